@@ -1,0 +1,34 @@
+exports_files([
+    ".clang-tidy",
+    "LICENSE",
+    "README.md",
+])
+
+# The layers. A target is private, public API, or open to one of these groups:
+# its own layer and those that build on it.
+package_group(
+    name = "from_core",
+    includes = [":from_kernels"],
+    packages = ["//core/..."],
+)
+
+package_group(
+    name = "from_kernels",
+    includes = [":from_datasets"],
+    packages = ["//kernels/..."],
+)
+
+package_group(
+    name = "from_datasets",
+    includes = [":from_tools"],
+    packages = ["//datasets/..."],
+)
+
+package_group(
+    name = "from_tools",
+    packages = [
+        "//docs/...",
+        "//tests/...",
+        "//tools/...",
+    ],
+)

@@ -1,0 +1,13 @@
+workspace(name = "headrace")
+
+load("//third_party/offline:rules.bzl", "headrace_offline_rules")
+
+headrace_offline_rules()
+
+load("//third_party:repositories.bzl", "headrace_repositories")
+
+headrace_repositories()
+
+load("//third_party:lint_tools.bzl", "lint_tools")
+
+lint_tools(name = "lint_tools")

@@ -1,0 +1,13 @@
+load(":flags.bzl", "bool_flag")
+
+# On in this workspace. A consumer's newer compiler may warn, but still builds.
+bool_flag(
+    name = "werror",
+    build_setting_default = False,
+)
+
+config_setting(
+    name = "warnings_are_errors",
+    flag_values = {":werror": "true"},
+    visibility = ["//:from_core"],
+)
