@@ -1,0 +1,158 @@
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "status",
+    srcs = ["status.cc"],
+    hdrs = ["status.h"],
+    visibility = ["//visibility:public"],
+)
+
+headrace_library(
+    name = "dtype",
+    srcs = [
+        "dtype.cc",
+        "half.cc",
+    ],
+    hdrs = [
+        "dtype.h",
+        "enum_names.h",
+        "half.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":status"],
+)
+
+headrace_library(
+    name = "buffer_pool",
+    srcs = ["buffer_pool.cc"],
+    hdrs = ["buffer_pool.h"],
+    visibility = ["//visibility:public"],
+    deps = [":status"],
+)
+
+headrace_library(
+    name = "tensor",
+    srcs = [
+        "shape.cc",
+        "tensor.cc",
+    ],
+    hdrs = [
+        "shape.h",
+        "tensor.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":buffer_pool",
+        ":dtype",
+        ":status",
+    ],
+)
+
+headrace_library(
+    name = "arena",
+    srcs = ["arena.cc"],
+    hdrs = ["arena.h"],
+    copts = ["-fno-sanitize=thread"],
+    visibility = ["//:from_core"],
+    deps = ["//third_party:tbb"],
+)
+
+headrace_library(
+    name = "threads",
+    srcs = ["threads.cc"],
+    hdrs = ["threads.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":arena",
+        ":status",
+    ],
+)
+
+headrace_library(
+    name = "random",
+    srcs = [
+        "permutation.cc",
+        "random.cc",
+    ],
+    hdrs = [
+        "permutation.h",
+        "random.h",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+headrace_library(
+    name = "digest",
+    srcs = ["digest.cc"],
+    hdrs = ["digest.h"],
+    visibility = ["//visibility:public"],
+    deps = [":random"],
+)
+
+headrace_library(
+    name = "value",
+    srcs = ["value.cc"],
+    hdrs = ["value.h"],
+    visibility = ["//visibility:public"],
+    deps = [":tensor"],
+)
+
+headrace_library(
+    name = "value_parser",
+    srcs = ["value_parser.cc"],
+    hdrs = ["value_parser.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":status",
+        ":value",
+    ],
+)
+
+headrace_library(
+    name = "params",
+    srcs = [
+        "param_traits.cc",
+        "params.cc",
+    ],
+    hdrs = [
+        "param_traits.h",
+        "params.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dtype",
+        ":status",
+        ":value",
+    ],
+)
+
+headrace_library(
+    name = "registry",
+    hdrs = ["registry.h"],
+    visibility = ["//visibility:public"],
+    deps = [":status"],
+)
+
+headrace_library(
+    name = "operator",
+    hdrs = ["operator.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":params",
+        ":status",
+        ":tensor",
+        ":value",
+    ],
+)
+
+headrace_library(
+    name = "version",
+    hdrs = ["version.h"],
+    visibility = ["//visibility:public"],
+)
+
+headrace_test(
+    name = "core_test",
+    srcs = ["dtype_test.cc"],
+    deps = [":dtype"],
+)

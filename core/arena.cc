@@ -1,0 +1,71 @@
+#include "headrace/core/arena.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <utility>
+
+#include "oneapi/tbb/global_control.h"
+#include "oneapi/tbb/info.h"
+#include "oneapi/tbb/task_arena.h"
+
+// TSan cannot see oneTBB's own synchronisation. So this file is built without
+// it, and tells it, where it is linked, that a task follows its Enqueue.
+extern "C" {
+[[gnu::weak]] void __tsan_acquire(void* address);
+[[gnu::weak]] void __tsan_release(void* address);
+}
+
+namespace headrace::internal {
+namespace {
+
+std::atomic<bool> started = false;
+std::atomic<bool> usable = true;
+std::atomic<uint32_t> generation = 0;
+
+[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] {
+  ++generation;
+  if (started) usable = false;
+});
+
+}  // namespace
+
+struct Arena::Impl {
+  tbb::task_arena arena;
+};
+
+Arena::Arena(int workers)
+    : impl_(new Impl{tbb::task_arena(workers, /*reserved_for_masters=*/0)}) {
+  started = true;
+}
+
+Arena::~Arena() {
+  // Another thread may have held oneTBB's locks at the fork.
+  if (!usable) static_cast<void>(impl_.release());
+}
+
+void Arena::Enqueue(absl::AnyInvocable<void()> task) {
+  auto owned = std::make_unique<absl::AnyInvocable<void()>>(std::move(task));
+  if (__tsan_release != nullptr) __tsan_release(owned.get());
+  impl_->arena.enqueue([pending = owned.get()] {
+    if (__tsan_acquire != nullptr) __tsan_acquire(pending);
+    (*pending)();
+    delete pending;
+  });
+  static_cast<void>(owned.release());
+}
+
+bool WorkersUsable() { return usable; }
+
+uint32_t ForkGeneration() { return generation; }
+
+int AvailableCpus() {
+  static const int cpus = tbb::info::default_concurrency();
+  return cpus;
+}
+
+ThreadLimitForTest::ThreadLimitForTest(int threads)
+    : control_(std::make_shared<tbb::global_control>(
+          tbb::global_control::max_allowed_parallelism, threads)) {}
+
+}  // namespace headrace::internal

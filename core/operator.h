@@ -1,0 +1,66 @@
+#ifndef HEADRACE_CORE_OPERATOR_H_
+#define HEADRACE_CORE_OPERATOR_H_
+
+#include <string_view>
+#include <vector>
+
+#include "headrace/core/params.h"
+#include "headrace/core/status.h"
+#include "headrace/core/tensor.h"
+#include "headrace/core/value.h"
+
+namespace headrace {
+
+// An operator with its types erased, as the CLI, Python and the docs see it.
+struct Operator {
+  struct Text {
+    AsciiText name;
+    AsciiText summary;  // One line.
+    AsciiText details;  // Paragraphs: the rules that a user needs.
+    AsciiText dtypes;   // What it takes and gives.
+  };
+
+  std::string_view name, summary, details, dtypes;
+  std::vector<ParamDoc> (*describe_params)();
+
+  // Errors start with the operator's name.
+  absl::StatusOr<Tensor> (*run)(const Tensor& input, const Args& args);
+  absl::Status (*run_into)(const Tensor& input, const Args& args,
+                           const Tensor& out);
+};
+
+// The entry for an operator whose two typed forms are
+//   absl::StatusOr<Tensor> Run(const Tensor& input, const Params& params);
+//   absl::Status RunInto(const Tensor& input, const Params& params, const
+//   Tensor& out);
+// `kText` is a constexpr Operator::Text.
+template <const Operator::Text& kText, class Params,
+          absl::StatusOr<Tensor> (*kRun)(const Tensor&, const Params&),
+          absl::Status (*kRunInto)(const Tensor&, const Params&, const Tensor&)>
+Operator MakeOperator() {
+  return {
+      .name = kText.name.view(),
+      .summary = kText.summary.view(),
+      .details = kText.details.view(),
+      .dtypes = kText.dtypes.view(),
+      .describe_params = DescribeParams<Params>,
+      .run = [](const Tensor& input,
+                const Args& args) -> absl::StatusOr<Tensor> {
+        const absl::StatusOr<Params> params = ParseParams<Params>(args);
+        if (!params.ok())
+          return WithContext(params.status(), kText.name.view());
+        return kRun(input, *params);
+      },
+      .run_into =
+          [](const Tensor& input, const Args& args, const Tensor& out) {
+            const absl::StatusOr<Params> params = ParseParams<Params>(args);
+            if (!params.ok())
+              return WithContext(params.status(), kText.name.view());
+            return kRunInto(input, *params, out);
+          },
+  };
+}
+
+}  // namespace headrace
+
+#endif  // HEADRACE_CORE_OPERATOR_H_

@@ -1,0 +1,66 @@
+#include "headrace/core/param_traits.h"
+
+namespace headrace::internal {
+namespace {
+
+const Tensor* AsScalarArray(const Value& value) {
+  const auto* tensor = value.get<Tensor>();
+  return tensor != nullptr && tensor->rank() == 0 ? tensor : nullptr;
+}
+
+}  // namespace
+
+absl::Status WrongType(std::string_view what, const Value& value) {
+  return InvalidArgument("expected ", what, ", found ", DescribeValue(value));
+}
+
+absl::StatusOr<bool> ToBool(const Value& value) {
+  if (const auto* flag = value.get<bool>()) return *flag;
+  if (const Tensor* array = AsScalarArray(value))
+    return ToBool(ToNestedLists(*array));
+  const auto* number = value.get<int64_t>();
+  if (number != nullptr && (*number == 0 || *number == 1)) return *number == 1;
+  return WrongType("True or False", value);
+}
+
+absl::StatusOr<int64_t> ToInt(const Value& value, int64_t lowest,
+                              int64_t highest) {
+  if (const Tensor* array = AsScalarArray(value))
+    return ToInt(ToNestedLists(*array), lowest, highest);
+  const auto* number = value.get<int64_t>();
+  if (number == nullptr && value.get<uint64_t>() == nullptr)
+    return WrongType("an integer", value);
+  if (number != nullptr && *number >= lowest && *number <= highest)
+    return *number;
+  return InvalidArgument(DescribeValue(value), " is outside [", lowest, ", ",
+                         highest, "]");
+}
+
+absl::StatusOr<uint64_t> ToUInt64(const Value& value) {
+  if (const Tensor* array = AsScalarArray(value))
+    return ToUInt64(ToNestedLists(*array));
+  if (const auto* number = value.get<uint64_t>()) return *number;
+  const auto* number = value.get<int64_t>();
+  if (number != nullptr && *number >= 0) return static_cast<uint64_t>(*number);
+  return WrongType("an integer from 0 to 2^64 - 1", value);
+}
+
+absl::StatusOr<double> ToDouble(const Value& value) {
+  if (const auto* number = value.get<double>()) return *number;
+  if (const auto* number = value.get<int64_t>())
+    return static_cast<double>(*number);
+  if (const auto* number = value.get<uint64_t>())
+    return static_cast<double>(*number);
+  if (const Tensor* array = AsScalarArray(value))
+    return ToDouble(ToNestedLists(*array));
+  return WrongType("a number", value);
+}
+
+Value::List ToList(const Value& value) {
+  if (const auto* tensor = value.get<Tensor>())
+    return ToList(ToNestedLists(*tensor));
+  if (const auto* list = value.get<Value::List>()) return *list;
+  return Value::List(1, value);
+}
+
+}  // namespace headrace::internal

@@ -1,0 +1,48 @@
+// How headrace reports failure. Each code has one meaning:
+//
+//   kInvalidArgument     a wrong call: a parameter, shape or dtype
+//   kOutOfRange          a sample index outside the dataset
+//   kNotFound            a missing file
+//   kDataLoss            a file whose content is wrong, or past a limit
+//   kResourceExhausted   no memory
+//   kFailedPrecondition  an object that cannot be used in its present state
+//   any other            an I/O failure
+//
+// A message starts with the operator, step or file, then gives the cause.
+
+#ifndef HEADRACE_CORE_STATUS_H_
+#define HEADRACE_CORE_STATUS_H_
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/status_macros.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+
+namespace headrace {
+
+template <class... Parts>
+absl::Status InvalidArgument(const Parts&... parts) {
+  return absl::InvalidArgumentError(absl::StrCat(parts...));
+}
+
+template <class... Parts>
+absl::Status DataLoss(const Parts&... parts) {
+  return absl::DataLossError(absl::StrCat(parts...));
+}
+
+// `status` with "context: " before its message. An OK status stays OK.
+absl::Status WithContext(const absl::Status& status, std::string_view context);
+
+// `text` that is safe on a terminal: control characters and bytes that are not
+// UTF-8 become escapes.
+std::string Printable(std::string_view text);
+
+// Printable(text) in single quotes, cut short if it is long. For messages.
+std::string Quoted(std::string_view text);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_CORE_STATUS_H_

@@ -1,0 +1,45 @@
+// How many threads headrace uses, and the parallel loop of its operators.
+
+#ifndef HEADRACE_CORE_THREADS_H_
+#define HEADRACE_CORE_THREADS_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "headrace/core/status.h"
+
+namespace headrace {
+
+inline constexpr int kMaxThreads = 1024;
+
+// The most threads that one operator uses, and a loader's default. At first it
+// is the number of CPUs that the process may use. No result depends on it.
+int NumThreads();
+absl::Status SetNumThreads(int threads);
+
+// Calls `body(begin, end)` on ranges that cover [0, count) once, each of at
+// least `grain` items unless `count` is less. They run at once on oneTBB, or as
+// one range on the calling thread where ParallelWidth() is 1. An exception from
+// `body` is thrown again here.
+void ParallelFor(int64_t count, int64_t grain,
+                 absl::FunctionRef<void(int64_t, int64_t)> body);
+
+// The most threads that a ParallelFor from here would use: NumThreads(), but 1
+// in a SerialScope, in another ParallelFor and in a forked child.
+int ParallelWidth();
+
+// While one lives, operators called on its thread stay on that thread.
+class SerialScope {
+ public:
+  SerialScope();
+  ~SerialScope();
+  SerialScope(const SerialScope&) = delete;
+  SerialScope& operator=(const SerialScope&) = delete;
+
+ private:
+  bool was_serial_;
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_CORE_THREADS_H_

@@ -1,0 +1,33 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "dataset",
+    srcs = [
+        "dataset.cc",
+        "sample.cc",
+        "scratch.cc",
+    ],
+    hdrs = [
+        "dataset.h",
+        "sample.h",
+        "scratch.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:buffer_pool",
+        "//core:digest",
+        "//core:status",
+        "//core:tensor",
+    ],
+)
+
+headrace_library(
+    name = "arrays",
+    srcs = ["arrays.cc"],
+    hdrs = ["arrays.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dataset",
+        "//core:tensor",
+    ],
+)

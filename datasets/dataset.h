@@ -1,0 +1,162 @@
+// The interface of every dataset. To write one, fill a DatasetInfo and override
+// two methods:
+//
+//   class Squares : public Dataset {
+//    public:
+//     Squares() : Dataset({.kind = "squares", .size = 100, .sample_shape = {1},
+//                          .sample_dtype = DType::kFloat32}) {}
+//     absl::Status Read(int64_t index, SampleSlot& slot) const override {
+//       ABSL_ASSIGN_OR_RETURN(
+//           std::byte* data, slot.Allocate({DType::kFloat32, 1, {1}}));
+//       *reinterpret_cast<float*>(data) = index * index;
+//       return absl::OkStatus();
+//     }
+//     void ReadLabel(int64_t index, std::byte* out) const override {
+//       std::memcpy(out, &index, sizeof index);
+//     }
+//   };
+
+#ifndef HEADRACE_DATASETS_DATASET_H_
+#define HEADRACE_DATASETS_DATASET_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/sample.h"
+#include "headrace/datasets/scratch.h"
+
+namespace headrace {
+
+// In `sample_shape`, an axis whose size differs between samples.
+inline constexpr int64_t kVaries = -1;
+
+struct DatasetInfo {
+  std::string kind;   // "mnist".
+  std::string split;  // "train", "test" or empty.
+  int64_t size = 0;
+
+  // A sample as it is stored. Images are [channels, height, width].
+  Shape sample_shape;
+  DType sample_dtype = DType::kUInt8;
+
+  // What samples are cast to, after any transform.
+  DType dtype = DefaultDType();
+
+  // Class labels are int64 scalars, which index `classes` if it is not empty.
+  Shape label_shape;
+  DType label_dtype = DType::kInt64;
+  std::vector<std::string> classes;
+
+  // A table's features, by name.
+  std::vector<std::string> columns;
+
+  // What the reader found or assumed, for `inspect`: {"delimiter", ";"}.
+  std::vector<std::pair<std::string, std::string>> details;
+
+  // True if Fetch() waits for storage. A loader then runs it ahead of time, on
+  // threads that are free to wait.
+  bool fetches = false;
+
+  int64_t label_bytes() const {
+    return ElementCount(label_shape) * SizeOf(label_dtype);
+  }
+  bool has_class_labels() const {
+    return label_shape.empty() && label_dtype == DType::kInt64;
+  }
+};
+
+// An image whose size is known and whose pixels are not yet decoded, so that a
+// crop can spare the work on the rest.
+class DeferredImage {
+ public:
+  virtual ~DeferredImage() = default;
+
+  // Called at most once, with a region inside the image. The view is that
+  // region alone, in `scratch` or in memory that this object holds.
+  virtual absl::StatusOr<SampleView> Decode(const Region& region,
+                                            Scratch& scratch) = 0;
+};
+
+// Where Dataset::Read puts a sample, by one of three methods.
+class SampleSlot {
+ public:
+  // Row-major memory for the dataset to fill.
+  absl::StatusOr<std::byte*> Allocate(const SampleSpec& spec);
+
+  // Memory that the dataset holds, or that is in scratch() or fetched().
+  void Show(const SampleView& view) { view_ = view; }
+
+  void Defer(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder) {
+    view_ = {image};
+    deferred_ = std::move(decoder);
+  }
+
+  // What Fetch() gave for this sample.
+  const Tensor& fetched() const { return *fetched_; }
+  Scratch& scratch() { return scratch_; }
+
+ private:
+  friend class Canvas;
+  friend class Dataset;
+
+  SampleView view_;
+  std::unique_ptr<DeferredImage> deferred_;
+  std::optional<Tensor> fetched_;
+  Scratch scratch_;
+};
+
+// Random access to labelled samples. Every method may be called from many
+// threads at once, with an index in [0, size()). An error names the file.
+class Dataset {
+ public:
+  virtual ~Dataset() = default;
+
+  const DatasetInfo& info() const { return info_; }
+  int64_t size() const { return info_.size; }
+
+  virtual absl::Status Read(int64_t index, SampleSlot& slot) const = 0;
+
+  // Writes info().label_bytes() bytes, at any alignment.
+  virtual void ReadLabel(int64_t index, std::byte* out) const = 0;
+
+  // The waiting part of a read, if info().fetches: usually a file's bytes. They
+  // reach Read() as slot.fetched().
+  virtual absl::StatusOr<Tensor> Fetch(int64_t /*index*/) const {
+    return Tensor();
+  }
+
+  // A hint that Read(index) comes soon, for the CPU's cache.
+  virtual void Prefetch(int64_t /*index*/) const {}
+
+  // For messages: a file's path, or by default "sample 7".
+  virtual std::string SampleName(int64_t index) const;
+
+  // Tells this content from other content of the same kind and size, wherever
+  // it is stored. Loader states hold it, so it never changes between releases.
+  // By default a digest of the labels: of 2^20 evenly spaced ones if there are
+  // more.
+  virtual uint64_t Fingerprint() const;
+
+  // Empties `slot`, then reads into it. Fetches first, unless that has been
+  // done.
+  absl::Status Load(int64_t index, SampleSlot& slot,
+                    const Tensor* fetched = nullptr) const;
+
+ protected:
+  explicit Dataset(DatasetInfo info) : info_(std::move(info)) {}
+
+ private:
+  DatasetInfo info_;
+};
+
+using DatasetPtr = std::shared_ptr<const Dataset>;
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_DATASET_H_

@@ -1,0 +1,31 @@
+#include "headrace/datasets/readers/source.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+
+namespace headrace {
+namespace {
+
+std::vector<Reader> BuiltInReaders() { return {}; }
+
+}  // namespace
+
+Registry<Reader>& Readers() {
+  static absl::NoDestructor<Registry<Reader>> registry("kind",
+                                                       BuiltInReaders());
+  return *registry;
+}
+
+absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
+                                      const Args& args) {
+  const size_t colon = source.find(':');
+  if (colon == std::string_view::npos)
+    return InvalidArgument("source ", Quoted(source), " is not KIND:PATH");
+  ABSL_ASSIGN_OR_RETURN(const Reader* reader,
+                        Readers().Find(source.substr(0, colon)));
+  return reader->open(std::string(source.substr(colon + 1)), args);
+}
+
+}  // namespace headrace

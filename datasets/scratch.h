@@ -1,0 +1,35 @@
+#ifndef HEADRACE_DATASETS_SCRATCH_H_
+#define HEADRACE_DATASETS_SCRATCH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "headrace/core/buffer_pool.h"
+#include "headrace/core/status.h"
+
+namespace headrace {
+
+// Working memory for one sample at a time. Reset() keeps the memory, so once it
+// has seen the largest sample it allocates nothing more. For one thread.
+class Scratch {
+ public:
+  // Uninitialised and 64-byte aligned, with 64 more bytes after it that a
+  // vector may touch. Valid until Reset().
+  absl::StatusOr<std::byte*> Allocate(int64_t bytes);
+
+  void Reset() {
+    used_ = 0;
+    outgrown_.clear();
+  }
+
+ private:
+  Buffer block_;
+  int64_t capacity_ = 0;
+  int64_t used_ = 0;
+  std::vector<Buffer> outgrown_;
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_SCRATCH_H_

@@ -1,0 +1,12 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "registry",
+    srcs = ["registry.cc"],
+    hdrs = ["registry.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:operator",
+        "//core:registry",
+    ],
+)

@@ -1,0 +1,19 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "target",
+    srcs = ["target.cc"],
+    hdrs = ["target.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:status",
+        "//third_party:hwy",
+    ],
+)
+
+headrace_library(
+    name = "dispatch",
+    hdrs = ["dispatch.h"],
+    visibility = ["//:from_kernels"],
+    deps = [":target"],
+)

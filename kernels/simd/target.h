@@ -1,0 +1,32 @@
+// Which instruction set the kernels use. All give the same bits. By default it
+// is the best that the CPU has; HEADRACE_SIMD=avx2 in the environment forces
+// one.
+
+#ifndef HEADRACE_KERNELS_SIMD_TARGET_H_
+#define HEADRACE_KERNELS_SIMD_TARGET_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "headrace/core/status.h"
+
+namespace headrace {
+
+// Lower-case names, best first: "avx3" (AVX-512), "avx2", "sse2".
+std::vector<std::string> CompiledSimdTargets();
+std::vector<std::string>
+AvailableSimdTargets();  // Those that this CPU can run.
+std::string ActiveSimdTarget();
+
+// For the whole process, and not while another thread runs a kernel. An empty
+// name restores the best. A name that is not available is an error.
+absl::Status SetSimdTarget(std::string_view name);
+
+// Applies HEADRACE_SIMD, once, and fails if it names no available target. Each
+// operator and loader starts with this.
+const absl::Status& InitSimd();
+
+}  // namespace headrace
+
+#endif  // HEADRACE_KERNELS_SIMD_TARGET_H_

@@ -1,0 +1,55 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "main",
+    testonly = True,
+    srcs = ["main.cc"],
+    visibility = ["//:from_core"],
+    deps = ["//third_party:gtest"],
+)
+
+headrace_library(
+    name = "status_matchers",
+    testonly = True,
+    srcs = ["status_matchers.cc"],
+    hdrs = ["status_matchers.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:status",
+        "//third_party:gtest",
+    ],
+)
+
+headrace_library(
+    name = "simd_test",
+    testonly = True,
+    hdrs = ["simd_test.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//kernels/simd:target",
+        "//third_party:gtest",
+    ],
+)
+
+headrace_library(
+    name = "tensors",
+    testonly = True,
+    srcs = ["tensors.cc"],
+    hdrs = ["tensors.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:random",
+        "//core:tensor",
+        "//core:value",
+        "//third_party:gtest",
+    ],
+)
+
+headrace_library(
+    name = "files",
+    testonly = True,
+    srcs = ["files.cc"],
+    hdrs = ["files.h"],
+    visibility = ["//:from_core"],
+    deps = ["//third_party:gtest"],
+)
