@@ -17,3 +17,10 @@ headrace_library(
     visibility = ["//:from_kernels"],
     deps = [":target"],
 )
+
+headrace_library(
+    name = "unaligned",
+    hdrs = ["unaligned-inl.h"],
+    visibility = ["//:from_kernels"],
+    deps = ["//third_party:hwy"],
+)

@@ -1,0 +1,13 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "cast",
+    testonly = True,
+    srcs = ["cast.cc"],
+    hdrs = ["cast.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:tensor",
+        "//tests/support:tensors",
+    ],
+)
