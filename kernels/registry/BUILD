@@ -8,5 +8,7 @@ headrace_library(
     deps = [
         "//core:operator",
         "//core:registry",
+        "//kernels/cast",
+        "//kernels/transpose",
     ],
 )

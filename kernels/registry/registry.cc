@@ -3,11 +3,18 @@
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "headrace/kernels/cast/cast.h"
+#include "headrace/kernels/transpose/transpose.h"
 
 namespace headrace {
 namespace {
 
-std::vector<Operator> BuiltInOperators() { return {}; }
+std::vector<Operator> BuiltInOperators() {
+  return {
+      CastOperator(),
+      TransposeOperator(),
+  };
+}
 
 }  // namespace
 
