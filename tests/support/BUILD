@@ -53,3 +53,12 @@ headrace_library(
     visibility = ["//:from_core"],
     deps = ["//third_party:gtest"],
 )
+
+headrace_library(
+    name = "archives",
+    testonly = True,
+    srcs = ["archives.cc"],
+    hdrs = ["archives.h"],
+    visibility = ["//:from_core"],
+    deps = ["//third_party:deflate"],
+)
