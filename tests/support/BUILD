@@ -62,3 +62,9 @@ headrace_library(
     visibility = ["//:from_core"],
     deps = ["//third_party:deflate"],
 )
+
+filegroup(
+    name = "python",
+    srcs = glob(["*.py"]),
+    visibility = ["//:from_core"],
+)

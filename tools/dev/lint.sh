@@ -42,8 +42,11 @@ check() {
   "$@" || failed+=("$name")
 }
 
+# A module that has a stub is checked through the stub.
 type_check_python() {
+  local file
   files_matching "$python_files" | { grep -v -E '_test\.py$|conftest\.py$' || true; } |
+    while read -r file; do [[ -f ${file}i ]] || echo "$file"; done |
     xargs --no-run-if-empty --delimiter='\n' "$linters/mypy" --strict
 }
 

@@ -1,0 +1,70 @@
+load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
+
+COPTS = ["-fvisibility=hidden"]
+
+headrace_library(
+    name = "conversions",
+    srcs = [
+        "arrays.cc",
+        "errors.cc",
+        "gil.cc",
+        "numpy_abi.cc",
+        "values.cc",
+    ],
+    hdrs = [
+        "arrays.h",
+        "errors.h",
+        "gil.h",
+        "numpy_abi.h",
+        "values.h",
+    ],
+    copts = COPTS,
+    linkstatic = True,
+    deps = [
+        "//core:params",
+        "//core:status",
+        "//core:tensor",
+        "//core:value",
+        "//third_party/python:dlpack",  # keep
+        "//third_party/python:nanobind",  # keep
+    ],
+)
+
+headrace_library(
+    name = "bindings",
+    srcs = [
+        "datasets.cc",
+        "module.cc",
+        "operators.cc",
+        "settings.cc",
+    ],
+    hdrs = ["bindings.h"],
+    copts = COPTS,
+    linkstatic = True,
+    deps = [
+        ":conversions",
+        "//core:buffer_pool",
+        "//core:dtype",
+        "//core:operator",
+        "//core:threads",
+        "//core:version",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/readers:source",
+        "//kernels/registry",
+        "//kernels/simd:target",
+        "//third_party/python:nanobind",  # keep
+    ],
+    alwayslink = True,
+)
+
+headrace_binary(
+    name = "_core.so",
+    additional_linker_inputs = ["exports.lds"],
+    linkopts = ["-Wl,--version-script=$(location exports.lds)"],
+    linkshared = True,
+    visibility = ["//tools/python:__pkg__"],
+    deps = [
+        ":bindings",  # keep
+    ],
+)

@@ -1,0 +1,112 @@
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "headrace/datasets/arrays.h"
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/source.h"
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+namespace {
+
+DatasetHandle Open(nb::handle kind, nb::handle path, const nb::dict& options) {
+  const Reader& reader = *Unwrap(Readers().Find(ToText(kind)));
+  const std::string location = ToPath(path);
+  const Args args = ToArgs(options);
+  absl::StatusOr<DatasetPtr> dataset =
+      WithoutGil([&] { return reader.open(location, args); });
+  if (!dataset.ok())
+    RaiseForCall(dataset.status(), args, reader.describe_params());
+  return {*std::move(dataset)};
+}
+
+DatasetHandle FromArrays(nb::handle data, nb::handle labels, nb::handle classes,
+                         nb::handle dtype, bool channels_last) {
+  Tensor samples = ToTensor(data, "data");
+  const Tensor targets = ToTensor(labels, "labels");
+  if (channels_last) {
+    if (samples.rank() != 4)
+      Raise(InvalidArgument("channels_last needs data of shape [N,H,W,C], not ",
+                            FormatShape(samples.shape())));
+    const auto channels_first = [](const Shape& axes) {
+      return Shape{axes[0], axes[3], axes[1], axes[2]};
+    };
+    samples = samples.View(channels_first(samples.shape()),
+                           channels_first(samples.strides()));
+  }
+  const DatasetInfo info = {
+      .dtype = ToParam<DType>(dtype, "dtype"),
+      .classes = ToParam<std::vector<std::string>>(classes, "classes")};
+  return {Unwrap(
+      WithoutGil([&] { return MakeArrayDataset(samples, targets, info); }))};
+}
+
+nb::tuple FromShape(Dims shape) {
+  nb::list sizes;
+  for (const int64_t size : shape)
+    sizes.append(size == kVaries ? nb::none() : nb::object(nb::int_(size)));
+  return nb::tuple(sizes);
+}
+
+nb::dict Info(const DatasetHandle& self) {
+  const DatasetInfo& info = self.dataset->info();
+  nb::dict details, result;
+  for (const auto& [key, value] : info.details)
+    details[FromText(key)] = FromText(value);
+  result["kind"] = FromText(info.kind);
+  result["split"] = FromText(info.split);
+  result["sample_shape"] = FromShape(info.sample_shape);
+  result["dtype"] = FromText(NameOf(info.dtype));
+  result["classes"] = FromTexts(info.classes);
+  result["columns"] = FromTexts(info.columns);
+  result["details"] = details;
+  return result;
+}
+
+absl::StatusOr<Tensor> AllLabels(const Dataset& dataset) {
+  const DatasetInfo& info = dataset.info();
+  Shape shape = info.label_shape;
+  shape.insert(shape.begin(), info.size);
+  ABSL_ASSIGN_OR_RETURN(Tensor labels,
+                        Tensor::Allocate(info.label_dtype, shape));
+  for (int64_t i = 0; i < info.size; ++i)
+    dataset.ReadLabel(i, labels.mutable_data() + i * info.label_bytes());
+  return labels;
+}
+
+}  // namespace
+
+void BindDatasets(nb::module_& module) {
+  nb::class_<DatasetHandle>(module, "Dataset")
+      .def("size",
+           [](const DatasetHandle& self) { return self.dataset->size(); })
+      .def("info", Info)
+      .def("labels",
+           [](const DatasetHandle& self) {
+             return ToNumpy(
+                 Unwrap(WithoutGil([&] { return AllLabels(*self.dataset); })));
+           })
+      .def("fingerprint", [](const DatasetHandle& self) {
+        return WithoutGil([&] { return self.dataset->Fingerprint(); });
+      });
+
+  module.def("open_dataset", Open);
+  module.def("array_dataset", FromArrays, nb::arg().none(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg());
+  module.def("describe_readers", [] {
+    nb::list declarations;
+    for (const Reader* reader : Readers().All())
+      declarations.append(Declaration(reader->name, reader->summary,
+                                      reader->describe_params()));
+    return declarations;
+  });
+}
+
+}  // namespace headrace::python

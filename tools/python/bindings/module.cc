@@ -1,0 +1,13 @@
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/numpy_abi.h"
+#include "nanobind/nanobind.h"
+
+NB_MODULE(_core, module) {
+  namespace python = headrace::python;
+  // A program may rightly exit with a loader in use.
+  nanobind::set_leak_warnings(false);
+  python::numpy::Import();
+  python::BindSettings(module);
+  python::BindOperators(module);
+  python::BindDatasets(module);
+}

@@ -1,0 +1,176 @@
+// A Python function for each registered operator. They use Python's own calling
+// convention, not nanobind's, which would build a dict of keywords on each call
+// and cannot give `inspect.signature` an answer.
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <new>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "headrace/core/operator.h"
+#include "headrace/kernels/registry/registry.h"
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+namespace {
+
+class Function {
+ public:
+  explicit Function(const Operator& op)
+      : op_(op),
+        name_(op.name),
+        input_name_(name_ + ": x"),
+        out_name_(name_ + ": out"),
+        params_(op.describe_params()),
+        positional_(CountPositional(params_)),
+        reduces_(std::ranges::count(params_, "keepdims", &ParamDoc::name) != 0),
+        doc_(Docstring()),
+        definition_{
+            name_.c_str(),
+            reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Enter)),
+            METH_FASTCALL | METH_KEYWORDS, doc_.c_str()} {
+    for (const ParamDoc& param : params_)
+      param_names_.push_back(absl::StrCat(name_, ": ", param.name));
+  }
+
+  // Its `self` is a module that points back here: only then does a built-in
+  // function print and pickle as a plain one.
+  nb::object ToPython() {
+    static PyModuleDef holder = {.m_base = PyModuleDef_HEAD_INIT,
+                                 .m_name = "headrace",
+                                 .m_size = sizeof(Function*)};
+    const nb::object self = Own(PyModule_Create(&holder));
+    *static_cast<Function**>(PyModule_GetState(self.ptr())) = this;
+    return Own(
+        PyCFunction_NewEx(&definition_, self.ptr(), nb::str("headrace").ptr()));
+  }
+
+ private:
+  static PyObject* Enter(PyObject* self, PyObject* const* values,
+                         Py_ssize_t count, PyObject* keywords) {
+    try {
+      const Function& function =
+          **static_cast<Function**>(PyModule_GetState(self));
+      return function.Call(values, count, keywords).release().ptr();
+    } catch (nb::python_error& error) {
+      error.restore();
+    } catch (const std::bad_alloc&) {
+      PyErr_NoMemory();
+    } catch (const std::exception& error) {
+      PyErr_SetString(PyExc_RuntimeError, error.what());
+    }
+    return nullptr;
+  }
+
+  nb::object Call(PyObject* const* values, size_t count,
+                  PyObject* keywords) const {
+    if (count > positional_ + 1)
+      RaiseArgumentError(absl::StrCat(name_, ": takes at most ",
+                                      positional_ + 1,
+                                      " positional arguments, not ", count));
+    const size_t keyword_count =
+        keywords != nullptr ? PyTuple_Size(keywords) : 0;
+    nb::handle input = count > 0 ? values[0] : nullptr;
+    nb::handle out = Py_None;
+    Args args;
+    args.reserve(count + keyword_count);
+    for (size_t i = 1; i < count; ++i)
+      args.emplace_back(params_[i - 1].name,
+                        ToValue(values[i], param_names_[i - 1]));
+    for (size_t i = 0; i < keyword_count; ++i) {
+      std::string key = ToText(PyTuple_GetItem(keywords, i));
+      const nb::handle value = values[count + i];
+      if (key == "out") {
+        out = value;
+      } else if (key == "x") {
+        if (input.is_valid())
+          RaiseArgumentError(input_name_ + " is given twice");
+        input = value;
+      } else {
+        const size_t known =
+            std::ranges::find(params_, key, &ParamDoc::name) - params_.begin();
+        args.emplace_back(
+            std::move(key),
+            ToValue(value,
+                    known < params_.size() ? param_names_[known] : name_));
+      }
+    }
+    if (!input.is_valid()) RaiseArgumentError(input_name_ + " is required");
+    const BorrowedTensor x = Borrow(input, input_name_);
+    return out.is_none() ? Run(x, args) : RunInto(x, args, out);
+  }
+
+  nb::object Run(const BorrowedTensor& x, const Args& args) const {
+    const absl::StatusOr<Tensor> result =
+        WithoutGil([&] { return op_.run(x.tensor, args); });
+    if (!result.ok()) RaiseForCall(result.status(), args, params_);
+    return reduces_ ? ToNumpyOrScalar(*result, x.source)
+                    : ToNumpy(*result, x.source);
+  }
+
+  nb::object RunInto(const BorrowedTensor& x, const Args& args,
+                     nb::handle out) const {
+    const BorrowedTensor target = BorrowOutput(out, out_name_);
+    const absl::Status status =
+        WithoutGil([&] { return op_.run_into(x.tensor, args, target.tensor); });
+    if (!status.ok()) RaiseForCall(status, args, params_);
+    return nb::borrow(out);
+  }
+
+  // Python reads the signature from the text before "--".
+  std::string Docstring() const {
+    std::string signature = "x";
+    for (size_t i = 0; i < params_.size(); ++i) {
+      absl::StrAppend(&signature, i == positional_ ? ", *, " : ", ",
+                      params_[i].name);
+      if (!params_[i].required)
+        absl::StrAppend(&signature, "=", FormatValue(params_[i].default_value));
+    }
+    return absl::StrCat(
+        name_, "(", signature, positional_ == params_.size() ? ", *" : "",
+        ", out=None)\n--\n\n", op_.summary, "\n\n",
+        absl::StripAsciiWhitespace(op_.details),
+        "\n\nParameters\n----------\nx : array\n    ", op_.dtypes, "\n",
+        FormatParamDocs(params_),
+        "out : array | None, default None\n    Receives the result and is "
+        "returned. It must be contiguous, of the\n    result's shape and "
+        "dtype, and must not overlap x.\n");
+  }
+
+  const Operator& op_;
+  const std::string name_, input_name_, out_name_;
+  const std::vector<ParamDoc> params_;
+  std::vector<std::string> param_names_;  // With the operator's, for errors.
+  const size_t positional_;
+  const bool reduces_;  // NumPy's reductions alone turn rank 0 into a scalar.
+  const std::string doc_;
+  PyMethodDef definition_;
+};
+
+}  // namespace
+
+void BindOperators(nb::module_& module) {
+  nb::dict functions;
+  // Python points into each Function until the process ends.
+  for (const Operator* op : Operators().All())
+    functions[FromText(op->name)] = (new Function(*op))->ToPython();
+  module.attr("operators") = functions;
+
+  module.def("describe_operators", [] {
+    nb::list declarations;
+    for (const Operator* op : Operators().All())
+      declarations.append(
+          Declaration(op->name, op->summary, op->describe_params()));
+    return declarations;
+  });
+}
+
+}  // namespace headrace::python

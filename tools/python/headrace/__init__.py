@@ -1,0 +1,16 @@
+"""Dataset files to batches of tensors, and array operators with NumPy's bits."""
+
+from headrace import datasets as datasets
+from headrace._core import __version__ as __version__
+from headrace._core import available_simd_targets as available_simd_targets
+from headrace._core import get_buffer_pool_limit as get_buffer_pool_limit
+from headrace._core import get_default_dtype as get_default_dtype
+from headrace._core import get_num_threads as get_num_threads
+from headrace._core import get_simd_target as get_simd_target
+from headrace._core import set_buffer_pool_limit as set_buffer_pool_limit
+from headrace._core import set_default_dtype as set_default_dtype
+from headrace._core import set_num_threads as set_num_threads
+from headrace._core import set_simd_target as set_simd_target
+from headrace._errors import ArgumentError as ArgumentError
+from headrace._errors import DataError as DataError
+from headrace._operators import *  # noqa: F403

@@ -1,0 +1,14 @@
+load("//tools/python:defs.bzl", "headrace_pytest")
+
+headrace_pytest(
+    name = "package_test",
+    srcs = [
+        "operators_test.py",
+        "settings_test.py",
+    ],
+)
+
+headrace_pytest(
+    name = "stubs_test",
+    data = ["//tools/python:stubs.py"],
+)
