@@ -9,3 +9,10 @@ run_python() {
   PYTHONPATH=${root:?}/bazel-bin/tools/python/site:$root PYTHONNOUSERSITE=1 \
     PYTHONDONTWRITEBYTECODE=1 exec "$(prefix_of peers)/bin/python" "$@"
 }
+
+# DALI is large, so a quick run uses it only if it is already there.
+bench() {
+  [[ " $* " == *" "@(--quick|--list|--help|-h)" "* ]] || need dali
+  HEADRACE_PEERS_PREFIX=$(prefix_of peers) HEADRACE_DALI_PREFIX=$(prefix_of dali) \
+    run_python -P -m tools.bench.main "$@"
+}

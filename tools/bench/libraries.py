@@ -1,0 +1,66 @@
+"""The libraries that race. Each is imported on first use, because no prefix has them all."""
+
+import importlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+
+class _Lazy:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(importlib.import_module(self._module), name)
+        setattr(self, name, value)
+        return value
+
+
+if TYPE_CHECKING:
+    import headrace as hr
+else:
+    hr = _Lazy("headrace")
+dali: Any = _Lazy("nvidia.dali")
+Image: Any = _Lazy("PIL.Image")
+pandas: Any = _Lazy("pandas")
+polars: Any = _Lazy("polars")
+torch: Any = _Lazy("torch")
+torchvision: Any = _Lazy("torchvision")
+
+__all__ = ["Image", "dali", "hr", "library_of", "pandas", "polars", "torch", "torchvision"]
+
+
+@dataclass(frozen=True)
+class Library:
+    # Imported before memory is counted. The first one's version goes on the page.
+    modules: tuple[str, ...]
+    set_threads: Callable[[int], object] = lambda _: None
+    prefix: str = "peers"
+    name: str | None = None
+
+    def load(self, threads: int) -> str:
+        os.environ["POLARS_MAX_THREADS"] = str(threads)
+        modules = [importlib.import_module(module) for module in self.modules]
+        self.set_threads(threads)
+        return f"{self.name or self.modules[0]} {modules[0].__version__}"
+
+
+LIBRARIES = {
+    "headrace": Library(("headrace",), lambda threads: hr.set_num_threads(threads)),
+    "DALI": Library(("nvidia.dali",), prefix="dali", name="DALI"),
+    # Its workers do the work, and threads in the parent would only compete with them.
+    "DataLoader": Library(
+        ("torchvision", "torchvision.transforms.v2"), lambda _: torch.set_num_threads(1)
+    ),
+    "floor": Library(("numpy",), name="NumPy"),
+    "NumPy": Library(("numpy",), name="NumPy"),
+    "pandas": Library(("pandas",)),
+    "Pillow": Library(("PIL.Image",), name="Pillow"),
+    "polars": Library(("polars",)),
+    "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
+}
+
+
+def library_of(contender: str) -> Library:
+    return LIBRARIES[contender.split()[0].rstrip(",:")]
