@@ -4,6 +4,7 @@
 
 #include "absl/base/no_destructor.h"
 #include "headrace/kernels/cast/cast.h"
+#include "headrace/kernels/percentile/percentile.h"
 #include "headrace/kernels/transpose/transpose.h"
 
 namespace headrace {
@@ -11,8 +12,9 @@ namespace {
 
 std::vector<Operator> BuiltInOperators() {
   return {
-      CastOperator(),
-      TransposeOperator(),
+      CastOperator(),          MedianOperator(),      NanMedianOperator(),
+      NanPercentileOperator(), NanQuantileOperator(), PercentileOperator(),
+      QuantileOperator(),      TransposeOperator(),
   };
 }
 

@@ -11,3 +11,15 @@ headrace_library(
         "//tests/support:tensors",
     ],
 )
+
+headrace_library(
+    name = "percentile",
+    testonly = True,
+    srcs = ["percentile.cc"],
+    hdrs = ["percentile.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        ":cast",
+        "//core:tensor",
+    ],
+)

@@ -1,0 +1,55 @@
+// The sample from which a long slice's brackets are chosen.
+
+#ifndef HEADRACE_KERNELS_PERCENTILE_SAMPLING_H_
+#define HEADRACE_KERNELS_PERCENTILE_SAMPLING_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/numeric/int128.h"
+#include "absl/types/span.h"
+#include "headrace/core/random.h"
+
+namespace headrace::percentile {
+
+// The ranks in the sorted sample between which a wanted value should lie. A
+// rank outside the sample means no bound on that side.
+struct Window {
+  int64_t low, high;
+};
+
+class Sampling {
+ public:
+  // For slices of `length` elements, which is at least 64.
+  Sampling(int64_t length, size_t quantile_count);
+
+  int64_t size() const { return size_; }
+
+  // The element that is drawn `i`th. Each comes from a stretch of its own, at a
+  // scrambled place, so that neither order nor period in the data misleads.
+  int64_t Element(int64_t i) const {
+    const uint64_t span = stretch_ + (i < longer_ ? 1 : 0);
+    const uint64_t place =
+        absl::Uint128High64(absl::uint128(MixBits(i + 1)) * span);
+    return i * stretch_ + std::min(i, longer_) + static_cast<int64_t>(place);
+  }
+
+  // Ascending, disjoint windows that cover `ranks` in a sample of `count`.
+  void FindWindows(absl::Span<const int64_t> ranks, int64_t count,
+                   std::vector<Window>& windows) const;
+
+  // How many of the slice's keys may lie strictly inside a window. More is as
+  // unlikely as a miss.
+  int64_t Capacity(Window window) const;
+
+ private:
+  int64_t length_, size_;
+  int64_t stretch_, longer_;  // The first `longer_` stretches have one more.
+  double deviations_;         // A window's reach on each side.
+};
+
+}  // namespace headrace::percentile
+
+#endif  // HEADRACE_KERNELS_PERCENTILE_SAMPLING_H_
