@@ -9,6 +9,7 @@ headrace_library(
         "//core:operator",
         "//core:registry",
         "//kernels/cast",
+        "//kernels/normalize",
         "//kernels/percentile",
         "//kernels/transpose",
     ],

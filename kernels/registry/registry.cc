@@ -4,6 +4,7 @@
 
 #include "absl/base/no_destructor.h"
 #include "headrace/kernels/cast/cast.h"
+#include "headrace/kernels/normalize/normalize.h"
 #include "headrace/kernels/percentile/percentile.h"
 #include "headrace/kernels/transpose/transpose.h"
 
@@ -12,9 +13,9 @@ namespace {
 
 std::vector<Operator> BuiltInOperators() {
   return {
-      CastOperator(),          MedianOperator(),      NanMedianOperator(),
-      NanPercentileOperator(), NanQuantileOperator(), PercentileOperator(),
-      QuantileOperator(),      TransposeOperator(),
+      CastOperator(),       NormalizeOperator(),     MedianOperator(),
+      NanMedianOperator(),  NanPercentileOperator(), NanQuantileOperator(),
+      PercentileOperator(), QuantileOperator(),      TransposeOperator(),
   };
 }
 

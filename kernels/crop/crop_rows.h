@@ -1,0 +1,35 @@
+#ifndef HEADRACE_KERNELS_CROP_CROP_ROWS_H_
+#define HEADRACE_KERNELS_CROP_CROP_ROWS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace headrace::internal {
+
+// Byte shuffles work within 16 bytes on every target, whatever its vector size.
+inline constexpr int kBlockBytes = 16;
+inline constexpr int kMostLoads = 4;
+inline constexpr uint8_t kNoByte = 0x80;
+inline constexpr int64_t kFillRow = std::numeric_limits<int64_t>::min();
+
+// Adjacent output blocks that each take the same pattern of their input.
+struct BlockRun {
+  // For each 16 bytes of input, where each output byte is in them, or kNoByte.
+  // A byte that is in none of them is the fill's.
+  alignas(kBlockBytes) uint8_t pattern[kMostLoads][kBlockBytes];
+  int loads;
+  int64_t blocks;
+  int64_t in_step;
+};
+
+// Writes the run in each of `rows` rows. Row r reads from `in +
+// row_offsets[r]`, or is all fill if that offset is kFillRow. `fill` is one
+// block.
+void ShuffleRows(const BlockRun& run, const std::byte* in,
+                 const int64_t* row_offsets, int64_t rows,
+                 const std::byte* fill, std::byte* out, int64_t out_stride);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_KERNELS_CROP_CROP_ROWS_H_

@@ -1,0 +1,43 @@
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
+
+headrace_library(
+    name = "normalize",
+    srcs = ["normalize.cc"],
+    hdrs = ["normalize.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":fused_pass",
+        "//core:operator",
+        "//core:params",
+        "//core:tensor",
+        "//core:threads",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_simd_library(
+    name = "normalize_rows",
+    src = "normalize_rows.cc",
+    hdrs = ["normalize_rows.h"],
+)
+
+headrace_library(
+    name = "fused_pass",
+    srcs = [
+        "fused_pass.cc",
+        "value_map.cc",
+    ],
+    hdrs = [
+        "fused_pass.h",
+        "value_map.h",
+    ],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":normalize_rows",
+        "//core:dtype",
+        "//core:tensor",
+        "//kernels/cast:elements",
+        "//kernels/crop",
+        "//kernels/transpose:copy",
+    ],
+)

@@ -1,0 +1,28 @@
+#ifndef HEADRACE_KERNELS_NORMALIZE_FUSED_PASS_H_
+#define HEADRACE_KERNELS_NORMALIZE_FUSED_PASS_H_
+
+#include <cstddef>
+
+#include "headrace/kernels/crop/crop.h"
+#include "headrace/kernels/normalize/value_map.h"
+
+namespace headrace {
+
+struct PassOutput {
+  std::byte* data = nullptr;
+  bool channels_last = false;  // [H,W,C], not [C,H,W].
+  bool stream = false;         // For a result too large for the CPU's cache.
+  // Rows of each output plane, if the window is only a band of them.
+  int64_t plane_rows = 0;
+};
+
+// Crop, pad, flip, layout, scaling and cast in one pass over memory: tiles of
+// the window are gathered in the first-level cache, and `values` takes them
+// from there to `out`. The image's elements are of `values.map().in`, as is the
+// fill.
+void RunFusedPass(const StridedImage& image, const Window& window,
+                  const ValueKernel& values, const PassOutput& out);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_KERNELS_NORMALIZE_FUSED_PASS_H_

@@ -1,0 +1,146 @@
+#include "headrace/kernels/normalize/normalize_rows.h"
+
+#include "headrace/kernels/simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/normalize/normalize_rows.cc"
+#include "hwy/cache_control.h"
+#include "hwy/foreach_target.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace headrace::internal::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Writes `map(x)` for each element. Memory is touched as bytes, so that it may
+// be misaligned.
+template <class In, class Out, class Map>
+HWY_INLINE void MapRow(const std::byte* in_bytes, std::byte* out_bytes,
+                       size_t count, bool stream, const Map& map) {
+  const hn::ScalableTag<Out> d;
+  const hn::Rebind<In, decltype(d)> d_in;
+  const hn::Repartition<uint8_t, decltype(d)> out_tag;
+  const hn::Repartition<uint8_t, decltype(d_in)> in_tag;
+  const size_t lanes = hn::Lanes(d);
+  const auto* in = reinterpret_cast<const uint8_t*>(in_bytes);
+  auto* out = reinterpret_cast<uint8_t*>(out_bytes);
+
+  const auto whole = [&](size_t at) HWY_ATTR {
+    return hn::BitCast(
+        out_tag,
+        map(hn::BitCast(d_in, hn::LoadU(in_tag, in + at * sizeof(In)))));
+  };
+  const auto part = [&](size_t at, size_t length) HWY_ATTR {
+    const auto x = hn::BitCast(
+        d_in, hn::LoadN(in_tag, in + at * sizeof(In), length * sizeof(In)));
+    hn::StoreN(hn::BitCast(out_tag, map(x)), out_tag, out + at * sizeof(Out),
+               length * sizeof(Out));
+  };
+
+  size_t at = 0;
+  const auto address = reinterpret_cast<uintptr_t>(out);
+  if (stream && count >= lanes && address % sizeof(Out) == 0) {
+    at = -address / sizeof(Out) % lanes;
+    if (at != 0) part(0, at);
+    for (; at + lanes <= count; at += lanes)
+      hn::Stream(whole(at), out_tag, out + at * sizeof(Out));
+  }
+  for (; at + 2 * lanes <= count; at += 2 * lanes) {
+    const auto first = whole(at);
+    const auto second = whole(at + lanes);
+    hn::StoreU(first, out_tag, out + at * sizeof(Out));
+    hn::StoreU(second, out_tag, out + (at + lanes) * sizeof(Out));
+  }
+  if (at + lanes <= count) {
+    hn::StoreU(whole(at), out_tag, out + at * sizeof(Out));
+    at += lanes;
+  }
+  if (at < count) part(at, count - at);
+}
+
+template <class In, class T, class Widen>
+HWY_INLINE void Divide(const Formula<T>& formula, const std::byte* in,
+                       std::byte* out, size_t count, bool stream,
+                       const Widen& widen) {
+  const hn::ScalableTag<T> d;
+  const auto multiplier = hn::Set(d, formula.multiplier);
+  const auto divisor = hn::Set(d, formula.divisor);
+  const auto mean = hn::Set(d, formula.mean);
+  const auto deviation = hn::Set(d, formula.std);
+  const bool scales = formula.divisor != 1;
+  const bool spreads = formula.std != 1;
+  MapRow<In, T>(in, out, count, stream, [&](auto input) HWY_ATTR {
+    auto x = hn::Mul(widen(input), multiplier);
+    if (scales) x = hn::Div(x, divisor);
+    x = hn::Sub(x, mean);
+    return spreads ? hn::Div(x, deviation) : x;
+  });
+}
+
+void Floats(const Formula<float>& formula, const std::byte* in, std::byte* out,
+            int64_t count) {
+  Divide<float>(formula, in, out, count, false,
+                [](auto x) HWY_ATTR { return x; });
+}
+
+void Doubles(const Formula<double>& formula, const std::byte* in,
+             std::byte* out, int64_t count) {
+  Divide<double>(formula, in, out, count, false,
+                 [](auto x) HWY_ATTR { return x; });
+}
+
+void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
+           int64_t count, bool stream) {
+  const hn::ScalableTag<float> d;
+  const auto widen = [d](auto bytes) HWY_ATTR {
+    return hn::ConvertTo(
+        d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), bytes));
+  };
+  if (!HWY_NATIVE_FMA || !formula.verified)
+    return Divide<uint8_t>(formula.exact, in, out, count, stream, widen);
+
+  const auto high = hn::Set(d, formula.scale_high);
+  const auto low = hn::Set(d, formula.scale_low);
+  const auto mean = hn::Set(d, formula.exact.mean);
+  const auto deviation = hn::Set(d, formula.exact.std);
+  const auto inverse = hn::Set(d, formula.inverse_std);
+  MapRow<uint8_t, float>(in, out, count, stream, [&](auto bytes) HWY_ATTR {
+    const auto x = widen(bytes);
+    const auto centred = hn::Sub(hn::MulAdd(x, high, hn::Mul(x, low)), mean);
+    const auto guess = hn::Mul(centred, inverse);
+    return hn::MulAdd(hn::NegMulAdd(guess, deviation, centred), inverse, guess);
+  });
+}
+
+}  // namespace
+}  // namespace headrace::internal::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace headrace::internal {
+
+HWY_EXPORT(Floats);
+HWY_EXPORT(Doubles);
+HWY_EXPORT(Bytes);
+
+void NormalizeRow(const Formula<float>& formula, const std::byte* in,
+                  std::byte* out, int64_t count) {
+  HEADRACE_DISPATCH(Floats)(formula, in, out, count);
+}
+
+void NormalizeRow(const Formula<double>& formula, const std::byte* in,
+                  std::byte* out, int64_t count) {
+  HEADRACE_DISPATCH(Doubles)(formula, in, out, count);
+}
+
+void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
+                      std::byte* out, int64_t count, bool stream) {
+  HEADRACE_DISPATCH(Bytes)(formula, in, out, count, stream);
+}
+
+void FinishStreaming() { hwy::FlushStream(); }
+
+}  // namespace headrace::internal
+#endif

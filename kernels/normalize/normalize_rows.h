@@ -1,0 +1,42 @@
+#ifndef HEADRACE_KERNELS_NORMALIZE_NORMALIZE_ROWS_H_
+#define HEADRACE_KERNELS_NORMALIZE_NORMALIZE_ROWS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+namespace headrace::internal {
+
+// (x * multiplier / divisor - mean) / std, rounded after each operation.
+template <class T>
+struct Formula {
+  T multiplier, divisor, mean, std;
+};
+
+// The same for bytes, with no division, where the CPU fuses multiply and add:
+//
+//   s = fma(x, scale_high, x * scale_low) - mean
+//   q = s * inverse_std
+//   y = fma(fma(-q, std, s), inverse_std, q)
+//
+// `verified` says that this has given the formula's bits for all 256 values.
+struct ByteFormula {
+  Formula<float> exact;
+  float scale_high, scale_low, inverse_std;
+  bool verified;
+};
+
+// At any alignment. `in` may be `out`.
+void NormalizeRow(const Formula<float>& formula, const std::byte* in,
+                  std::byte* out, int64_t count);
+void NormalizeRow(const Formula<double>& formula, const std::byte* in,
+                  std::byte* out, int64_t count);
+
+// uint8 to float32. `stream` writes past the CPU's cache; FinishStreaming()
+// must then come before another thread reads the result.
+void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
+                      std::byte* out, int64_t count, bool stream);
+void FinishStreaming();
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_KERNELS_NORMALIZE_NORMALIZE_ROWS_H_
