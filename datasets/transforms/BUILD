@@ -1,0 +1,56 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "step",
+    srcs = ["canvas.cc"],
+    hdrs = [
+        "canvas.h",
+        "step.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:params",
+        "//core:random",
+        "//core:value_parser",
+        "//datasets:dataset",
+        "//kernels/cast:elements",
+        "//kernels/crop",
+        "//kernels/normalize:fused_pass",
+        "//kernels/transpose:copy",
+    ],
+)
+
+headrace_library(
+    name = "geometry_steps",
+    srcs = ["geometry_steps.cc"],
+    hdrs = ["geometry_steps.h"],
+    deps = [":step"],
+)
+
+headrace_library(
+    name = "value_steps",
+    srcs = ["value_steps.cc"],
+    hdrs = ["value_steps.h"],
+    deps = [":step"],
+)
+
+headrace_library(
+    name = "transform",
+    srcs = [
+        "step_registry.cc",
+        "transform.cc",
+    ],
+    hdrs = ["transform.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":geometry_steps",
+        ":step",
+        ":value_steps",
+        "//core:registry",
+        "//core:tensor",
+        "//core:threads",
+        "//core:value_parser",
+        "//datasets:dataset",
+        "//kernels/simd:target",
+    ],
+)

@@ -1,0 +1,372 @@
+#include "headrace/datasets/transforms/canvas.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "headrace/kernels/cast/elements.h"
+#include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/transpose/copy.h"
+
+namespace headrace {
+namespace {
+
+// Keeps sums and products of sizes far from overflow.
+constexpr int64_t kLongestSide = int64_t{1} << 31;
+
+// One element of `dtype` per channel.
+absl::Status ConvertFill(absl::Span<const double> fill, DType dtype,
+                         int64_t channels, std::vector<std::byte>& out) {
+  out.resize(channels * SizeOf(dtype));
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    const double value = fill[fill.size() == 1 ? 0 : channel];
+    std::byte* element = out.data() + channel * SizeOf(dtype);
+    CastElements(DType::kFloat64, reinterpret_cast<const std::byte*>(&value),
+                 dtype, element, 1);
+    if (IsFloat(dtype)) continue;
+    double stored = 0;
+    CastElements(dtype, element, DType::kFloat64,
+                 reinterpret_cast<std::byte*>(&stored), 1);
+    if (stored != std::trunc(value))
+      return InvalidArgument("fill ", value, " does not fit ", NameOf(dtype));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Canvas::Start(const Dataset& dataset, int64_t index,
+                           const Tensor* fetched) {
+  if (absl::Status status = dataset.Load(index, slot_, fetched); !status.ok())
+    return status;
+  if (slot_.view_.data == nullptr && slot_.deferred_ == nullptr &&
+      slot_.view_.spec.size() != 0) {
+    return absl::InternalError(absl::StrCat(
+        dataset.SampleName(index), ": the dataset's Read gave no sample"));
+  }
+  return Begin(dataset.info().dtype, true, nullptr);
+}
+
+absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
+  slot_.deferred_.reset();
+  slot_.scratch_.Reset();
+  slot_.view_ = view;
+  return Begin(dtype, true, nullptr);
+}
+
+absl::Status Canvas::StartWithoutPixels(const SampleSpec& spec,
+                                        std::optional<DType> dtype,
+                                        std::vector<std::string>* trace) {
+  slot_.deferred_.reset();
+  slot_.view_ = {spec};
+  return Begin(dtype, false, trace);
+}
+
+absl::Status Canvas::Begin(std::optional<DType> dtype, bool has_pixels,
+                           std::vector<std::string>* trace) {
+  output_dtype_ = dtype;
+  has_pixels_ = has_pixels;
+  trace_ = trace;
+  return Adopt();
+}
+
+// Makes the slot's sample the source, as an image whatever its rank, with no
+// work pending.
+absl::Status Canvas::Adopt() {
+  SampleView& view = slot_.view_;
+  spec_ = view.spec;
+  is_image_ = spec_.rank == 2 || spec_.rank == 3;
+  if (spec_.rank == 2) {
+    view = {SampleSpec::Image(spec_.dtype, 1, spec_.dims[0], spec_.dims[1]),
+            view.data,
+            {0, view.strides[0], view.strides[1]}};
+  } else if (!is_image_) {
+    if (has_pixels_ && !view.is_contiguous()) {
+      ABSL_ASSIGN_OR_RETURN(std::byte * copy,
+                            scratch().Allocate(spec_.byte_size()));
+      CopyToRowMajor(view.AsTensor(), copy);
+      view.data = copy;
+    }
+    view = SampleView::RowMajor(
+        SampleSpec::Image(spec_.dtype, 1, 1, spec_.size()), view.data);
+  }
+  source_ = view.spec;
+  region_ = {0, 0, source_.height(), source_.width()};
+  window_ = {.height = source_.height(), .width = source_.width()};
+  flip_columns_ = flip_rows_ = padded_ = false;
+  values_.in = values_.out = spec_.dtype;
+  values_.computes = false;
+  values_.multiplier = values_.divisor = 1;
+  values_.mean.clear();
+  values_.std.clear();
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::NotAnImage() const {
+  return InvalidArgument("needs an image, but the sample has shape ",
+                         FormatShape(spec_.shape()));
+}
+
+absl::Status Canvas::SetSize(int64_t height, int64_t width) {
+  int64_t bytes = 0;
+  if (height > kLongestSide || width > kLongestSide ||
+      __builtin_mul_overflow(height * width,
+                             channels() * SizeOf(DType::kComplex128), &bytes)) {
+    return InvalidArgument("an image of ", height, " by ", width,
+                           " is too large");
+  }
+  window_.height = spec_.dims[spec_.rank - 2] = height;
+  window_.width = spec_.dims[spec_.rank - 1] = width;
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::Crop(const Region& region) {
+  if (!is_image_) return NotAnImage();
+  for (const int64_t value :
+       {region.top, region.left, region.height, region.width}) {
+    if (value < -kLongestSide || value > kLongestSide)
+      return InvalidArgument(value, " is too large for an image");
+  }
+  if (region.height < 1 || region.width < 1) {
+    return InvalidArgument("a size of ", region.height, " by ", region.width,
+                           " leaves nothing");
+  }
+  const Margins beyond = {
+      std::max<int64_t>(-region.left, 0), std::max<int64_t>(-region.top, 0),
+      std::max<int64_t>(region.left + region.width - width(), 0),
+      std::max<int64_t>(region.top + region.height - height(), 0)};
+  if (beyond.left + beyond.top + beyond.right + beyond.bottom != 0) {
+    ABSL_RETURN_IF_ERROR(Pad(beyond, Border::kConstant, {0.0}));
+  }
+  window_.top += region.top + beyond.top;
+  window_.left += region.left + beyond.left;
+  ABSL_RETURN_IF_ERROR(SetSize(region.height, region.width));
+
+  // A window inside the region becomes the region, so that less is decoded.
+  const int64_t below = region_.height - window_.top - window_.height;
+  const int64_t right = region_.width - window_.left - window_.width;
+  padded_ = std::min({window_.top, window_.left, below, right}) < 0;
+  if (!padded_) {
+    region_ = {region_.top + (flip_rows_ ? below : window_.top),
+               region_.left + (flip_columns_ ? right : window_.left),
+               window_.height, window_.width};
+    window_.top = window_.left = 0;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::Pad(const Margins& margins, Border border,
+                         absl::Span<const double> fill) {
+  if (!is_image_) return NotAnImage();
+  const auto [least, most] =
+      std::minmax({margins.left, margins.top, margins.right, margins.bottom});
+  if (least < 0 || most > kLongestSide)
+    return InvalidArgument("padding of ", least < 0 ? least : most,
+                           " is out of range");
+  const bool constant = border == Border::kConstant;
+  if (constant && fill.size() != 1 && std::ssize(fill) != channels()) {
+    return InvalidArgument("fill has ", fill.size(), " values for ", channels(),
+                           " channels");
+  }
+  if (most == 0) return absl::OkStatus();
+  if (!constant && height() * width() == 0)
+    return InvalidArgument("an empty image has no ", NameOf(border),
+                           " padding");
+  // A constant is of the values as they are now, not as they are stored.
+  if (padded_ || (constant && !values_.is_identity()))
+    ABSL_RETURN_IF_ERROR(Flush());
+
+  window_.fill = nullptr;
+  if (constant && std::ranges::any_of(fill, [](double value) {
+        return value != 0 || std::signbit(value);
+      })) {
+    ABSL_RETURN_IF_ERROR(ConvertFill(fill, spec_.dtype, channels(), fill_));
+    window_.fill = fill_.data();
+  }
+  padded_ = true;
+  window_.border = border;
+  window_.top = -margins.top;
+  window_.left = -margins.left;
+  return SetSize(height() + margins.top + margins.bottom,
+                 width() + margins.left + margins.right);
+}
+
+absl::Status Canvas::FlipHorizontally() {
+  if (!is_image_) return NotAnImage();
+  flip_columns_ = !flip_columns_;
+  window_.left = region_.width - window_.left - window_.width;
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::FlipVertically() {
+  if (!is_image_) return NotAnImage();
+  flip_rows_ = !flip_rows_;
+  window_.top = region_.height - window_.top - window_.height;
+  return absl::OkStatus();
+}
+
+void Canvas::Flatten() {
+  spec_ = {spec_.dtype, 1, {spec_.size()}};
+  is_image_ = false;
+}
+
+// Leaves a map that computes in `work` and whose result is not yet cast.
+absl::Status Canvas::StartComputing(DType work) {
+  if (IsComplex(spec_.dtype))
+    return InvalidArgument("needs real values, not ", NameOf(spec_.dtype));
+  const bool joins = values_.computes
+                         ? values_.work == work && values_.out == work
+                         : values_.out == values_.in || values_.out == work;
+  if (!joins) ABSL_RETURN_IF_ERROR(Flush());
+  values_.computes = true;
+  values_.work = values_.out = spec_.dtype = work;
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::Scale(double multiplier, double divisor, DType work) {
+  if (values_.computes) ABSL_RETURN_IF_ERROR(Flush());
+  ABSL_RETURN_IF_ERROR(StartComputing(work));
+  values_.multiplier = multiplier;
+  values_.divisor = divisor;
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::Normalize(absl::Span<const double> mean,
+                               absl::Span<const double> std) {
+  const bool by_feature =
+      spec_.rank == 1 && std::max(mean.size(), std.size()) > 1;
+  ABSL_RETURN_IF_ERROR(CheckMeanAndStd(mean, std,
+                                       by_feature  ? spec_.dims[0]
+                                       : is_image_ ? channels()
+                                                   : 1,
+                                       float_dtype()));
+  if (!values_.mean.empty() || by_feature) ABSL_RETURN_IF_ERROR(Flush());
+  const DType before = spec_.dtype;
+  ABSL_RETURN_IF_ERROR(StartComputing(float_dtype()));
+  if (by_feature) {
+    source_ = SampleSpec::Image(source_.dtype, spec_.dims[0], 1, 1);
+    slot_.view_ = SampleView::RowMajor(source_, slot_.view_.data);
+    region_.width = window_.width = 1;
+  }
+  values_.mean.assign(mean.begin(), mean.end());
+  values_.std.assign(std.begin(), std.end());
+  // With no dtype asked for, a 16-bit float stays one.
+  return IsFloat(before) && !output_dtype_ ? Cast(before) : absl::OkStatus();
+}
+
+absl::Status Canvas::Cast(DType dtype) {
+  if (dtype == spec_.dtype) return absl::OkStatus();
+  if ((IsFloat(spec_.dtype) && !IsFloat(dtype) && !IsComplex(dtype)) ||
+      (IsComplex(spec_.dtype) && !IsComplex(dtype))) {
+    return InvalidArgument("dtype ", NameOf(dtype), " cannot hold a ",
+                           NameOf(spec_.dtype), " result");
+  }
+  // Two casts in a row round twice.
+  if (values_.out != (values_.computes ? values_.work : values_.in))
+    ABSL_RETURN_IF_ERROR(Flush());
+  values_.out = spec_.dtype = dtype;
+  return absl::OkStatus();
+}
+
+// The flipped region, decoded if it has not been.
+absl::StatusOr<StridedImage> Canvas::SourceImage() {
+  SampleView& view = slot_.view_;
+  if (slot_.deferred_ != nullptr && view.data == nullptr) {
+    const auto start = std::chrono::steady_clock::now();
+    const absl::StatusOr<SampleView> decoded =
+        slot_.deferred_->Decode(region_, scratch());
+    decode_seconds_ +=
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
+            .count();
+    ABSL_ASSIGN_OR_RETURN(view, decoded);
+    source_ = view.spec;
+    region_.top = region_.left = 0;
+  }
+  const int64_t y = region_.top + (flip_rows_ ? region_.height - 1 : 0);
+  const int64_t x = region_.left + (flip_columns_ ? region_.width - 1 : 0);
+  return StridedImage{
+      .data = view.data == nullptr
+                  ? nullptr
+                  : view.data + y * view.strides[1] + x * view.strides[2],
+      .element_size = SizeOf(source_.dtype),
+      .channels = source_.channels(),
+      .height = region_.height,
+      .width = region_.width,
+      .channel_stride = view.strides[0],
+      .row_stride = flip_rows_ ? -view.strides[1] : view.strides[1],
+      .column_stride = flip_columns_ ? -view.strides[2] : view.strides[2],
+  };
+}
+
+absl::Status Canvas::Write(std::byte* out, bool channels_last, bool stream) {
+  const absl::StatusOr<StridedImage> image = SourceImage();
+  if (!image.ok()) return image.status();
+  auto kernel = std::ranges::find(kernels_, values_, &ValueKernel::map);
+  if (kernel == kernels_.end()) {
+    constexpr size_t kMostKernels = 8;
+    if (kernels_.size() == kMostKernels) kernels_.pop_back();
+    kernel = kernels_.emplace(kernels_.begin(), values_);
+  }
+  RunFusedPass(*image, window_, *kernel,
+               {.data = out, .channels_last = channels_last, .stream = stream});
+  return absl::OkStatus();
+}
+
+// Does the pending work now, and makes its result the source.
+absl::Status Canvas::Flush() {
+  std::byte* data = nullptr;
+  if (has_pixels_) {
+    ABSL_ASSIGN_OR_RETURN(data, scratch().Allocate(spec_.byte_size()));
+    ABSL_RETURN_IF_ERROR(Write(data, false, false));
+  }
+  return Replace(SampleView::RowMajor(spec_, data));
+}
+
+absl::StatusOr<SampleView> Canvas::Pixels() {
+  if (padded_ || !values_.is_identity() || spec_.rank != 3) {
+    ABSL_RETURN_IF_ERROR(Flush());
+    return SampleView::RowMajor(spec_, slot_.view_.data);
+  }
+  ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
+  return SampleView{
+      spec_,
+      image.data,
+      {image.channel_stride, image.row_stride, image.column_stride}};
+}
+
+absl::Status Canvas::Replace(const SampleView& view) {
+  slot_.view_ = view;
+  return Adopt();
+}
+
+absl::Status Canvas::Rewrite(
+    const SampleSpec& result,
+    absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write) {
+  ABSL_ASSIGN_OR_RETURN(const int64_t bytes,
+                        CheckedByteSize(result.shape(), SizeOf(result.dtype)));
+  std::byte* out = nullptr;
+  if (has_pixels_) {
+    ABSL_ASSIGN_OR_RETURN(SampleView in, Pixels());
+    if (!in.is_contiguous()) {
+      ABSL_RETURN_IF_ERROR(Flush());
+      in = SampleView::RowMajor(spec_, slot_.view_.data);
+    }
+    ABSL_ASSIGN_OR_RETURN(out, scratch().Allocate(bytes));
+    ABSL_RETURN_IF_ERROR(write(in, out));
+  }
+  return Replace(SampleView::RowMajor(result, out));
+}
+
+absl::StatusOr<SampleSpec> Canvas::Finish(bool channels_last) {
+  if (output_dtype_) ABSL_RETURN_IF_ERROR(Cast(*output_dtype_));
+  channels_last_ = channels_last && spec_.rank == 3;
+  return channels_last_
+             ? SampleSpec{spec_.dtype, 3, {height(), width(), channels()}}
+             : spec_;
+}
+
+absl::Status Canvas::WriteTo(std::byte* out, bool stream) {
+  return Write(out, channels_last_, stream);
+}
+
+}  // namespace headrace

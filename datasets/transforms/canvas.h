@@ -1,0 +1,163 @@
+#ifndef HEADRACE_DATASETS_TRANSFORMS_CANVAS_H_
+#define HEADRACE_DATASETS_TRANSFORMS_CANVAS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "headrace/core/params.h"
+#include "headrace/core/value_parser.h"
+#include "headrace/datasets/dataset.h"
+#include "headrace/kernels/crop/crop.h"
+#include "headrace/kernels/normalize/value_map.h"
+
+namespace headrace {
+
+struct Margins {
+  int64_t left = 0, top = 0, right = 0, bottom = 0;
+};
+
+// One sample on its way through a transform. Steps do not move pixels: they
+// record what is to happen, and WriteTo() does it all in one pass. Only work
+// that cannot join that pass is done early, in scratch memory. The bits are the
+// same either way. A canvas serves one thread, and is reused from sample to
+// sample.
+//
+// A sample of rank 3 is a [C,H,W] image, and one of rank 2 has a single
+// channel.
+class Canvas {
+ public:
+  // ---- For steps ----
+
+  // The sample as the steps so far leave it.
+  const SampleSpec& spec() const { return spec_; }
+
+  // The methods on images, and these sizes, need this to have passed.
+  absl::Status RequireImage() const {
+    return is_image_ ? absl::OkStatus() : NotAnImage();
+  }
+  int64_t channels() const { return source_.channels(); }
+  int64_t height() const { return window_.height; }
+  int64_t width() const { return window_.width; }
+
+  // What lies outside the image is zero, as in Pillow.
+  absl::Status Crop(const Region& region);
+
+  // Margins are not negative. `fill` has one value, or one per channel.
+  absl::Status Pad(const Margins& margins, Border border,
+                   absl::Span<const double> fill);
+
+  absl::Status FlipHorizontally();
+  absl::Status FlipVertically();
+
+  void Flatten();
+
+  // The type that float steps compute in: float64 if that is the output.
+  DType float_dtype() const {
+    return output_dtype_.value_or(spec_.dtype) == DType::kFloat64
+               ? DType::kFloat64
+               : DType::kFloat32;
+  }
+
+  // x * multiplier / divisor, in `work`, which is float32 or float64.
+  absl::Status Scale(double multiplier, double divisor, DType work);
+
+  // (x - mean) / std, with one value each or one per entry of the first axis.
+  absl::Status Normalize(absl::Span<const double> mean,
+                         absl::Span<const double> std);
+
+  // A float to an integer dtype is an error.
+  absl::Status Cast(DType dtype);
+
+  // For a step with a kernel of its own: `write(in, out)` reads the contiguous
+  // sample and writes a contiguous `result`. It is not called without pixels.
+  absl::Status Rewrite(
+      const SampleSpec& result,
+      absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write);
+
+  // The parts of Rewrite, for a kernel that takes any strides or chooses its
+  // own. Without pixels, when only shapes are followed, a view's `data` is
+  // null.
+  bool has_pixels() const { return has_pixels_; }
+  absl::StatusOr<SampleView> Pixels();
+  Scratch& scratch() { return slot_.scratch(); }
+  absl::Status Replace(const SampleView& view);
+
+  // Applies a plain step. A random step acts through this alone, so that the
+  // steps it resolves into can be listed.
+  template <class PlainStep>
+  absl::Status Apply(const PlainStep& step) {
+    if (trace_ != nullptr)
+      trace_->push_back(
+          FormatCall(PlainStep::kName.view(), ParamsToArgs(step)));
+    return step.Apply(*this);
+  }
+
+  // ---- For whoever runs the steps ----
+
+  // Starts on a sample. `dtype` is what Finish() will cast it to.
+  absl::Status Start(const Dataset& dataset, int64_t index,
+                     const Tensor* fetched = nullptr);
+  absl::Status Start(const SampleView& view, std::optional<DType> dtype);
+
+  // Follows shapes only, and lists the plain steps in `trace` unless it is
+  // null.
+  absl::Status StartWithoutPixels(const SampleSpec& spec,
+                                  std::optional<DType> dtype,
+                                  std::vector<std::string>* trace);
+
+  // After the last step: the cast, and the layout. Returns what WriteTo()
+  // writes.
+  absl::StatusOr<SampleSpec> Finish(bool channels_last = false);
+  absl::Status WriteTo(std::byte* out, bool stream = false);
+
+  // Decodes now, if that is still to do, so that WriteTo() meets no bad file.
+  absl::Status Decode() { return SourceImage().status(); }
+
+  // The time spent in decoders since the last call.
+  double TakeDecodeSeconds() { return std::exchange(decode_seconds_, 0); }
+
+ private:
+  absl::Status NotAnImage() const;
+  absl::Status Begin(std::optional<DType> dtype, bool has_pixels,
+                     std::vector<std::string>* trace);
+  absl::Status Adopt();
+  absl::Status SetSize(int64_t height, int64_t width);
+  absl::StatusOr<StridedImage> SourceImage();
+  absl::Status Write(std::byte* out, bool channels_last, bool stream);
+  absl::Status Flush();
+  absl::Status StartComputing(DType work);
+
+  // The pending work, in order: a region of the source, flips, a window that
+  // may reach outside the flipped region, and a map of values.
+  SampleSlot slot_;
+  SampleSpec source_;  // Always of rank 3.
+  Region region_;
+  bool flip_columns_ = false;
+  bool flip_rows_ = false;
+  bool padded_ = false;  // If not, the window is the whole region.
+  Window window_;
+  std::vector<std::byte> fill_;
+  ValueMap values_;
+
+  SampleSpec spec_;
+  bool is_image_ = false;
+  bool has_pixels_ = false;
+  bool channels_last_ = false;
+  std::optional<DType> output_dtype_;
+  std::vector<std::string>* trace_ = nullptr;
+  double decode_seconds_ = 0;
+
+  // Kernels for the last few maps, which are nearly always the next sample's
+  // too.
+  std::vector<ValueKernel> kernels_;
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_CANVAS_H_

@@ -1,0 +1,146 @@
+// A step is a struct with a name, a summary, declared parameters, and one of
+// three methods, which gives its kind:
+//
+//   plain   absl::Status Apply(Canvas&) const;
+//   random  absl::Status Resolve(Canvas&, RandomStream&) const;
+//   mixing  absl::Status Mix(MixedBatch&, RandomStream&) const;
+//
+// A random step draws, then calls canvas.Apply() with plain steps. Any step may
+// add `absl::Status Check() const`, which runs once, when the text is parsed.
+//
+//   struct TopHalf {
+//     static constexpr AsciiText kName = "top_half";
+//     static constexpr AsciiText kSummary = "Keeps the upper half.";
+//     absl::Status Apply(Canvas& canvas) const {
+//       return canvas.Crop({0, 0, canvas.height() / 2, canvas.width()});
+//     }
+//   };
+//   ABSL_RETURN_IF_ERROR(Steps().Add(MakeStepType<TopHalf>()));
+
+#ifndef HEADRACE_DATASETS_TRANSFORMS_STEP_H_
+#define HEADRACE_DATASETS_TRANSFORMS_STEP_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "headrace/core/params.h"
+#include "headrace/core/random.h"
+#include "headrace/datasets/transforms/canvas.h"
+
+namespace headrace {
+
+// A list parameter that a random step can copy for each sample, with no
+// allocation.
+template <class T>
+using SmallList = absl::InlinedVector<T, 6>;
+
+template <class T>
+struct ParamTraits<SmallList<T>> {
+  using Vector = ParamTraits<std::vector<T>>;
+  static std::string TypeName() { return Vector::TypeName(); }
+  static absl::StatusOr<SmallList<T>> FromValue(const Value& value) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<T> items, Vector::FromValue(value));
+    return SmallList<T>(items.begin(), items.end());
+  }
+  static Value ToValue(const SmallList<T>& field) {
+    return field.size() == 1 ? ParamTraits<T>::ToValue(field[0])
+                             : Vector::ToValue({field.begin(), field.end()});
+  }
+};
+
+// A finished batch, which a mixing step may change in place or replace.
+struct MixedBatch {
+  Tensor data;
+  Tensor labels;
+  int64_t classes = 0;  // 0 if the dataset does not name them.
+  bool channels_last = false;
+};
+
+enum class StepKind { kPlain, kRandom, kMixing };
+
+// A step with its parameters set and its type erased.
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  std::string_view name() const { return name_; }
+  StepKind kind() const { return kind_; }
+
+  virtual Args ToArgs() const = 0;
+  virtual absl::Status Run(Canvas& canvas, RandomStream& random) const = 0;
+  virtual absl::Status Mix(MixedBatch& batch, RandomStream& random) const = 0;
+
+ protected:
+  Step(std::string_view name, StepKind kind) : name_(name), kind_(kind) {}
+
+ private:
+  std::string_view name_;
+  StepKind kind_;
+};
+
+struct StepType {
+  std::string_view name;
+  std::string_view summary;
+  StepKind kind;
+  std::vector<ParamDoc> (*describe_params)();
+  absl::StatusOr<std::shared_ptr<const Step>> (*make)(const Args& args);
+};
+
+namespace internal {
+
+template <class S>
+class TypedStep final : public Step {
+ public:
+  static constexpr StepKind kKind = requires { &S::Mix; } ? StepKind::kMixing
+                                    : requires { &S::Resolve; }
+                                        ? StepKind::kRandom
+                                        : StepKind::kPlain;
+
+  explicit TypedStep(S step)
+      : Step(S::kName.view(), kKind), step_(std::move(step)) {}
+
+  static absl::StatusOr<std::shared_ptr<const Step>> Make(const Args& args) {
+    absl::StatusOr<S> step = ParseParams<S>(args);
+    if (!step.ok()) return step.status();
+    if constexpr (requires { step->Check(); }) {
+      if (absl::Status status = step->Check(); !status.ok()) return status;
+    }
+    return std::shared_ptr<const Step>(new TypedStep(*std::move(step)));
+  }
+
+  Args ToArgs() const override { return ParamsToArgs(step_); }
+
+  absl::Status Run([[maybe_unused]] Canvas& canvas,
+                   [[maybe_unused]] RandomStream& random) const override {
+    if constexpr (kKind == StepKind::kPlain) return canvas.Apply(step_);
+    if constexpr (kKind == StepKind::kRandom)
+      return step_.Resolve(canvas, random);
+    return absl::OkStatus();
+  }
+
+  absl::Status Mix([[maybe_unused]] MixedBatch& batch,
+                   [[maybe_unused]] RandomStream& random) const override {
+    if constexpr (kKind == StepKind::kMixing) return step_.Mix(batch, random);
+    return absl::OkStatus();
+  }
+
+ private:
+  const S step_;
+};
+
+}  // namespace internal
+
+template <class S>
+StepType MakeStepType() {
+  using Typed = internal::TypedStep<S>;
+  return {S::kName.view(), S::kSummary.view(), Typed::kKind, DescribeParams<S>,
+          Typed::Make};
+}
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_STEP_H_

@@ -1,0 +1,168 @@
+#include "headrace/datasets/transforms/transform.h"
+
+#include <memory>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_join.h"
+#include "headrace/core/threads.h"
+#include "headrace/core/value_parser.h"
+#include "headrace/kernels/simd/target.h"
+
+namespace headrace {
+namespace {
+
+// Keeps the steps' draws apart from the loader's own.
+constexpr uint64_t kStepDraws = 0x73746570;
+
+RandomStream StreamOf(const SampleKey& key) {
+  return RandomStream(key.seed).Fork({kStepDraws,
+                                      static_cast<uint64_t>(key.epoch),
+                                      static_cast<uint64_t>(key.index),
+                                      static_cast<uint64_t>(key.occurrence)});
+}
+
+// A file's error already says all. A wrong call needs the step's name.
+absl::Status FromStep(const Step& step, const absl::Status& status) {
+  return absl::IsInvalidArgument(status) ? WithContext(status, step.name())
+                                         : status;
+}
+
+absl::StatusOr<SampleSpec> ImageSpec(DType dtype, Dims hwc) {
+  if (hwc.size() != 2 && hwc.size() != 3) {
+    return InvalidArgument("an image is [H,W,C] or [H,W], not ",
+                           FormatShape(hwc));
+  }
+  return SampleSpec::Of(dtype, {hwc.size() == 3 ? hwc[2] : 1, hwc[0], hwc[1]});
+}
+
+// Runs `transform` on what `start` puts on the canvas, into a new tensor.
+absl::StatusOr<Tensor> Render(const Transform& transform, const SampleKey& key,
+                              absl::FunctionRef<absl::Status(Canvas&)> start) {
+  ABSL_RETURN_IF_ERROR(InitSimd());
+  if (transform.mixes_samples())
+    return InvalidArgument("a step that mixes samples needs a loader's batch");
+  // Each thread keeps a canvas, for its scratch and kernels. It is taken out
+  // while in use, because a dataset or a step may itself apply a transform.
+  thread_local std::unique_ptr<Canvas> spare;
+  std::unique_ptr<Canvas> canvas =
+      spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
+  const absl::Cleanup keep = [&] {
+    canvas->Start(SampleView{}, std::nullopt)
+        .IgnoreError();  // Lets go of the decoder.
+    spare = std::move(canvas);
+  };
+  const SerialScope serial;
+  ABSL_RETURN_IF_ERROR(start(*canvas));
+  ABSL_RETURN_IF_ERROR(transform.Run(*canvas, key));
+  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec, canvas->Finish());
+  ABSL_ASSIGN_OR_RETURN(Tensor out, Tensor::Allocate(spec.dtype, spec.shape()));
+  ABSL_RETURN_IF_ERROR(canvas->WriteTo(out.mutable_data()));
+  return out;
+}
+
+}  // namespace
+
+absl::StatusOr<Transform> Transform::Parse(std::string_view text) {
+  const absl::StatusOr<std::vector<Call>> calls = ParseCalls(text);
+  if (!calls.ok()) return WithContext(calls.status(), "transform");
+  Transform transform;
+  for (const Call& call : *calls) {
+    ABSL_ASSIGN_OR_RETURN(const StepType* type, Steps().Find(call.name));
+    absl::StatusOr<std::shared_ptr<const Step>> step = type->make(call.args);
+    if (!step.ok()) return WithContext(step.status(), call.name);
+    if (type->kind != StepKind::kMixing) {
+      if (transform.mixes_samples()) {
+        return InvalidArgument(call.name, " must come before ",
+                               transform.steps_.back()->name(),
+                               ", which works on whole batches");
+      }
+      ++transform.sample_steps_;
+    }
+    transform.steps_.push_back(*std::move(step));
+  }
+  return transform;
+}
+
+std::string Transform::ToString() const {
+  return absl::StrJoin(steps_, " | ", [](std::string* out, const auto& step) {
+    *out += FormatCall(step->name(), step->ToArgs());
+  });
+}
+
+absl::Status Transform::Run(Canvas& canvas, const SampleKey& key) const {
+  RandomStream sample(0);
+  RandomStream random(0);
+  uint64_t ordinal = 0;
+  for (size_t i = 0; i < sample_steps_; ++i) {
+    const Step& step = *steps_[i];
+    if (step.kind() == StepKind::kRandom) {
+      if (ordinal == 0) sample = StreamOf(key);
+      random = sample.Fork({ordinal++});
+    }
+    if (const absl::Status status = step.Run(canvas, random); !status.ok())
+      return FromStep(step, status);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Transform::RunOnBatch(MixedBatch& batch,
+                                   const SampleKey& key) const {
+  for (size_t i = sample_steps_; i < steps_.size(); ++i) {
+    // Counts down, so that it meets no ordinal of a sample's step.
+    RandomStream random = StreamOf(key).Fork({~uint64_t{i - sample_steps_}});
+    ABSL_RETURN_IF_ERROR(FromStep(*steps_[i], steps_[i]->Mix(batch, random)));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensor> Transform::Apply(const Tensor& hwc, const SampleKey& key,
+                                        std::optional<DType> dtype) const {
+  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec,
+                        ImageSpec(hwc.dtype(), hwc.shape()));
+  const Strides& strides = hwc.strides();
+  const SampleView view = {
+      spec,
+      hwc.data(),
+      {hwc.rank() == 3 ? strides[2] : 0, strides[0], strides[1]}};
+  return Render(*this, key,
+                [&](Canvas& canvas) { return canvas.Start(view, dtype); });
+}
+
+absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
+                                        const SampleKey& key) const {
+  if (key.index < 0 || key.index >= dataset.size()) {
+    return absl::OutOfRangeError(absl::StrCat("index ", key.index,
+                                              " is outside a dataset of ",
+                                              dataset.size(), " samples"));
+  }
+  return Render(*this, key, [&](Canvas& canvas) {
+    return canvas.Start(dataset, key.index);
+  });
+}
+
+absl::StatusOr<std::string> Transform::Resolve(Dims hwc_shape,
+                                               const SampleKey& key) const {
+  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec,
+                        ImageSpec(DType::kUInt8, hwc_shape));
+  std::vector<std::string> plain;
+  Canvas canvas;
+  ABSL_RETURN_IF_ERROR(canvas.StartWithoutPixels(spec, std::nullopt, &plain));
+  ABSL_RETURN_IF_ERROR(Run(canvas, key));
+  return absl::StrJoin(plain, " | ");
+}
+
+absl::StatusOr<Sample> GetSample(const Dataset& dataset, int64_t index,
+                                 const Transform& transform, uint64_t seed,
+                                 int64_t epoch) {
+  Sample sample;
+  ABSL_ASSIGN_OR_RETURN(sample.data,
+                        transform.Apply(dataset, {seed, epoch, index}));
+  ABSL_ASSIGN_OR_RETURN(
+      sample.label,
+      Tensor::Allocate(dataset.info().label_dtype, dataset.info().label_shape));
+  dataset.ReadLabel(index, sample.label.mutable_data());
+  return sample;
+}
+
+}  // namespace headrace
