@@ -28,6 +28,28 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":dataset",
+        ":labels",
         "//core:tensor",
+    ],
+)
+
+headrace_library(
+    name = "labels",
+    hdrs = ["labels.h"],
+    visibility = ["//:from_datasets"],
+    deps = [":dataset"],
+)
+
+headrace_library(
+    name = "views",
+    srcs = ["views.cc"],
+    hdrs = ["views.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dataset",
+        ":labels",
+        "//core:digest",
+        "//core:params",
+        "//core:random",
     ],
 )

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "headrace/datasets/labels.h"
+
 namespace headrace {
 namespace {
 
@@ -74,8 +76,7 @@ absl::Status CheckLabels(const Dataset& dataset, DType stored) {
       (info.classes.empty() && stored != DType::kUInt64))
     return absl::OkStatus();
   for (int64_t index = 0; index < dataset.size(); ++index) {
-    int64_t label = 0;
-    dataset.ReadLabel(index, reinterpret_cast<std::byte*>(&label));
+    const int64_t label = ClassOf(dataset, index);
     if (label < 0 && stored == DType::kUInt64) {
       return InvalidArgument("labels: sample ", index,
                              " has a label that int64 cannot hold");

@@ -1,0 +1,102 @@
+#ifndef HEADRACE_DATASETS_LOADER_BATCH_BUILDER_H_
+#define HEADRACE_DATASETS_LOADER_BATCH_BUILDER_H_
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "headrace/datasets/loader/batch.h"
+#include "headrace/datasets/loader/options.h"
+#include "headrace/datasets/loader/order.h"
+#include "headrace/datasets/transforms/transform.h"
+
+namespace headrace::internal {
+
+// What all of a loader's batches are made from.
+struct Recipe {
+  DatasetPtr dataset;
+  Transform transform;
+  LoaderOptions options;
+  Order order;
+};
+
+struct StageSeconds {
+  double read = 0;
+  double decode = 0;
+  double transform = 0;
+
+  StageSeconds& operator+=(const StageSeconds& other) {
+    read += other.read;
+    decode += other.decode;
+    transform += other.transform;
+    return *this;
+  }
+};
+
+struct FailedSample {
+  int64_t index;
+  absl::Status status;
+};
+
+struct BuiltBatch {
+  absl::StatusOr<Batch> batch;       // It has no rows if all were skipped.
+  std::vector<FailedSample> failed;  // In sample order.
+  StageSeconds seconds;
+};
+
+// Makes one rank's batch of one step. Threads fill different rows at once.
+// Nothing here throws: an exception from a dataset or a step becomes a Status.
+class BatchBuilder {
+ public:
+  BatchBuilder(const Recipe& recipe, Cursor step);
+
+  int64_t rows() const { return rows_; }
+
+  absl::StatusOr<Tensor> Fetch(int64_t row) const;
+
+  // Fills [begin, end). For a single row, `fetched` may be the result of Fetch.
+  StageSeconds Fill(int64_t begin, int64_t end, Canvas& canvas,
+                    const absl::StatusOr<Tensor>* fetched = nullptr);
+
+  // Once every row is filled.
+  BuiltBatch Finish();
+
+ private:
+  absl::Status Allocate();
+  void FillRows(int64_t begin, int64_t end, Canvas& canvas,
+                const absl::StatusOr<Tensor>* fetched, double& read_seconds);
+  absl::Status Render(int64_t row, Draw draw, Canvas& canvas,
+                      const absl::StatusOr<Tensor>* fetched,
+                      double* read_seconds);
+  absl::Status AllocateData(const SampleSpec& spec);
+  void Recover(int64_t row, int64_t index, absl::Status status, Canvas& canvas);
+  void Abandon(int64_t row, absl::Status status);
+  absl::Status CheckShapes(const std::vector<int64_t>& kept) const;
+  absl::StatusOr<Batch> Assemble();
+
+  const Recipe& recipe_;
+  const Order::Epoch order_;
+  const int64_t epoch_;
+  const int64_t first_position_;
+  const int64_t rows_;
+  Batch batch_;
+  const absl::Status allocated_;
+
+  // The first sample to be ready decides the spec, and allocates the data.
+  std::atomic<bool> has_spec_ = false;
+  SampleSpec spec_;
+  int64_t sample_bytes_ = 0;
+
+  // By row, so that the order of threads does not show.
+  std::mutex mutex_;
+  std::map<int64_t, FailedSample> failed_;
+  std::map<int64_t, SampleSpec> other_specs_;
+  std::map<int64_t, absl::Status> fatal_;
+  std::atomic<bool> out_of_memory_ = false;
+};
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_LOADER_BATCH_BUILDER_H_

@@ -1,0 +1,96 @@
+#ifndef HEADRACE_DATASETS_LOADER_OPTIONS_H_
+#define HEADRACE_DATASETS_LOADER_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/core/params.h"
+#include "headrace/core/threads.h"
+
+namespace headrace {
+
+enum class OnError { kRaise, kSkip, kReplace };
+
+constexpr auto EnumNames(OnError) {
+  return std::to_array<EnumName<OnError>>({{OnError::kRaise, "raise"},
+                                           {OnError::kSkip, "skip"},
+                                           {OnError::kReplace, "replace"}});
+}
+
+struct LoaderOptions {
+  std::string transform;
+  int64_t batch_size = 1;
+  bool shuffle = false;
+  uint64_t seed = 0;
+  std::optional<int> threads;
+  bool drop_last = false;
+  int64_t rank = 0;
+  int64_t world_size = 1;
+  bool from_environment = false;
+  OnError on_error = OnError::kRaise;
+  int64_t max_errors = 100;
+  std::optional<std::vector<double>> weights;
+  bool balance_classes = false;
+  std::optional<int64_t> num_samples;
+  bool channels_last = false;
+  int prefetch = 4;
+  int read_threads = 32;
+
+  // Checks them, and settles `threads`, `rank` and `world_size`.
+  absl::Status Resolve();
+
+  void Declare(ParamList& list) {
+    list.Optional("transform", transform,
+                  "Steps applied to each sample, as one line of text.");
+    list.Optional("batch_size", batch_size, "Samples in a batch, on each rank.")
+        .Between(1, 1 << 30);
+    list.Optional("shuffle", shuffle,
+                  "Visit the samples in a new order each epoch.");
+    list.Optional(
+        "seed", seed,
+        "Decides the order and every random step. The same on all ranks.");
+    list.Optional("threads", threads,
+                  "Threads that decode and transform. None means the process's "
+                  "setting.")
+        .Between(1, kMaxThreads);
+    list.Optional("drop_last", drop_last,
+                  "Leave out an epoch's last step if it is not full.");
+    list.Optional("rank", rank, "Which block of each step this process takes.")
+        .AtLeast(0);
+    list.Optional("world_size", world_size, "Processes that share each step.")
+        .Between(1, 1 << 30);
+    list.Optional("from_environment", from_environment,
+                  "Take rank and world_size from the variables of torchrun, "
+                  "Open MPI or Slurm.");
+    list.Optional("on_error", on_error,
+                  "What becomes of a sample that cannot be read: an error, no "
+                  "row, or a repeatable substitute.");
+    list.Optional(
+            "max_errors", max_errors,
+            "More bad samples than this stop the run, under skip and replace.")
+        .AtLeast(0);
+    list.Optional(
+            "weights", weights,
+            "One per sample: draw with replacement, in proportion to these.")
+        .AtLeast(0);
+    list.Optional("balance_classes", balance_classes,
+                  "Draw with replacement, each class equally often.");
+    list.Optional("num_samples", num_samples,
+                  "Draws in an epoch with replacement. None means the "
+                  "dataset's size.")
+        .Between(1, 1e18);
+    list.Optional("channels_last", channels_last, "Give images as [N,H,W,C].");
+    list.Optional("prefetch", prefetch,
+                  "Batches prepared ahead of the one in use.")
+        .Between(1, 1024);
+    list.Optional("read_threads", read_threads,
+                  "The most file reads in flight when storage is slow.")
+        .Between(0, kMaxThreads);
+  }
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_LOADER_OPTIONS_H_

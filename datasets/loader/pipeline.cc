@@ -1,0 +1,258 @@
+#include "headrace/datasets/loader/pipeline.h"
+
+#include <algorithm>
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "headrace/core/threads.h"
+#include "headrace/datasets/loader/stopwatch.h"
+
+namespace headrace::internal {
+namespace {
+
+// Long enough to hide the lock, and short enough to stop at once.
+constexpr double kSecondsPerClaim = 200e-6;
+
+// Below this, as from the page cache, handing a fetch to another thread costs
+// more than it saves.
+constexpr double kSlowFetchSeconds = 150e-6;
+
+void Blend(double& estimate, double sample, double share) {
+  estimate += (sample - estimate) * share;
+}
+
+}  // namespace
+
+struct Pipeline::Job {
+  Job(const Recipe& recipe, Cursor step)
+      : builder(recipe, step), unfinished(builder.rows()) {}
+
+  BatchBuilder builder;
+  int64_t next_row = 0;
+  int64_t unfinished;
+  StageSeconds seconds;
+  std::optional<BuiltBatch> result;
+};
+
+struct Pipeline::Claim {
+  std::shared_ptr<Job> job;  // Null if there was nothing to claim.
+  int64_t begin = 0;
+  int64_t end = 0;
+  std::optional<absl::StatusOr<Tensor>> fetched;
+};
+
+Pipeline::Pipeline(const Recipe& recipe)
+    : recipe_(recipe), threads_(*recipe.options.threads) {
+  // All that workers will need, so that they allocate nothing outside a guard.
+  for (int i = 0; i < threads_; ++i)
+    spare_canvases_.push_back(std::make_unique<Canvas>());
+  fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
+  if (threads_ > 1 && WorkersUsable())
+    arena_ = std::make_unique<Arena>(threads_ - 1);
+  own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
+}
+
+Pipeline::~Pipeline() {
+  {
+    Lock lock(gate_->mutex);
+    gate_->open = false;
+    work_ready_.notify_all();
+    fetch_ready_.notify_all();
+    batch_ready_.wait(lock, [&] { return running_tasks_ == 0; });
+  }
+  own_thread_.join();
+  for (std::thread& reader : readers_) reader.join();
+}
+
+void Pipeline::Request(Cursor step) {
+  auto job = std::make_shared<Job>(recipe_, step);
+  const Lock lock(gate_->mutex);
+  jobs_.push_back(job);
+  unclaimed_rows_ += job->builder.rows();
+  WakeWorkers();
+}
+
+void Pipeline::Clear() {
+  const Lock lock(gate_->mutex);
+  jobs_.clear();
+  fetched_.clear();
+  unclaimed_rows_ = 0;
+}
+
+bool Pipeline::WaitUntil(std::chrono::steady_clock::time_point deadline) {
+  Lock lock(gate_->mutex);
+  return batch_ready_.wait_until(
+      lock, deadline, [&] { return jobs_.front()->result.has_value(); });
+}
+
+BuiltBatch Pipeline::Take() {
+  const Lock lock(gate_->mutex);
+  BuiltBatch built = *std::move(jobs_.front()->result);
+  built.seconds += jobs_.front()->seconds;
+  jobs_.pop_front();
+  return built;
+}
+
+int Pipeline::reading_threads() const {
+  const Lock lock(gate_->mutex);
+  return FetchesAhead() ? static_cast<int>(readers_.size()) : threads_;
+}
+
+bool Pipeline::FetchesAhead() const {
+  return !readers_.empty() && seconds_per_fetch_ > kSlowFetchSeconds;
+}
+
+int64_t Pipeline::RowsPerClaim() const {
+  if (recipe_.dataset->info().fetches) return 1;
+  const int64_t share =
+      recipe_.options.batch_size * recipe_.options.prefetch / threads_;
+  return std::max<int64_t>(
+      std::min(static_cast<int64_t>(kSecondsPerClaim / seconds_per_row_),
+               share),
+      1);
+}
+
+Pipeline::Claim Pipeline::ClaimRows(int64_t most) {
+  for (const std::shared_ptr<Job>& job : jobs_) {
+    const int64_t left = job->builder.rows() - job->next_row;
+    if (left == 0) continue;
+    const int64_t count = left < most + most / 2 ? left : most;
+    unclaimed_rows_ -= count;
+    job->next_row += count;
+    return {job, job->next_row - count, job->next_row};
+  }
+  return {};
+}
+
+void Pipeline::WakeWorkers() {
+  int64_t claims = std::ssize(fetched_);
+  if (!FetchesAhead()) {
+    const int64_t rows = std::min(RowsPerClaim(), recipe_.options.batch_size);
+    claims += (unclaimed_rows_ + rows - 1) / rows;
+  } else if (unclaimed_rows_ > 0) {
+    fetch_ready_.notify_one();  // Which wakes the next.
+  }
+  if (claims > 0 && std::exchange(own_thread_idle_, false)) {
+    work_ready_.notify_one();
+    --claims;
+  }
+  try {
+    for (; arena_ != nullptr && tasks_ < threads_ - 1 &&
+           tasks_ - running_tasks_ < claims;
+         ++tasks_) {
+      arena_->Enqueue([this, gate = gate_] {
+        Lock lock(gate->mutex);
+        if (!gate->open) return;
+        ++running_tasks_;
+        Drain(lock);
+        --running_tasks_;
+        --tasks_;
+        if (!gate->open) batch_ready_.notify_all();
+      });
+    }
+  } catch (const std::exception&) {
+    // The own thread does the work, more slowly.
+  }
+}
+
+void Pipeline::StartReaders() {
+  tried_readers_ = true;
+  try {
+    while (std::ssize(readers_) < recipe_.options.read_threads)
+      readers_.emplace_back(&Pipeline::RunReader, this);
+  } catch (const std::exception&) {
+    // Those that have started will do.
+  }
+}
+
+void Pipeline::Fetch(Claim& claim, Lock& lock) {
+  lock.unlock();
+  const Stopwatch stopwatch;
+  claim.fetched = claim.job->builder.Fetch(claim.begin);
+  const double seconds = stopwatch.Seconds();
+  lock.lock();
+  claim.job->seconds.read += seconds;
+  // Capped, so that one pre-empted fetch does not look like slow storage.
+  Blend(seconds_per_fetch_, std::min(seconds, 3 * kSlowFetchSeconds), 0.125);
+  if (!gate_->open) return;
+  if (seconds_per_fetch_ > kSlowFetchSeconds && !tried_readers_) StartReaders();
+}
+
+void Pipeline::Work(Claim claim, Canvas& canvas, Lock& lock) {
+  if (recipe_.dataset->info().fetches && !claim.fetched) Fetch(claim, lock);
+  WakeWorkers();
+  Job& job = *claim.job;
+  lock.unlock();
+  const StageSeconds seconds =
+      job.builder.Fill(claim.begin, claim.end, canvas,
+                       claim.fetched ? &*claim.fetched : nullptr);
+  claim.fetched.reset();
+  lock.lock();
+
+  const int64_t rows = claim.end - claim.begin;
+  const double per_row = (seconds.read + seconds.decode + seconds.transform) /
+                         static_cast<double>(rows);
+  seconds_per_row_ = std::max(std::min(per_row, 2 * seconds_per_row_), 1e-9);
+  job.seconds += seconds;
+  job.unfinished -= rows;
+  if (job.unfinished != 0) return;
+
+  lock.unlock();
+  BuiltBatch built = job.builder.Finish();
+  lock.lock();
+  job.result = std::move(built);
+  if (!jobs_.empty() && jobs_.front() == claim.job) {
+    // Outside the lock, or the consumer would wake only to wait for it.
+    lock.unlock();
+    batch_ready_.notify_all();
+    lock.lock();
+  }
+}
+
+void Pipeline::Drain(Lock& lock) {
+  const SerialScope serial;
+  std::unique_ptr<Canvas> canvas = std::move(spare_canvases_.back());
+  spare_canvases_.pop_back();
+  while (gate_->open) {
+    Claim claim;
+    if (!fetched_.empty()) {
+      claim = std::move(fetched_.front());
+      fetched_.erase(fetched_.begin());
+    } else if (!FetchesAhead()) {
+      claim = ClaimRows(RowsPerClaim());
+    }
+    if (claim.job == nullptr) break;
+    Work(std::move(claim), *canvas, lock);
+  }
+  spare_canvases_.push_back(std::move(canvas));
+}
+
+void Pipeline::RunOwnThread() {
+  Lock lock(gate_->mutex);
+  while (true) {
+    Drain(lock);
+    own_thread_idle_ = true;
+    work_ready_.wait(lock, [&] { return !own_thread_idle_ || !gate_->open; });
+    if (!gate_->open) return;
+  }
+}
+
+void Pipeline::RunReader() {
+  Lock lock(gate_->mutex);
+  while (true) {
+    fetch_ready_.wait(lock, [&] {
+      return !gate_->open || (FetchesAhead() && unclaimed_rows_ > 0 &&
+                              fetched_.size() < readers_.size());
+    });
+    if (!gate_->open) return;
+    Claim claim = ClaimRows(1);
+    if (unclaimed_rows_ > 0) fetch_ready_.notify_one();
+    Fetch(claim, lock);
+    if (!gate_->open) return;
+    fetched_.push_back(std::move(claim));
+    WakeWorkers();
+  }
+}
+
+}  // namespace headrace::internal

@@ -1,0 +1,100 @@
+#ifndef HEADRACE_DATASETS_LOADER_PIPELINE_H_
+#define HEADRACE_DATASETS_LOADER_PIPELINE_H_
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "headrace/core/arena.h"
+#include "headrace/datasets/loader/batch_builder.h"
+
+namespace headrace::internal {
+
+// Builds the batches that it is asked for, in parallel, and hands them out in
+// the order asked. Its methods are for one thread.
+//
+// Work is claimed in runs of rows, oldest batch first, by one thread of its own
+// and by tasks on oneTBB. A task returns as soon as there is nothing to claim,
+// so a loader that nobody reads holds no shared worker, and the own thread
+// ensures progress when all of those are busy. When fetches turn out to be
+// slow, they move to reader threads, which are free to wait.
+class Pipeline {
+ public:
+  // Throws if no thread can be started.
+  explicit Pipeline(const Recipe& recipe);
+
+  // Waits for the rows that are being filled, and for no others.
+  ~Pipeline();
+
+  void Request(Cursor step);
+  int64_t requested() const { return std::ssize(jobs_); }
+
+  // Forgets every request.
+  void Clear();
+
+  // About the oldest request, which must exist. Take() needs it to be ready.
+  bool WaitUntil(std::chrono::steady_clock::time_point deadline);
+  BuiltBatch Take();
+
+  // How many threads share the reading.
+  int reading_threads() const;
+
+ private:
+  struct Job;
+  struct Claim;
+
+  // Outlives the pipeline, for tasks that start after it has gone.
+  struct Gate {
+    std::mutex mutex;
+    bool open = true;
+  };
+
+  using Lock = std::unique_lock<std::mutex>;
+
+  // All of these need the lock, and those that take it let go while they work.
+  bool FetchesAhead() const;
+  int64_t RowsPerClaim() const;
+  Claim ClaimRows(int64_t most);
+  void WakeWorkers();
+  void StartReaders();
+  void Drain(Lock& lock);
+  void Fetch(Claim& claim, Lock& lock);
+  void Work(Claim claim, Canvas& canvas, Lock& lock);
+
+  void RunOwnThread();
+  void RunReader();
+
+  const Recipe& recipe_;
+  const int threads_;
+  const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
+  std::condition_variable work_ready_;
+  std::condition_variable fetch_ready_;
+  std::condition_variable batch_ready_;
+
+  std::deque<std::shared_ptr<Job>> jobs_;
+  int64_t unclaimed_rows_ = 0;
+  std::vector<Claim> fetched_;
+  std::vector<std::unique_ptr<Canvas>> spare_canvases_;
+  int tasks_ = 0;  // Enqueued or running.
+  int running_tasks_ = 0;
+  bool own_thread_idle_ = false;
+
+  // Running estimates. They steer the scheduling, and never a result.
+  double seconds_per_row_ = 1;
+  double seconds_per_fetch_ = 0;
+
+  std::unique_ptr<Arena>
+      arena_;  // Null with one thread, and in a forked child.
+  std::vector<std::thread> readers_;
+  bool tried_readers_ = false;
+  std::thread own_thread_;
+};
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_LOADER_PIPELINE_H_

@@ -1,0 +1,27 @@
+// The stored form of a loader's position. docs/training.md describes it.
+
+#ifndef HEADRACE_DATASETS_LOADER_STATE_H_
+#define HEADRACE_DATASETS_LOADER_STATE_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "headrace/datasets/loader/batch_builder.h"
+
+namespace headrace::internal {
+
+inline constexpr int64_t kMaxEpoch = int64_t{1}
+                                     << 52;  // Exact in any JSON reader.
+
+// `fingerprint` is that of the recipe's dataset.
+std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
+                        Cursor cursor);
+
+// Fails, with the reason, unless the state is of this recipe's order.
+absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
+                                   std::string_view json);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_LOADER_STATE_H_
