@@ -1,0 +1,29 @@
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:params",
+        "//core:status",
+        "//core:tensor",
+        "//core:value_parser",
+        "//datasets/io:file",
+        "//datasets/io:output_file",
+        "//datasets/io:sniff",
+        "//kernels/transpose:copy",
+    ],
+)
+
+headrace_test(
+    name = "npy_test",
+    srcs = ["npy_test.cc"],
+    deps = [
+        ":npy",
+        "//datasets/io:file",
+        "//tests/support:files",
+        "//tests/support:tensors",
+    ],
+)
