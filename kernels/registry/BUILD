@@ -11,6 +11,7 @@ headrace_library(
         "//kernels/cast",
         "//kernels/normalize",
         "//kernels/percentile",
+        "//kernels/reshape",
         "//kernels/transpose",
     ],
 )

@@ -6,6 +6,7 @@
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/normalize/normalize.h"
 #include "headrace/kernels/percentile/percentile.h"
+#include "headrace/kernels/reshape/reshape.h"
 #include "headrace/kernels/transpose/transpose.h"
 
 namespace headrace {
@@ -15,7 +16,9 @@ std::vector<Operator> BuiltInOperators() {
   return {
       CastOperator(),       NormalizeOperator(),     MedianOperator(),
       NanMedianOperator(),  NanPercentileOperator(), NanQuantileOperator(),
-      PercentileOperator(), QuantileOperator(),      TransposeOperator(),
+      PercentileOperator(), QuantileOperator(),      ReshapeOperator(),
+      SqueezeOperator(),    UnsqueezeOperator(),     FlattenOperator(),
+      TransposeOperator(),
   };
 }
 
