@@ -68,3 +68,16 @@ filegroup(
     srcs = glob(["*.py"]),
     visibility = ["//:from_core"],
 )
+
+headrace_library(
+    name = "images",
+    testonly = True,
+    srcs = ["images.cc"],
+    hdrs = ["images.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:random",
+        "//core:tensor",
+        "//third_party:jpeg",
+    ],
+)

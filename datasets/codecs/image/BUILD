@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "png_writer",
@@ -9,5 +9,74 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//third_party:png",
+    ],
+)
+
+headrace_library(
+    name = "bytes",
+    hdrs = ["bytes.h"],
+)
+
+headrace_library(
+    name = "orientation",
+    srcs = ["orientation.cc"],
+    hdrs = ["orientation.h"],
+    deps = [
+        ":bytes",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_library(
+    name = "decoders",
+    srcs = [
+        "bmp.cc",
+        "jpeg.cc",
+        "jpeg_markers.cc",
+        "png.cc",
+        "pnm.cc",
+        "webp.cc",
+    ],
+    hdrs = [
+        "decoder.h",
+        "jpeg_markers.h",
+    ],
+    deps = [
+        ":bytes",
+        ":orientation",
+        "//datasets:dataset",
+        "//third_party:jpeg",
+        "//third_party:png",
+        "//third_party:webp",
+        "//third_party:webpdemux",
+    ],
+)
+
+headrace_library(
+    name = "image",
+    srcs = ["image.cc"],
+    hdrs = ["image.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":decoders",
+        ":orientation",
+        "//core:params",
+        "//core:tensor",
+        "//datasets:dataset",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_test(
+    name = "image_test",
+    srcs = ["image_test.cc"],
+    deps = [
+        ":image",
+        ":png_writer",
+        "//core:random",
+        "//tests/support:files",
+        "//tests/support:images",
+        "//tests/support:tensors",
+        "//third_party:webp",
     ],
 )

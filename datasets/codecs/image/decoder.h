@@ -1,0 +1,76 @@
+// What each image format implements.
+
+#ifndef HEADRACE_DATASETS_CODECS_IMAGE_DECODER_H_
+#define HEADRACE_DATASETS_CODECS_IMAGE_DECODER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "headrace/datasets/dataset.h"
+
+namespace headrace::internal {
+
+// Made from a file's header, which takes no memory in proportion to the image.
+// Decode() gives packed RGB rows, as stored.
+class ImageDecoder : public DeferredImage {
+ public:
+  int64_t height() const { return height_; }
+  int64_t width() const { return width_; }
+
+  // As EXIF numbers it: 1 to 8, and 1 if the file gives none.
+  virtual int Orientation() const { return 1; }
+
+  // Shrinks the image, where that saves work, keeping `side` pixels on both
+  // sides.
+  virtual void Reduce(int64_t /*side*/) {}
+
+ protected:
+  // The part `region` of an image of packed RGB rows.
+  static SampleView RgbView(const void* pixels, int64_t row_stride,
+                            const Region& region) {
+    return SampleView::Interleaved(
+        SampleSpec::Image(DType::kUInt8, 3, region.height, region.width),
+        static_cast<const std::byte*>(pixels) + region.top * row_stride +
+            region.left * 3,
+        row_stride);
+  }
+
+  int64_t height_ = 0;
+  int64_t width_ = 0;
+};
+
+using DecoderOr = absl::StatusOr<std::unique_ptr<ImageDecoder>>;
+
+// Each takes a file that starts with the format's signature.
+DecoderOr OpenBmp(std::string_view file);
+DecoderOr OpenJpeg(std::string_view file);
+DecoderOr OpenPng(std::string_view file);
+DecoderOr OpenPnm(std::string_view file);
+DecoderOr OpenWebp(std::string_view file);
+
+template <class Decoder>
+DecoderOr OpenAs(std::string_view file) {
+  auto decoder = std::make_unique<Decoder>(file);
+  ABSL_RETURN_IF_ERROR(decoder->ReadHeader());
+  return decoder;
+}
+
+inline absl::StatusOr<uint8_t*> AllocateBytes(Scratch& scratch, int64_t count) {
+  ABSL_ASSIGN_OR_RETURN(std::byte * bytes, scratch.Allocate(count));
+  return reinterpret_cast<uint8_t*>(bytes);
+}
+
+inline absl::Status CutOff(std::string_view format) {
+  return DataLoss("the ", format, " file is cut off");
+}
+
+template <class... Parts>
+absl::Status Corrupt(std::string_view format, const Parts&... cause) {
+  return DataLoss("bad ", format, " file: ", cause...);
+}
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_CODECS_IMAGE_DECODER_H_

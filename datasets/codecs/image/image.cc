@@ -1,0 +1,192 @@
+#include "headrace/datasets/codecs/image/image.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "headrace/datasets/codecs/image/decoder.h"
+#include "headrace/datasets/codecs/image/orientation.h"
+#include "headrace/kernels/simd/target.h"
+
+namespace headrace {
+namespace {
+
+using internal::ImageDecoder;
+using std::string_view_literals::operator""sv;
+
+bool HasAt(std::string_view file, size_t offset, std::string_view signature) {
+  return offset <= file.size() && file.substr(offset).starts_with(signature);
+}
+
+absl::Status NotRead(std::string_view file) {
+  struct Signature {
+    size_t offset;
+    std::string_view bytes, name;
+  };
+  static constexpr Signature kOthers[] = {
+      {0, "GIF8", "a GIF image"},
+      {0, "II*\0"sv, "a TIFF image"},
+      {0, "MM\0*"sv, "a TIFF image"},
+      {0, "II+\0"sv, "a TIFF image"},
+      {0, "MM\0+"sv, "a TIFF image"},
+      {4, "ftypavi", "an AVIF image"},
+      {4, "ftyphei", "a HEIF image"},
+      {4, "ftypmif1", "a HEIF image"},
+      {4, "ftyp", "an MP4 video"},
+      {4, "jP  ", "a JPEG 2000 image"},
+      {0, "\xff\x4f\xff\x51", "a JPEG 2000 image"},
+      {4, "JXL ", "a JPEG XL image"},
+      {0, "\xff\x0a", "a JPEG XL image"},
+      {0, "8BPS", "a Photoshop image"},
+      {0, "qoif", "a QOI image"},
+      {0, "\x76\x2f\x31\x01", "an OpenEXR image"},
+      {0, "P7\n", "a PAM image"},
+      {0, "Pf\n", "a PFM image"},
+      {0, "PF\n", "a PFM image"},
+      {128, "DICM", "a DICOM image"},
+      {0, "<svg", "an SVG image"},
+      {0, "%PDF", "a PDF document"},
+      {0, "\x1f\x8b", "gzip data"},
+      {0, "version https://git-lfs", "a Git LFS pointer"},
+  };
+  if (file.empty()) return DataLoss("the file is empty");
+  const auto* other = std::ranges::find_if(kOthers, [file](const Signature& s) {
+    return HasAt(file, s.offset, s.bytes);
+  });
+  std::string what;
+  if (other != std::end(kOthers)) {
+    what = other->name;
+  } else if (absl::StripLeadingAsciiWhitespace(file).starts_with('<')) {
+    what = "a web page or other markup";
+  } else {
+    what = absl::StrCat("no known image: it starts with ",
+                        Quoted(file.substr(0, 12)));
+  }
+  return DataLoss(
+      "this is ", what,
+      "; the formats that are read are JPEG, PNG, WebP, BMP and PNM");
+}
+
+internal::DecoderOr OpenByContent(std::string_view file) {
+  if (file.starts_with("\xff\xd8\xff")) return internal::OpenJpeg(file);
+  if (file.starts_with("\x89PNG\r\n\x1a\n")) return internal::OpenPng(file);
+  if (file.starts_with("RIFF") && HasAt(file, 8, "WEBP"))
+    return internal::OpenWebp(file);
+  if (file.starts_with("BM")) return internal::OpenBmp(file);
+  if (file.size() >= 2 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6')
+    return internal::OpenPnm(file);
+  return NotRead(file);
+}
+
+internal::DecoderOr OpenWithinLimit(std::string_view file,
+                                    const ImageOptions& options) {
+  ABSL_RETURN_IF_ERROR(InitSimd());
+  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<ImageDecoder> decoder,
+                        OpenByContent(file));
+  const int64_t height = decoder->height(), width = decoder->width();
+  if (height <= 0 || width <= 0)
+    return DataLoss("the image claims to be ", width, " wide and ", height,
+                    " high");
+  if (height > options.max_pixels / width) {
+    return DataLoss("the image claims ", width, " x ", height,
+                    " pixels, more than max_pixels=", options.max_pixels);
+  }
+  if (options.draft) decoder->Reduce(*options.draft);
+  return decoder;
+}
+
+// Copies a view whose pixels are three adjacent bytes.
+void PackRgb(const SampleView& view, std::byte* out) {
+  const int64_t width = view.spec.width();
+  for (int64_t y = 0; y < view.spec.height(); ++y, out += width * 3) {
+    const std::byte* row = view.data + y * view.strides[1];
+    if (view.strides[2] == 3) {
+      std::memcpy(out, row, width * 3);
+    } else {
+      for (int64_t x = 0; x < width; ++x)
+        std::memcpy(out + x * 3, row + x * view.strides[2], 3);
+    }
+  }
+}
+
+absl::Status Named(const absl::Status& status, std::string_view name) {
+  return name.empty() ? status : WithContext(status, name);
+}
+
+class UprightImage final : public DeferredImage {
+ public:
+  UprightImage(std::unique_ptr<ImageDecoder> stored, int orientation,
+               std::string name)
+      : stored_(std::move(stored)),
+        orientation_(orientation),
+        name_(std::move(name)) {}
+
+  SampleSpec spec() const {
+    int64_t height = stored_->height(), width = stored_->width();
+    if (orientation_.transposed()) std::swap(height, width);
+    return SampleSpec::Image(DType::kUInt8, 3, height, width);
+  }
+
+  absl::StatusOr<SampleView> Decode(const Region& region,
+                                    Scratch& scratch) override {
+    const absl::StatusOr<SampleView> stored = stored_->Decode(
+        orientation_.ToStored(region, stored_->height(), stored_->width()),
+        scratch);
+    if (!stored.ok()) return Named(stored.status(), name_);
+    const SampleView upright = orientation_.ToUpright(*stored);
+    if (upright.strides[2] == 3) return upright;
+    ABSL_ASSIGN_OR_RETURN(std::byte * packed,
+                          scratch.Allocate(upright.spec.byte_size()));
+    PackRgb(upright, packed);
+    return SampleView::Interleaved(upright.spec, packed, region.width * 3);
+  }
+
+ private:
+  std::unique_ptr<ImageDecoder> stored_;
+  internal::Orientation orientation_;
+  std::string name_;
+};
+
+}  // namespace
+
+absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
+                                       const ImageOptions& options,
+                                       std::string name) {
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
+  internal::DecoderOr decoder = OpenWithinLimit(file, options);
+  if (!decoder.ok()) return Named(decoder.status(), name);
+  const int orientation =
+      options.exif_orientation ? (*decoder)->Orientation() : 1;
+  auto image = std::make_unique<UprightImage>(*std::move(decoder), orientation,
+                                              std::move(name));
+  const SampleSpec spec = image->spec();
+  return EncodedImage{spec, std::move(image)};
+}
+
+absl::StatusOr<Tensor> DecodeImage(std::string_view file,
+                                   const ImageOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const EncodedImage image, OpenImage(file, options));
+  const int64_t height = image.spec.height(), width = image.spec.width();
+  Scratch scratch;
+  ABSL_ASSIGN_OR_RETURN(const SampleView view,
+                        image.pixels->Decode({0, 0, height, width}, scratch));
+  ABSL_ASSIGN_OR_RETURN(Tensor hwc,
+                        Tensor::Allocate(DType::kUInt8, {height, width, 3}));
+  PackRgb(view, hwc.mutable_data());
+  return hwc;
+}
+
+bool HasImageExtension(std::string_view file_name) {
+  static constexpr std::string_view kExtensions[] = {
+      ".jpg", ".jpeg", ".png", ".webp", ".bmp", ".ppm",
+      ".pgm", ".pbm",  ".pnm", ".tif",  ".tiff"};
+  return std::ranges::any_of(
+      kExtensions, [file_name](std::string_view extension) {
+        return absl::EndsWithIgnoreCase(file_name, extension);
+      });
+}
+
+}  // namespace headrace

@@ -1,0 +1,70 @@
+// Decodes JPEG, PNG, WebP, BMP and PNM, which it tells apart by their content.
+// The result is always 8-bit RGB, with the bytes of Pillow's `convert("RGB")`:
+// alpha is dropped, and no colour profile or gamma is applied. Of 16-bit grey
+// the high byte is kept, where Pillow clips.
+//
+// A file that is cut off, corrupt, too large or of another format is kDataLoss.
+// What the codec only warns of is no error, as in Pillow.
+
+#ifndef HEADRACE_DATASETS_CODECS_IMAGE_IMAGE_H_
+#define HEADRACE_DATASETS_CODECS_IMAGE_IMAGE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "headrace/core/params.h"
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/dataset.h"
+
+namespace headrace {
+
+struct ImageOptions {
+  bool exif_orientation = false;
+  int64_t max_pixels = 178'956'970;  // Where Pillow refuses too.
+  std::optional<int64_t> draft;
+
+  void Declare(ParamList& list) {
+    list.Optional(
+        "exif_orientation", exif_orientation,
+        "Turn each image upright, as its EXIF or XMP orientation says.");
+    list.Optional("max_pixels", max_pixels,
+                  "An image that claims more pixels is refused, before any "
+                  "memory is taken for it.")
+        .Between(1, 1e12);
+    list.Optional("draft", draft,
+                  "Faster and inexact: decode a JPEG at 1/2, 1/4 or 1/8 of its "
+                  "size if both sides keep at least this many pixels, as "
+                  "Pillow's draft() does.")
+        .AtLeast(1);
+  }
+};
+
+// uint8 [H,W,3].
+absl::StatusOr<Tensor> DecodeImage(std::string_view file,
+                                   const ImageOptions& options = {});
+
+// An image whose header has been read.
+struct EncodedImage {
+  SampleSpec spec;
+  // Gives any region with the bytes that a whole decode has there, and passes
+  // or fails alike for every region.
+  std::unique_ptr<DeferredImage> pixels;
+};
+
+// `file` must outlive the result. Errors, now and later, start with `name`
+// unless that is empty.
+absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
+                                       const ImageOptions& options = {},
+                                       std::string name = "");
+
+// Whether `file_name` ends as those of images do, in any letter case. That
+// includes some formats that are not read, so that such a file is reported and
+// not passed over.
+bool HasImageExtension(std::string_view file_name);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_CODECS_IMAGE_IMAGE_H_

@@ -1,0 +1,224 @@
+// JPEG, through libjpeg-turbo with the settings that Pillow uses.
+
+#include <algorithm>
+#include <csetjmp>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <string_view>
+
+// These need <cstdio>, and each other in this order.
+// clang-format off
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+#include "headrace/datasets/codecs/image/decoder.h"
+#include "headrace/datasets/codecs/image/jpeg_markers.h"
+#include "headrace/datasets/codecs/image/orientation.h"
+
+namespace headrace::internal {
+namespace {
+
+constexpr std::string_view kFormat = "JPEG";
+
+// Each scan of a progressive file is a pass over the image, so a small file
+// with very many can take hours. Encoders write about ten.
+constexpr int kMaxScans = 1000;
+
+// In place. Like Pillow, it takes the inks to be inverted, as Adobe stores
+// them.
+void CmykToRgb(uint8_t* row, int64_t width) {
+  for (int64_t x = 0; x < width; ++x) {
+    const int white = row[4 * x + 3];
+    for (int c = 0; c < 3; ++c) {
+      const int ink = (255 - row[4 * x + c]) * white + 128;
+      row[3 * x + c] = static_cast<uint8_t>(white - (((ink >> 8) + ink) >> 8));
+    }
+  }
+}
+
+void GreyToRgb(uint8_t* row, int64_t width) {
+  for (int64_t x = width; x-- > 0;)
+    row[3 * x] = row[3 * x + 1] = row[3 * x + 2] = row[x];
+}
+
+class JpegDecoder final : public ImageDecoder {
+ public:
+  explicit JpegDecoder(std::string_view file) : file_(file) {
+    info_.err = jpeg_std_error(&errors_);
+    info_.client_data = this;
+    errors_.error_exit = Abandon;
+    errors_.emit_message = [](j_common_ptr, int) {};
+    progress_.progress_monitor = [](j_common_ptr info) {
+      if (static_cast<JpegDecoder*>(info->client_data)
+              ->info_.input_scan_number > kMaxScans)
+        Abandon(info);
+    };
+    // All of the file is there from the start. A call that wants more returns
+    // without a result.
+    source_ = {
+        .next_input_byte = reinterpret_cast<const JOCTET*>(file.data()),
+        .bytes_in_buffer = file.size(),
+        .init_source = [](j_decompress_ptr) {},
+        .fill_input_buffer = [](j_decompress_ptr) -> boolean { return FALSE; },
+        .skip_input_data =
+            [](j_decompress_ptr info, auto count) {
+              const size_t skipped = std::min<size_t>(
+                  std::max<int64_t>(count, 0), info->src->bytes_in_buffer);
+              info->src->next_input_byte += skipped;
+              info->src->bytes_in_buffer -= skipped;
+            },
+        .resync_to_restart = jpeg_resync_to_restart,
+        .term_source = [](j_decompress_ptr) {},
+    };
+  }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() override { jpeg_destroy_decompress(&info_); }
+
+  absl::Status ReadHeader() {
+    ABSL_RETURN_IF_ERROR(Call([this] {
+      jpeg_create_decompress(&info_);
+      info_.src = &source_;
+      info_.progress = &progress_;
+      return jpeg_read_header(&info_, TRUE) == JPEG_HEADER_OK;
+    }));
+    if (info_.data_precision != 8)
+      return DataLoss("this is a ", info_.data_precision,
+                      "-bit JPEG; only 8-bit ones are read");
+    if (info_.num_components == 2 || info_.num_components > 4)
+      return Corrupt(kFormat, "it has ", info_.num_components, " channels");
+    height_ = info_.image_height;
+    width_ = info_.image_width;
+    return absl::OkStatus();
+  }
+
+  int Orientation() const override {
+    return ParseOrientation(FindApp1(file_, "Exif"),
+                            FindApp1(file_, "http://ns.adobe.com/xap/1.0/"));
+  }
+
+  void Reduce(int64_t side) override {
+    if (is_lossless()) return;
+    int scale = 8;
+    while (scale > 1 && std::min(height_, width_) / side < scale) scale /= 2;
+    info_.scale_num = 1;
+    info_.scale_denom = scale;
+    height_ = (height_ + scale - 1) / scale;
+    width_ = (width_ + scale - 1) / scale;
+  }
+
+  absl::StatusOr<SampleView> Decode(const Region& region,
+                                    Scratch& scratch) override {
+    const std::string_view scan =
+        file_.substr(file_.size() - source_.bytes_in_buffer);
+    ABSL_RETURN_IF_ERROR(
+        Call([this] { return jpeg_start_decompress(&info_); }));
+    if (info_.output_height != height_ || info_.output_width != width_)
+      return Corrupt(kFormat, "its size is inconsistent");
+
+    // A file of several scans has been read to its end by now.
+    const bool cannot_fail =
+        jpeg_input_complete(&info_) || IsLastAndWhole(scan);
+    const bool in_part = cannot_fail && !is_lossless() && !smooths_blocks();
+    Region part = {0, 0, height_, width_};
+    if (in_part) {
+      ABSL_RETURN_IF_ERROR(Call([&] { return SkipTo(region, part); }));
+    }
+
+    const int64_t row_stride =
+        part.width * std::max(3, info_.output_components);
+    ABSL_ASSIGN_OR_RETURN(uint8_t* pixels,
+                          AllocateBytes(scratch, part.height * row_stride));
+    ABSL_RETURN_IF_ERROR(Call([&] {
+      for (int64_t y = 0; y < part.height; ++y) {
+        uint8_t* row = pixels + y * row_stride;
+        if (jpeg_read_scanlines(&info_, &row, 1) != 1) return false;
+        if (info_.output_components == 1) GreyToRgb(row, part.width);
+        if (info_.output_components == 4) CmykToRgb(row, part.width);
+      }
+      // Bad segments may follow. As in Pillow, it is no error that only the end
+      // marker is missing.
+      if (!cannot_fail) jpeg_finish_decompress(&info_);
+      return true;
+    }));
+    return RgbView(pixels, row_stride,
+                   {region.top - part.top, region.left - part.left,
+                    region.height, region.width});
+  }
+
+ private:
+  [[noreturn]] static void Abandon(j_common_ptr info) {
+    std::longjmp(static_cast<JpegDecoder*>(info->client_data)->on_error_, 1);
+  }
+
+  // Runs calls to libjpeg, which return false if the data ran out. An error
+  // jumps out of `calls`, so they hold nothing with a destructor.
+  template <class Calls>
+  absl::Status Call(const Calls& calls) {
+    if (setjmp(on_error_) != 0) return LastError();
+    return calls() ? absl::OkStatus() : CutOff(kFormat);
+  }
+
+  absl::Status LastError() {
+    if (info_.input_scan_number > kMaxScans)
+      return Corrupt(kFormat, "it has more than ", kMaxScans, " scans");
+    if (errors_.msg_code == JERR_CANT_SUSPEND) return CutOff(kFormat);
+    char message[JMSG_LENGTH_MAX];
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), message);
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY)
+      return absl::ResourceExhaustedError(message);
+    return Corrupt(kFormat, message);
+  }
+
+  // A lossless file has samples in place of blocks, and can be neither scaled
+  // nor cropped.
+  bool is_lossless() const {
+#if JPEG_LIB_VERSION >= 70
+    return info_.min_DCT_h_scaled_size == 1 && info_.scale_denom == 1;
+#else
+    return info_.min_DCT_scaled_size == 1 && info_.scale_denom == 1;
+#endif
+  }
+
+  // Where a progressive file leaves out low frequencies, libjpeg guesses them
+  // from the blocks around, and a crop would change the guess.
+  bool smooths_blocks() const {
+    constexpr int kGuessed = 10;
+    for (int c = 0; info_.coef_bits != nullptr && c < info_.num_components;
+         ++c) {
+      if (std::any_of(info_.coef_bits[c], info_.coef_bits[c] + kGuessed,
+                      [](int missing) { return missing != 0; }))
+        return true;
+    }
+    return false;
+  }
+
+  // Narrows `part`, the pixels to read, to little more than `region`.
+  bool SkipTo(const Region& region, Region& part) {
+    // Upsampled chroma is wrong next to a cut, and comes from another filter in
+    // a very narrow strip.
+    const int64_t margin = 3 * int64_t{info_.max_h_samp_factor};
+    const int64_t first = std::max<int64_t>(region.left - margin, 0);
+    auto left = static_cast<JDIMENSION>(first);
+    auto width = static_cast<JDIMENSION>(
+        std::min(region.left + region.width + margin, width_) - first);
+    jpeg_crop_scanline(&info_, &left, &width);
+    part = {region.top, left, region.height, width};
+    return jpeg_skip_scanlines(&info_, region.top) == region.top;
+  }
+
+  std::string_view file_;
+  jpeg_decompress_struct info_ = {};
+  jpeg_error_mgr errors_ = {};
+  jpeg_progress_mgr progress_ = {};
+  jpeg_source_mgr source_ = {};
+  std::jmp_buf on_error_;
+};
+
+}  // namespace
+
+DecoderOr OpenJpeg(std::string_view file) { return OpenAs<JpegDecoder>(file); }
+
+}  // namespace headrace::internal

@@ -1,0 +1,85 @@
+// WebP, through libwebp. An animation gives its first frame.
+
+#include <webp/decode.h>
+#include <webp/demux.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "absl/cleanup/cleanup.h"
+#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/image/decoder.h"
+#include "headrace/datasets/codecs/image/orientation.h"
+
+namespace headrace::internal {
+namespace {
+
+constexpr std::string_view kFormat = "WebP";
+
+class WebpDecoder final : public ImageDecoder {
+ public:
+  explicit WebpDecoder(std::string_view file) : file_(file) {}
+
+  absl::Status ReadHeader() {
+    if (LittleEndianAt(file_, 4, 4) > file_.size() - 8) return CutOff(kFormat);
+    const WebPData data = {reinterpret_cast<const uint8_t*>(file_.data()),
+                           file_.size()};
+    chunks_.reset(WebPDemux(&data));
+    if (chunks_ == nullptr) return Corrupt(kFormat, "its chunks are malformed");
+    height_ = WebPDemuxGetI(chunks_.get(), WEBP_FF_CANVAS_HEIGHT);
+    width_ = WebPDemuxGetI(chunks_.get(), WEBP_FF_CANVAS_WIDTH);
+    return absl::OkStatus();
+  }
+
+  int Orientation() const override {
+    return ParseOrientation(Chunk("EXIF"), Chunk("XMP "));
+  }
+
+  // All of the frame, because any part may be corrupt.
+  absl::StatusOr<SampleView> Decode(const Region& region,
+                                    Scratch& scratch) override {
+    WebPIterator frame;
+    if (WebPDemuxGetFrame(chunks_.get(), 1, &frame) == 0)
+      return Corrupt(kFormat, "it has no frame");
+    const absl::Cleanup release = [&frame] {
+      WebPDemuxReleaseIterator(&frame);
+    };
+
+    const int64_t row_stride = width_ * 3, bytes = height_ * row_stride;
+    ABSL_ASSIGN_OR_RETURN(uint8_t* pixels, AllocateBytes(scratch, bytes));
+    // WebPDemux has checked that the frame lies on the canvas.
+    if (frame.height != height_ || frame.width != width_)
+      std::memset(pixels, 0, bytes);
+    const int64_t corner =
+        frame.y_offset * row_stride + int64_t{frame.x_offset} * 3;
+    if (WebPDecodeRGBInto(frame.fragment.bytes, frame.fragment.size,
+                          pixels + corner, bytes - corner,
+                          static_cast<int>(row_stride)) == nullptr) {
+      return Corrupt(kFormat, "its pixels do not decode");
+    }
+    return RgbView(pixels, row_stride, region);
+  }
+
+ private:
+  std::string_view Chunk(const char* type) const {
+    WebPChunkIterator found;
+    if (WebPDemuxGetChunk(chunks_.get(), type, 1, &found) == 0) return {};
+    const std::string_view bytes(
+        reinterpret_cast<const char*>(found.chunk.bytes), found.chunk.size);
+    WebPDemuxReleaseChunkIterator(&found);
+    return bytes;
+  }
+
+  std::string_view file_;
+  std::unique_ptr<WebPDemuxer, void (*)(WebPDemuxer*)> chunks_{nullptr,
+                                                               WebPDemuxDelete};
+};
+
+}  // namespace
+
+DecoderOr OpenWebp(std::string_view file) { return OpenAs<WebpDecoder>(file); }
+
+}  // namespace headrace::internal
