@@ -74,6 +74,12 @@ def _reader(reader: Declaration) -> str:
     return f"class {class_name(reader.name)}(Reader):\n{constructor}"
 
 
+def _loader_options() -> str:
+    params = [param for param in _core.describe_loader().params if param.name != "transform"]
+    fields = "".join(f"    {param.name}: {_annotation(param)}\n" for param in params)
+    return f"class LoaderOptions(TypedDict, total=False):\n{fields}"
+
+
 def _module(preamble: str, definitions: dict[str, str]) -> str:
     exports = f"__all__ = {list(definitions)}\n"
     return "\n".join([_HEADER, _IMPORTS + preamble, exports, *definitions.values()])
@@ -86,6 +92,7 @@ def generate() -> dict[str, str]:
             '\n_Out = TypeVar("_Out", bound=ArrayLike)\n',
             {op.name: _operator(op) for op in _core.describe_operators()},
         ),
+        "_loader_options.pyi": _module("", {"LoaderOptions": _loader_options()}),
         "datasets/_readers.pyi": _module(
             "from headrace.datasets._reader import Reader\n",
             {class_name(reader.name): _reader(reader) for reader in _core.describe_readers()},

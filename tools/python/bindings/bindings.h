@@ -19,6 +19,9 @@ struct DatasetHandle {
 void BindSettings(nb::module_& module);
 void BindOperators(nb::module_& module);
 void BindDatasets(nb::module_& module);
+void BindViews(nb::module_& module);
+void BindTransform(nb::module_& module);
+void BindLoader(nb::module_& module);
 
 }  // namespace headrace::python
 

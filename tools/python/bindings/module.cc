@@ -10,4 +10,7 @@ NB_MODULE(_core, module) {
   python::BindSettings(module);
   python::BindOperators(module);
   python::BindDatasets(module);
+  python::BindViews(module);
+  python::BindTransform(module);
+  python::BindLoader(module);
 }

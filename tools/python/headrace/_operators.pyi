@@ -9,7 +9,7 @@ from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
 _Out = TypeVar("_Out", bound=ArrayLike)
 
-__all__ = ['cast', 'transpose']
+__all__ = ['cast', 'flatten', 'median', 'nanmedian', 'nanpercentile', 'nanquantile', 'normalize', 'percentile', 'quantile', 'reshape', 'squeeze', 'transpose', 'unsqueeze']
 
 @overload
 def cast(
@@ -29,6 +29,232 @@ def cast(
     'Converts to another dtype, as astype does.'
 
 @overload
+def flatten(
+    x: ArrayLike,
+    start_axis: SupportsIndex = 0,
+    stop_axis: SupportsIndex = -1,
+    *,
+    out: None = None,
+) -> Array:
+    'Merges a run of axes into one.'
+@overload
+def flatten(
+    x: ArrayLike,
+    start_axis: SupportsIndex = 0,
+    stop_axis: SupportsIndex = -1,
+    *,
+    out: _Out,
+) -> _Out:
+    'Merges a run of axes into one.'
+
+@overload
+def median(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    keepdims: bool = False,
+    *,
+    out: None = None,
+) -> Any:
+    'The middle value, or the mean of the middle pair, as numpy.median.'
+@overload
+def median(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    keepdims: bool = False,
+    *,
+    out: _Out,
+) -> _Out:
+    'The middle value, or the mean of the middle pair, as numpy.median.'
+
+@overload
+def nanmedian(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    keepdims: bool = False,
+    *,
+    out: None = None,
+) -> Any:
+    'The median of the values that are not NaN, as numpy.nanmedian.'
+@overload
+def nanmedian(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    keepdims: bool = False,
+    *,
+    out: _Out,
+) -> _Out:
+    'The median of the values that are not NaN, as numpy.nanmedian.'
+
+@overload
+def nanpercentile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: None = None,
+) -> Any:
+    'Percentiles of the values that are not NaN, as numpy.nanpercentile.'
+@overload
+def nanpercentile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: _Out,
+) -> _Out:
+    'Percentiles of the values that are not NaN, as numpy.nanpercentile.'
+
+@overload
+def nanquantile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: None = None,
+) -> Any:
+    'Quantiles of the values that are not NaN, as numpy.nanquantile.'
+@overload
+def nanquantile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: _Out,
+) -> _Out:
+    'Quantiles of the values that are not NaN, as numpy.nanquantile.'
+
+@overload
+def normalize(
+    x: ArrayLike,
+    mean: SupportsFloat | Sequence[SupportsFloat] | Array,
+    std: SupportsFloat | Sequence[SupportsFloat] | Array,
+    scale: SupportsFloat = 255.0,
+    layout: Literal['NHWC', 'NCHW', 'HWC', 'CHW'] = 'NHWC',
+    dtype: DTypeLike | None = None,
+    *,
+    out: None = None,
+) -> Array:
+    'Scales and standardises images, and puts their channels first.'
+@overload
+def normalize(
+    x: ArrayLike,
+    mean: SupportsFloat | Sequence[SupportsFloat] | Array,
+    std: SupportsFloat | Sequence[SupportsFloat] | Array,
+    scale: SupportsFloat = 255.0,
+    layout: Literal['NHWC', 'NCHW', 'HWC', 'CHW'] = 'NHWC',
+    dtype: DTypeLike | None = None,
+    *,
+    out: _Out,
+) -> _Out:
+    'Scales and standardises images, and puts their channels first.'
+
+@overload
+def percentile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: None = None,
+) -> Any:
+    'The value below which q percent of the values lie, as numpy.percentile.'
+@overload
+def percentile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: _Out,
+) -> _Out:
+    'The value below which q percent of the values lie, as numpy.percentile.'
+
+@overload
+def quantile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: None = None,
+) -> Any:
+    'The value below which the fraction q of the values lie, as numpy.quantile.'
+@overload
+def quantile(
+    x: ArrayLike,
+    q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
+    keepdims: bool = False,
+    weights: ArrayLike | None = None,
+    *,
+    interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
+    out: _Out,
+) -> _Out:
+    'The value below which the fraction q of the values lie, as numpy.quantile.'
+
+@overload
+def reshape(
+    x: ArrayLike,
+    shape: SupportsIndex | Sequence[SupportsIndex] | Array,
+    allow_zero: bool = False,
+    *,
+    out: None = None,
+) -> Array:
+    'Gives the same elements another shape.'
+@overload
+def reshape(
+    x: ArrayLike,
+    shape: SupportsIndex | Sequence[SupportsIndex] | Array,
+    allow_zero: bool = False,
+    *,
+    out: _Out,
+) -> _Out:
+    'Gives the same elements another shape.'
+
+@overload
+def squeeze(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    *,
+    out: None = None,
+) -> Array:
+    'Removes axes of size 1.'
+@overload
+def squeeze(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
+    *,
+    out: _Out,
+) -> _Out:
+    'Removes axes of size 1.'
+
+@overload
 def transpose(
     x: ArrayLike,
     axes: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
@@ -44,3 +270,20 @@ def transpose(
     out: _Out,
 ) -> _Out:
     'Permutes the axes, into a contiguous array.'
+
+@overload
+def unsqueeze(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | Array,
+    *,
+    out: None = None,
+) -> Array:
+    'Inserts axes of size 1.'
+@overload
+def unsqueeze(
+    x: ArrayLike,
+    axis: SupportsIndex | Sequence[SupportsIndex] | Array,
+    *,
+    out: _Out,
+) -> _Out:
+    'Inserts axes of size 1.'

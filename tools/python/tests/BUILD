@@ -3,6 +3,8 @@ load("//tools/python:defs.bzl", "headrace_pytest")
 headrace_pytest(
     name = "package_test",
     srcs = [
+        "datasets_test.py",
+        "loader_test.py",
         "operators_test.py",
         "settings_test.py",
     ],
@@ -12,3 +14,5 @@ headrace_pytest(
     name = "stubs_test",
     data = ["//tools/python:stubs.py"],
 )
+
+headrace_pytest(name = "process_test")

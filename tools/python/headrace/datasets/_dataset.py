@@ -1,9 +1,14 @@
 import functools
-from typing import Any
+import operator
+from collections.abc import Iterator
+from typing import Any, SupportsIndex
 
 from headrace import _core
-from headrace._errors import DataError
+from headrace._errors import ArgumentError, DataError
+from headrace._transform import Transform
 from headrace._types import Array
+
+_NO_STEPS = Transform()
 
 
 class Dataset:
@@ -24,6 +29,26 @@ class Dataset:
 
     def __len__(self) -> int:
         return self._handle.size()
+
+    def __getitem__(self, index: SupportsIndex) -> tuple[Array, Any]:
+        return self.sample(index)
+
+    def __iter__(self) -> Iterator[tuple[Array, Any]]:
+        return (self[index] for index in range(len(self)))
+
+    def sample(
+        self,
+        index: SupportsIndex,
+        transform: Transform | str = _NO_STEPS,
+        seed: int = 0,
+        epoch: int = 0,
+    ) -> tuple[Array, Any]:
+        """A sample and its label, with the bits that a Loader gives it in that epoch."""
+        position, size = operator.index(index), self._handle.size()
+        if not -size <= position < size:
+            raise IndexError(f"index {position} is outside a dataset of {size} samples")
+        steps = transform if isinstance(transform, Transform) else Transform(transform)
+        return steps._handle.sample(self._handle, (seed, epoch, position % size))
 
     @property
     def classes(self) -> list[str]:
@@ -77,3 +102,16 @@ class Dataset:
 
     def _content(self) -> tuple[int, int]:
         return self._handle.size(), self._handle.fingerprint()
+
+
+def handle_of(dataset: Dataset) -> _core.Dataset:
+    """What C++ reads, for a dataset whose samples Python has no hand in."""
+    kind = type(dataset)
+    if not isinstance(dataset, Dataset):
+        raise ArgumentError(f"dataset: expected one of headrace.datasets, found {kind.__name__}")
+    for name in ("__getitem__", "__len__", "sample"):
+        if getattr(kind, name) is not getattr(Dataset, name):
+            raise ArgumentError(
+                f"dataset: {kind.__name__}.{name} would be ignored, since samples are read in C++"
+            )
+    return dataset._handle

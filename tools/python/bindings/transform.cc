@@ -1,0 +1,67 @@
+#include "headrace/datasets/transforms/transform.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+namespace {
+
+// From (seed, epoch, index).
+SampleKey ToKey(const nb::tuple& key) {
+  return {.seed = ToParam<uint64_t>(key[0], "seed"),
+          .epoch = ToParam<int64_t>(key[1], "epoch"),
+          .index = ToParam<int64_t>(key[2], "index")};
+}
+
+nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
+                 nb::handle dtype) {
+  const BorrowedTensor input = Borrow(image, "image");
+  const SampleKey parsed = ToKey(key);
+  const auto wanted = ToParam<std::optional<DType>>(dtype, "dtype");
+  return ToNumpy(Unwrap(WithoutGil(
+                     [&] { return self.Apply(input.tensor, parsed, wanted); })),
+                 input.source);
+}
+
+nb::tuple SampleOf(const Transform& self, const DatasetHandle& source,
+                   const nb::tuple& key) {
+  const SampleKey parsed = ToKey(key);
+  const Sample sample = Unwrap(WithoutGil([&] {
+    return GetSample(*source.dataset, parsed.index, self, parsed.seed,
+                     parsed.epoch);
+  }));
+  return nb::make_tuple(ToNumpyOrScalar(sample.data),
+                        ToNumpyOrScalar(sample.label));
+}
+
+}  // namespace
+
+void BindTransform(nb::module_& module) {
+  nb::class_<Transform>(module, "Transform")
+      .def("text",
+           [](const Transform& self) { return FromText(self.ToString()); })
+      .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none())
+      .def("sample", SampleOf)
+      .def("resolve",
+           [](const Transform& self, nb::handle shape, const nb::tuple& key) {
+             return FromText(Unwrap(self.Resolve(
+                 ToParam<std::vector<int64_t>>(shape, "shape"), ToKey(key))));
+           });
+  module.def(
+      "parse_transform",
+      [](nb::handle text) {
+        return Unwrap(
+            Transform::Parse(ToParam<std::string>(text, "transform")));
+      },
+      nb::arg().none());
+}
+
+}  // namespace headrace::python

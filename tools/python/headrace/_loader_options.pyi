@@ -1,0 +1,28 @@
+# Written by `./dev stubs`, from the parameters that the C++ library declares.
+# fmt: off
+# ruff: noqa
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVar, overload
+
+from headrace._types import Array, ArrayLike, DTypeLike, PathLike
+
+__all__ = ['LoaderOptions']
+
+class LoaderOptions(TypedDict, total=False):
+    batch_size: SupportsIndex
+    shuffle: bool
+    seed: SupportsIndex
+    threads: SupportsIndex | None
+    drop_last: bool
+    rank: SupportsIndex
+    world_size: SupportsIndex
+    from_environment: bool
+    on_error: Literal['raise', 'skip', 'replace']
+    max_errors: SupportsIndex
+    weights: SupportsFloat | Sequence[SupportsFloat] | None | Array
+    balance_classes: bool
+    num_samples: SupportsIndex | None
+    channels_last: bool
+    prefetch: SupportsIndex
+    read_threads: SupportsIndex

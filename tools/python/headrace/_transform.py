@@ -1,0 +1,53 @@
+from collections.abc import Sequence
+from typing import Any
+
+from headrace import _core
+from headrace._types import Array, ArrayLike, DTypeLike
+
+
+class Transform:
+    """Steps applied to a sample, from one line of text:
+
+        random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
+
+    Random steps depend on `seed`, `epoch` and `index` alone, and give what a Loader gives that
+    sample. `str()` spells out every parameter. `headrace ops` lists the steps.
+    """
+
+    __module__ = "headrace"
+
+    def __init__(self, text: "str | Transform" = "") -> None:
+        self._handle: _core.Transform = (
+            text._handle if isinstance(text, Transform) else _core.parse_transform(text)
+        )
+
+    def __call__(
+        self,
+        image: ArrayLike,
+        seed: int = 0,
+        epoch: int = 0,
+        index: int = 0,
+        *,
+        dtype: "DTypeLike | None" = None,
+    ) -> Array:
+        """One [H,W,C] or [H,W] image in, [C,H,W] out, in the steps' own dtype or `dtype`."""
+        return self._handle.apply(image, (seed, epoch, index), dtype)
+
+    def resolve(self, shape: Sequence[int], seed: int = 0, epoch: int = 0, index: int = 0) -> str:
+        """The plain steps that a uint8 image of this [H,W,C] or [H,W] shape gets, as text."""
+        return self._handle.resolve(shape, (seed, epoch, index))
+
+    def __str__(self) -> str:
+        return self._handle.text()
+
+    def __repr__(self) -> str:
+        return f"Transform({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == str(other) if isinstance(other, Transform) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transform, (str(self),)

@@ -1,0 +1,115 @@
+"""Signals, forks and exits. Each case is a program of its own."""
+
+import textwrap
+
+import pytest
+
+from tests.support.python import run_python
+
+PRELUDE = """
+import os, signal, threading, time
+import numpy as np
+import headrace as hr
+
+images = np.random.default_rng(0).integers(0, 256, (2000, 3, 32, 32), np.uint8)
+dataset = hr.datasets.Arrays(images, np.arange(2000))
+flip = "random_horizontal_flip() | to_tensor()"
+loader = hr.Loader(dataset, flip, batch_size=16, threads=2)
+
+def in_child(work):
+    import warnings
+    warnings.simplefilter("ignore", DeprecationWarning)
+    pid = os.fork()
+    if pid == 0:
+        work()
+        raise SystemExit
+    assert os.waitpid(pid, 0)[1] == 0
+"""
+
+
+def run(program):
+    return run_python(PRELUDE + textwrap.dedent(program))
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "batches = iter(loader); batch = next(batches)",
+        "for batch in loader: raise SystemExit",
+        "cycle = [iter(loader)]; cycle.append(cycle); next(cycle[0])",
+        "import ctypes; next(iter(loader)); ctypes.pythonapi.Py_IncRef(ctypes.py_object(loader))",
+        """
+        def consume():
+            while True:
+                list(loader)
+        threading.Thread(target=consume, daemon=True).start()
+        time.sleep(0.05)
+        """,
+    ],
+    ids=["held", "in_loop", "in_cycle", "leaked", "daemon_thread"],
+)
+def test_exit_in_mid_epoch_is_clean(program):
+    run(program)
+
+
+def test_a_forked_child_indexes_transforms_and_makes_its_own_loader():
+    output = run("""
+        batches = iter(loader)
+        first = next(batches).data
+        def work():
+            assert (dataset.sample(3, flip)[0] == first[3]).all()
+            assert (hr.Transform(flip)(images[3].transpose(1, 2, 0), index=3) == first[3]).all()
+            assert (hr.transpose(images) == images.T).all()
+            assert (next(iter(hr.Loader(dataset, flip, batch_size=16))).data == first).all()
+            try:
+                next(batches)
+            except RuntimeError as error:
+                print(error)
+        in_child(work)
+        assert len(list(batches)) == len(loader) - 1
+    """)
+    assert "fork" in output
+
+
+def test_a_fork_while_another_thread_uses_the_loader_never_hangs():
+    output = run("""
+        stop = threading.Event()
+        def consume():
+            while not stop.is_set():
+                list(loader)
+        def work():
+            try:
+                next(iter(loader))
+            except RuntimeError as error:
+                print(error)
+        next(iter(loader))
+        thread = threading.Thread(target=consume)
+        thread.start()
+        for _ in range(10):
+            in_child(work)
+        stop.set()
+        thread.join()
+    """)
+    assert output.count("fork") >= 10
+
+
+def test_a_signal_handler_runs_during_a_wait():
+    output = run("""
+        many = np.broadcast_to(np.uint8(1), (2**20, 1, 1, 1))
+        slow = hr.Loader(
+            hr.datasets.Arrays(many, many[:, 0, 0, 0]),
+            "pad(padding=200, padding_mode=edge) | to_tensor() | pad(padding=1) | center_crop(size=1)",
+            batch_size=2**20,
+        )
+        def interrupt(*_):
+            print(slow.stats()["batches"])
+            raise KeyboardInterrupt
+        batches = iter(slow)
+        signal.signal(signal.SIGALRM, interrupt)
+        signal.setitimer(signal.ITIMER_REAL, 0.01)
+        try:
+            next(batches)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """)
+    assert output.split() == ["0", "interrupted"]
