@@ -21,11 +21,9 @@ headrace_library(
     hdrs = ["copy.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":copy_gather",
-        ":copy_rows",
+        ":strided",
         "//core:status",
         "//core:tensor",
-        "//core:threads",
     ],
 )
 
@@ -53,5 +51,18 @@ headrace_test(
         "//core:threads",
         "//tests/support:simd_test",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "strided",
+    srcs = ["strided.cc"],
+    hdrs = ["strided.h"],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":copy_gather",
+        ":copy_rows",
+        "//core:tensor",
+        "//core:threads",
     ],
 )

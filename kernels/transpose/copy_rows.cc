@@ -169,6 +169,39 @@ PlaneLoop TransposeLoopOf(const Plane& p) {
                                       : Transpose<T, kWidest>;
 }
 
+template <class T, class D>
+void Fill(const Plane& plane, const std::byte* in, std::byte* out) {
+  const D d;
+  const Plane p = plane;
+  const int64_t step = hn::Lanes(d) * sizeof(T),
+                last = p.columns * sizeof(T) - step;
+  for (int64_t row = 0; row < p.rows; ++row) {
+    T item;
+    std::memcpy(&item, in + row * p.in_row, sizeof(T));
+    const auto v = hn::Set(d, item);
+    std::byte* to = out + row * p.out_row;
+    for (int64_t at = 0; at < last; at += step) StoreBytes(v, d, to + at);
+    StoreBytes(v, d, to + last);
+  }
+}
+
+template <class T>
+PlaneLoop FillLoopOf(const Plane& p) {
+  using Wide = hn::ScalableTag<T>;
+  if (std::cmp_greater_equal(p.columns, hn::Lanes(Wide())))
+    return Fill<T, Wide>;
+  return p.columns * p.item < kBlock ? nullptr : Fill<T, hn::Full128<T>>;
+}
+
+// Returns `choose(T{})` for the lane type of an item's size, if there is one.
+template <class Choose>
+PlaneLoop ByItemSize(int64_t item, Choose choose) {
+  if (item == 1) return choose(uint8_t{});
+  if (item == 2) return choose(uint16_t{});
+  if (item == 4) return choose(uint32_t{});
+  return item == 8 ? choose(uint64_t{}) : nullptr;
+}
+
 void Shuffle(const Plane& plane, const std::byte* in, std::byte* out) {
   constexpr int64_t kWindow = Plane::kWindow;
   const Plane p = plane;
@@ -208,19 +241,14 @@ void Shuffle(const Plane& plane, const std::byte* in, std::byte* out) {
 
 }  // namespace
 
+PlaneLoop ChooseFill(const Plane& plane) {
+  return ByItemSize(plane.item,
+                    [&]<class T>(T) { return FillLoopOf<T>(plane); });
+}
+
 PlaneLoop ChooseTranspose(const Plane& plane) {
-  switch (plane.item) {
-    case 1:
-      return TransposeLoopOf<uint8_t>(plane);
-    case 2:
-      return TransposeLoopOf<uint16_t>(plane);
-    case 4:
-      return TransposeLoopOf<uint32_t>(plane);
-    case 8:
-      return TransposeLoopOf<uint64_t>(plane);
-    default:
-      return nullptr;
-  }
+  return ByItemSize(plane.item,
+                    [&]<class T>(T) { return TransposeLoopOf<T>(plane); });
 }
 
 PlaneLoop ChooseShuffle() { return Shuffle; }
@@ -231,8 +259,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace headrace {
 
+HWY_EXPORT(ChooseFill);
 HWY_EXPORT(ChooseTranspose);
 HWY_EXPORT(ChooseShuffle);
+
+internal::PlaneLoop internal::FillLoop(const Plane& plane) {
+  return HEADRACE_DISPATCH(ChooseFill)(plane);
+}
 
 internal::PlaneLoop internal::TransposeLoop(const Plane& plane) {
   return HEADRACE_DISPATCH(ChooseTranspose)(plane);

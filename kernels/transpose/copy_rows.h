@@ -28,6 +28,9 @@ struct Plane {
 using PlaneLoop = void (*)(const Plane& plane, const std::byte* in,
                            std::byte* out);
 
+// For a plane with in_column == 0. Null if no vector loop suits it.
+PlaneLoop FillLoop(const Plane& plane);
+
 // For a plane with in_row == item. Null if no vector loop suits it.
 PlaneLoop TransposeLoop(const Plane& plane);
 
