@@ -10,6 +10,7 @@ headrace_library(
         "//core:registry",
         "//kernels/cast",
         "//kernels/normalize",
+        "//kernels/pad",
         "//kernels/percentile",
         "//kernels/reshape",
         "//kernels/transpose",

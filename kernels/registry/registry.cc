@@ -5,6 +5,7 @@
 #include "absl/base/no_destructor.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/normalize/normalize.h"
+#include "headrace/kernels/pad/pad.h"
 #include "headrace/kernels/percentile/percentile.h"
 #include "headrace/kernels/reshape/reshape.h"
 #include "headrace/kernels/transpose/transpose.h"
@@ -18,7 +19,7 @@ std::vector<Operator> BuiltInOperators() {
       NanMedianOperator(),  NanPercentileOperator(), NanQuantileOperator(),
       PercentileOperator(), QuantileOperator(),      ReshapeOperator(),
       SqueezeOperator(),    UnsqueezeOperator(),     FlattenOperator(),
-      TransposeOperator(),
+      PadOperator(),        TransposeOperator(),
   };
 }
 

@@ -23,3 +23,16 @@ headrace_library(
         "//core:tensor",
     ],
 )
+
+headrace_library(
+    name = "pad",
+    testonly = True,
+    srcs = ["pad.cc"],
+    hdrs = ["pad.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        ":cast",
+        "//core:tensor",
+        "//kernels/pad:pad_params",
+    ],
+)

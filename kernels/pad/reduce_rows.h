@@ -1,0 +1,29 @@
+// The vector loops of pad's statistics and ramps.
+
+#ifndef HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
+#define HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "headrace/core/dtype.h"
+
+namespace headrace::internal {
+
+enum class Reduction { kMinimum, kMaximum, kSum };
+
+// Combines `rows` rows of `count` elements into `totals`, element by element
+// and in order. NaN spreads.
+using FoldLoop = void (*)(const std::byte* in, int64_t stride, int64_t rows,
+                          int64_t count, std::byte* totals);
+
+// Takes float32 and float64, and but for a sum the integers.
+FoldLoop FindFoldLoop(Reduction reduction, DType dtype);
+
+// In place: down, and half to even.
+void FloorAll(double* values, int64_t count);
+void RoundAll(double* values, int64_t count);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
