@@ -142,6 +142,8 @@ class Pool {
   size_t limit_ = size_t{256} << 20;
 };
 
+[[maybe_unused]] constexpr size_t kLargestTiny = 512;
+
 struct Lease {
   std::list<Block> one;
 
@@ -151,6 +153,13 @@ struct Lease {
 };
 
 Buffer TryAllocate(size_t bytes) {
+#ifndef ABSL_HAVE_ADDRESS_SANITIZER  // It could not see an overrun into the slack.
+  // One block from malloc's thread cache holds the bytes and their counts.
+  if (bytes <= kLargestTiny) {
+    const auto block = std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
+    return {block, block.get() + (-reinterpret_cast<uintptr_t>(block.get()) % kBufferAlignment)};
+  }
+#endif
   if (bytes < kSmallestPooled) {
     void* data = nullptr;
     if (posix_memalign(&data, kBufferAlignment, std::max<size_t>(bytes, 1)) !=

@@ -1,5 +1,6 @@
 #include "headrace/tools/python/bindings/arrays.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -217,6 +218,20 @@ std::optional<DType> DTypeOfDescr(nb::handle descr) {
                          .attr("__name__"));
   if (name.c_str() == NameOf(DType::kBFloat16)) return DType::kBFloat16;
   return std::nullopt;
+}
+
+std::optional<DType> DTypeOfScalarType(nb::handle type) {
+  static const auto types = [] {
+    std::array<const void*, kTypeNumbers.size()> all;
+    for (size_t i = 0; i < all.size(); ++i)
+      all[i] = reinterpret_cast<numpy::Descr*>(
+                   Own(api.descr_from_type(kTypeNumbers[i].first)).ptr())
+                   ->scalar_type;
+    return all;
+  }();
+  const size_t found = std::ranges::find(types, type.ptr()) - types.begin();
+  if (found == types.size()) return std::nullopt;
+  return kTypeNumbers[found].second;
 }
 
 BorrowedTensor Borrow(nb::handle object, std::string_view name) {

@@ -59,6 +59,9 @@ class TorchConverter {
 // For a np.dtype. Nullopt if it is not one of ours, or is byte-swapped.
 std::optional<DType> DTypeOfDescr(nb::handle descr);
 
+// For a class such as np.float32. Nullopt unless it is one of NumPy's own.
+std::optional<DType> DTypeOfScalarType(nb::handle type);
+
 }  // namespace headrace::python
 
 #endif  // HEADRACE_TOOLS_PYTHON_BINDINGS_ARRAYS_H_

@@ -8,6 +8,7 @@
 #include <new>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -22,6 +23,13 @@
 namespace headrace::python {
 namespace {
 
+// Operators that give as many elements as they take. On a small input they keep
+// the GIL: getting it back costs more than the work, and up to 5 ms if another
+// thread is busy.
+constexpr std::string_view kSizeKeeping[] = {
+    "cast", "flatten", "reshape", "squeeze", "transpose", "unsqueeze"};
+constexpr int64_t kSmallInput = 4096;
+
 class Function {
  public:
   explicit Function(const Operator& op)
@@ -32,6 +40,7 @@ class Function {
         params_(op.describe_params()),
         positional_(CountPositional(params_)),
         reduces_(std::ranges::count(params_, "keepdims", &ParamDoc::name) != 0),
+        keeps_size_(std::ranges::count(kSizeKeeping, op.name) != 0),
         doc_(Docstring()),
         definition_{
             name_.c_str(),
@@ -81,7 +90,7 @@ class Function {
     nb::handle input = count > 0 ? values[0] : nullptr;
     nb::handle out = Py_None;
     Args args;
-    args.reserve(count + keyword_count);
+    args.reserve(count + keyword_count - (count > 0 ? 1 : 0));
     for (size_t i = 1; i < count; ++i)
       args.emplace_back(params_[i - 1].name,
                         ToValue(values[i], param_names_[i - 1]));
@@ -108,9 +117,16 @@ class Function {
     return out.is_none() ? Run(x, args) : RunInto(x, args, out);
   }
 
+  template <class Work>
+  std::invoke_result_t<Work> Invoke(const BorrowedTensor& x,
+                                    const Work& work) const {
+    return keeps_size_ && x.tensor.size() <= kSmallInput ? work()
+                                                         : WithoutGil(work);
+  }
+
   nb::object Run(const BorrowedTensor& x, const Args& args) const {
     const absl::StatusOr<Tensor> result =
-        WithoutGil([&] { return op_.run(x.tensor, args); });
+        Invoke(x, [&] { return op_.run(x.tensor, args); });
     if (!result.ok()) RaiseForCall(result.status(), args, params_);
     return reduces_ ? ToNumpyOrScalar(*result, x.source)
                     : ToNumpy(*result, x.source);
@@ -120,7 +136,7 @@ class Function {
                      nb::handle out) const {
     const BorrowedTensor target = BorrowOutput(out, out_name_);
     const absl::Status status =
-        WithoutGil([&] { return op_.run_into(x.tensor, args, target.tensor); });
+        Invoke(x, [&] { return op_.run_into(x.tensor, args, target.tensor); });
     if (!status.ok()) RaiseForCall(status, args, params_);
     return nb::borrow(out);
   }
@@ -151,6 +167,7 @@ class Function {
   std::vector<std::string> param_names_;  // With the operator's, for errors.
   const size_t positional_;
   const bool reduces_;  // NumPy's reductions alone turn rank 0 into a scalar.
+  const bool keeps_size_;
   const std::string doc_;
   PyMethodDef definition_;
 };

@@ -30,6 +30,13 @@ Value DescrName(nb::handle descr) {
   return dtype ? Value(NameOf(*dtype)) : Value(ToText(nb::str(descr)));
 }
 
+Value TypeName(nb::handle type) {
+  if (const std::optional<DType> dtype = DTypeOfScalarType(type))
+    return NameOf(*dtype);
+  return DescrName(
+      nb::handle(reinterpret_cast<PyObject*>(numpy::api.descr_type))(type));
+}
+
 Value Convert(nb::handle object, std::string_view name, int depth);
 
 Value ConvertItems(nb::handle sequence, std::string_view name, int depth) {
@@ -80,13 +87,12 @@ Value Convert(nb::handle object, std::string_view name, int depth) {
     return ConvertItems(object, name, depth);
   if (PyUnicode_Check(raw)) return ToText(object);
   if (PyLong_Check(raw)) return ToInteger(raw);
+  if (PyType_Check(raw)) return TypeName(object);
   // Before floats: np.float64 is one, but promotes as an array does.
   if (IsNumpy(object)) return ToTensor(object, name);
   if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
   if (PyObject_TypeCheck(raw, numpy::api.descr_type)) return DescrName(object);
-  if (PyType_Check(raw))
-    return DescrName(
-        nb::handle(reinterpret_cast<PyObject*>(numpy::api.descr_type))(object));
+
   return ConvertRare(object, name, depth);
 }
 
