@@ -12,11 +12,24 @@ bool IsSequence(const Value& value) {
          (array != nullptr && array->rank() > 0);
 }
 
+// An array's items stay arrays, because their dtype decides a ramp's precision.
+Value::List ItemsOf(const Value& value) {
+  if (const auto* list = value.get<Value::List>()) return *list;
+  if (!IsSequence(value)) return Value::List(1, value);
+  const Tensor& array = *value.get<Tensor>();
+  Value::List items;
+  // One more than can be right is enough for the error.
+  for (int64_t i = 0; i < std::min<int64_t>(array.shape()[0], kMaxRank + 1);
+       ++i)
+    items.emplace_back(array.Row(i));
+  return items;
+}
+
 template <class T>
 absl::StatusOr<T> ParseOne(const Value& value) {
   if constexpr (std::is_same_v<T, Value>) {
     if (IsSequence(value)) return internal::WrongType("a number", value);
-    return internal::ToList(value)[0];
+    return value;
   } else {
     return ParamTraits<T>::FromValue(value);
   }
@@ -24,7 +37,7 @@ absl::StatusOr<T> ParseOne(const Value& value) {
 
 template <class T>
 absl::StatusOr<typename PerSide<T>::Pair> ParsePair(const Value& value) {
-  const Value::List items = internal::ToList(value);
+  const Value::List items = ItemsOf(value);
   if (items.empty() || items.size() > 2)
     return internal::WrongType("one value or a pair (before, after)", value);
   ABSL_ASSIGN_OR_RETURN(T before, ParseOne<T>(items.front()));
@@ -79,7 +92,7 @@ absl::StatusOr<PerSide<T>> ParamTraits<PerSide<T>>::FromValue(
     }
     return PerSide<T>::OnAxes(std::move(axes), std::move(pairs));
   }
-  Value::List rows = internal::ToList(value);
+  Value::List rows = ItemsOf(value);
   if (!std::all_of(rows.begin(), rows.end(), IsSequence))
     rows = Value::List(1, value);
   for (const Value& row : rows) {

@@ -57,6 +57,8 @@ absl::Status ForEachSide(std::string_view name, const PerSide<T>& values,
 
 // Writes one element, exactly where the dtype allows. False for no number.
 bool CastNumber(const Value& value, DType dtype, void* out) {
+  if (const auto* array = value.get<Tensor>())
+    return array->rank() == 0 && CastNumber(ToNestedLists(*array), dtype, out);
   const auto cast = [&]<class T>(const T* number) {
     if (number != nullptr)
       CastElements(kDTypeOf<T>, reinterpret_cast<const std::byte*>(number),
@@ -66,6 +68,15 @@ bool CastNumber(const Value& value, DType dtype, void* out) {
   return cast(value.get<int64_t>()) || cast(value.get<double>()) ||
          cast(value.get<bool>()) || cast(value.get<uint64_t>()) ||
          cast(value.get<std::complex<double>>());
+}
+
+// The dtype that numpy.array gives a number.
+DType DTypeOf(const Value& number) {
+  if (const auto* array = number.get<Tensor>()) return array->dtype();
+  if (number.get<bool>() != nullptr) return DType::kBool;
+  if (number.get<int64_t>() != nullptr) return DType::kInt64;
+  if (number.get<uint64_t>() != nullptr) return DType::kUInt64;
+  return number.get<double>() != nullptr ? DType::kFloat64 : DType::kComplex128;
 }
 
 // `to_whole` is how a fraction becomes an integer.
@@ -80,11 +91,9 @@ absl::StatusOr<std::complex<double>> CheckedNumber(const Value& value,
     const bool is_signed = KindOf(dtype) == DTypeKind::kSigned;
     const int bits = 8 * SizeOf(dtype) - is_signed;
     const double whole = to_whole(number.real()), limit = std::ldexp(1, bits);
-    // As doubles, the largest 64-bit integers equal their limit.
-    const bool always = is_signed
-                            ? value.get<int64_t>() != nullptr && bits == 63
-                            : value.get<uint64_t>() != nullptr && bits == 64;
-    fits = always || (whole >= (is_signed ? -limit : 0) && whole < limit);
+    // As doubles, the largest 64-bit integers would equal their limit.
+    fits = DTypeOf(value) == dtype ||
+           (whole >= (is_signed ? -limit : 0) && whole < limit);
   }
   if (!fits)
     return InvalidArgument(DescribeValue(value), " is outside the range of ",
@@ -129,15 +138,31 @@ absl::Status PlanConstants(const PerSide<Value>& values, DType dtype,
       });
 }
 
+// The narrowest float that holds the array's values and the end values, or
+// float64 if all are integers. End values for each axis do not count: NumPy
+// turns those into Python numbers.
+DType RampPrecision(const PerSide<Value>& ends, DType dtype) {
+  std::vector<DType> dtypes = {dtype};
+  if (ends.pairs().size() == 1)
+    dtypes = {dtype, DTypeOf(ends.pairs()[0].before),
+              DTypeOf(ends.pairs()[0].after)};
+  int bytes = 0;
+  bool any_float = false;
+  for (const DType one : dtypes) {
+    const bool whole = !IsFloat(one) && !IsComplex(one);
+    any_float |= !whole;
+    bytes = std::max(bytes, one == DType::kBFloat16 ? 8
+                            : whole                 ? 2 * SizeOf(one)
+                                    : SizeOf(one) / (IsComplex(one) ? 2 : 1));
+  }
+  return !any_float || bytes > 4 ? DType::kFloat64
+         : bytes == 4            ? DType::kFloat32
+                                 : DType::kFloat16;
+}
+
 absl::Status PlanRamps(const PerSide<Value>& values, DType dtype,
                        PadPlan& plan) {
-  // NumPy makes end values 64-bit, unless they are given for each axis. Those
-  // stay Python numbers, which adopt a float array's precision.
-  if (values.pairs().size() > 1) {
-    if (dtype == DType::kFloat16) plan.ramp_precision = dtype;
-    if (dtype == DType::kFloat32 || dtype == DType::kComplex64)
-      plan.ramp_precision = DType::kFloat32;
-  }
+  plan.ramp_precision = RampPrecision(values, dtype);
   return ForEachSide(
       "end_values", values, plan,
       [&](const Value& value, PadSide& side, size_t) -> absl::Status {
