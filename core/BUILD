@@ -123,6 +123,7 @@ headrace_library(
         ":dtype",
         ":status",
         ":value",
+        ":wrap_text",
     ],
 )
 
@@ -155,4 +156,11 @@ headrace_test(
     name = "core_test",
     srcs = ["dtype_test.cc"],
     deps = [":dtype"],
+)
+
+headrace_library(
+    name = "wrap_text",
+    srcs = ["wrap_text.cc"],
+    hdrs = ["wrap_text.h"],
+    visibility = ["//:from_core"],
 )

@@ -1,29 +1,13 @@
 #include "headrace/core/params.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
+#include "headrace/core/wrap_text.h"
 
 namespace headrace {
-namespace {
-
-// Appends `text` as indented lines of at most 80 columns.
-void AppendWrapped(std::string& out, std::string_view text) {
-  std::string line = "   ";
-  for (const std::string_view word :
-       absl::StrSplit(text, ' ', absl::SkipEmpty())) {
-    if (line.size() + 1 + word.size() > 80) {
-      absl::StrAppend(&out, line, "\n");
-      line = "   ";
-    }
-    absl::StrAppend(&line, " ", word);
-  }
-  absl::StrAppend(&out, line, "\n");
-}
-
-}  // namespace
 
 std::string FormatParamDocs(absl::Span<const ParamDoc> docs) {
   std::string text;
@@ -39,7 +23,7 @@ std::string FormatParamDocs(absl::Span<const ParamDoc> docs) {
       absl::StrAppend(&help, " One of ", absl::StrJoin(doc.choices, ", "), ".");
     if (!doc.alias.empty())
       absl::StrAppend(&help, " Also named ", doc.alias, ".");
-    AppendWrapped(text, help);
+    text += WrapText(help, 4);
   }
   return text;
 }

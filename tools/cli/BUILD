@@ -1,0 +1,118 @@
+load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
+
+headrace_binary(
+    name = "headrace",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [":cli"],
+)
+
+headrace_library(
+    name = "cli",
+    srcs = ["cli.cc"],
+    hdrs = ["cli.h"],
+    visibility = ["//:from_tools"],
+    deps = [
+        ":command",
+        ":commands",
+        "//core:value_parser",
+        "//core:version",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_library(
+    name = "command",
+    hdrs = [
+        "command.h",
+        "hooks.h",
+    ],
+    visibility = ["//:from_tools"],
+    deps = [
+        ":report",
+        "//core:params",
+    ],
+)
+
+headrace_library(
+    name = "report",
+    srcs = ["report.cc"],
+    hdrs = ["report.h"],
+    deps = [
+        "//core:value",
+        "//third_party:json",
+    ],
+)
+
+headrace_library(
+    name = "progress",
+    srcs = ["progress.cc"],
+    hdrs = ["progress.h"],
+)
+
+headrace_library(
+    name = "interrupt",
+    srcs = ["interrupt.cc"],
+    hdrs = ["interrupt.h"],
+    deps = ["//core:status"],
+)
+
+headrace_library(
+    name = "stream",
+    srcs = ["stream.cc"],
+    hdrs = ["stream.h"],
+    deps = [
+        ":command",
+        ":progress",
+        "//core:threads",
+        "//datasets/loader",
+        "//datasets/readers:reader",
+        "//datasets/readers:source",
+        "//datasets/transforms:transform",
+    ],
+)
+
+headrace_library(
+    name = "value_summary",
+    srcs = ["value_summary.cc"],
+    hdrs = ["value_summary.h"],
+    deps = [
+        "//core:random",
+        "//core:status",
+        "//kernels/percentile",
+    ],
+)
+
+headrace_library(
+    name = "commands",
+    srcs = [
+        "bench.cc",
+        "check.cc",
+        "export.cc",
+        "info.cc",
+        "inspect.cc",
+        "ops.cc",
+        "preview.cc",
+    ],
+    hdrs = ["commands.h"],
+    deps = [
+        ":command",
+        ":interrupt",
+        ":progress",
+        ":stream",
+        ":value_summary",
+        "//core:threads",
+        "//core:version",
+        "//core:wrap_text",
+        "//datasets/codecs/npy",
+        "//datasets/io:cache",
+        "//datasets/io:file",
+        "//datasets/io:output_file",
+        "//datasets/preview",
+        "//datasets/readers:source",
+        "//datasets/transforms:transform",
+        "//kernels/cast",
+        "//kernels/registry",
+        "//kernels/simd:target",
+    ],
+)

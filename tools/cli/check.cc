@@ -1,0 +1,35 @@
+#include <limits>
+
+#include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/stream.h"
+
+namespace headrace::cli {
+namespace {
+
+absl::Status Run(const SourceFlags& flags, Invocation& call) {
+  SourceFlags tolerant = flags;
+  tolerant.on_error = OnError::kSkip;
+  tolerant.max_errors = std::numeric_limits<int64_t>::max();
+  ABSL_ASSIGN_OR_RETURN(Stream stream,
+                        Stream::Open(tolerant, call, kAnyShapes));
+  int64_t good = 0;
+  ABSL_RETURN_IF_ERROR(stream.ForEachBatch([&](const Batch& batch) {
+    good += batch.size();
+    return absl::OkStatus();
+  }));
+  const int64_t bad = std::ssize(stream.loader.stats().bad_samples);
+  call.report = {{"count", good + bad}, {"good", good}, {"bad", bad}};
+  stream.ReportBadSamples(call.report);
+  return bad == 0
+             ? absl::OkStatus()
+             : DataLoss(bad, " of ", good + bad, " samples cannot be read");
+}
+
+}  // namespace
+
+Command CheckCommand() {
+  return MakeCommand<SourceFlags, Run>(
+      SourceUsage("check", "Decodes every sample, and lists each bad one."));
+}
+
+}  // namespace headrace::cli

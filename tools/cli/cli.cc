@@ -1,0 +1,197 @@
+#include "headrace/tools/cli/cli.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <new>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "headrace/core/value_parser.h"
+#include "headrace/core/version.h"
+#include "headrace/kernels/simd/target.h"
+#include "headrace/tools/cli/commands.h"
+
+namespace headrace {
+namespace {
+
+using cli::Command;
+using cli::Invocation;
+
+std::vector<Command> AllCommands() {
+  std::vector<Command> all;
+  all.push_back(cli::InfoCommand());
+  all.push_back(cli::OpsCommand());
+  all.push_back(cli::InspectCommand());
+  all.push_back(cli::PreviewCommand());
+  all.push_back(cli::ExportCommand());
+  all.push_back(cli::BenchCommand());
+  all.push_back(cli::CheckCommand());
+  return all;
+}
+
+std::string FlagName(std::string_view parameter) {
+  return "--" + absl::StrReplaceAll(parameter, {{"_", "-"}});
+}
+
+std::string Overview() {
+  std::string text = "usage: headrace COMMAND [FLAGS]\n\n";
+  for (const Command& command : AllCommands()) {
+    absl::StrAppendFormat(&text, "  %-9s %s\n", command.usage.name.view(),
+                          command.usage.summary.view());
+  }
+  return text +
+         "\nA SOURCE is KIND:PATH, such as mnist:data/mnist. `headrace ops` "
+         "lists the kinds,\n"
+         "and `headrace COMMAND --help` a command's flags.\n"
+         "Exit status: 0 done, 1 bad data or I/O, 2 a wrong call.\n";
+}
+
+std::string UsageLine(const Command& command) {
+  const std::string_view operands = command.usage.operands.view();
+  return absl::StrCat("usage: headrace ", command.usage.name.view(),
+                      operands.empty() ? "" : " ", operands, " [FLAGS]");
+}
+
+std::string Help(const Command& command) {
+  std::vector<ParamDoc> flags = command.describe_flags();
+  if (command.usage.takes_settings) {
+    flags.push_back({.name = "set",
+                     .type = "KEY=VALUE",
+                     .help = "One of the reader's own options, which `headrace "
+                             "ops KIND` lists. May be repeated."});
+  }
+  flags.push_back({.name = "json",
+                   .type = "bool",
+                   .default_value = false,
+                   .help = "Print the result as JSON."});
+  for (ParamDoc& flag : flags) flag.name = FlagName(flag.name);
+  return absl::StrCat(UsageLine(command), "\n\n", command.usage.summary.view(),
+                      "\n\n", FormatParamDocs(flags));
+}
+
+absl::Status ParseWords(const Command& command,
+                        absl::Span<const std::string> words, Invocation& call) {
+  const std::vector<ParamDoc> flags = command.describe_flags();
+  bool only_operands = false;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (only_operands || !word.starts_with("--")) {
+      call.operands.push_back(word);
+      continue;
+    }
+    only_operands = word == "--";
+    if (only_operands || word == "--json") continue;
+
+    const std::string name = word.substr(0, word.find('='));
+    const bool is_setting = name == "--set" && command.usage.takes_settings;
+    const auto flag = std::ranges::find(
+        flags, name, [](const ParamDoc& doc) { return FlagName(doc.name); });
+    if (flag == flags.end() && !is_setting) {
+      const auto append = [](std::string* out, const ParamDoc& doc) {
+        *out += FlagName(doc.name) + ", ";
+      };
+      return InvalidArgument("unknown flag ", Quoted(name), "; the flags are ",
+                             absl::StrJoin(flags, "", append),
+                             command.usage.takes_settings ? "--set, " : "",
+                             "--json");
+    }
+    std::string text = "true";
+    if (name != word) {
+      text = word.substr(name.size() + 1);
+    } else if (is_setting || flag->type != "bool") {
+      if (++i == words.size()) return InvalidArgument(name, " needs a value");
+      text = words[i];
+    }
+    if (is_setting) {
+      ABSL_ASSIGN_OR_RETURN(call.settings.emplace_back(),
+                            ParseAssignment(text));
+    } else {
+      call.flags.emplace_back(flag->name,
+                              flag->type.starts_with("str")
+                                  ? text
+                                  : ParseValue(text).value_or(text));
+    }
+  }
+  if (call.operands.size() < command.usage.fewest_operands)
+    return InvalidArgument("too few arguments; ", UsageLine(command));
+  if (call.operands.size() > command.usage.most_operands) {
+    return InvalidArgument("unexpected argument ",
+                           Quoted(call.operands[command.usage.most_operands]),
+                           "; ", UsageLine(command));
+  }
+  return absl::OkStatus();
+}
+
+bool HasFlag(const std::vector<std::string>& args, std::string_view flag) {
+  const auto end = std::ranges::find(args, "--");
+  return std::find(args.begin(), end, flag) != end;
+}
+
+absl::Status Dispatch(const std::vector<std::string>& args, Invocation& call) {
+  const bool wants_help =
+      args[0] == "help" || HasFlag(args, "--help") || HasFlag(args, "-h");
+  const std::string& name = args[0] == "help" ? args.back() : args[0];
+  if (name == "--version") {
+    call.text = absl::StrCat("headrace ", kVersion, "\n");
+    return absl::OkStatus();
+  }
+  if (name == "help" || name == "--help" || name == "-h") {
+    call.text = Overview();
+    return absl::OkStatus();
+  }
+  std::vector<std::string_view> names;
+  for (const Command& command : AllCommands()) {
+    names.push_back(command.usage.name.view());
+    if (names.back() != name) continue;
+    if (wants_help) {
+      call.text = Help(command);
+      return absl::OkStatus();
+    }
+    ABSL_RETURN_IF_ERROR(InitSimd());
+    ABSL_RETURN_IF_ERROR(
+        ParseWords(command, absl::MakeConstSpan(args).subspan(1), call));
+    return command.run(call);
+  }
+  return InvalidArgument("unknown command ", Quoted(name),
+                         "; the commands are ", absl::StrJoin(names, ", "));
+}
+
+}  // namespace
+
+int RunCli(const std::vector<std::string>& args, const CliHooks& hooks) {
+  if (args.empty()) {
+    std::fputs(Overview().c_str(), stderr);
+    return 2;
+  }
+  Invocation call = {hooks};
+  absl::Status status;
+  try {
+    status = Dispatch(args, call);
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("out of memory");
+  }
+
+  const bool json =
+      HasFlag(args, "--json") && (!status.ok() || !call.report.empty());
+  if (json && !status.ok()) call.report.emplace_back("error", status.message());
+  const std::string output = json                ? cli::ToJson(call.report)
+                             : call.text.empty() ? cli::ToText(call.report)
+                                                 : call.text;
+  if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
+      std::fflush(stdout) != 0) {
+    status.Update(absl::UnavailableError(
+        absl::ErrnoToStatus(errno, "cannot write the output").message()));
+  }
+  if (status.ok()) return 0;
+  // A message may span lines, but no file name in it may steer the terminal.
+  std::string message = "headrace: ";
+  for (const std::string_view line : absl::StrSplit(status.message(), '\n'))
+    message += Printable(line) + "\n";
+  std::fputs(message.c_str(), stderr);
+  return absl::IsInvalidArgument(status) ? 2 : 1;
+}
+
+}  // namespace headrace

@@ -1,0 +1,17 @@
+#ifndef HEADRACE_TOOLS_CLI_CLI_H_
+#define HEADRACE_TOOLS_CLI_CLI_H_
+
+#include <string>
+#include <vector>
+
+#include "headrace/tools/cli/hooks.h"
+
+namespace headrace {
+
+// Runs the `headrace` command. `args` leave out the program's name. Returns the
+// exit status: 0 done, 1 bad data or I/O, 2 a wrong call.
+int RunCli(const std::vector<std::string>& args, const CliHooks& hooks = {});
+
+}  // namespace headrace
+
+#endif  // HEADRACE_TOOLS_CLI_CLI_H_

@@ -1,0 +1,57 @@
+// A command of the CLI. Its flags are declared parameters: `batch_size` is
+// --batch-size, and a bool needs no value.
+
+#ifndef HEADRACE_TOOLS_CLI_COMMAND_H_
+#define HEADRACE_TOOLS_CLI_COMMAND_H_
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "headrace/core/params.h"
+#include "headrace/tools/cli/hooks.h"
+#include "headrace/tools/cli/report.h"
+
+namespace headrace::cli {
+
+struct Invocation {
+  const CliHooks& hooks;
+  std::vector<std::string> operands;
+  Args flags;
+  Args settings;  // From --set KEY=VALUE.
+
+  // Printed at the end, also after a failure: as JSON under --json, and
+  // otherwise as `text`, or laid out for reading if that is empty.
+  Report report;
+  std::string text;
+};
+
+struct Command {
+  struct Usage {
+    AsciiText name;
+    AsciiText operands;
+    AsciiText summary;
+    size_t fewest_operands = 0;
+    size_t most_operands = 0;
+    bool takes_settings = false;
+  };
+
+  Usage usage;
+  std::vector<ParamDoc> (*describe_flags)();
+  absl::Status (*run)(Invocation& call);
+};
+
+struct NoFlags {};
+
+template <class Flags, absl::Status (*kRun)(const Flags&, Invocation&)>
+Command MakeCommand(const Command::Usage& usage) {
+  return {usage, DescribeParams<Flags>, [](Invocation& call) {
+            const absl::StatusOr<Flags> flags = ParseParams<Flags>(call.flags);
+            return flags.ok() ? kRun(*flags, call) : flags.status();
+          }};
+}
+
+}  // namespace headrace::cli
+
+#endif  // HEADRACE_TOOLS_CLI_COMMAND_H_

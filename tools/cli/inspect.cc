@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <map>
+
+#include "headrace/kernels/cast/cast.h"
+#include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/stream.h"
+#include "headrace/tools/cli/value_summary.h"
+
+namespace headrace::cli {
+namespace {
+
+// Gathers one summary per channel of an image, or per column of a table.
+class Inspection {
+ public:
+  explicit Inspection(const DatasetInfo& info) : info_(info) {}
+
+  absl::Status Add(const Batch& batch) {
+    const Dims shape = Dims(batch.data.shape()).subspan(1);
+    if (!started_) Start(shape);
+    for (size_t axis = 0; axis < std::min(shape.size(), shape_.size());
+         ++axis) {
+      if (shape_[axis] != shape[axis]) shape_[axis] = kVaries;
+    }
+    if (batch.labels.rank() == 1 && batch.labels.dtype() == DType::kInt64) {
+      for (const int64_t label : batch.labels.values<int64_t>())
+        ++class_counts_[label];
+    } else if (info_.classes.empty()) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor labels,
+                            Cast(batch.labels, {DType::kFloat64}));
+      target_.Add(labels.values<double>());
+      has_target_ |= labels.size() != 0;
+    }
+
+    ABSL_ASSIGN_OR_RETURN(const Tensor data,
+                          Cast(batch.data, {DType::kFloat64}));
+    const size_t groups = shape.size() == 3 ? shape[0] : summaries_.size();
+    summaries_.resize(std::max(groups, summaries_.size()),
+                      ValueSummary(kMostKept / std::max<size_t>(groups, 1)));
+    const absl::Span<const double> values = data.values<double>();
+    const size_t run = values.empty() ? 0 : ElementCount(shape) / groups;
+    for (size_t at = 0; at < values.size(); at += run)
+      summaries_[at / run % groups].Add(values.subspan(at, run));
+    return absl::OkStatus();
+  }
+
+  absl::Status Describe(Report& report) const {
+    Value::List shape;
+    for (const int64_t size : shape_)
+      shape.push_back(size == kVaries ? Value() : Value(size));
+    report = {{"kind", info_.kind},
+              {"split", info_.split},
+              {"count", info_.size},
+              {"shape", shape},
+              {"dtype", NameOf(info_.dtype)},
+              {"stored_dtype", NameOf(info_.sample_dtype)},
+              {"label_shape", ListOf(info_.label_shape)},
+              {"label_dtype", NameOf(info_.label_dtype)},
+              {"classes", ListOf(info_.classes)}};
+    Value::List counts;
+    for (int64_t label = 0; label < std::ssize(info_.classes); ++label) {
+      counts.emplace_back(
+          class_counts_.contains(label) ? class_counts_.at(label) : 0);
+    }
+    report.emplace_back("class_counts", counts);
+    report.emplace_back("details",
+                        Report(info_.details.begin(), info_.details.end()));
+
+    Value::List rows;
+    for (size_t i = 0; i < summaries_.size(); ++i) {
+      ABSL_ASSIGN_OR_RETURN(rows.emplace_back(),
+                            Row(NameOfGroup(i), summaries_[i]));
+    }
+    if (has_target_) {
+      ABSL_ASSIGN_OR_RETURN(rows.emplace_back(), Row("(target)", target_));
+    }
+    const bool exact =
+        target_.percentiles_are_exact() &&
+        std::ranges::all_of(summaries_, &ValueSummary::percentiles_are_exact);
+    report.emplace_back("percentiles",
+                        exact ? "exact" : "from a random sample");
+    report.emplace_back("statistics", rows);
+    return absl::OkStatus();
+  }
+
+ private:
+  static constexpr int64_t kMostKept = 8 << 20;
+
+  void Start(Dims shape) {
+    started_ = true;
+    shape_.assign(shape.begin(), shape.end());
+    by_column_ =
+        shape.size() == 1 && info_.sample_shape == shape_ && shape[0] > 0;
+    const int64_t groups = by_column_ ? shape[0] : shape.size() == 3 ? 0 : 1;
+    summaries_.assign(groups,
+                      ValueSummary(std::max<int64_t>(
+                          kMostKept / std::max<int64_t>(groups, 1), 1024)));
+  }
+
+  std::string NameOfGroup(size_t i) const {
+    if (by_column_)
+      return i < info_.columns.size() ? info_.columns[i]
+                                      : absl::StrCat("column ", i);
+    return shape_.size() == 3 ? absl::StrCat("channel ", i) : "all";
+  }
+
+  static absl::StatusOr<Report> Row(const std::string& name,
+                                    const ValueSummary& summary) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<double> p,
+                          summary.Percentiles({0, 1, 25, 50, 75, 99, 100}));
+    return Report{{"name", name},
+                  {"mean", summary.mean()},
+                  {"std", summary.deviation()},
+                  {"min", p[0]},
+                  {"p1", p[1]},
+                  {"p25", p[2]},
+                  {"p50", p[3]},
+                  {"p75", p[4]},
+                  {"p99", p[5]},
+                  {"max", p[6]},
+                  {"missing", summary.missing()}};
+  }
+
+  const DatasetInfo& info_;
+  bool started_ = false;
+  bool by_column_ = false;
+  bool has_target_ = false;
+  Shape shape_ = info_.sample_shape;
+  std::vector<ValueSummary> summaries_;
+  ValueSummary target_{kMostKept};
+  std::map<int64_t, int64_t> class_counts_;
+};
+
+absl::Status Run(const SourceFlags& flags, Invocation& call) {
+  SourceFlags planar = flags;
+  planar.channels_last = false;
+  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(planar, call, kAnyShapes));
+  Inspection inspection(stream.dataset->info());
+  ABSL_RETURN_IF_ERROR(stream.ForEachBatch(
+      [&](const Batch& batch) { return inspection.Add(batch); }));
+  ABSL_RETURN_IF_ERROR(inspection.Describe(call.report));
+  if (stream.count < stream.dataset->size())
+    call.report.emplace_back("inspected", stream.count);
+  stream.ReportBadSamples(call.report);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command InspectCommand() {
+  return MakeCommand<SourceFlags, Run>(
+      SourceUsage("inspect",
+                  "Shows the count, shape and classes, and statistics per "
+                  "channel or column."));
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,5 @@
+#include "headrace/tools/cli/cli.h"
+
+int main(int argc, char** argv) {
+  return headrace::RunCli({argv + 1, argv + argc});
+}
