@@ -138,7 +138,10 @@ headrace_library(
     name = "sampling",
     srcs = ["sampling.cc"],
     hdrs = ["sampling.h"],
-    deps = ["//core:random"],
+    deps = [
+        ":slices",
+        "//core:random",
+    ],
 )
 
 headrace_library(
@@ -153,6 +156,7 @@ headrace_library(
         ":positions",
         ":sampling",
         ":sift_rows",
+        ":sifter",
         ":slices",
         "//core:status",
     ],
@@ -163,10 +167,11 @@ headrace_library(
     srcs = ["byte_slices.cc"],
     hdrs = ["byte_slices.h"],
     deps = [
+        ":byte_rows",
         ":estimator",
-        ":key_rows",
         ":panels",
         ":positions",
+        ":sampling",
         ":slices",
         "//core:status",
         "//core:threads",
@@ -211,7 +216,10 @@ headrace_simd_library(
     name = "sift_rows",
     src = "sift_rows.cc",
     hdrs = ["sift_rows.h"],
-    deps = [":keys"],
+    deps = [
+        ":keys",
+        "//kernels/simd:unaligned",
+    ],
 )
 
 headrace_test(
@@ -253,5 +261,24 @@ headrace_benchmark(
         "//core:random",
         "//core:threads",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_simd_library(
+    name = "byte_rows",
+    src = "byte_rows.cc",
+    hdrs = ["byte_rows.h"],
+    deps = [":key_rows"],
+)
+
+headrace_library(
+    name = "sifter",
+    hdrs = ["sifter.h"],
+    deps = [
+        ":key_rows",
+        ":panels",
+        ":sift_rows",
+        "//core:dtype",
+        "//core:status",
     ],
 )

@@ -2,147 +2,254 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <mutex>
 #include <numeric>
 #include <vector>
 
 #include "headrace/core/threads.h"
-#include "headrace/kernels/percentile/key_rows.h"
+#include "headrace/kernels/percentile/byte_rows.h"
 #include "headrace/kernels/percentile/panels.h"
 #include "headrace/kernels/percentile/positions.h"
+#include "headrace/kernels/percentile/sampling.h"
 
 namespace headrace::percentile {
 namespace {
 
-constexpr int kValues = 256;
-constexpr int64_t kWidestBytePanel = 32;
+// Bytes are indexed by level: their value's place in order, from 0.
+constexpr int kLevels = 256;
+using Histogram = std::array<int64_t, kLevels>;
 
-using Histogram = std::array<int64_t, kValues>;
+// The levels after which a histogram's running sum is exact. Bytes between two
+// such limits may all be counted at the upper.
+using Limits = std::bitset<kLevels>;
 
-// Narrow counters fit the cache. The padding keeps equal values of neighbouring
-// tables in different cache sets.
-using Table = std::array<uint32_t, kValues + 16>;
-constexpr int64_t kMostPerTable = int64_t{1} << 30;
+// Turns a byte into its level.
+uint8_t FlipOf(DType dtype) { return dtype == DType::kInt8 ? 0x80 : 0; }
 
-// Counts each column of `grid` in a table of its own.
-void CountColumns(const Grid grid, Table* tables) {
-  constexpr int64_t kUnroll = 8;
-  const auto* row = reinterpret_cast<const uint8_t*>(grid.data);
-  for (int64_t i = 0; i < grid.rows; ++i) {
-    const uint8_t* bytes = row + i * grid.row_stride;
-    __builtin_prefetch(row + std::min(i + 32, grid.rows - 1) * grid.row_stride);
-    int64_t column = 0;
-    for (; grid.column_stride == 1 && column + kUnroll <= grid.columns;
-         column += kUnroll) {
-#pragma GCC unroll 8
-      for (int64_t j = 0; j < kUnroll; ++j)
-        ++(tables + column)[j][(bytes + column)[j]];
-    }
-    for (; column < grid.columns; ++column)
-      ++tables[column][bytes[column * grid.column_stride]];
-  }
+int LevelOf(const Histogram& histogram, int64_t rank) {
+  int level = 0;
+  while (rank >= histogram[level] && level < kLevels - 1)
+    rank -= histogram[level++];
+  return level;
 }
 
-// Counts a panel's bytes. A narrow panel gets several tables for each slice and
-// uses them in turn, so that a run of one value does not wait on one counter.
+// The byte stride from one slice of the panel to the next, or along a lone one.
+int64_t ColumnStride(const Slices& slices, Range panel) {
+  return (panel.count == 1 ? slices.elements() : slices.starts()).run_stride();
+}
+
+bool IsOneRun(const Slices& slices, Range panel) {
+  return panel.first % slices.starts().run_length() + panel.count <=
+         slices.starts().run_length();
+}
+
+// Whether each row of the panel goes on where the last one ends.
+bool RowsJoin(const Slices& slices, Range panel) {
+  return IsOneRun(slices, panel) &&
+         slices.elements().run_stride() ==
+             panel.count * ColumnStride(slices, panel);
+}
+
+// Counts part of a panel: around `limits`, one set for each slice, or in full
+// if there are none. Rows that join are folded into wider ones, which fill a
+// vector, and spread a run of one value over several counters.
 class PanelCounter {
  public:
-  PanelCounter(const Slices& slices, Range panel)
-      : slices_(slices), panel_(panel) {
-    constexpr int64_t kLongEnough = 4096;
-    const bool joined =
-        panel.count == 1 || slices.elements().run_stride() ==
-                                panel.count * slices.starts().run_stride();
-    if (joined && panel.count < 8 &&
-        slices.starts().run_length() % panel.count == 0)
-      copies_ = slices.length() < kLongEnough
-                    ? 2
-                    : 8 / std::gcd<int64_t>(8, panel.count);
-    tables_.resize(copies_ * panel.count);
+  static constexpr int64_t kMostElements = int64_t{1} << 31;
+
+  PanelCounter(const Slices& slices, Range panel,
+               absl::Span<const Limits> limits)
+      : slices_(slices), panel_(panel), flip_(FlipOf(slices.dtype())) {
+    const int64_t step = !limits.empty()   ? kColumnStep
+                         : panel.count < 8 ? 8
+                                           : 1;
+    if (RowsJoin(slices, panel)) fold_ = step / std::gcd(step, panel.count);
+    const int64_t width = fold_ * panel.count;
+    tables_.resize(limits.empty() ? width : panel.count);
+
+    for (const Limits& set : limits)
+      limit_count_ = std::max(
+          limit_count_, RoundUp(static_cast<int64_t>(set.count()), kLimitStep));
+    limits_.assign(limit_count_ * width, kLevels - 1);
+    above_.resize(limits_.size());
+    for (int64_t slice = 0; slice < std::ssize(limits); ++slice) {
+      int64_t row = 0;
+      for (int level = 0; level < kLevels; ++level) {
+        if (!limits[slice][level]) continue;
+        for (int64_t column = slice; column < width; column += panel.count)
+          limits_[row * width + column] = level;
+        ++row;
+      }
+    }
   }
 
-  // At most kMostPerTable elements in all.
   void Count(Range elements) {
     const Walk& along = slices_.elements();
-    const Walk& across = slices_.starts();
-    const int64_t step =
-        panel_.count == 1 ? along.run_stride() : across.run_stride();
+    const int64_t step = ColumnStride(slices_, panel_);
     along.ForEachRun(
         elements.first, elements.count,
         [&](int64_t row_offset, int64_t, int64_t rows) {
-          across.ForEachRun(
+          slices_.starts().ForEachRun(
               panel_.first, panel_.count,
               [&](int64_t offset, int64_t column, int64_t columns) {
                 const std::byte* data = slices_.data() + row_offset + offset;
-                const int64_t folded =
-                    columns == panel_.count ? rows / copies_ : 0;
-                const int64_t done = folded * copies_;
-                CountColumns({data, folded, along.run_stride() * copies_,
-                              columns * copies_, step},
+                const Grid folded = {data, rows / fold_,
+                                     along.run_stride() * fold_,
+                                     columns * fold_, step};
+                if (limits_.empty()) {
+                  CountBytes(folded, &tables_[column]);
+                } else {
+                  CountBytesAbove(folded, flip_, limits_.data(), limit_count_,
+                                  above_.data());
+                  compared_rows_ += folded.rows;
+                }
+                const int64_t left = rows % fold_;
+                if (left > 0)
+                  CountBytes({data + (rows - left) * along.run_stride(), left,
+                              along.run_stride(), columns, step},
                              tables_.data());
-                if (done < rows)
-                  CountColumns({data + done * along.run_stride(), rows - done,
-                                along.run_stride(), columns, step},
-                               &tables_[column]);
               });
         });
   }
 
-  void AddTo(Histogram* histograms) const {
+  void AddTo(absl::Span<Histogram> histograms) const {
     for (size_t i = 0; i < tables_.size(); ++i) {
       Histogram& histogram = histograms[i % panel_.count];
-      for (int value = 0; value < kValues; ++value)
-        histogram[value] += tables_[i][value];
+      for (int half = 0; half < kLevels; half += 128) {
+        const uint32_t* counts = &tables_[i][half ^ flip_];
+        for (int level = 0; level < 128; ++level)
+          histogram[half + level] += counts[level];
+      }
+    }
+    const int64_t width = limits_.empty() ? 0 : fold_ * panel_.count;
+    for (int64_t column = 0; column < width; ++column) {
+      Histogram& histogram = histograms[column % panel_.count];
+      int64_t left = compared_rows_;
+      for (size_t at = column; at < limits_.size(); at += width) {
+        histogram[limits_[at]] += left - above_[at];
+        left = above_[at];
+      }
+      histogram.back() += left;
     }
   }
 
  private:
   const Slices& slices_;
   const Range panel_;
-  int64_t copies_ = 1;
-  std::vector<Table> tables_;
+  const uint8_t flip_;
+  int64_t fold_ = 1;
+  std::vector<ByteTable> tables_;
+  int64_t limit_count_ = 0, compared_rows_ = 0;
+  std::vector<uint8_t> limits_;
+  std::vector<uint32_t> above_;
 };
 
-void FindRanks(DType dtype, const Histogram& histogram,
-               absl::Span<const int64_t> ranks, int32_t* keys) {
-  int32_t key = dtype == DType::kInt8 ? -128 : 0;
-  int64_t reached = histogram[key & 0xff];
-  for (const int64_t rank : ranks) {
-    while (reached <= rank) reached += histogram[++key & 0xff];
-    *keys++ = dtype == DType::kBool ? std::min(key, 1) : key;
+class PanelReducer {
+ public:
+  PanelReducer(const Slices& slices, const Estimator<int32_t>& estimator)
+      : slices_(slices), estimator_(estimator), ranks_(estimator.NewRanks()) {
+    ranks_.SetCount(slices.length());
+    keys_.resize(ranks_.needed().size());
   }
-}
+
+  void Reduce(Range panel) {
+    const std::vector<Limits> limits = ChooseLimits(panel);
+    if (!CountAndWrite(panel, limits)) CountAndWrite(panel, {});
+  }
+
+ private:
+  // None if vectors cannot read the panel, or would not repay the sample.
+  std::vector<Limits> ChooseLimits(Range panel) {
+    constexpr int64_t kShortest = 1 << 14;
+    constexpr int64_t kShortestRun = 512;
+    constexpr size_t kMostLimits = 64;
+    const bool fills_vectors =
+        RowsJoin(slices_, panel) ||
+        (IsOneRun(slices_, panel) && panel.count % kColumnStep == 0);
+    if (!fills_vectors || ColumnStride(slices_, panel) != 1 ||
+        slices_.length() < kShortest ||
+        slices_.elements().run_length() < kShortestRun)
+      return {};
+
+    const Sampling sampling(slices_.length(), 1);
+    const std::byte* start =
+        slices_.data() + slices_.starts().Offset(panel.first);
+    const uint8_t flip = FlipOf(slices_.dtype());
+    histograms_.assign(panel.count, {});
+    sampling.Draw(
+        start, slices_.elements(),
+        [&](int64_t, absl::Span<const std::byte* const> rows) {
+          for (const std::byte* row : rows) {
+            for (int64_t i = 0; i < panel.count; ++i)
+              ++histograms_[i][std::to_integer<uint8_t>(row[i]) ^ flip];
+          }
+        });
+
+    Ranks ranks = estimator_.NewRanks();
+    ranks.SetCount(sampling.size());
+    std::vector<Window> windows;
+    sampling.FindWindows(ranks.needed(), sampling.size(), windows);
+    std::vector<Limits> limits(panel.count);
+    for (int64_t i = 0; i < panel.count; ++i) {
+      for (const Window& window : windows) {
+        const int low = LevelOf(histograms_[i], window.low),
+                  high = LevelOf(histograms_[i], window.high);
+        for (int level = std::max(low - 1, 0); level <= high; ++level)
+          limits[i].set(level);
+      }
+      if (limits[i].count() > kMostLimits) return {};
+    }
+    return limits;
+  }
+
+  // False if the limits leave a rank's value open.
+  bool CountAndWrite(Range panel, absl::Span<const Limits> limits) {
+    histograms_.assign(panel.count, {});
+    ParallelFor(slices_.length(), 8 * kElementsPerTask / panel.count,
+                [&](int64_t begin, int64_t end) {
+                  ForEachPart({begin, end - begin}, PanelCounter::kMostElements,
+                              [&](Range elements) {
+                                PanelCounter counter(slices_, panel, limits);
+                                counter.Count(elements);
+                                const std::lock_guard lock(mutex_);
+                                counter.AddTo(absl::MakeSpan(histograms_));
+                              });
+                });
+    for (int64_t i = 0; i < panel.count; ++i) {
+      const auto is_exact = [&](int level) {
+        return limits.empty() || level < 0 || level == kLevels - 1 ||
+               limits[i][level];
+      };
+      for (size_t j = 0; j < keys_.size(); ++j) {
+        const int level = LevelOf(histograms_[i], ranks_.needed()[j]);
+        if (!is_exact(level - 1) || !is_exact(level)) return false;
+        keys_[j] = slices_.dtype() == DType::kBool
+                       ? std::min(level, 1)
+                       : level - FlipOf(slices_.dtype());
+      }
+      estimator_.WriteSlice(slices_.ResultIndex(panel.first + i), ranks_,
+                            keys_.data());
+    }
+    return true;
+  }
+
+  const Slices& slices_;
+  const Estimator<int32_t>& estimator_;
+  Ranks ranks_;
+  std::vector<int32_t> keys_;
+  std::vector<Histogram> histograms_;
+  std::mutex mutex_;  // Guards them while threads count.
+};
 
 }  // namespace
 
 absl::Status ReduceByteSlices(const Slices& slices,
                               const Estimator<int32_t>& estimator) {
-  const int64_t width =
-      slices.interleaved() ? std::min(kWidestBytePanel, slices.count()) : 1;
-  Ranks ranks = estimator.NewRanks();
-  ranks.SetCount(slices.length());
+  const int64_t width = slices.interleaved() ? kColumnStep : 1;
   return ShareSlices(slices, width, /*splits_slices=*/true, [&](Range share) {
-    std::vector<Histogram> histograms;
-    std::vector<int32_t> keys(ranks.needed().size());
-    std::mutex mutex;
-    ForEachPart(share, width, [&](Range panel) {
-      histograms.assign(panel.count, {});
-      ParallelFor(slices.length(), 4 * kElementsPerTask / panel.count,
-                  [&](int64_t begin, int64_t end) {
-                    ForEachPart({begin, end - begin}, kMostPerTable,
-                                [&](Range elements) {
-                                  PanelCounter counter(slices, panel);
-                                  counter.Count(elements);
-                                  const std::lock_guard lock(mutex);
-                                  counter.AddTo(histograms.data());
-                                });
-                  });
-      for (int64_t i = 0; i < panel.count; ++i) {
-        FindRanks(slices.dtype(), histograms[i], ranks.needed(), keys.data());
-        estimator.WriteSlice(slices.ResultIndex(panel.first + i), ranks,
-                             keys.data());
-      }
-    });
+    PanelReducer reducer(slices, estimator);
+    ForEachPart(share, width, [&](Range panel) { reducer.Reduce(panel); });
     return absl::OkStatus();
   });
 }

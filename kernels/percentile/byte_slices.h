@@ -1,3 +1,8 @@
+// One-byte dtypes are counted, not sorted. A full histogram takes a scalar step
+// for each byte. So for a long slice, a sample first names the few values that
+// may hold a wanted rank, and vectors count only around those. If the counts
+// show that the sample misled, the full histogram follows.
+
 #ifndef HEADRACE_KERNELS_PERCENTILE_BYTE_SLICES_H_
 #define HEADRACE_KERNELS_PERCENTILE_BYTE_SLICES_H_
 
@@ -9,7 +14,6 @@
 
 namespace headrace::percentile {
 
-// Writes every result from a histogram of each slice, for one-byte dtypes.
 absl::Status ReduceByteSlices(const Slices& slices,
                               const Estimator<int32_t>& estimator);
 

@@ -100,22 +100,27 @@ template <class T, class Result>
 void InterpolateRow(const RowOf<T>& operands) {
   const RowOf<T> row = operands;
   using Codec = KeyCodec<T>;
+  using Real = std::conditional_t<
+      std::is_same_v<T, float> && std::is_same_v<Result, float>, float, double>;
   const bool from_upper = row.weight >= 0.5;
-  const double factor = Round<Result>(from_upper ? row.weight - 1 : row.weight);
+  const auto factor = static_cast<Real>(
+      Round<Result>(from_upper ? row.weight - 1 : row.weight));
   for (int64_t i = 0; i < row.count; ++i) {
-    const double a = Codec::Real(row.lower[i]);
-    const double b = Codec::Real(row.upper[i]);
-    double gap;
+    const auto a = static_cast<Real>(Codec::Real(row.lower[i]));
+    const auto b = static_cast<Real>(Codec::Real(row.upper[i]));
+    Real gap;
     if constexpr (Codec::kIsFloat) {
-      gap = Round<T>(b - a);
+      gap = static_cast<Real>(Round<T>(b - a));
     } else {
       using Unsigned = std::make_unsigned_t<typename Codec::Key>;
-      gap = static_cast<double>(static_cast<Unsigned>(row.upper[i]) -
-                                static_cast<Unsigned>(row.lower[i]));
+      gap = static_cast<Real>(static_cast<Unsigned>(row.upper[i]) -
+                              static_cast<Unsigned>(row.lower[i]));
     }
-    const double result =
-        std::isfinite(gap) ? (from_upper ? b : a) + Round<Result>(gap * factor)
-                           : InterpolateExtremes(a, b, row.weight);
+    const Real result =
+        std::isfinite(gap)
+            ? (from_upper ? b : a) +
+                  static_cast<Real>(Round<Result>(gap * factor))
+            : static_cast<Real>(InterpolateExtremes(a, b, row.weight));
     Store(Narrow<Result>(result), row.results + i * row.stride);
   }
 }

@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "kernels/percentile/key_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 #include "hwy/highway.h"
-// After foreach_target.h, to be compiled for each target.
+// foreach_target.h comes first.
 #include "headrace/kernels/simd/unaligned-inl.h"
 
 HWY_BEFORE_NAMESPACE();

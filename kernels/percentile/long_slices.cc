@@ -1,7 +1,9 @@
 #include "headrace/kernels/percentile/long_slices.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <deque>
+#include <limits>
 #include <mutex>
 #include <vector>
 
@@ -11,53 +13,39 @@
 #include "headrace/kernels/percentile/positions.h"
 #include "headrace/kernels/percentile/sampling.h"
 #include "headrace/kernels/percentile/sift_rows.h"
+#include "headrace/kernels/percentile/sifter.h"
 
 namespace headrace::percentile {
 namespace {
 
-// The keys of one slice that are loaded and sifted at a time.
+// Whether the elements can be sifted where they lie, as keys or as floats.
 template <class Key>
-constexpr int64_t kBlock = 8192 / sizeof(Key);
+bool SiftsInPlace(const Slices& slices) {
+  constexpr int64_t kShortestRun = 256;
+  return (slices.dtype() == kDTypeOf<Key> ||
+          slices.dtype() == kDTypeOf<FloatOf<Key>>) &&
+         !slices.interleaved() &&
+         slices.elements().run_stride() == sizeof(Key) &&
+         slices.elements().run_length() >= kShortestRun;
+}
 
-// What a pass, or one thread's part of it, learns about a slice.
-struct Census {
-  std::vector<Tally> tallies;  // One for each bracket.
-  int64_t nan_count = 0;
-
-  void Add(const Census& other) {
-    nan_count += other.nan_count;
-    for (size_t i = 0; i < tallies.size(); ++i) {
-      tallies[i].below += other.tallies[i].below;
-      tallies[i].at_low += other.tallies[i].at_low;
-      tallies[i].at_high += other.tallies[i].at_high;
-    }
+// Leaves `floats` empty if an end is zero or subnormal. Only there can floats
+// compare otherwise than their keys: -0 equals 0, and so may any subnormal.
+template <class Key>
+void ToFloatBrackets(absl::Span<const Bracket<Key>> brackets,
+                     std::vector<Bracket<FloatOf<Key>>>& floats) {
+  using Codec = KeyCodec<FloatOf<Key>>;
+  const auto is_tiny = [](FloatOf<Key> end) {
+    return std::abs(end) < std::numeric_limits<FloatOf<Key>>::min();
+  };
+  for (const Bracket<Key>& bracket : brackets) {
+    floats.push_back(
+        {Codec::Value(std::max<Key>(bracket.low, ~Codec::kInfinity)),
+         Codec::Value(std::min(bracket.high, Codec::kInfinity))});
+    if (is_tiny(floats.back().low) || is_tiny(floats.back().high))
+      return floats.clear();
   }
-};
-
-// The keys strictly inside a bracket, in no order. Threads add to it at once.
-template <class Key>
-struct Bin {
-  Key* keys;
-  int64_t capacity;
-  alignas(8) int64_t count = 0;  // Above the capacity after an overflow.
-
-  void Add(const Key* more, int64_t more_count) {
-    if (more_count == 0) return;
-    const int64_t start =
-        __atomic_fetch_add(&count, more_count, __ATOMIC_RELAXED);
-    if (start + more_count <= capacity)
-      std::memcpy(keys + start, more, more_count * sizeof(Key));
-  }
-};
-
-// The search in one slice.
-template <class Key>
-struct Search {
-  std::vector<Bracket<Key>> brackets;
-  std::vector<Bin<Key>> bins;
-  Scratch<Key> storage;  // Of the bins.
-  Census census;
-};
+}
 
 template <class Key>
 class PanelSearcher {
@@ -66,6 +54,8 @@ class PanelSearcher {
       : slices_(slices),
         estimator_(estimator),
         sampling_(slices.length(), estimator.question().fractions.size()),
+        in_place_(SiftsInPlace<Key>(slices)),
+
         sample_ranks_(estimator.NewRanks()),
         ranks_(estimator.NewRanks()) {}
 
@@ -75,7 +65,11 @@ class PanelSearcher {
     for (int64_t i = 0; i < panel.count; ++i)
       ABSL_RETURN_IF_ERROR(ChooseBrackets(panel.first + i, searches_[i]));
 
-    const int64_t blocks = (slices_.length() + kBlock<Key> - 1) / kBlock<Key>;
+    const bool settled = std::ranges::all_of(
+        searches_,
+        [](const Search<Key>& search) { return search.brackets.empty(); });
+    const int64_t blocks =
+        settled ? 0 : (slices_.length() + kBlock<Key> - 1) / kBlock<Key>;
     const int64_t grain = kElementsPerTask / (kBlock<Key> * panel.count);
     ABSL_RETURN_IF_ERROR(TryParallelFor(blocks, grain, [&](Range part) {
       const int64_t first = part.first * kBlock<Key>;
@@ -92,22 +86,17 @@ class PanelSearcher {
   }
 
  private:
-  // Finds a batch of addresses first, so that many cache misses overlap.
   absl::Span<Key> DrawSample(int64_t slice) {
-    constexpr int64_t kBatch = 128;
     const std::byte* start = slices_.data() + slices_.starts().Offset(slice);
-    ForEachPart({0, sampling_.size()}, kBatch, [&](Range batch) {
-      const std::byte* elements[kBatch];
-      for (int64_t i = 0; i < batch.count; ++i) {
-        elements[i] = start + slices_.elements().Offset(
-                                  sampling_.Element(batch.first + i));
-        __builtin_prefetch(elements[i]);
-      }
-      VisitKeyed<Key>(slices_.dtype(), [&]<class T>(T) {
-        std::transform(elements, elements + batch.count,
-                       sample_.data() + batch.first, KeyCodec<T>::Load);
-      });
-    });
+    sampling_.Draw(
+        start, slices_.elements(),
+        [&](int64_t first, absl::Span<const std::byte* const> addresses) {
+          VisitKeyed<Key>(slices_.dtype(), [&]<class T>(T) {
+            Key* key = sample_.data() + first;
+            for (const std::byte* address : addresses)
+              *key++ = KeyCodec<T>::Load(address);
+          });
+        });
     return {sample_.data(), static_cast<size_t>(sampling_.size())};
   }
 
@@ -118,71 +107,69 @@ class PanelSearcher {
     const int64_t count = std::max<int64_t>(std::ssize(sample) - nan_count, 1);
     sample_ranks_.SetCount(count);
     sampling_.FindWindows(sample_ranks_.needed(), count, windows_);
-    // A sample that settles the result as NaN needs only the count confirmed.
-    if (nan_count > 0 && !estimator_.question().omit_nan) windows_.clear();
+    // NaN in the sample can settle the result, which then needs no bracket.
+    const bool settled =
+        estimator_.UsableCount(slices_.length(), nan_count) == 0;
+    if (settled) windows_.clear();
 
     wanted_.clear();
-    int64_t capacity = 0;
     for (const Window& window : windows_) {
       if (window.low >= 0) wanted_.push_back(window.low);
       if (window.high < count) wanted_.push_back(window.high);
-      capacity += sampling_.Capacity(window);
     }
     SelectRanks(sample, wanted_);
-    ABSL_RETURN_IF_ERROR(search.storage.Reserve(capacity));
 
     search.brackets.clear();
-    search.bins.clear();
-    Key* storage = search.storage.data();
+    search.bins.resize(windows_.size());
     for (const Window& window : windows_) {
+      ABSL_RETURN_IF_ERROR(search.bins[search.brackets.size()].Reset(
+          sampling_.Capacity(window)));
       search.brackets.push_back(
           {window.low >= 0 ? sample[window.low] : kLeastKey<Key>,
            window.high < count ? sample[window.high] : kGreatestKey<Key>});
-      search.bins.push_back({storage, sampling_.Capacity(window)});
-      storage += search.bins.back().capacity;
     }
+    search.float_brackets.clear();
+    if (in_place_ && IsFloat(slices_.dtype()))
+      ToFloatBrackets<Key>(search.brackets, search.float_brackets);
     search.census.tallies.assign(windows_.size(), {});
-    search.census.nan_count = 0;
+    search.census.nan_count = settled ? nan_count : 0;
     return absl::OkStatus();
   }
 
   // Runs on several threads at once, for different `elements`.
   absl::Status Pass(Range panel, Range elements) {
-    constexpr int64_t kPitch = kBlock<Key> + kSiftSlack;
+    constexpr int64_t kPitch = Sifter<Key>::kPitch;
     Scratch<Key> scratch;
-    ABSL_RETURN_IF_ERROR(scratch.Reserve((panel.count + 2) * kPitch));
-    Key* near = scratch.data();
-    Key* inside = near + kPitch;
-    Key* rows = inside + kPitch;
-    std::vector<Census> censuses(panel.count);
+    ABSL_RETURN_IF_ERROR(
+        scratch.Reserve(panel.count * kPitch + Sifter<Key>::kScratchSize));
+    Key* rows = scratch.data();
+    std::vector<Sifter<Key>> sifters;
     for (int64_t i = 0; i < panel.count; ++i)
-      censuses[i].tallies.resize(searches_[i].brackets.size());
+      sifters.emplace_back(searches_[i], rows + panel.count * kPitch);
 
+    const bool as_floats = !searches_[0].float_brackets.empty();
+    const std::byte* start =
+        slices_.data() + slices_.starts().Offset(panel.first);
     ForEachPart(elements, kBlock<Key>, [&](Range block) {
-      const bool has_nan = slices_.LoadAsRows(panel, block, rows, kPitch);
-      const auto upcoming =
-          slices_.RestOfRun(panel.first, block.first + block.count);
-      for (int64_t i = 0; i < panel.count; ++i) {
-        const absl::Span<const Key> keys(rows + i * kPitch, block.count);
-        Search<Key>& search = searches_[i];
-        Tally* tallies = censuses[i].tallies.data();
-        if (has_nan) censuses[i].nan_count += CountNan(keys);
-        for (size_t first = 0; first < search.brackets.size();
-             first += kBracketsPerSift) {
-          const auto group = absl::MakeConstSpan(search.brackets)
-                                 .subspan(first, kBracketsPerSift);
-          const absl::Span<const Key> kept(
-              near, Sift(keys, group, tallies + first, near, upcoming));
-          for (size_t j = first; j < first + group.size(); ++j)
-            search.bins[j].Add(
-                inside, SiftEnds(kept, search.brackets[j], tallies[j], inside));
-        }
+      if (as_floats || (in_place_ && !IsFloat(slices_.dtype()))) {
+        slices_.elements().ForEachRun(
+            block.first, block.count,
+            [&](int64_t offset, int64_t, int64_t count) {
+              if (as_floats) return sifters[0].AddFloats(start + offset, count);
+              sifters[0].AddKeys(start + offset, count, /*has_nan=*/false);
+            });
+        return;
       }
+      const bool has_nan = slices_.LoadAsRows(panel, block, rows, kPitch);
+      for (int64_t i = 0; i < panel.count; ++i)
+        sifters[i].AddKeys(
+            reinterpret_cast<const std::byte*>(rows + i * kPitch), block.count,
+            has_nan);
     });
 
     const std::lock_guard lock(mutex_);
     for (int64_t i = 0; i < panel.count; ++i)
-      searches_[i].census.Add(censuses[i]);
+      searches_[i].census.Add(sifters[i].census());
     return absl::OkStatus();
   }
 
@@ -201,7 +188,7 @@ class PanelSearcher {
       const Tally& tally = search.census.tallies[i];
       const Bin<Key>& bin = search.bins[i];
       const int64_t bin_start = tally.below + tally.at_low;
-      const int64_t bin_end = bin_start + bin.count;
+      const int64_t bin_end = bin_start + bin.count();
       const auto take_below = [&](int64_t end) {
         const auto taken = pending.first(
             std::ranges::lower_bound(pending, end) - pending.begin());
@@ -215,9 +202,9 @@ class PanelSearcher {
       for (const int64_t rank : take_below(bin_end))
         wanted_.push_back(rank - bin_start);
       if (!wanted_.empty()) {
-        if (bin.count > bin.capacity) return false;
-        SelectRanks<Key>({bin.keys, static_cast<size_t>(bin.count)}, wanted_);
-        for (const int64_t rank : wanted_) found_.push_back(bin.keys[rank]);
+        if (bin.overflowed()) return false;
+        SelectRanks(bin.keys(), wanted_);
+        for (const int64_t rank : wanted_) found_.push_back(bin.keys()[rank]);
       }
       found_.insert(found_.end(), take_below(bin_end + tally.at_high).size(),
                     search.brackets[i].high);
@@ -230,8 +217,10 @@ class PanelSearcher {
   const Slices& slices_;
   const Estimator<Key>& estimator_;
   const Sampling sampling_;
+  const bool in_place_;
+
   Ranks sample_ranks_, ranks_;
-  std::vector<Search<Key>> searches_;
+  std::deque<Search<Key>> searches_;
   std::mutex mutex_;  // Guards their censuses during a pass.
 
   // Reused from slice to slice.

@@ -24,16 +24,16 @@ enum class Nan { kSpreads, kOmitted };
 // Chooses the algorithm. The limits are where their measured times cross.
 template <class Key>
 absl::Status Reduce(const Slices& slices, const Estimator<Key>& estimator) {
-  constexpr int64_t kLongestByteNetwork = 256;
+  constexpr int64_t kShortestHistogram = 512;
   constexpr int64_t kLongestNetwork = sizeof(Key) == 4 ? 1024 : 256;
   constexpr int64_t kFewestForNetwork = 6;
   const int64_t length = slices.length();
-  if constexpr (sizeof(Key) == 4) {
-    if (SizeOf(slices.dtype()) == 1 && length > kLongestByteNetwork)
-      return ReduceByteSlices(slices, estimator);
-  }
   if (length <= kLongestNetwork && slices.count() >= kFewestForNetwork)
     return ReduceShortSlices(slices, estimator);
+  if constexpr (sizeof(Key) == 4) {
+    if (SizeOf(slices.dtype()) == 1 && length >= kShortestHistogram)
+      return ReduceByteSlices(slices, estimator);
+  }
   if (BracketsPay(length, estimator.question()))
     return ReduceLongSlices(slices, estimator);
   return ReduceCopiedSlices(slices, estimator);

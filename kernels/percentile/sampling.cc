@@ -5,13 +5,13 @@
 
 namespace headrace::percentile {
 
-// A sample of n^(2/3) balances its own cost with that of the keys kept (Floyd
+// A sample near n^(2/3) balances its own cost with that of the keys kept (Floyd
 // and Rivest, 1975). A miss costs a copy, so longer slices reach further: they
 // miss about once in 100 calls at 4,000 elements, and once in 30,000 at 10M.
 Sampling::Sampling(int64_t length, size_t quantile_count) : length_(length) {
   const auto n = static_cast<double>(length);
   const double work =
-      n * static_cast<double>(std::min<size_t>(quantile_count, 4));
+      n / 2 * static_cast<double>(std::min<size_t>(quantile_count, 6));
   size_ = static_cast<int64_t>(std::cbrt(work * work));
   stretch_ = length / size_;
   longer_ = length % size_;

@@ -11,6 +11,7 @@
 #include "absl/numeric/int128.h"
 #include "absl/types/span.h"
 #include "headrace/core/random.h"
+#include "headrace/kernels/percentile/slices.h"
 
 namespace headrace::percentile {
 
@@ -34,6 +35,23 @@ class Sampling {
     const uint64_t place =
         absl::Uint128High64(absl::uint128(MixBits(i + 1)) * span);
     return i * stretch_ + std::min(i, longer_) + static_cast<int64_t>(place);
+  }
+
+  // Calls `visit(index of the first, addresses)` on batches of the sample of
+  // the slice at `start`. Their cache misses overlap.
+  template <class Visitor>
+  void Draw(const std::byte* start, const Walk& elements,
+            Visitor&& visit) const {
+    constexpr int64_t kBatch = 128;
+    const std::byte* addresses[kBatch];
+    for (int64_t first = 0; first < size_; first += kBatch) {
+      const int64_t count = std::min(kBatch, size_ - first);
+      for (int64_t i = 0; i < count; ++i) {
+        addresses[i] = start + elements.Offset(Element(first + i));
+        __builtin_prefetch(addresses[i]);
+      }
+      visit(first, absl::Span<const std::byte* const>(addresses, count));
+    }
   }
 
   // Ascending, disjoint windows that cover `ranks` in a sample of `count`.

@@ -149,6 +149,7 @@ TEST_P(SelectionTest, AwkwardOrders) {
       [](int64_t i) { return i; },
       [](int64_t i) { return -i; },
       [](int64_t) { return 7; },
+      [](int64_t i) { return static_cast<double>(i - 10000) * 0x1p-1070; },
       [](int64_t i) { return i % 2; },
       [](int64_t i) { return i % 64; },
       [](int64_t i) { return MixBits(i) % 3; },
@@ -179,6 +180,38 @@ TEST_P(SelectionTest, SurvivesAMisleadingSample) {
   for (int64_t i = 0; i < sampling.size(); ++i)
     x.mutable_values<float>()[sampling.Element(i)] = NAN;
   ExpectSortedResult(x, {0}, {0.5}, /*omit_nan=*/true);
+}
+
+TEST_P(SelectionTest, MinusZeroSortsFirst) {
+  for (const int64_t length : {8, 1500, 20000}) {
+    const Tensor x = Generate(kFloat32, {8, length}, [](int64_t i) {
+      return i % 4 == 1 ? -0.0 : 0.0;
+    });
+    const Tensor result = Must(Quantile(
+        x, {.q = {0.2, 0.3}, .axis = 1, .method = PercentileMethod::kLower}));
+    EXPECT_TRUE(std::signbit(result.Row(0).values<float>()[0]));
+    EXPECT_FALSE(std::signbit(result.Row(1).values<float>()[0]));
+  }
+}
+
+TEST_P(SelectionTest, LongByteSlices) {
+  constexpr int64_t kLength = 17001;
+  for (const int64_t width : {1, 3, 4, 35}) {
+    const Tensor x =
+        test::Guarded(Noise(width % 3 == 0 ? kInt8 : kUInt8, {kLength, width}));
+    ExpectSortedResult(x, {0}, {0.02, 0.98});
+    ExpectSortedResult(x, {0}, {0, 0.5, 1});
+  }
+  ExpectSortedResult(Noise(kBool, {30, 2, 601}), {0, 2});
+  ExpectSortedResult(Noise(kUInt8, {kLength}), {0}, Evenly(50));
+
+  const percentile::Sampling sampling(kLength, 1);
+  for (const uint8_t decoy : {0, 100, 200, 255}) {
+    const Tensor x = Noise(kUInt8, {kLength});
+    for (int64_t i = 0; i < sampling.size(); ++i)
+      x.mutable_values<uint8_t>()[sampling.Element(i)] = decoy;
+    ExpectSortedResult(x, {0}, {0.5});
+  }
 }
 
 TEST_P(SelectionTest, NanAtEveryDensity) {

@@ -1,6 +1,7 @@
 #include "headrace/kernels/percentile/sift_rows.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "headrace/kernels/percentile/keys.h"
@@ -10,6 +11,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/percentile/sift_rows.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
+// foreach_target.h comes first.
+#include "headrace/kernels/simd/unaligned-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,64 +21,85 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-template <class Key>
-using Tag = hn::CappedTag<Key, kSiftSlack>;
+template <class T>
+using Tag = hn::CappedTag<T, kSiftSlack>;
 
-// Which of `keys` lie outside `bracket`. Counts those below it.
-template <class D, class Key>
-HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> keys, Bracket<Key> bracket,
-                               int64_t& below) {
-  const auto is_below = hn::Lt(keys, hn::Set(d, bracket.low));
-  below += hn::CountTrue(d, is_below);
-  return hn::Or(is_below, hn::Gt(keys, hn::Set(d, bracket.high)));
+template <class Mask, class... Rest>
+HWY_INLINE Mask AndAll(Mask first, Rest... rest) {
+  ((first = hn::And(first, rest)), ...);
+  return first;
 }
 
-// The brackets are a pack, so that their ends and counts stay in registers.
-template <class Key, size_t... kIndex>
-int64_t SiftUnrolled(absl::Span<const Key> keys, const Bracket<Key>* from,
-                     Tally* tallies, Key* kept,
-                     absl::Span<const std::byte> upcoming,
-                     std::index_sequence<kIndex...>) {
-  const Tag<Key> d;
-  const size_t lanes = hn::Lanes(d);
-  const Bracket<Key> brackets[] = {from[kIndex]...};
-  int64_t below[sizeof...(kIndex)] = {};
-  const auto* ahead = upcoming.size() >= keys.size() * sizeof(Key)
-                          ? upcoming.data()
-                          : reinterpret_cast<const std::byte*>(keys.data());
-  Key* end = kept;
-  size_t i = 0;
-  for (; i + lanes <= keys.size(); i += lanes) {
-    hwy::Prefetch(ahead + i * sizeof(Key));
-    const auto vector = hn::LoadU(d, keys.data() + i);
-    auto outside = hn::Not(hn::MaskFalse(d));
-    ((outside = hn::And(outside,
-                        Outside(d, vector, brackets[kIndex], below[kIndex]))),
-     ...);
-    const auto inside = hn::Not(outside);
-    hn::StoreU(hn::Compress(vector, inside), d, end);
-    end += hn::CountTrue(d, inside);
-  }
-  for (; i < keys.size(); ++i) {
-    const Key key = *end = keys[i];
-    ((below[kIndex] += key < brackets[kIndex].low), ...);
-    end +=
-        ((key >= brackets[kIndex].low && key <= brackets[kIndex].high) || ...);
-  }
-  ((tallies[kIndex].below += below[kIndex]), ...);
-  return end - kept;
+// Which of `values` lie outside `bracket`. Counts those below it.
+template <class D, class Counts>
+HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> values,
+                               Bracket<hn::TFromD<D>> bracket, Counts& below) {
+  const auto is_below = hn::Lt(values, hn::Set(d, bracket.low));
+  below = hn::Sub(below, hn::BitCast(hn::RebindToSigned<D>(),
+                                     hn::VecFromMask(d, is_below)));
+  return hn::Or(is_below, hn::Gt(values, hn::Set(d, bracket.high)));
 }
 
-template <class Key, size_t kCount = 1>
-int64_t SiftAny(absl::Span<const Key> keys,
-                absl::Span<const Bracket<Key>> brackets, Tally* tallies,
-                Key* kept, absl::Span<const std::byte> upcoming) {
+// Takes whole vectors, and returns the end of `kept`. `below` is a zero for
+// each bracket: as a pack, the counts stay in registers.
+template <class T, size_t... kIndex, class... Counts>
+HWY_NOINLINE std::byte* SiftVectors(const std::byte* at, const std::byte* end,
+                                    const Bracket<T>* from, Tally* tallies,
+                                    std::byte* kept,
+                                    std::index_sequence<kIndex...>,
+                                    Counts... below) {
+  constexpr uintptr_t kBytesAhead = 3072;
+  const Tag<T> d;
+  const Bracket<T> brackets[] = {from[kIndex]...};
+  for (; at != end; at += hn::Lanes(d) * sizeof(T)) {
+    hwy::Prefetch(reinterpret_cast<const std::byte*>(
+        reinterpret_cast<uintptr_t>(at) + kBytesAhead));
+    const auto values = headrace::HWY_NAMESPACE::LoadBytes(d, at);
+    const auto inside =
+        hn::Not(AndAll(Outside(d, values, brackets[kIndex], below)...));
+    headrace::HWY_NAMESPACE::StoreBytes(hn::Compress(values, inside), d, kept);
+    kept += hn::CountTrue(d, inside) * sizeof(T);
+  }
+  ((tallies[kIndex].below +=
+    hn::ReduceSum(hn::RebindToSigned<Tag<T>>(), below)),
+   ...);
+  return kept;
+}
+
+// Recurses until there is an index for each bracket.
+template <class T, size_t... kIndex>
+int64_t SiftAny(const std::byte* elements, int64_t count,
+                absl::Span<const Bracket<T>> brackets, Tally* tallies,
+                std::byte* kept) {
+  constexpr size_t kCount = sizeof...(kIndex);
   if constexpr (kCount < kBracketsPerSift) {
     if (brackets.size() > kCount)
-      return SiftAny<Key, kCount + 1>(keys, brackets, tallies, kept, upcoming);
+      return SiftAny<T, kIndex..., kCount>(elements, count, brackets, tallies,
+                                           kept);
   }
-  return SiftUnrolled(keys, brackets.data(), tallies, kept, upcoming,
-                      std::make_index_sequence<kCount>());
+  const hn::RebindToSigned<Tag<T>> d;
+  const int64_t whole = count - count % hn::Lanes(d);
+  std::byte* end =
+      SiftVectors(elements, elements + whole * sizeof(T), brackets.data(),
+                  tallies, kept, std::index_sequence<kIndex...>(),
+                  (static_cast<void>(kIndex), hn::Zero(d))...);
+  for (int64_t i = whole; i < count; ++i) {
+    T value;
+    std::memcpy(&value, elements + i * sizeof(T), sizeof(T));
+    std::memcpy(end, &value, sizeof(T));
+    ((tallies[kIndex].below += value < brackets[kIndex].low), ...);
+    if (!((value < brackets[kIndex].low || value > brackets[kIndex].high) &&
+          ...))
+      end += sizeof(T);
+  }
+  return (end - kept) / int64_t{sizeof(T)};
+}
+
+template <class T>
+int64_t SiftFirst(const std::byte* elements, int64_t count,
+                  absl::Span<const Bracket<T>> brackets, Tally* tallies,
+                  std::byte* kept) {
+  return SiftAny<T, 0>(elements, count, brackets, tallies, kept);
 }
 
 template <class Key>
@@ -140,12 +164,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace headrace::percentile {
 
-template <class Key>
-int64_t Sift(absl::Span<const Key> keys,
-             absl::Span<const Bracket<Key>> brackets, Tally* tallies, Key* kept,
-             absl::Span<const std::byte> upcoming) {
-  HWY_EXPORT_T(Table, SiftAny<Key>);
-  return HEADRACE_DISPATCH(Table)(keys, brackets, tallies, kept, upcoming);
+template <class T>
+int64_t Sift(const std::byte* elements, int64_t count,
+             absl::Span<const Bracket<T>> brackets, Tally* tallies,
+             std::byte* kept) {
+  HWY_EXPORT_T(Table, SiftFirst<T>);
+  return HEADRACE_DISPATCH(Table)(elements, count, brackets, tallies, kept);
 }
 
 template <class Key>
@@ -167,15 +191,17 @@ int64_t FindLeast(absl::Span<const Key> keys) {
   return HEADRACE_DISPATCH(Table)(keys);
 }
 
-#define HEADRACE_INSTANTIATE(Key)                                              \
-  template int64_t Sift(absl::Span<const Key>, absl::Span<const Bracket<Key>>, \
-                        Tally*, Key*, absl::Span<const std::byte>);            \
+#define HEADRACE_INSTANTIATE(Key, Float)                                       \
+  template int64_t Sift(const std::byte*, int64_t,                             \
+                        absl::Span<const Bracket<Key>>, Tally*, std::byte*);   \
+  template int64_t Sift(const std::byte*, int64_t,                             \
+                        absl::Span<const Bracket<Float>>, Tally*, std::byte*); \
   template int64_t SiftEnds(absl::Span<const Key>, Bracket<Key>, Tally&,       \
                             Key*);                                             \
   template int64_t CountNan(absl::Span<const Key>);                            \
   template int64_t FindLeast(absl::Span<const Key>)
-HEADRACE_INSTANTIATE(int32_t);
-HEADRACE_INSTANTIATE(int64_t);
+HEADRACE_INSTANTIATE(int32_t, float);
+HEADRACE_INSTANTIATE(int64_t, double);
 #undef HEADRACE_INSTANTIATE
 
 }  // namespace headrace::percentile

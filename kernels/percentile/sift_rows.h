@@ -10,10 +10,10 @@
 
 namespace headrace::percentile {
 
-// The keys from `low` to `high`, inclusive.
-template <class Key>
+// From `low` to `high`, inclusive.
+template <class T>
 struct Bracket {
-  Key low, high;
+  T low, high;
 };
 
 // How a slice's keys lie around a bracket. If its ends are equal, `at_low` has
@@ -22,23 +22,23 @@ struct Tally {
   int64_t below = 0, at_low = 0, at_high = 0;
 };
 
-// The most brackets that one Sift takes.
+// The most brackets that one Sift takes. It needs at least one.
 inline constexpr size_t kBracketsPerSift = 6;
 
 // Each output needs room for this many keys more than the input has.
 inline constexpr int64_t kSiftSlack = 16;
 
-// Copies the keys that are in any bracket to `kept`, and returns their count.
-// Adds to `below` in each bracket's tally. Meanwhile it prefetches `upcoming`,
-// of which it covers at most as many bytes as the keys have.
-template <class Key>
-int64_t Sift(absl::Span<const Key> keys,
-             absl::Span<const Bracket<Key>> brackets, Tally* tallies, Key* kept,
-             absl::Span<const std::byte> upcoming);
+// Copies the elements that are in any bracket to `kept`, and returns their
+// count. Adds to `below` in each bracket's tally. T is a Key, float or double;
+// NaN is in every bracket. `elements` has any alignment.
+template <class T>
+int64_t Sift(const std::byte* elements, int64_t count,
+             absl::Span<const Bracket<T>> brackets, Tally* tallies,
+             std::byte* kept);
 
 // Copies the keys strictly inside `bracket` to `kept`, and returns their count.
 // Those at its ends are only counted, so that ties take no memory.
-// `keys` is an output of Sift, whose slack may be read.
+// The slack after `keys` is read too.
 template <class Key>
 int64_t SiftEnds(absl::Span<const Key> keys, Bracket<Key> bracket, Tally& tally,
                  Key* kept);

@@ -146,16 +146,6 @@ bool Slices::LoadAsColumns(Range panel, Range elements, Key* keys,
                       : LoadTransposed(true, panel, elements, keys, pitch);
 }
 
-absl::Span<const std::byte> Slices::RestOfRun(int64_t slice,
-                                              int64_t element) const {
-  if (element >= length() || elements_.run_stride() != SizeOf(dtype_))
-    return {};
-  const int64_t left =
-      elements_.run_length() - element % elements_.run_length();
-  return {data_ + starts_.Offset(slice) + elements_.Offset(element),
-          static_cast<size_t>(left * SizeOf(dtype_))};
-}
-
 template bool Slices::LoadAsRows(Range, Range, int32_t*, int64_t) const;
 template bool Slices::LoadAsRows(Range, Range, int64_t*, int64_t) const;
 template bool Slices::LoadAsColumns(Range, Range, int32_t*, int64_t) const;

@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/types/span.h"
+
 #include "headrace/core/dtype.h"
 #include "headrace/core/shape.h"
 #include "headrace/core/tensor.h"
@@ -102,10 +102,6 @@ class Slices {
   template <class Key>
   bool LoadAsColumns(Range panel, Range elements, Key* keys,
                      int64_t pitch) const;
-
-  // The bytes from `element` of `slice` to the end of its run, if they are
-  // contiguous, and otherwise none.
-  absl::Span<const std::byte> RestOfRun(int64_t slice, int64_t element) const;
 
  private:
   template <class Key>
