@@ -13,6 +13,7 @@ headrace_library(
         "//kernels/pad",
         "//kernels/percentile",
         "//kernels/reshape",
+        "//kernels/resize",
         "//kernels/transpose",
     ],
 )

@@ -8,6 +8,7 @@
 #include "headrace/kernels/pad/pad.h"
 #include "headrace/kernels/percentile/percentile.h"
 #include "headrace/kernels/reshape/reshape.h"
+#include "headrace/kernels/resize/resize.h"
 #include "headrace/kernels/transpose/transpose.h"
 
 namespace headrace {
@@ -20,6 +21,8 @@ std::vector<Operator> BuiltInOperators() {
       PercentileOperator(), QuantileOperator(),      ReshapeOperator(),
       SqueezeOperator(),    UnsqueezeOperator(),     FlattenOperator(),
       PadOperator(),        TransposeOperator(),
+      ResizeOperator(),
+      TransposeOperator(),
   };
 }
 

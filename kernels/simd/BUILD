@@ -24,3 +24,10 @@ headrace_library(
     visibility = ["//:from_kernels"],
     deps = ["//third_party:hwy"],
 )
+
+headrace_library(
+    name = "blocks",
+    hdrs = ["blocks-inl.h"],
+    visibility = ["//:from_kernels"],
+    deps = ["//third_party:hwy"],
+)

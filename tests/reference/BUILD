@@ -36,3 +36,15 @@ headrace_library(
         "//kernels/pad:pad_params",
     ],
 )
+
+headrace_library(
+    name = "resize",
+    testonly = True,
+    srcs = ["resize.cc"],
+    hdrs = ["resize.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:tensor",
+        "//kernels/resize:interpolation",
+    ],
+)

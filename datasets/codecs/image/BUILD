@@ -63,6 +63,7 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//datasets:dataset",
+        "//datasets/io:sniff",
         "//kernels/simd:target",
     ],
 )

@@ -5,80 +5,28 @@
 #include <cstring>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
+#include "headrace/datasets/io/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
 namespace {
 
 using internal::ImageDecoder;
-using std::string_view_literals::operator""sv;
-
-bool HasAt(std::string_view file, size_t offset, std::string_view signature) {
-  return offset <= file.size() && file.substr(offset).starts_with(signature);
-}
-
-absl::Status NotRead(std::string_view file) {
-  struct Signature {
-    size_t offset;
-    std::string_view bytes, name;
-  };
-  static constexpr Signature kOthers[] = {
-      {0, "GIF8", "a GIF image"},
-      {0, "II*\0"sv, "a TIFF image"},
-      {0, "MM\0*"sv, "a TIFF image"},
-      {0, "II+\0"sv, "a TIFF image"},
-      {0, "MM\0+"sv, "a TIFF image"},
-      {4, "ftypavi", "an AVIF image"},
-      {4, "ftyphei", "a HEIF image"},
-      {4, "ftypmif1", "a HEIF image"},
-      {4, "ftyp", "an MP4 video"},
-      {4, "jP  ", "a JPEG 2000 image"},
-      {0, "\xff\x4f\xff\x51", "a JPEG 2000 image"},
-      {4, "JXL ", "a JPEG XL image"},
-      {0, "\xff\x0a", "a JPEG XL image"},
-      {0, "8BPS", "a Photoshop image"},
-      {0, "qoif", "a QOI image"},
-      {0, "\x76\x2f\x31\x01", "an OpenEXR image"},
-      {0, "P7\n", "a PAM image"},
-      {0, "Pf\n", "a PFM image"},
-      {0, "PF\n", "a PFM image"},
-      {128, "DICM", "a DICOM image"},
-      {0, "<svg", "an SVG image"},
-      {0, "%PDF", "a PDF document"},
-      {0, "\x1f\x8b", "gzip data"},
-      {0, "version https://git-lfs", "a Git LFS pointer"},
-  };
-  if (file.empty()) return DataLoss("the file is empty");
-  const auto* other = std::ranges::find_if(kOthers, [file](const Signature& s) {
-    return HasAt(file, s.offset, s.bytes);
-  });
-  std::string what;
-  if (other != std::end(kOthers)) {
-    what = other->name;
-  } else if (absl::StripLeadingAsciiWhitespace(file).starts_with('<')) {
-    what = "a web page or other markup";
-  } else {
-    what = absl::StrCat("no known image: it starts with ",
-                        Quoted(file.substr(0, 12)));
-  }
-  return DataLoss(
-      "this is ", what,
-      "; the formats that are read are JPEG, PNG, WebP, BMP and PNM");
-}
 
 internal::DecoderOr OpenByContent(std::string_view file) {
   if (file.starts_with("\xff\xd8\xff")) return internal::OpenJpeg(file);
   if (file.starts_with("\x89PNG\r\n\x1a\n")) return internal::OpenPng(file);
-  if (file.starts_with("RIFF") && HasAt(file, 8, "WEBP"))
+  if (file.starts_with("RIFF") && file.size() >= 12 &&
+      file.substr(8, 4) == "WEBP")
     return internal::OpenWebp(file);
   if (file.starts_with("BM")) return internal::OpenBmp(file);
   if (file.size() >= 2 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6')
     return internal::OpenPnm(file);
-  return NotRead(file);
+  return DataLoss("expected a JPEG, PNG, WebP, BMP or PNM image, found ",
+                  Sniff(file).description);
 }
 
 internal::DecoderOr OpenWithinLimit(std::string_view file,

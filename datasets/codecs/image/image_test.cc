@@ -246,7 +246,8 @@ TEST(Image, OtherFormatsAreNamed) {
   EXPECT_ERROR(DecodeImage("II*\0...."s), kDataLoss, "a TIFF image");
   EXPECT_ERROR(DecodeImage("....ftypavif"), kDataLoss, "an AVIF image");
   EXPECT_ERROR(DecodeImage("\n<html>Gone</html>"), kDataLoss, "a web page");
-  EXPECT_ERROR(DecodeImage("hello"), kDataLoss, "starts with 'hello'");
+  EXPECT_ERROR(DecodeImage("hello"), kDataLoss, "expected a JPEG, PNG",
+               "found text");
   EXPECT_ERROR(DecodeImage(""), kDataLoss, "empty");
 }
 

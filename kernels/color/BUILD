@@ -1,0 +1,47 @@
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
+
+headrace_simd_library(
+    name = "color_rows",
+    src = "color_rows.cc",
+    hdrs = ["color_rows.h"],
+)
+
+headrace_library(
+    name = "color",
+    srcs = ["color.cc"],
+    hdrs = ["color.h"],
+    visibility = ["//:from_kernels"],
+    deps = [":color_rows"],
+)
+
+headrace_library(
+    name = "mix",
+    srcs = ["mix.cc"],
+    hdrs = ["mix.h"],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":color_rows",
+        "//core:dtype",
+        "//kernels/cast:elements",
+    ],
+)
+
+headrace_test(
+    name = "color_test",
+    srcs = ["color_test.cc"],
+    deps = [
+        ":color",
+        ":mix",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "color_benchmark",
+    srcs = ["color_benchmark.cc"],
+    deps = [
+        ":color",
+        "//tests/support:tensors",
+    ],
+)

@@ -1,0 +1,142 @@
+// tools/python compares with Pillow itself, over all colours.
+
+#include "headrace/kernels/color/color.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "headrace/kernels/color/mix.h"
+#include "headrace/tests/support/simd_test.h"
+#include "headrace/tests/support/tensors.h"
+
+namespace headrace {
+namespace {
+
+using test::Guarded;
+using test::Noise;
+using Rgb = std::array<int, 3>;
+
+HEADRACE_SIMD_SUITE(ColorTest);
+
+int Luma(const Rgb& p) {
+  return (p[0] * 19595 + p[1] * 38470 + p[2] * 7471 + 0x8000) >> 16;
+}
+
+Rgb Blend(int base, Rgb p, double factor) {
+  for (int& value : p)
+    value = static_cast<int>(std::clamp(
+        static_cast<float>(base) +
+            static_cast<float>(factor) * static_cast<float>(value - base),
+        0.0f, 255.0f));
+  return p;
+}
+
+Rgb Turned(const Rgb& p, double turn) {
+  const auto [least, v] = std::ranges::minmax(p);
+  if (least == v) return p;
+  const auto range = static_cast<float>(v - least);
+  const auto gap = [&, most = v](int c) -> double {
+    return static_cast<float>(most - p[c]) / range;
+  };
+  const auto sixths = static_cast<float>(p[0] == v   ? gap(2) - gap(1)
+                                         : p[1] == v ? 2 + gap(0) - gap(2)
+                                                     : 4 + gap(1) - gap(0));
+  const int hue =
+      (static_cast<int>(static_cast<float>(std::fmod(sixths / 6.0 + 1, 1)) *
+                        255.0) +
+       static_cast<int>(turn * 255)) &
+      255;
+  const auto s = static_cast<float>(
+      static_cast<int>(range / static_cast<float>(v) * 255.0) / 255.0);
+  const int sector = hue * 6 / 255;
+  const auto f = static_cast<float>(hue * 6.0 / 255 - sector);
+  const auto fade = [most = v](double share) {
+    return static_cast<int>(std::round(most * (1 - share)));
+  };
+  const int low = fade(s), falling = fade(s * f), rising = fade(s * (1.0 - f));
+  const Rgb sectors[] = {{v, rising, low}, {falling, v, low},
+                         {low, v, rising}, {low, falling, v},
+                         {rising, low, v}, {v, low, falling}};
+  return sectors[sector % 6];
+}
+
+TEST_P(ColorTest, AdjustmentsMatchPlainLoops) {
+  for (const int64_t channels : {1, 3}) {
+    for (const int64_t pixels : {1, 3, 4, 7, 8, 9, 15, 16, 17, 63, 65, 4099}) {
+      const Tensor in = Guarded(
+                       Noise(DType::kUInt8, {channels, pixels}, pixels)),
+                   out = Guarded(in);
+      const ColorPlanes image = {in.values<uint8_t>().data(), channels, pixels};
+      uint8_t* result = out.mutable_values<uint8_t>().data();
+      std::vector<Rgb> colours(pixels);
+      double luma_sum = 0;
+      for (int64_t i = 0; i < pixels; ++i) {
+        for (int c = 0; c < 3; ++c)
+          colours[i][c] = image.data[c % channels * pixels + i];
+        luma_sum += Luma(colours[i]);
+      }
+      const auto expect = [&](const char* what, int64_t planes,
+                              const auto& rule) {
+        for (int64_t i = 0; i < pixels; ++i) {
+          const Rgb expected = rule(colours[i]);
+          for (int c = 0; c < planes; ++c)
+            ASSERT_EQ(result[c * pixels + i], expected[c])
+                << what << " at " << i << " of " << pixels;
+        }
+      };
+
+      ToGrayscale(image, result);
+      expect("grayscale", 1, [](const Rgb& p) { return Rgb{Luma(p)}; });
+      for (const double factor : {0.0, 0.37, 1.0, 1.9, 1e20}) {
+        AdjustBrightness(image, factor, result);
+        expect("brightness", channels,
+               [&](const Rgb& p) { return Blend(0, p, factor); });
+        AdjustContrast(image, factor, result);
+        expect("contrast", channels, [&](const Rgb& p) {
+          return Blend(static_cast<int>(
+                           std::lround(luma_sum / static_cast<double>(pixels))),
+                       p, factor);
+        });
+        AdjustSaturation(image, factor, result);
+        expect("saturation", channels,
+               [&](const Rgb& p) { return Blend(Luma(p), p, factor); });
+      }
+      for (const double turn : {-0.5, -0.1, 0.0, 0.3}) {
+        AdjustHue(image, turn, result);
+        expect("hue", channels, [&](const Rgb& p) { return Turned(p, turn); });
+      }
+    }
+  }
+}
+
+template <class T, class Mixed>
+void ExpectMix(const Mixed& mixed) {
+  for (const int64_t count : {1, 7, 17, 1030}) {
+    const Tensor a = Noise(kDTypeOf<T>, {count}, 1),
+                 b = Guarded(Noise(kDTypeOf<T>, {count}, 2)),
+                 actual = Guarded(a), expected = Guarded(a);
+    MixInto(kDTypeOf<T>, actual.mutable_data(), b.data(), 0.3, count);
+    std::ranges::transform(a.values<T>(), b.values<T>(),
+                           expected.mutable_values<T>().begin(), mixed);
+    EXPECT_TRUE(test::SameBits(actual, expected));
+  }
+}
+
+TEST_P(ColorTest, MixRoundsAfterEachOperation) {
+  ExpectMix<double>([](double a, double b) { return a * 0.3 + b * (1 - 0.3); });
+  ExpectMix<float>([](float a, float b) { return a * 0.3f + b * 0.7f; });
+  const auto narrow = []<class T>(T a, T b) {
+    return T::From(T::From(a.ToFloat() * 0.3f).ToFloat() +
+                   T::From(b.ToFloat() * 0.7f).ToFloat());
+  };
+  ExpectMix<Float16>(narrow);
+  ExpectMix<BFloat16>(narrow);
+}
+
+}  // namespace
+}  // namespace headrace

@@ -1,0 +1,75 @@
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
+
+headrace_library(
+    name = "interpolation",
+    hdrs = ["interpolation.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//core:dtype"],
+)
+
+headrace_simd_library(
+    name = "resize_rows",
+    src = "resize_rows.cc",
+    hdrs = ["resize_rows.h"],
+    deps = ["//kernels/simd:blocks"],
+)
+
+headrace_library(
+    name = "plan",
+    srcs = [
+        "axis.cc",
+        "plan.cc",
+    ],
+    hdrs = [
+        "axis.h",
+        "plan.h",
+    ],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":interpolation",
+        ":resize_rows",
+        "//core:status",
+        "//kernels/crop",
+    ],
+)
+
+headrace_library(
+    name = "resize",
+    srcs = ["resize.cc"],
+    hdrs = ["resize.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":interpolation",
+        ":plan",
+        "//core:buffer_pool",
+        "//core:operator",
+        "//core:params",
+        "//core:tensor",
+        "//core:threads",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_test(
+    name = "resize_test",
+    srcs = ["resize_test.cc"],
+    deps = [
+        ":plan",
+        ":resize",
+        "//core:random",
+        "//core:threads",
+        "//tests/reference:resize",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "resize_benchmark",
+    srcs = ["resize_benchmark.cc"],
+    deps = [
+        ":resize",
+        "//core:threads",
+        "//tests/support:tensors",
+    ],
+)

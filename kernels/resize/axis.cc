@@ -1,0 +1,172 @@
+// The order of each floating-point operation here decides a last bit, and is
+// Pillow's.
+
+#include "headrace/kernels/resize/axis.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace headrace::internal {
+namespace {
+
+double Sinc(double x) {
+  x *= std::numbers::pi;
+  return x == 0 ? 1 : std::sin(x) / x;
+}
+
+double FilterAt(Interpolation interpolation, double x) {
+  const double distance = std::abs(x);
+  switch (interpolation) {
+    case Interpolation::kNearest:
+    case Interpolation::kBox:
+      return x > -0.5 && x <= 0.5 ? 1 : 0;
+    case Interpolation::kBilinear:
+      return std::max(1 - distance, 0.0);
+    case Interpolation::kHamming:
+      if (distance == 0 || distance >= 1) return distance == 0 ? 1 : 0;
+      return Sinc(distance) *
+             (0.54f + 0.46f * std::cos(distance * std::numbers::pi));
+    case Interpolation::kBicubic:
+      if (distance < 1) return (1.5 * distance - 2.5) * distance * distance + 1;
+      return distance < 2
+                 ? (((distance - 5) * distance + 8) * distance - 4) * -0.5
+                 : 0;
+    case Interpolation::kLanczos:
+      return x >= -3 && x < 3 ? Sinc(x) * Sinc(x / 3) : 0;
+  }
+  return 0;
+}
+
+// A filter, stretched over the source.
+class Filter {
+ public:
+  Filter(const ResizeAxis& axis, Interpolation interpolation)
+      : interpolation_(interpolation),
+        size_(axis.from),
+        scale_(static_cast<double>(axis.from) / static_cast<double>(axis.to)),
+        inverse_stretch_(1 / std::max(scale_, 1.0)),
+        radius_(Radius(interpolation) * std::max(scale_, 1.0)) {}
+
+  Interval Reach(int64_t result) const {
+    const int64_t first = std::max<int64_t>(
+        static_cast<int64_t>(Centre(result) - radius_ + 0.5), 0);
+    return {
+        first,
+        std::min(static_cast<int64_t>(Centre(result) + radius_ + 0.5), size_) -
+            first};
+  }
+
+  int64_t longest_reach() const {
+    return std::min(static_cast<int64_t>(2 * radius_) + 2, size_);
+  }
+
+  double Weight(int64_t result, int64_t source) const {
+    return FilterAt(interpolation_,
+                    (static_cast<double>(source) - Centre(result) + 0.5) *
+                        inverse_stretch_);
+  }
+
+ private:
+  static double Radius(Interpolation interpolation) {
+    if (interpolation == Interpolation::kLanczos) return 3;
+    if (interpolation == Interpolation::kBicubic) return 2;
+    return interpolation == Interpolation::kBox ? 0.5 : 1;
+  }
+
+  double Centre(int64_t result) const {
+    return (static_cast<double>(result) + 0.5) * scale_;
+  }
+
+  Interpolation interpolation_;
+  int64_t size_;
+  double scale_, inverse_stretch_, radius_;
+};
+
+// Whether each result is a copy of one source pixel.
+bool Picks(const ResizeAxis& axis, Interpolation interpolation) {
+  return interpolation == Interpolation::kNearest || axis.from == axis.to;
+}
+
+// Calls `visit(i, source)` for each result of the window. The position is a
+// running sum, with its rounding.
+template <class Visit>
+void ForEachPick(const ResizeAxis& axis, const Visit& visit) {
+  const double step =
+      static_cast<double>(axis.from) / static_cast<double>(axis.to);
+  double position = step * 0.5;
+  for (int64_t i = -axis.window.first; i < axis.window.count;
+       ++i, position += step) {
+    if (i >= 0)
+      visit(i, std::min(static_cast<int64_t>(position), axis.from - 1));
+  }
+}
+
+}  // namespace
+
+Interval SourceOf(const ResizeAxis& axis, Interpolation interpolation) {
+  if (Picks(axis, interpolation)) {
+    Interval source;
+    ForEachPick(axis, [&source](int64_t i, int64_t pick) {
+      if (i == 0) source.first = pick;
+      source.count = pick - source.first + 1;
+    });
+    return source;
+  }
+  const Filter filter(axis, interpolation);
+  const int64_t first = filter.Reach(axis.window.first).first;
+  const Interval last = filter.Reach(axis.window.first + axis.window.count - 1);
+  return {first, last.first + last.count - first};
+}
+
+int64_t TapsBytes(const ResizeAxis& axis, Interpolation interpolation) {
+  const int64_t reach = Picks(axis, interpolation)
+                            ? 0
+                            : Filter(axis, interpolation).longest_reach();
+  return reach * int64_t{sizeof(double)} +
+         axis.window.count * (int64_t{sizeof(int32_t)} +
+                              (reach + 1) / 2 * int64_t{sizeof(WeightPair)});
+}
+
+Taps ComputeTaps(const ResizeAxis& axis, Interpolation interpolation,
+                 std::byte* memory) {
+  const Interval source = SourceOf(axis, interpolation);
+  const int64_t results = axis.window.count;
+  if (Picks(axis, interpolation)) {
+    auto* first = reinterpret_cast<int32_t*>(memory);
+    ForEachPick(axis, [&](int64_t i, int64_t pick) {
+      first[i] = static_cast<int32_t>(pick - source.first);
+    });
+    return {.first = first};
+  }
+
+  const Filter filter(axis, interpolation);
+  int64_t taps = 1;
+  for (int64_t i = 0; i < results; ++i)
+    taps = std::max(taps, filter.Reach(axis.window.first + i).count);
+  const int64_t pairs = (taps + 1) / 2;
+  auto* exact = reinterpret_cast<double*>(memory);
+  auto* first = reinterpret_cast<int32_t*>(exact + taps);
+  auto* weights = reinterpret_cast<WeightPair*>(first + results);
+  std::fill_n(weights, results * pairs, WeightPair{});
+
+  for (int64_t i = 0; i < results; ++i) {
+    const int64_t result = axis.window.first + i;
+    const Interval reach = filter.Reach(result);
+    double sum = 0;
+    for (int64_t t = 0; t < reach.count; ++t)
+      sum += exact[t] = filter.Weight(result, reach.first + t);
+    // Near the end the taps start early, with no weight, to stay in the source.
+    const int64_t start = reach.first - source.first;
+    first[i] = static_cast<int32_t>(std::min(start, source.count - taps));
+    for (int64_t t = 0, slot = start - first[i]; t < reach.count; ++t, ++slot) {
+      const double share = sum != 0 ? exact[t] / sum : exact[t];
+      weights[i * pairs + slot / 2].Set(
+          slot % 2, static_cast<int32_t>(std::copysign(0.5, share) +
+                                         share * (1 << kWeightBits)));
+    }
+  }
+  return {.first = first, .pairs = pairs, .weights = weights};
+}
+
+}  // namespace headrace::internal

@@ -1,0 +1,114 @@
+#include "headrace/kernels/resize/resize.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+
+#include "headrace/core/buffer_pool.h"
+#include "headrace/core/threads.h"
+#include "headrace/kernels/resize/plan.h"
+#include "headrace/kernels/simd/target.h"
+
+namespace headrace {
+namespace {
+
+constexpr Operator::Text kText = {
+    .name = "resize",
+    .summary = "Resizes an image, with Pillow's bits.",
+    .details =
+        "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
+        "when it shrinks. The last of 2 or 4 channels is alpha, and colours "
+        "are weighted by it.",
+    .dtypes = "uint8 in and out.",
+};
+
+// The bytes that a thread should read and write, at least.
+constexpr int64_t kBandBytes = 1 << 20;
+
+struct Job {
+  ResizePlan plan;
+  Shape shape;
+};
+
+absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
+  ABSL_RETURN_IF_ERROR(InitSimd());
+  if (image.dtype() != DType::kUInt8 ||
+      (image.rank() != 2 && image.rank() != 3)) {
+    return InvalidArgument(
+        "needs a uint8 image of shape [H,W] or [H,W,C], not ", Describe(image));
+  }
+  if (params.size.size() != 2)
+    return InvalidArgument("size is [height, width], not ",
+                           FormatShape(params.size));
+  Shape shape = image.shape();
+  const ResizePlan plan = {
+      .channels = image.rank() == 3 ? shape[2] : 1,
+      .rows = ResizeAxis::Whole(shape[0], params.size[0]),
+      .columns = ResizeAxis::Whole(shape[1], params.size[1]),
+      .interpolation = params.interpolation};
+  ABSL_RETURN_IF_ERROR(plan.Check());
+  std::ranges::copy(params.size, shape.begin());
+  return Job{plan, shape};
+}
+
+absl::Status RunBand(const ResizePlan& band, const Tensor& image,
+                     std::byte* out) {
+  ABSL_ASSIGN_OR_RETURN(const Buffer scratch,
+                        AllocateBuffer(band.ScratchBytes()));
+  const Interval rows = band.SourceRows(), columns = band.SourceColumns();
+  const Strides& strides = image.strides();
+  band.Run({.data = image.data() + rows.first * strides[0] +
+                    columns.first * strides[1],
+            .channels = band.channels,
+            .height = rows.count,
+            .width = columns.count,
+            .channel_stride = image.rank() == 3 ? strides[2] : 0,
+            .row_stride = strides[0],
+            .column_stride = strides[1]},
+           scratch.get(), out, /*channels_last=*/true);
+  return absl::OkStatus();
+}
+
+absl::Status Run(const ResizePlan& plan, const Tensor& image,
+                 const Tensor& out) {
+  const int64_t height = plan.rows.to, row_bytes = out.size() / height;
+  std::mutex mutex;
+  absl::Status status;
+  ParallelFor(height, 1 + kBandBytes / (row_bytes + image.size() / height),
+              [&](int64_t begin, int64_t end) {
+                ResizePlan band = plan;
+                band.rows.window = {begin, end - begin};
+                const absl::Status result = RunBand(
+                    band, image, out.mutable_data() + begin * row_bytes);
+                const std::lock_guard lock(mutex);
+                status.Update(result);
+              });
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<Tensor> Resize(const Tensor& image, const ResizeParams& params) {
+  const absl::StatusOr<Job> job = Prepare(image, params);
+  absl::StatusOr<Tensor> out =
+      job.ok() ? Tensor::Allocate(DType::kUInt8, job->shape) : job.status();
+  ABSL_RETURN_IF_ERROR(WithContext(
+      out.ok() ? Run(job->plan, image, *out) : out.status(), "resize"));
+  return out;
+}
+
+absl::Status ResizeInto(const Tensor& image, const ResizeParams& params,
+                        const Tensor& out) {
+  const absl::StatusOr<Job> job = Prepare(image, params);
+  const absl::Status status =
+      job.ok() ? CheckOutput(out, DType::kUInt8, job->shape, image)
+               : job.status();
+  return WithContext(status.ok() ? Run(job->plan, image, out) : status,
+                     "resize");
+}
+
+Operator ResizeOperator() {
+  return MakeOperator<kText, ResizeParams, Resize, ResizeInto>();
+}
+
+}  // namespace headrace

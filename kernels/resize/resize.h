@@ -1,0 +1,39 @@
+// Resizes a uint8 image, with the bits of Pillow's `Image.resize`: weights of
+// 22 fractional bits, and rounding to bytes after each of the two passes.
+//
+// An image is [H,W] or [H,W,C], of any strides, and not empty. As in Pillow,
+// the last of 2 or 4 channels is alpha, and colours are weighted by it. A side
+// has at most 2^24 pixels.
+
+#ifndef HEADRACE_KERNELS_RESIZE_RESIZE_H_
+#define HEADRACE_KERNELS_RESIZE_RESIZE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "headrace/core/operator.h"
+#include "headrace/core/params.h"
+#include "headrace/core/tensor.h"
+#include "headrace/kernels/resize/interpolation.h"
+
+namespace headrace {
+
+struct ResizeParams {
+  std::vector<int64_t> size;
+  Interpolation interpolation = Interpolation::kBilinear;
+
+  void Declare(ParamList& list) {
+    list.Required("size", size, "The result's [height, width].").AtLeast(1);
+    list.Optional("interpolation", interpolation, "The filter.");
+  }
+};
+
+absl::StatusOr<Tensor> Resize(const Tensor& image, const ResizeParams& params);
+absl::Status ResizeInto(const Tensor& image, const ResizeParams& params,
+                        const Tensor& out);
+
+Operator ResizeOperator();
+
+}  // namespace headrace
+
+#endif  // HEADRACE_KERNELS_RESIZE_RESIZE_H_
