@@ -69,7 +69,7 @@ headrace_library(
     srcs = ["arithmetic.cc"],
     hdrs = ["arithmetic.h"],
     deps = [
-        ":reduce_rows",
+        ":math_rows",
         ":views",
         "//core:status",
         "//core:tensor",
@@ -84,13 +84,14 @@ headrace_library(
     hdrs = ["statistics.h"],
     deps = [
         ":arithmetic",
+        ":math_rows",
         ":pad_params",
         ":reduce",
-        ":reduce_rows",
         "//core:status",
         "//core:tensor",
         "//kernels/cast",
         "//kernels/percentile",
+        "//kernels/transpose",
     ],
 )
 
@@ -99,7 +100,7 @@ headrace_library(
     srcs = ["reduce.cc"],
     hdrs = ["reduce.h"],
     deps = [
-        ":reduce_rows",
+        ":math_rows",
         "//core:status",
         "//core:tensor",
         "//core:threads",
@@ -133,9 +134,9 @@ headrace_simd_library(
 )
 
 headrace_simd_library(
-    name = "reduce_rows",
-    src = "reduce_rows.cc",
-    hdrs = ["reduce_rows.h"],
+    name = "math_rows",
+    src = "math_rows.cc",
+    hdrs = ["math_rows.h"],
     deps = [
         "//core:dtype",
         "//kernels/simd:unaligned",

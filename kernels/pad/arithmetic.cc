@@ -10,7 +10,7 @@
 
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/cast/elements.h"
-#include "headrace/kernels/pad/reduce_rows.h"
+#include "headrace/kernels/pad/math_rows.h"
 #include "headrace/kernels/pad/views.h"
 
 namespace headrace::internal {
@@ -19,26 +19,27 @@ namespace {
 using Complex = std::complex<double>;
 
 // The operations of numpy.linspace, on real and on complex numbers.
+template <DType kPrecision>
 struct Rounded {
-  double Round(double x) const { return RoundTo(precision, x); }
+  double Round(double x) const { return RoundTo(kPrecision, x); }
   Complex Round(Complex z) const { return {Round(z.real()), Round(z.imag())}; }
   double Divide(double x, double divisor) const { return Round(x / divisor); }
   Complex Divide(Complex z, double divisor) const {
-    return DivideComplex(z, divisor, precision);
+    return DivideComplex(z, divisor, kPrecision);
   }
   double Scale(double k, double x) const { return Round(k * x); }
   Complex Scale(double k, Complex z) const {
     return Round(
         Complex(k * z.real() - 0 * z.imag(), k * z.imag() + 0 * z.real()));
   }
-
-  DType precision;
 };
 
 // `lanes` holds the edge, as [outer, inner]. `ramp` is [outer, width, inner].
-template <class T>
-void FillRamp(absl::Span<T> lanes, int64_t inner, int64_t width, T end,
-              const Rounded math, const Tensor& ramp) {
+template <class T, DType kPrecision>
+void FillRamp(absl::Span<T> lanes, int64_t inner, absl::Span<double> positions,
+              T end, const Tensor& ramp) {
+  const Rounded<kPrecision> math;
+  const int64_t width = std::ssize(positions);
   const double steps = math.Round(static_cast<double>(width));
   end = math.Round(end);
 
@@ -52,58 +53,110 @@ void FillRamp(absl::Span<T> lanes, int64_t inner, int64_t width, T end,
     lane = by_rise ? rise : math.Divide(rise, steps);
   }
 
-  std::array<T, 512> block;
-  size_t held = 0;
+  for (int64_t k = 0; k < width; ++k) {
+    const double whole = math.Round(static_cast<double>(k));
+    positions[k] = by_rise ? std::real(math.Divide(T{whole}, steps)) : whole;
+  }
+
+  constexpr int64_t kBlock = 512;
+  std::array<T, 2 * kBlock> block;
+  int64_t held = 0;
   std::byte* out = ramp.mutable_data();
-  const auto flush = [&](size_t count) {
+  const auto flush = [&] {
     if constexpr (std::is_same_v<T, double>) {
-      if (IsInteger(ramp.dtype())) FloorAll(block.data(), count);
+      if (IsInteger(ramp.dtype())) FloorAll(block.data(), held);
     }
     CastElements(kDTypeOf<T>, reinterpret_cast<const std::byte*>(block.data()),
-                 ramp.dtype(), out, count);
-    out += count * ramp.element_size();
+                 ramp.dtype(), out, held);
+    out += std::exchange(held, 0) * ramp.element_size();
+  };
+  const auto append = [&, end](int64_t count, auto scaled) {
+    for (int64_t done = 0; done < count; done += kBlock) {
+      const int64_t some = std::min(kBlock, count - done);
+      T* __restrict next = &block[held];
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < some; ++i)
+        next[i] = math.Round(scaled(done + i) + end);
+      if ((held += some) >= kBlock) flush();
+    }
   };
   for (const T* row = lanes.begin(); row != lanes.end(); row += inner) {
-    for (int64_t k = 0; k < width; ++k) {
-      const double whole = math.Round(static_cast<double>(k));
-      const double position =
-          by_rise ? std::real(math.Divide(T{whole}, steps)) : whole;
-      for (int64_t i = 0; i < inner; ++i) {
-        block[held++] = math.Round(math.Scale(position, row[i]) + end);
-        if (held == block.size()) flush(std::exchange(held, 0));
-      }
+    if (inner == 1) {
+      append(width, [&, lane = *row](int64_t k) {
+        return math.Scale(positions[k], lane);
+      });
+    } else {
+      for (const double position : positions)
+        append(inner, [&](int64_t i) { return math.Scale(position, row[i]); });
     }
   }
-  flush(held);
+  flush();
 }
 
 template <class T>
-T Mirror(T edge, T value) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return edge || value;
-  } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(2 * static_cast<uint64_t>(edge) -
-                          static_cast<uint64_t>(value));
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return 2 * edge - value;
-  } else if constexpr (IsComplex(kDTypeOf<T>)) {
-    return T(2 * edge.real() - 0 * edge.imag(),
-             2 * edge.imag() + 0 * edge.real()) -
-           value;
-  } else {
-    return T::From(T::From(2.0 * edge.ToFloat()).ToFloat() - value.ToFloat());
+auto RampFiller(DType precision) {
+  if (precision == DType::kFloat64) return FillRamp<T, DType::kFloat64>;
+  return precision == DType::kFloat32 ? FillRamp<T, DType::kFloat32>
+                                      : FillRamp<T, DType::kFloat16>;
+}
+
+void MirrorBools(const std::byte* edges, int64_t edge_step, std::byte* values,
+                 int64_t count) {
+  for (int64_t i = 0; i < count; ++i)
+    values[i] = std::min(values[i] | edges[i * edge_step], std::byte{1});
+}
+
+// The 2 is complex too, so an infinite part makes the other NaN.
+template <class T>
+void MirrorComplex(const std::byte* edges, int64_t edge_step, std::byte* values,
+                   int64_t count) {
+  for (int64_t i = 0; i < count; ++i, edges += edge_step, values += sizeof(T)) {
+    T edge, value;
+    std::memcpy(&edge, edges, sizeof(T));
+    std::memcpy(&value, values, sizeof(T));
+    value = T(2 * edge.real() - 0 * edge.imag(),
+              2 * edge.imag() + 0 * edge.real()) -
+            value;
+    std::memcpy(values, &value, sizeof(T));
   }
 }
 
-template <class T>
-void MirrorRow(const std::byte* edges, int64_t edge_step, std::byte* values,
-               int64_t count) {
-  for (int64_t i = 0; i < count; ++i, edges += edge_step, values += sizeof(T)) {
-    std::conditional_t<std::is_same_v<T, bool>, uint8_t, T> edge, value;
-    std::memcpy(&edge, edges, sizeof(T));
-    std::memcpy(&value, values, sizeof(T));
-    value = Mirror<T>(edge, value);
-    std::memcpy(values, &value, sizeof(T));
+template <DType kHalf>
+void MirrorHalves(const std::byte* edges, int64_t edge_step, std::byte* values,
+                  int64_t count) {
+  constexpr int64_t kBlock = 512;
+  float wide_edges[kBlock];
+  std::byte wide[kBlock * sizeof(float)];
+  auto* edge_bytes = reinterpret_cast<std::byte*>(wide_edges);
+  for (int64_t done = 0; done < count; done += kBlock) {
+    const int64_t some = std::min(kBlock, count - done),
+                  edge_count = edge_step == 0 ? 1 : some;
+    CastElements(kHalf, edges + done * edge_step, DType::kFloat32, edge_bytes,
+                 edge_count);
+    for (int64_t i = 0; kHalf == DType::kFloat16 && i < edge_count; ++i) {
+      if (std::abs(wide_edges[i]) >= 32768)
+        wide_edges[i] *= INFINITY;  // Twice it overflows.
+    }
+    CastElements(kHalf, values + 2 * done, DType::kFloat32, wide, some);
+    FindMirrorLoop(DType::kFloat32)(edge_bytes, 2 * edge_step, wide, some);
+    CastElements(DType::kFloat32, wide, kHalf, values + 2 * done, some);
+  }
+}
+
+MirrorLoop MirrorLoopOf(DType dtype) {
+  switch (dtype) {
+    case DType::kBool:
+      return MirrorBools;
+    case DType::kFloat16:
+      return MirrorHalves<DType::kFloat16>;
+    case DType::kBFloat16:
+      return MirrorHalves<DType::kBFloat16>;
+    case DType::kComplex64:
+      return MirrorComplex<std::complex<float>>;
+    case DType::kComplex128:
+      return MirrorComplex<Complex>;
+    default:
+      return FindMirrorLoop(dtype);
   }
 }
 
@@ -119,19 +172,21 @@ absl::StatusOr<Tensor> Ramp(const Tensor& edge, int axis, int64_t width,
   shape[axis] = width;
   ABSL_ASSIGN_OR_RETURN(Tensor ramp, Tensor::Allocate(edge.dtype(), shape));
   const int64_t inner = ElementCount(Dims(shape).subspan(axis + 1));
+  ABSL_ASSIGN_OR_RETURN(const Tensor scratch,
+                        Tensor::Allocate(DType::kFloat64, {width}));
+  const absl::Span<double> positions = scratch.mutable_values<double>();
   if (is_complex) {
-    FillRamp(lanes.mutable_values<Complex>(), inner, width, end, {precision},
-             ramp);
+    RampFiller<Complex>(precision)(lanes.mutable_values<Complex>(), inner,
+                                   positions, end, ramp);
   } else {
-    FillRamp(lanes.mutable_values<double>(), inner, width, end.real(),
-             {precision}, ramp);
+    RampFiller<double>(precision)(lanes.mutable_values<double>(), inner,
+                                  positions, end.real(), ramp);
   }
   return ramp;
 }
 
 void MirrorValues(const Tensor& edge, const Tensor& values) {
-  const auto mirror_row =
-      VisitDType(values.dtype(), []<class T>(T) { return &MirrorRow<T>; });
+  const MirrorLoop mirror_row = MirrorLoopOf(values.dtype());
   const int64_t edge_step = edge.strides().back(),
                 count = values.shape().back();
   ForEachIndex(Dims(values.shape()).first(values.rank() - 1), edge.data(),

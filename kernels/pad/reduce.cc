@@ -119,7 +119,7 @@ class Reducer {
     constexpr int64_t kVector = 64, kNarrow = 128;
     const int64_t group = kVector / size_, groups = rows / group;
     if (any_order_ && stride == count * size_ && stride < kNarrow &&
-        groups > 1) {
+        count > 1 && groups > 1) {
       alignas(kVector) std::byte wide[kVector * kNarrow];
       std::memcpy(wide, in, group * stride);
       fold_(in + group * stride, group * stride, groups - 1, group * count,

@@ -3,7 +3,7 @@
 
 #include "headrace/core/status.h"
 #include "headrace/core/tensor.h"
-#include "headrace/kernels/pad/reduce_rows.h"
+#include "headrace/kernels/pad/math_rows.h"
 
 namespace headrace::internal {
 

@@ -4,14 +4,17 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/pad/arithmetic.h"
+#include "headrace/kernels/pad/math_rows.h"
 #include "headrace/kernels/pad/reduce.h"
-#include "headrace/kernels/pad/reduce_rows.h"
 #include "headrace/kernels/percentile/percentile.h"
+#include "headrace/kernels/transpose/transpose.h"
 
 namespace headrace::internal {
 namespace {
@@ -50,49 +53,42 @@ absl::StatusOr<Tensor> Mean(const Tensor& x, int axis) {
   return sums;
 }
 
-// Reorders `lane`, whose parts came from the dtype `precision`.
-Complex OrderStatistic(std::span<Complex> lane, PadMode mode, DType precision) {
-  const auto is_nan = [](Complex z) {
-    return std::isnan(z.real()) || std::isnan(z.imag());
+// Reorders `lane`.
+template <class Z>
+Z OrderStatistic(std::span<Z> lane, PadMode mode) {
+  const auto less = [](Z a, Z b) {
+    return a.real() < b.real() || (a.real() == b.real() && a.imag() < b.imag());
   };
-  const auto less = [](Complex a, Complex b) {
-    return std::pair(a.real(), a.imag()) < std::pair(b.real(), b.imag());
-  };
-  if (const auto nan = std::find_if(lane.begin(), lane.end(), is_nan);
-      nan != lane.end())
-    return *nan;
-  if (mode == PadMode::kMinimum)
-    return *std::min_element(lane.begin(), lane.end(), less);
-  if (mode == PadMode::kMaximum)
-    return *std::max_element(lane.begin(), lane.end(), less);
+  const bool least = mode == PadMode::kMinimum;
+  Z extreme = lane[0];
+  for (const Z& z : lane) {
+    if (std::isunordered(z.real(), z.imag())) return z;
+    if (least ? less(z, extreme) : less(extreme, z)) [[unlikely]]
+      extreme = z;
+  }
+  if (mode != PadMode::kMedian) return extreme;
 
   const auto middle = lane.begin() + lane.size() / 2;
   std::nth_element(lane.begin(), middle, lane.end(), less);
-  if (lane.size() % 2 == 1) return DivideComplex(*middle, 1, DType::kFloat64);
-  const Complex sum = *std::max_element(lane.begin(), middle, less) + *middle;
-  return DivideComplex(
-      {RoundTo(precision, sum.real()), RoundTo(precision, sum.imag())}, 2,
-      DType::kFloat64);
+  const bool pair = lane.size() % 2 == 0;
+  const Z sum =
+      pair ? *std::max_element(lane.begin(), middle, less) + *middle : *middle;
+  return static_cast<Z>(DivideComplex(sum, pair ? 2 : 1, DType::kFloat64));
 }
 
+template <class Z>
 absl::StatusOr<Tensor> ComplexOrderStatistic(const Tensor& x, int axis,
                                              PadMode mode) {
+  std::vector<int64_t> axes(x.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::rotate(axes.begin() + axis, axes.begin() + axis + 1, axes.end());
+  ABSL_ASSIGN_OR_RETURN(const Tensor lanes, Transpose(x, {.axes = axes}));
   Shape shape = x.shape();
-  Strides strides = x.strides();
-  std::rotate(shape.begin() + axis, shape.begin() + axis + 1, shape.end());
-  std::rotate(strides.begin() + axis, strides.begin() + axis + 1,
-              strides.end());
-  ABSL_ASSIGN_OR_RETURN(const Tensor lanes,
-                        Cast(x.View(shape, strides), {DType::kComplex128}));
-  shape = x.shape();
   const size_t length = std::exchange(shape[axis], 1);
-  ABSL_ASSIGN_OR_RETURN(Tensor result,
-                        Tensor::Allocate(DType::kComplex128, shape));
-  const DType precision =
-      x.dtype() == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
-  Complex* lane = lanes.mutable_values<Complex>().data();
-  for (Complex& value : result.mutable_values<Complex>()) {
-    value = OrderStatistic({lane, length}, mode, precision);
+  ABSL_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(x.dtype(), shape));
+  Z* lane = lanes.mutable_values<Z>().data();
+  for (Z& value : result.mutable_values<Z>()) {
+    value = OrderStatistic<Z>({lane, length}, mode);
     lane += length;
   }
   return result;
@@ -100,7 +96,10 @@ absl::StatusOr<Tensor> ComplexOrderStatistic(const Tensor& x, int axis,
 
 absl::StatusOr<Tensor> InWorkingDType(const Tensor& x, int axis, PadMode mode) {
   if (mode == PadMode::kMean) return Mean(x, axis);
-  if (IsComplex(x.dtype())) return ComplexOrderStatistic(x, axis, mode);
+  if (x.dtype() == DType::kComplex64)
+    return ComplexOrderStatistic<std::complex<float>>(x, axis, mode);
+  if (x.dtype() == DType::kComplex128)
+    return ComplexOrderStatistic<Complex>(x, axis, mode);
   if (mode == PadMode::kMedian)
     return Median(x, {.axis = axis, .keepdims = true});
   return Reduce(

@@ -10,20 +10,34 @@ namespace {
 // Moves an item of kSize bytes, or if kLonger one of up to twice that, as two
 // pieces that overlap. A kSize of 0 takes any item.
 template <int kSize, bool kLonger>
+inline void MoveItem(const std::byte* from, std::byte* to, int64_t item) {
+  std::memcpy(to, from, kSize != 0 ? kSize : item);
+  if constexpr (kLonger)
+    std::memcpy(to + item - kSize, from + item - kSize, kSize);
+}
+
+template <int kSize, bool kLonger>
 void MoveItems(const std::byte* in, int64_t in_step, std::byte* out,
                int64_t out_step, int64_t count, int64_t item) {
-  const int64_t rest = item - kSize;
 #pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
-    const std::byte* from = in + i * in_step;
-    std::byte* to = out + i * out_step;
-    std::memcpy(to, from, kSize != 0 ? kSize : item);
-    if constexpr (kLonger) std::memcpy(to + rest, from + rest, kSize);
+  for (int64_t i = 0; i < count; ++i)
+    MoveItem<kSize, kLonger>(in + i * in_step, out + i * out_step, item);
+}
+
+template <int kSize, bool kLonger>
+void GatherListed(const Plane p, const std::byte* in, std::byte* out) {
+  for (int64_t r = 0; r < p.rows; ++r, in += p.in_row, out += p.out_row) {
+#pragma GCC unroll 4
+    for (int64_t c = 0; c < p.columns; ++c)
+      MoveItem<kSize, kLonger>(in + p.offsets[c], out + c * p.item, p.item);
   }
 }
 
 template <int kSize, bool kLonger = false>
 void Gather(const Plane& plane, const std::byte* in, std::byte* out) {
+  if (plane.offsets != nullptr)
+    return GatherListed<kSize, kLonger>(plane, in, out);
+
   // Tiles keep a line of input in cache until each row has taken its share.
   constexpr int64_t kTile = 32;
   const Plane p = plane;

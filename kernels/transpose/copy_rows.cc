@@ -25,6 +25,7 @@ using internal::PlaneLoop;
 // Interleaving works within blocks of 16 bytes. A transpose uses one or two.
 constexpr int kBlock = 16;
 constexpr int kWidest = HWY_HAVE_SCALABLE || HWY_MAX_BYTES < 32 ? 16 : 32;
+constexpr int64_t kLine = 64, kTileBytes = 256;
 
 // Scalable vectors cannot live in an array, so a square of them is a pack.
 template <size_t kIndex, class V, class... Rest>
@@ -100,7 +101,7 @@ HWY_NOINLINE void TransposeTile(const std::byte* in, int64_t in_column,
 template <class T, int kWidth>
 void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
   constexpr int64_t kSize = sizeof(T);
-  constexpr int64_t kRows = 64, kColumns = 256 / kSize;
+  constexpr int64_t kRows = 64, kColumns = kTileBytes / kSize;
   for (int64_t top = 0; top < p.rows; top += kRows) {
     const int64_t r = std::min(top, p.rows - kBlock / kSize);
     for (int64_t left = 0; left < p.columns; left += kColumns) {
@@ -111,6 +112,58 @@ void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
                                std::min(kColumns, p.columns - c));
     }
   }
+}
+
+// Whole cache lines of `to` bypass the cache, and so need not be read first.
+HWY_INLINE void StreamBytes(const std::byte* from, std::byte* to,
+                            int64_t count) {
+  const hn::CappedTag<uint8_t, kLine> d;
+  const int64_t head =
+      std::min<int64_t>(-reinterpret_cast<uintptr_t>(to) % kLine, count);
+  const int64_t end = head + (count - head) / kLine * kLine;
+  if (head != 0) std::memcpy(to, from, head);
+  for (int64_t at = head; at < end; at += hn::Lanes(d))
+    hn::Stream(LoadBytes(d, from + at), d, reinterpret_cast<uint8_t*>(to + at));
+  if (end != count) std::memcpy(to + end, from + end, count - end);
+}
+
+// Rows that lie a power of two apart share a few cache sets, and evict each
+// other half written. So each tile is made in a buffer, and leaves it as whole
+// lines. Tiles overlap by a line if the rows of the result are not aligned.
+template <class T>
+void TransposeThroughBuffer(const Plane& p, const std::byte* in,
+                            std::byte* out) {
+  constexpr int64_t kSize = sizeof(T), kRows = 256,
+                    kStride = kTileBytes + kLine;
+  alignas(kLine) std::byte buffer[kRows * kStride];
+  const int64_t row_bytes = p.columns * kSize;
+  const int64_t overlap =
+      (reinterpret_cast<uintptr_t>(out) | p.out_row) % kLine == 0 ? 0 : kLine;
+  for (int64_t left = 0; left < row_bytes; left += kTileBytes) {
+    const int64_t first = std::min(left, row_bytes - kWidest),
+                  last = std::min(left + kTileBytes + overlap, row_bytes);
+    for (int64_t next = 0; next < p.rows; next += kRows) {
+      const int64_t top = std::min(next, p.rows - kBlock / kSize),
+                    rows = std::min(kRows, p.rows - top);
+      TransposeTile<T, kWidest>(in + first / kSize * p.in_column + top * kSize,
+                                p.in_column, buffer, kStride, rows,
+                                (last - first) / kSize);
+      for (int64_t r = next - top; r < rows; ++r) {
+        std::byte* row = out + (top + r) * p.out_row;
+        const int64_t to_line = -reinterpret_cast<uintptr_t>(row) % kLine;
+        const int64_t begin = left == 0 ? 0 : left + to_line,
+                      end = std::min(left + kTileBytes + to_line, row_bytes);
+        if (begin >= end) continue;
+        const std::byte* made = buffer + r * kStride + (begin - first);
+        if (p.streaming) {
+          StreamBytes(made, row + begin, end - begin);
+        } else {
+          std::memcpy(row + begin, made, end - begin);
+        }
+      }
+    }
+  }
+  if (p.streaming) hwy::FlushStream();
 }
 
 // Pixels of kChannels items become that many rows.
@@ -165,8 +218,14 @@ PlaneLoop TransposeLoopOf(const Plane& p) {
   if (p.columns <= 4 && p.out_row == p.columns * p.item && p.rows >= lanes)
     return kInterleave[p.columns - 2];
   if (std::min(p.rows, p.columns) * p.item < kBlock) return nullptr;
-  return p.columns * p.item < kWidest ? Transpose<T, kBlock>
-                                      : Transpose<T, kWidest>;
+  const int64_t row_bytes = p.columns * p.item;
+  const bool conflicts =
+      p.out_row % 1024 == 0 && p.rows * row_bytes > (256 << 10);
+  const bool streams =
+      p.streaming && p.rows > 16 && p.rows * row_bytes >= (64 << 10);
+  if (row_bytes >= kTileBytes && (conflicts || streams))
+    return TransposeThroughBuffer<T>;
+  return row_bytes < kWidest ? Transpose<T, kBlock> : Transpose<T, kWidest>;
 }
 
 template <class T, class D>

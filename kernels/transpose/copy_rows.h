@@ -23,6 +23,9 @@ struct Plane {
   static constexpr int kWindow = 16;
   int batch = 0, low = 0, high = 0;
   std::array<uint8_t, kWindow> sources = {};  // Places in the window.
+
+  // For GatherLoop, if not null: each column's offset, in place of in_column.
+  const int64_t* offsets = nullptr;
 };
 
 using PlaneLoop = void (*)(const Plane& plane, const std::byte* in,

@@ -1,6 +1,7 @@
 #include "headrace/kernels/transpose/strided.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -17,7 +18,7 @@ using internal::Plane;
 using internal::PlaneLoop;
 
 constexpr int64_t kBytesPerTask = 512 << 10;
-constexpr int64_t kStreamingBytes = 8 << 20;
+constexpr int64_t kStreamingBytes = 6 << 20;
 
 struct Axis {
   int64_t size = 1, in = 0, out = 0;  // A count and two strides.
@@ -57,8 +58,8 @@ class Copier {
         std::remove_if(outer_.begin() + 1, outer_.end(),
                        [](const Axis& axis) { return axis.size == 1; }),
         outer_.end());
-    if (!PlanFill() && !PlanTranspose() && !PlanShuffle(/*inner_axes=*/1) &&
-        !PlanShuffle(/*inner_axes=*/0))
+    if (!PlanListed() && !PlanFill() && !PlanTranspose() &&
+        !PlanShuffle(/*inner_axes=*/1) && !PlanShuffle(/*inner_axes=*/0))
       PlanGather();
   }
 
@@ -94,6 +95,33 @@ class Copier {
   void Consume(size_t rows, size_t count) {
     if (rows < outer_.size()) outer_.erase(outer_.begin() + rows);
     outer_.erase(outer_.begin(), outer_.begin() + count);
+  }
+
+  // Many tiny planes would cost more in calls than in copying, so the innermost
+  // axes become one row, with a list of where its items are.
+  bool PlanListed() {
+    constexpr int64_t kTiny = 32;
+    if (outer_.size() < 3 ||
+        outer_[0].size * std::max(outer_[1].size, outer_[DensestAxis()].size) >
+            kTiny)
+      return false;
+    size_t taken = 0;
+    int64_t count = 1;
+    offsets_[0] = 0;
+    for (; taken + 1 < outer_.size(); ++taken) {
+      const Axis& axis = outer_[taken];
+      if (axis.out != count * plane_.item ||
+          axis.size * count > std::ssize(offsets_))
+        break;
+      for (int64_t i = count; i < axis.size * count; ++i)
+        offsets_[i] = offsets_[i - count] + axis.in;
+      count *= axis.size;
+    }
+    SetPlane(outer_[taken], {.size = count});
+    plane_.offsets = offsets_.data();
+    loop_ = internal::GatherLoop(plane_.item);
+    Consume(taken, taken);
+    return true;
   }
 
   bool PlanFill() {
@@ -173,6 +201,7 @@ class Copier {
 
   Axes outer_;
   Plane plane_ = {};
+  std::array<int64_t, 256> offsets_;
   PlaneLoop loop_ = nullptr;
   int64_t in_start_ = 0, out_start_ = 0;
 };

@@ -115,13 +115,18 @@ TEST_P(CopyTest, CopiesRandomViews) {
 
 TEST_P(CopyTest, LargeCopiesAreTheSameOnAnyThreads) {
   const int threads = NumThreads();
-  for (const auto& [shape, count] : {std::pair{Shape{1040, 2064}, 1},
-                                     {Shape{1031, 2053}, 3},
+  for (const auto& [shape, count] : {std::pair{Shape{1040, 1550}, 1},
+                                     {Shape{1031, 1538}, 3},
+                                     {Shape{256, 259}, 1},
                                      {Shape{200003, 3}, 3}}) {
     ASSERT_OK(SetNumThreads(count));
-    EXPECT_TRUE(
-        CopiesExactly(Swapped(Guarded(Noise(DType::kInt32, shape)), 0, 1)));
+    const Tensor x = Swapped(Guarded(Noise(DType::kInt32, shape)), 0, 1);
+    EXPECT_TRUE(CopiesExactly(x));
+    EXPECT_TRUE(CopiesExactly(Stepped(x, 0, -1), Guard::kBefore, 1));
   }
+  ASSERT_OK(SetNumThreads(1));
+  EXPECT_TRUE(CopiesExactly(
+      Swapped(Guarded(Noise(DType::kUInt8, {2561, 2563})), 0, 1)));
   ASSERT_OK(SetNumThreads(threads));
 }
 

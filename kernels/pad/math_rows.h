@@ -1,7 +1,7 @@
-// The vector loops of pad's statistics and ramps.
+// The vector loops of the fills that compute.
 
-#ifndef HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
-#define HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
+#ifndef HEADRACE_KERNELS_PAD_MATH_ROWS_H_
+#define HEADRACE_KERNELS_PAD_MATH_ROWS_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -20,10 +20,17 @@ using FoldLoop = void (*)(const std::byte* in, int64_t stride, int64_t rows,
 // Takes float32 and float64, and but for a sum the integers.
 FoldLoop FindFoldLoop(Reduction reduction, DType dtype);
 
+// Replaces `count` values with 2 * edge - value. `edge_step` is 0 for one edge.
+using MirrorLoop = void (*)(const std::byte* edges, int64_t edge_step,
+                            std::byte* values, int64_t count);
+
+// Null but for float32, float64 and the integers, which wrap.
+MirrorLoop FindMirrorLoop(DType dtype);
+
 // In place: down, and half to even.
 void FloorAll(double* values, int64_t count);
 void RoundAll(double* values, int64_t count);
 
 }  // namespace headrace::internal
 
-#endif  // HEADRACE_KERNELS_PAD_REDUCE_ROWS_H_
+#endif  // HEADRACE_KERNELS_PAD_MATH_ROWS_H_
