@@ -108,6 +108,7 @@ headrace_test(
     ],
     deps = [
         ":cache",
+        ":checksum",
         ":file",
         ":file_lock",
         ":gzip",
@@ -117,5 +118,39 @@ headrace_test(
         ":zip",
         "//tests/support:archives",
         "//tests/support:files",
+    ],
+)
+
+headrace_library(
+    name = "checksum",
+    srcs = ["checksum.cc"],
+    hdrs = ["checksum.h"],
+    visibility = ["//:from_datasets"],
+    deps = [":file"],
+)
+
+headrace_library(
+    name = "encoding",
+    srcs = ["encoding.cc"],
+    hdrs = ["encoding.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":sniff",
+        ":stream",
+    ],
+)
+
+headrace_library(
+    name = "stored_file",
+    srcs = ["stored_file.cc"],
+    hdrs = ["stored_file.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":file",
+        ":gzip",
+        ":sniff",
+        ":stream",
+        ":tar",
+        ":zip",
     ],
 )

@@ -12,6 +12,7 @@
 
 #include "gtest/gtest.h"
 #include "headrace/datasets/io/cache.h"
+#include "headrace/datasets/io/checksum.h"
 #include "headrace/datasets/io/file_lock.h"
 #include "headrace/datasets/io/output_file.h"
 #include "headrace/datasets/io/sniff.h"
@@ -110,6 +111,17 @@ TEST(CacheFolder, FollowsTheEnvironment) {
   EXPECT_EQ(Must(CacheFolder()), "/x/headrace");
   setenv("XDG_CACHE_HOME", "relative", 1);
   EXPECT_EQ(Must(CacheFolder()), "/h/.cache/headrace");
+}
+
+TEST(Checksum, GivesThePublishedValues) {
+  EXPECT_EQ(Checksum(Checksum::kMd5).Hex(), "d41d8cd98f00b204e9800998ecf8427e");
+  Checksum md5(Checksum::kMd5);
+  for (int i = 0; i < 8; ++i) md5.Add("1234567890");
+  EXPECT_EQ(md5.Hex(), "57edf4a22be3c955ac49da2e2107b67a");
+  EXPECT_EQ(Checksum(Checksum::kSha256)
+                .Add("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq")
+                .Hex(),
+            "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
 }
 
 TEST(Sniff, NamesWhatItFinds) {

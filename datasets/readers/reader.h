@@ -24,6 +24,12 @@ inline void DeclareMode(ParamList& list, Split& mode) {
   list.Optional("mode", mode, "The split to read.");
 }
 
+inline void DeclareMode(ParamList& list, std::optional<Split>& mode) {
+  list.Optional("mode", mode,
+                "The split to read. None means train, unless the path is a "
+                "file of the test split.");
+}
+
 inline void DeclareDType(ParamList& list, std::optional<DType>& dtype) {
   list.Optional("dtype", dtype,
                 "What samples are cast to, after any transform. None means the "

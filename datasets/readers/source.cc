@@ -4,11 +4,18 @@
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "headrace/datasets/readers/cifar.h"
+#include "headrace/datasets/readers/mnist.h"
 
 namespace headrace {
 namespace {
 
-std::vector<Reader> BuiltInReaders() { return {}; }
+std::vector<Reader> BuiltInReaders() {
+  return {
+      Cifar10Reader(),      Cifar100Reader(), EmnistReader(),
+      FashionMnistReader(), KmnistReader(),   MnistReader(),
+  };
+}
 
 }  // namespace
 

@@ -81,3 +81,12 @@ headrace_library(
         "//third_party:jpeg",
     ],
 )
+
+headrace_library(
+    name = "dataset_files",
+    testonly = True,
+    srcs = ["dataset_files.cc"],
+    hdrs = ["dataset_files.h"],
+    visibility = ["//:from_core"],
+    deps = [":archives"],
+)

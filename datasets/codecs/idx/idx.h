@@ -1,0 +1,19 @@
+// IDX, the format of MNIST: two zero bytes, a type, a rank, a 32-bit size for
+// each axis, then the elements, all big-endian. No library is kept for it.
+
+#ifndef HEADRACE_DATASETS_CODECS_IDX_IDX_H_
+#define HEADRACE_DATASETS_CODECS_IDX_IDX_H_
+
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/io/stored_file.h"
+
+namespace headrace {
+
+// The array, contiguous and in the CPU's byte order. Fails unless the file
+// holds exactly what its header states, and never allocates on the header's
+// word.
+absl::StatusOr<Tensor> ReadIdx(const StoredFile& file);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_CODECS_IDX_IDX_H_

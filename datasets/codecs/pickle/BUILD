@@ -1,0 +1,20 @@
+load("//tools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "pickle",
+    srcs = ["pickle.cc"],
+    hdrs = ["pickle.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":pickle_text",
+        "//core:tensor",
+        "//datasets/io:file",
+    ],
+)
+
+headrace_library(
+    name = "pickle_text",
+    srcs = ["pickle_text.cc"],
+    hdrs = ["pickle_text.h"],
+    deps = ["//datasets/io:encoding"],
+)
