@@ -65,12 +65,12 @@ class Tensor {
   template <class T>
   absl::Span<const T> values() const {
     CheckSpanOf(kDTypeOf<T>, alignof(T));
-    return {reinterpret_cast<const T*>(data_), static_cast<size_t>(size())};
+    return absl::MakeConstSpan(reinterpret_cast<const T*>(data_), size());
   }
   template <class T>
   absl::Span<T> mutable_values() const {
     CheckSpanOf(kDTypeOf<T>, alignof(T));
-    return {reinterpret_cast<T*>(mutable_data()), static_cast<size_t>(size())};
+    return absl::MakeSpan(reinterpret_cast<T*>(mutable_data()), size());
   }
 
   // The same storage, from `byte_offset` after data(). The caller ensures that

@@ -12,6 +12,8 @@ absl::StatusOr<std::byte*> SampleSlot::Allocate(const SampleSpec& spec) {
   return data;
 }
 
+Dataset::Dataset(DatasetInfo info) : info_(std::move(info)) {}
+
 std::string Dataset::SampleName(int64_t index) const {
   return absl::StrCat("sample ", index);
 }

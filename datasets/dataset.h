@@ -149,7 +149,7 @@ class Dataset {
                     const Tensor* fetched = nullptr) const;
 
  protected:
-  explicit Dataset(DatasetInfo info) : info_(std::move(info)) {}
+  explicit Dataset(DatasetInfo info);
 
  private:
   DatasetInfo info_;
