@@ -154,8 +154,26 @@ headrace_library(
 
 headrace_test(
     name = "core_test",
-    srcs = ["dtype_test.cc"],
-    deps = [":dtype"],
+    srcs = [
+        "dtype_test.cc",
+        "params_test.cc",
+        "random_test.cc",
+        "tensor_test.cc",
+        "threads_test.cc",
+    ],
+    deps = [
+        ":arena",
+        ":buffer_pool",
+        ":digest",
+        ":dtype",
+        ":params",
+        ":random",
+        ":registry",
+        ":tensor",
+        ":threads",
+        ":value_parser",
+        "//tests/support:tensors",
+    ],
 )
 
 headrace_library(

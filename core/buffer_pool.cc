@@ -153,11 +153,14 @@ struct Lease {
 };
 
 Buffer TryAllocate(size_t bytes) {
-#ifndef ABSL_HAVE_ADDRESS_SANITIZER  // It could not see an overrun into the slack.
+#ifndef ABSL_HAVE_ADDRESS_SANITIZER  // It could not see an overrun into the
+                                     // slack.
   // One block from malloc's thread cache holds the bytes and their counts.
   if (bytes <= kLargestTiny) {
-    const auto block = std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
-    return {block, block.get() + (-reinterpret_cast<uintptr_t>(block.get()) % kBufferAlignment)};
+    const auto block =
+        std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
+    return {block, block.get() + (-reinterpret_cast<uintptr_t>(block.get()) %
+                                  kBufferAlignment)};
   }
 #endif
   if (bytes < kSmallestPooled) {

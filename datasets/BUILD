@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "dataset",
@@ -51,5 +51,17 @@ headrace_library(
         "//core:digest",
         "//core:params",
         "//core:random",
+    ],
+)
+
+headrace_test(
+    name = "views_test",
+    srcs = ["views_test.cc"],
+    deps = [
+        ":arrays",
+        ":labels",
+        ":views",
+        "//datasets/transforms:transform",
+        "//tests/support:tensors",
     ],
 )

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "step",
@@ -52,5 +52,18 @@ headrace_library(
         "//core:value_parser",
         "//datasets:dataset",
         "//kernels/simd:target",
+    ],
+)
+
+headrace_test(
+    name = "transform_test",
+    srcs = ["transform_test.cc"],
+    deps = [
+        ":transform",
+        "//datasets:arrays",
+        "//kernels/cast",
+        "//tests/reference:image",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
     ],
 )

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
 
 headrace_library(
     name = "crop",
@@ -15,4 +15,26 @@ headrace_simd_library(
     name = "crop_rows",
     src = "crop_rows.cc",
     hdrs = ["crop_rows.h"],
+)
+
+headrace_test(
+    name = "crop_test",
+    srcs = ["crop_test.cc"],
+    deps = [
+        ":crop",
+        "//core:random",
+        "//tests/reference:image",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "crop_benchmark",
+    srcs = ["crop_benchmark.cc"],
+    deps = [
+        ":crop",
+        "//tests/reference:image",
+        "//tests/support:tensors",
+    ],
 )

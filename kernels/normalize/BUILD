@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
 
 headrace_library(
     name = "normalize",
@@ -39,5 +39,33 @@ headrace_library(
         "//kernels/cast:elements",
         "//kernels/crop",
         "//kernels/transpose:copy",
+    ],
+)
+
+headrace_test(
+    name = "normalize_test",
+    srcs = ["normalize_test.cc"],
+    deps = [
+        ":fused_pass",
+        ":normalize",
+        "//core:arena",
+        "//core:random",
+        "//core:threads",
+        "//kernels/cast",
+        "//tests/reference:image",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "normalize_benchmark",
+    srcs = ["normalize_benchmark.cc"],
+    deps = [
+        ":fused_pass",
+        ":normalize",
+        "//core:threads",
+        "//tests/reference:image",
+        "//tests/support:tensors",
     ],
 )

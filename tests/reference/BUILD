@@ -48,3 +48,15 @@ headrace_library(
         "//kernels/resize:interpolation",
     ],
 )
+
+headrace_library(
+    name = "image",
+    testonly = True,
+    srcs = ["image.cc"],
+    hdrs = ["image.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:tensor",
+        "//kernels/crop",
+    ],
+)
