@@ -15,15 +15,26 @@ namespace headrace {
 namespace {
 
 std::vector<Operator> BuiltInOperators() {
+  // One to a line, so that additions merge.
+  // clang-format off
   return {
-      CastOperator(),       NormalizeOperator(),     MedianOperator(),
-      NanMedianOperator(),  NanPercentileOperator(), NanQuantileOperator(),
-      PercentileOperator(), QuantileOperator(),      ReshapeOperator(),
-      SqueezeOperator(),    UnsqueezeOperator(),     FlattenOperator(),
-      PadOperator(),        TransposeOperator(),
+      CastOperator(),
+      FlattenOperator(),
+      MedianOperator(),
+      NanMedianOperator(),
+      NanPercentileOperator(),
+      NanQuantileOperator(),
+      NormalizeOperator(),
+      PadOperator(),
+      PercentileOperator(),
+      QuantileOperator(),
+      ReshapeOperator(),
       ResizeOperator(),
+      SqueezeOperator(),
       TransposeOperator(),
+      UnsqueezeOperator(),
   };
+  // clang-format on
 }
 
 }  // namespace
