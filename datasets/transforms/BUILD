@@ -16,6 +16,8 @@ headrace_library(
         "//kernels/cast:elements",
         "//kernels/crop",
         "//kernels/normalize:fused_pass",
+        "//kernels/resize:interpolation",
+        "//kernels/resize:plan",
         "//kernels/transpose:copy",
     ],
 )
@@ -44,6 +46,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":geometry_steps",
+        ":photo_steps",
         ":step",
         ":value_steps",
         "//core:registry",
@@ -64,6 +67,40 @@ headrace_test(
         "//kernels/cast",
         "//tests/reference:image",
         "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "photo_steps",
+    srcs = [
+        "color_steps.cc",
+        "erase_steps.cc",
+        "mix_steps.cc",
+        "random_box.cc",
+        "resize_steps.cc",
+    ],
+    hdrs = [
+        "photo_steps.h",
+        "random_box.h",
+    ],
+    deps = [
+        ":geometry_steps",
+        ":step",
+        "//core:buffer_pool",
+        "//kernels/cast",
+        "//kernels/cast:elements",
+        "//kernels/color",
+        "//kernels/color:mix",
+    ],
+)
+
+headrace_test(
+    name = "photo_steps_test",
+    srcs = ["photo_steps_test.cc"],
+    deps = [
+        ":transform",
+        "//kernels/resize",
         "//tests/support:tensors",
     ],
 )

@@ -6,6 +6,7 @@
 
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/resize/plan.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {
@@ -94,6 +95,7 @@ absl::Status Canvas::Adopt() {
   region_ = {0, 0, source_.height(), source_.width()};
   window_ = {.height = source_.height(), .width = source_.width()};
   flip_columns_ = flip_rows_ = padded_ = false;
+  resize_.reset();
   values_.in = values_.out = spec_.dtype;
   values_.computes = false;
   values_.multiplier = values_.divisor = 1;
@@ -205,6 +207,91 @@ absl::Status Canvas::FlipVertically() {
   return absl::OkStatus();
 }
 
+absl::Status Canvas::Resize(int64_t height, int64_t width,
+                            Interpolation interpolation) {
+  if (!is_image_) return NotAnImage();
+  if (spec_.dtype != DType::kUInt8) {
+    return InvalidArgument("needs a uint8 image, not ", NameOf(spec_.dtype),
+                           "; put it before to_tensor");
+  }
+  ABSL_RETURN_IF_ERROR(
+      (ResizePlan{channels(), ResizeAxis::Whole(window_.height, height),
+                  ResizeAxis::Whole(window_.width, width)}
+           .Check()));
+  if (height == window_.height && width == window_.width)
+    return absl::OkStatus();
+  if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
+  if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
+
+  const PendingResize resize = {slot_.view_, region_, flip_columns_, flip_rows_,
+                                interpolation};
+  ABSL_RETURN_IF_ERROR(SetSize(height, width));
+  ABSL_RETURN_IF_ERROR(Replace({spec_}));
+  if (has_pixels_) resize_ = resize;
+  return absl::OkStatus();
+}
+
+// Makes the region of the resized image, from as little of its input as that
+// takes.
+absl::Status Canvas::RunResize() {
+  PendingResize input = *std::exchange(resize_, std::nullopt);
+  const Region& whole = input.region;
+  const ResizePlan plan = {
+      channels(),
+      {whole.height, source_.height(), {region_.top, region_.height}},
+      {whole.width, source_.width(), {region_.left, region_.width}},
+      input.interpolation};
+  const SampleSpec made = SampleSpec::Image(DType::kUInt8, channels(),
+                                            region_.height, region_.width);
+
+  // For a moment the input is the source again.
+  const Interval rows = plan.SourceRows(), columns = plan.SourceColumns();
+  slot_.view_ = input.view;
+  region_ = {
+      whole.top + (input.flip_rows ? whole.height - rows.first - rows.count
+                                   : rows.first),
+      whole.left + (input.flip_columns
+                        ? whole.width - columns.first - columns.count
+                        : columns.first),
+      rows.count, columns.count};
+  std::swap(flip_columns_, input.flip_columns);
+  std::swap(flip_rows_, input.flip_rows);
+  ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
+  flip_columns_ = input.flip_columns;
+  flip_rows_ = input.flip_rows;
+
+  ABSL_ASSIGN_OR_RETURN(std::byte * work,
+                        scratch().Allocate(plan.ScratchBytes()));
+  ABSL_ASSIGN_OR_RETURN(std::byte * out, scratch().Allocate(made.byte_size()));
+  plan.Run(image, work, out, /*channels_last=*/false);
+  source_ = made;
+  slot_.view_ = SampleView::RowMajor(made, out);
+  region_ = {0, 0, made.height(), made.width()};
+  return absl::OkStatus();
+}
+
+absl::Status Canvas::Fill(const Region& region,
+                          absl::Span<const double> values) {
+  if (!is_image_) return NotAnImage();
+  if (values.size() != 1 && std::ssize(values) != channels()) {
+    return InvalidArgument("there are ", values.size(), " values for ",
+                           channels(), " channels");
+  }
+  ABSL_ASSIGN_OR_RETURN(std::byte * pixels, Edit());
+  ABSL_RETURN_IF_ERROR(ConvertFill(values, spec_.dtype, channels(), fill_));
+  if (!has_pixels_ || region.height == 0) return absl::OkStatus();
+  const int64_t size = SizeOf(spec_.dtype), row_stride = width() * size;
+  for (int64_t c = 0; c < channels(); ++c) {
+    std::byte* first =
+        pixels + (c * height() + region.top) * row_stride + region.left * size;
+    for (int64_t x = 0; x < region.width; ++x)
+      std::copy_n(&fill_[c * size], size, first + x * size);
+    for (int64_t y = 1; y < region.height; ++y)
+      std::copy_n(first, region.width * size, first + y * row_stride);
+  }
+  return absl::OkStatus();
+}
+
 void Canvas::Flatten() {
   spec_ = {spec_.dtype, 1, {spec_.size()}};
   is_image_ = false;
@@ -270,6 +357,7 @@ absl::Status Canvas::Cast(DType dtype) {
 
 // The flipped region, decoded if it has not been.
 absl::StatusOr<StridedImage> Canvas::SourceImage() {
+  if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
   SampleView& view = slot_.view_;
   if (slot_.deferred_ != nullptr && view.data == nullptr) {
     const auto start = std::chrono::steady_clock::now();
@@ -332,6 +420,11 @@ absl::StatusOr<SampleView> Canvas::Pixels() {
       spec_,
       image.data,
       {image.channel_stride, image.row_stride, image.column_stride}};
+}
+
+absl::StatusOr<std::byte*> Canvas::Edit() {
+  ABSL_RETURN_IF_ERROR(Flush());
+  return const_cast<std::byte*>(slot_.view_.data);  // It is in the scratch.
 }
 
 absl::Status Canvas::Replace(const SampleView& view) {

@@ -15,6 +15,7 @@
 #include "headrace/datasets/dataset.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/normalize/value_map.h"
+#include "headrace/kernels/resize/interpolation.h"
 
 namespace headrace {
 
@@ -55,6 +56,13 @@ class Canvas {
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
 
+  // Of a uint8 image. A later crop still narrows what is resized and decoded.
+  absl::Status Resize(int64_t height, int64_t width,
+                      Interpolation interpolation);
+
+  // Overwrites a region inside the image with one value, or one per channel.
+  absl::Status Fill(const Region& region, absl::Span<const double> values);
+
   void Flatten();
 
   // The type that float steps compute in: float64 if that is the output.
@@ -87,6 +95,9 @@ class Canvas {
   absl::StatusOr<SampleView> Pixels();
   Scratch& scratch() { return slot_.scratch(); }
   absl::Status Replace(const SampleView& view);
+
+  // The contiguous sample, to change in place. Null without pixels.
+  absl::StatusOr<std::byte*> Edit();
 
   // Applies a plain step. A random step acts through this alone, so that the
   // steps it resolves into can be listed.
@@ -129,6 +140,7 @@ class Canvas {
   absl::Status Adopt();
   absl::Status SetSize(int64_t height, int64_t width);
   absl::StatusOr<StridedImage> SourceImage();
+  absl::Status RunResize();
   absl::Status Write(std::byte* out, bool channels_last, bool stream);
   absl::Status Flush();
   absl::Status StartComputing(DType work);
@@ -144,6 +156,15 @@ class Canvas {
   Window window_;
   std::vector<std::byte> fill_;
   ValueMap values_;
+
+  // If set, the source is yet to be made, by resizing this flipped region.
+  struct PendingResize {
+    SampleView view;
+    Region region;
+    bool flip_columns, flip_rows;
+    Interpolation interpolation;
+  };
+  std::optional<PendingResize> resize_;
 
   SampleSpec spec_;
   bool is_image_ = false;
