@@ -1,0 +1,92 @@
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "name_list",
+    hdrs = ["name_list.h"],
+)
+
+headrace_library(
+    name = "cache_entry",
+    srcs = ["cache_entry.cc"],
+    hdrs = ["cache_entry.h"],
+    deps = [
+        "//core:status",
+        "//datasets/io:cache",
+        "//datasets/io:output_file",
+    ],
+)
+
+headrace_library(
+    name = "pixel_cache",
+    srcs = ["pixel_cache.cc"],
+    hdrs = ["pixel_cache.h"],
+    deps = [
+        "//core:digest",
+        "//core:random",
+        "//datasets:dataset",
+        "//datasets/codecs/image",
+        "//datasets/io:file",
+        "//third_party:deflate",
+    ],
+)
+
+headrace_library(
+    name = "shard_pattern",
+    srcs = ["shard_pattern.cc"],
+    hdrs = ["shard_pattern.h"],
+    deps = [
+        "//core:status",
+        "//datasets/io:file",
+    ],
+)
+
+headrace_library(
+    name = "photos",
+    srcs = [
+        "image_files.cc",
+        "image_folder.cc",
+        "photo_dataset.cc",
+        "shard.cc",
+        "tar_shards.cc",
+    ],
+    hdrs = [
+        "photo_dataset.h",
+        "photos.h",
+        "shard.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":cache_entry",
+        ":name_list",
+        ":pixel_cache",
+        ":shard_pattern",
+        "//core:digest",
+        "//core:tensor",
+        "//core:threads",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/codecs/image",
+        "//datasets/io:file",
+        "//datasets/io:file_lock",
+        "//datasets/io:gzip",
+        "//datasets/io:output_file",
+        "//datasets/io:sniff",
+        "//datasets/io:tar",
+        "//datasets/readers:reader",
+    ],
+)
+
+headrace_test(
+    name = "photos_test",
+    srcs = ["photos_test.cc"],
+    deps = [
+        ":photos",
+        ":shard_pattern",
+        "//datasets:labels",
+        "//datasets/transforms:transform",
+        "//tests/support:archives",
+        "//tests/support:files",
+        "//tests/support:images",
+        "//tests/support:tensors",
+    ],
+)

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "headrace/core/digest.h"
+#include "headrace/datasets/arrays.h"
+#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/readers/photos/cache_entry.h"
+#include "headrace/datasets/readers/photos/name_list.h"
+#include "headrace/datasets/readers/photos/photo_dataset.h"
+#include "headrace/datasets/readers/photos/photos.h"
+
+namespace headrace {
+namespace {
+
+using internal::NameList;
+
+class ImageFiles final : public internal::PhotoDataset {
+ public:
+  ImageFiles(std::string root, NameList names, DatasetPtr labels,
+             const PhotoOptions& options, uint64_t fingerprint)
+      : PhotoDataset(labels->info(), options, fingerprint),
+        root_(std::move(root)),
+        names_(std::move(names)),
+        labels_(std::move(labels)) {}
+
+  absl::StatusOr<Tensor> Fetch(int64_t index) const override {
+    return ReadFile(Path(index));
+  }
+  void ReadLabel(int64_t index, std::byte* out) const override {
+    labels_->ReadLabel(index, out);
+  }
+  std::string SampleName(int64_t index) const override {
+    return Printable(Path(index));
+  }
+
+ private:
+  std::string Path(int64_t index) const {
+    return absl::StrCat(root_, names_[index]);
+  }
+
+  const std::string root_;
+  const NameList names_;
+  const DatasetPtr labels_;
+};
+
+}  // namespace
+
+absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
+                                          Tensor labels,
+                                          const PhotoOptions& options) {
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
+  const int64_t count = std::ssize(paths);
+  if (labels.rank() == 0 || labels.shape()[0] != count) {
+    return InvalidArgument("there are ", count,
+                           " paths, but the labels have shape ",
+                           FormatShape(labels.shape()));
+  }
+  ABSL_ASSIGN_OR_RETURN(Tensor nothing,
+                        Tensor::Allocate(DType::kUInt8, {count, 0}));
+  ABSL_ASSIGN_OR_RETURN(DatasetPtr labelled,
+                        MakeArrayDataset(std::move(nothing), std::move(labels),
+                                         {.kind = "files"}));
+
+  // Names count from the deepest folder that holds them all, so that they stay
+  // the same when it moves.
+  const std::string here = internal::AbsolutePath("./");
+  const auto absolute = [&here](const std::string& path) {
+    return path.starts_with('/') ? path
+                                 : here.substr(0, here.size() - 2) + path;
+  };
+  std::string root = paths.empty() ? "" : absolute(paths[0]);
+  for (const std::string& path : paths)
+    root.erase(std::ranges::mismatch(root, absolute(path)).in1, root.end());
+  root.resize(root.rfind('/') + 1);
+
+  NameList names;
+  Digest digest;
+  for (const std::string& path : paths) {
+    names.Add(absolute(path).substr(root.size()));
+    digest.Add(names[names.size() - 1]);
+  }
+  // Many lists may share a root, as the splits of one dataset do.
+  const Digest location = Digest(digest).Add(root);
+  const uint64_t fingerprint = digest.Add(labelled->Fingerprint()).value();
+  return ImageFiles::Finish(
+      std::make_shared<ImageFiles>(std::move(root), std::move(names),
+                                   std::move(labelled), options, fingerprint),
+      location);
+}
+
+}  // namespace headrace

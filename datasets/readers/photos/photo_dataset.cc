@@ -1,0 +1,54 @@
+#include "headrace/datasets/readers/photos/photo_dataset.h"
+
+#include <utility>
+
+#include "headrace/datasets/io/bytes.h"
+#include "headrace/datasets/readers/photos/cache_entry.h"
+
+namespace headrace::internal {
+namespace {
+
+DatasetInfo WithImages(DatasetInfo info, const PhotoOptions& options) {
+  info.sample_shape = {3, kVaries, kVaries};
+  info.sample_dtype = DType::kUInt8;
+  info.dtype = options.dtype.value_or(DefaultDType());
+  info.fetches = true;
+  return info;
+}
+
+}  // namespace
+
+PhotoDataset::PhotoDataset(DatasetInfo info, const PhotoOptions& options,
+                           uint64_t fingerprint)
+    : Dataset(WithImages(std::move(info), options)),
+      options_(options),
+      fingerprint_(fingerprint) {}
+
+absl::StatusOr<DatasetPtr> PhotoDataset::Finish(
+    std::shared_ptr<PhotoDataset> dataset, Digest location) {
+  const PhotoOptions& options = dataset->options_;
+  if (options.cache_bytes == 0) return dataset;
+  location.Add(options.image.exif_orientation ? 1 : 0)
+      .Add(options.image.draft.value_or(0));
+  ABSL_ASSIGN_OR_RETURN(
+      std::string path,
+      CacheEntryPath(options.cache_folder, "pixels", location.value(),
+                     dataset->fingerprint_, PixelCache::kSuffix));
+  ABSL_ASSIGN_OR_RETURN(
+      dataset->cache_,
+      PixelCache::Open(std::move(path), dataset->size(), options.cache_bytes));
+  return dataset;
+}
+
+absl::Status PhotoDataset::Read(int64_t index, SampleSlot& slot) const {
+  const std::string_view file = AsText(slot.fetched());
+  ABSL_ASSIGN_OR_RETURN(EncodedImage image,
+                        OpenImage(file, options_.image, SampleName(index)));
+  const SampleSpec spec = image.spec;
+  slot.Defer(spec, cache_ != nullptr
+                       ? cache_->Wrap(index, file, std::move(image))
+                       : std::move(image.pixels));
+  return absl::OkStatus();
+}
+
+}  // namespace headrace::internal

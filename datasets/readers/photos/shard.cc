@@ -1,0 +1,182 @@
+#include "headrace/datasets/readers/photos/shard.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <optional>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "headrace/core/digest.h"
+#include "headrace/datasets/io/file_lock.h"
+#include "headrace/datasets/io/gzip.h"
+#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/io/sniff.h"
+#include "headrace/datasets/io/tar.h"
+#include "headrace/datasets/readers/photos/cache_entry.h"
+
+namespace headrace::internal {
+namespace {
+
+// Changes when the file is written or replaced.
+absl::StatusOr<uint64_t> StampOf(const std::string& path) {
+  struct stat facts;
+  if (stat(path.c_str(), &facts) != 0) return FileError(path, "open", errno);
+  return Digest()
+      .Add(facts.st_size)
+      .Add(facts.st_mtim.tv_sec)
+      .Add(facts.st_mtim.tv_nsec)
+      .value();
+}
+
+// The path of the inflated copy, which only one process makes.
+absl::StatusOr<std::string> InflateOnce(const std::string& path,
+                                        const InputFile& packed,
+                                        const PhotoOptions& options) {
+  // The last bytes of gzip data are a checksum of what it holds.
+  const int64_t tail_bytes = std::min<int64_t>(packed.size(), 8);
+  ABSL_ASSIGN_OR_RETURN(const Tensor tail,
+                        packed.Read(packed.size() - tail_bytes, tail_bytes));
+  ABSL_ASSIGN_OR_RETURN(const uint64_t stamp, StampOf(path));
+  ABSL_ASSIGN_OR_RETURN(
+      std::string copy,
+      CacheEntryPath(options.cache_folder, "shards", Digest().Add(path).value(),
+                     Digest().Add(stamp).Add(AsText(tail)).value(), "v1.tar"));
+  if (StampOf(copy).ok()) return copy;
+  ABSL_ASSIGN_OR_RETURN(const FileLock lock, FileLock::Acquire(copy + ".lock"));
+  if (StampOf(copy).ok()) return copy;
+  ABSL_ASSIGN_OR_RETURN(OutputFile out, OutputFile::Create(copy));
+  ABSL_RETURN_IF_ERROR(GunzipTo(packed, out));
+  ABSL_RETURN_IF_ERROR(out.Commit());
+  return copy;
+}
+
+// Where the key ends and the field's dot stands. Nothing for a member that is
+// hidden or has no field.
+std::optional<size_t> KeyLength(std::string_view name) {
+  const size_t base = name.rfind('/') + 1, dot = name.find('.', base);
+  return dot == base || dot == std::string_view::npos ? std::nullopt
+                                                      : std::optional(dot);
+}
+
+std::string_view KeyOf(const TarMember& member) {
+  return std::string_view(member.name)
+      .substr(0, KeyLength(member.name).value_or(0));
+}
+std::string_view FieldOf(const TarMember& member) {
+  return std::string_view(member.name).substr(KeyOf(member).size() + 1);
+}
+
+// The one member of a sample with this field, or with no `field` the one image.
+absl::StatusOr<const TarMember*> FindField(
+    absl::Span<const TarMember> sample,
+    const std::optional<std::string>& field) {
+  const auto matches = [&field](const TarMember& member) {
+    return field ? absl::EqualsIgnoreCase(FieldOf(member), *field)
+                 : HasImageExtension(member.name);
+  };
+  const auto count = std::ranges::count_if(sample, matches);
+  if (count == 1) return &*std::ranges::find_if(sample, matches);
+  return DataLoss("the sample has ", count == 0 ? "no " : "more than one ",
+                  field ? "field " + Quoted(*field) : "image field",
+                  "; its fields are ",
+                  absl::StrJoin(sample, ", ",
+                                [](std::string* out, const TarMember& member) {
+                                  *out += Quoted(FieldOf(member));
+                                }),
+                  count == 0 ? ", and a sample's members must be adjacent"
+                  : field    ? ""
+                             : ", and image_field chooses one");
+}
+
+absl::StatusOr<int64_t> ReadClass(const InputFile& tar,
+                                  absl::Span<const TarMember> sample,
+                                  const std::optional<std::string>& field) {
+  if (!field) return 0;
+  ABSL_ASSIGN_OR_RETURN(const TarMember* member, FindField(sample, field));
+  constexpr int64_t kLongest = 64;
+  std::string text(std::min(member->size, kLongest), '\0');
+  ABSL_RETURN_IF_ERROR(
+      tar.ReadInto(member->offset, std::ssize(text), text.data()));
+  int64_t label = 0;
+  if (member->size <= kLongest && absl::SimpleAtoi(text, &label)) return label;
+  return DataLoss("the field ", Quoted(*field), " holds ", Quoted(text),
+                  ", which is no integer");
+}
+
+}  // namespace
+
+absl::StatusOr<Shard> Shard::Open(const std::string& path,
+                                  const TarShardsOptions& options) {
+  Shard shard;
+  shard.path_ = shard.tar_path_ = AbsolutePath(path);
+  ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.path_));
+  ABSL_ASSIGN_OR_RETURN(InputFile file, InputFile::Open(shard.path_));
+  ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head(kSniffBytes));
+  if (Sniff(head).content == Content::kGzip) {
+    ABSL_ASSIGN_OR_RETURN(shard.tar_path_,
+                          InflateOnce(shard.path_, file, options.photos));
+    ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.tar_path_));
+    ABSL_ASSIGN_OR_RETURN(const InputFile inflated,
+                          InputFile::Open(shard.tar_path_));
+    ABSL_ASSIGN_OR_RETURN(file, inflated.Part(shard.path_, 0, inflated.size()));
+  }
+  ABSL_RETURN_IF_ERROR(shard.Index(file, options));
+  return shard;
+}
+
+absl::Status Shard::Index(const InputFile& tar,
+                          const TarShardsOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<TarMember> members, IndexTar(tar));
+  std::erase_if(
+      members, [](const TarMember& member) { return !KeyLength(member.name); });
+  for (absl::Span<const TarMember> rest = members; !rest.empty();) {
+    const std::string_view key = KeyOf(rest.front());
+    const absl::Span<const TarMember> sample = rest.first(
+        std::ranges::find_if(
+            rest, [key](const TarMember& m) { return KeyOf(m) != key; }) -
+        rest.begin());
+    rest.remove_prefix(sample.size());
+
+    const absl::StatusOr<const TarMember*> image =
+        FindField(sample, options.image_field);
+    const absl::StatusOr<int64_t> label =
+        ReadClass(tar, sample, options.label_field);
+    if (!label.ok() && !absl::IsDataLoss(label.status())) return label.status();
+    names_.Add(image.ok() ? std::string_view((*image)->name) : key);
+    samples_.push_back(
+        image.ok() ? Sample{(*image)->offset, (*image)->size, label.value_or(0)}
+                   : Sample{.label = label.value_or(0)});
+    const absl::Status& fault = image.ok() ? label.status() : image.status();
+    if (!fault.ok())
+      faults_.emplace(size() - 1, WithContext(fault, SampleName(size() - 1)));
+  }
+  samples_.shrink_to_fit();
+  return absl::OkStatus();
+}
+
+std::string Shard::SampleName(int64_t index) const {
+  return Printable(absl::StrCat(path_, ": ", names_[index]));
+}
+
+absl::StatusOr<Tensor> Shard::Fetch(int64_t index) const {
+  if (const auto fault = faults_.find(index); fault != faults_.end())
+    return fault->second;
+  absl::StatusOr<Tensor> bytes =
+      ReadFileRange(tar_path_, samples_[index].offset, samples_[index].bytes);
+  // The old offsets might now give another sample's image, which would decode
+  // without complaint.
+  if (const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
+      stamp.ok() && *stamp != stamp_) {
+    return DataLoss(
+        SampleName(index),
+        ": the shard has changed since it was indexed; open the dataset again");
+  }
+  return bytes;
+}
+
+}  // namespace headrace::internal
