@@ -22,6 +22,7 @@ headrace_library(
         "//core:registry",
         "//core:value",
         "//datasets:dataset",
+        "//datasets/readers/photos",
     ],
 )
 
@@ -56,8 +57,8 @@ headrace_library(
         ":locate",
         ":reader",
         "//datasets:arrays",
-        "//datasets:dataset",
         "//datasets/codecs/idx",
+        "//datasets:dataset",
         "//kernels/transpose:copy",
     ],
 )
@@ -72,8 +73,8 @@ headrace_library(
         ":locate",
         ":reader",
         "//datasets:arrays",
-        "//datasets:dataset",
         "//datasets/codecs/pickle",
+        "//datasets:dataset",
         "//datasets/io:sniff",
         "//kernels/transpose:copy",
     ],

@@ -6,14 +6,16 @@
 #include "absl/base/no_destructor.h"
 #include "headrace/datasets/readers/cifar.h"
 #include "headrace/datasets/readers/mnist.h"
+#include "headrace/datasets/readers/photos/photos.h"
 
 namespace headrace {
 namespace {
 
 std::vector<Reader> BuiltInReaders() {
   return {
-      Cifar10Reader(),      Cifar100Reader(), EmnistReader(),
-      FashionMnistReader(), KmnistReader(),   MnistReader(),
+      Cifar10Reader(),      Cifar100Reader(),  EmnistReader(),
+      FashionMnistReader(), KmnistReader(),    MnistReader(),
+      ImageFolderReader(),  TarShardsReader(),
   };
 }
 
