@@ -82,8 +82,14 @@ void Pipeline::Clear() {
 
 bool Pipeline::WaitUntil(std::chrono::steady_clock::time_point deadline) {
   Lock lock(gate_->mutex);
-  return batch_ready_.wait_until(
-      lock, deadline, [&] { return jobs_.front()->result.has_value(); });
+  const auto ready = [&] { return jobs_.front()->result.has_value(); };
+  // On an old glibc a deadline is converted to the system's clock, and a
+  // distant one overflows.
+  if (deadline - std::chrono::steady_clock::now() > std::chrono::years(1)) {
+    batch_ready_.wait(lock, ready);
+    return true;
+  }
+  return batch_ready_.wait_until(lock, deadline, ready);
 }
 
 BuiltBatch Pipeline::Take() {
