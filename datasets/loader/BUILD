@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "loader",
@@ -81,5 +81,42 @@ headrace_library(
     deps = [
         ":batch_builder",
         "//third_party:json",
+    ],
+)
+
+headrace_test(
+    name = "loader_test",
+    srcs = [
+        "errors_test.cc",
+        "loader_test.cc",
+        "ranks_test.cc",
+        "resume_test.cc",
+        "stress_test.cc",
+    ],
+    deps = [
+        ":loader",
+        "//core:arena",
+        "//core:digest",
+        "//datasets:arrays",
+        "//datasets:views",
+        "//datasets/transforms:transform",
+        "//kernels/normalize",
+        "//tests/reference:image",
+        "//tests/support:loading",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "loader_benchmark",
+    srcs = ["loader_benchmark.cc"],
+    deps = [
+        ":loader",
+        "//datasets:arrays",
+        "//datasets:views",
+        "//datasets/readers:source",
+        "//tests/support:loading",
+        "//tests/support:tensors",
     ],
 )

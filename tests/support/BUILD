@@ -90,3 +90,17 @@ headrace_library(
     visibility = ["//:from_core"],
     deps = [":archives"],
 )
+
+headrace_library(
+    name = "loading",
+    testonly = True,
+    srcs = ["loading.cc"],
+    hdrs = ["loading.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        ":status_matchers",
+        ":tensors",
+        "//core:random",
+        "//datasets/loader",
+    ],
+)
