@@ -1,4 +1,5 @@
 load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
+load("//tools/python:defs.bzl", "headrace_pytest")
 
 headrace_binary(
     name = "headrace",
@@ -115,4 +116,9 @@ headrace_library(
         "//kernels/registry",
         "//kernels/simd:target",
     ],
+)
+
+headrace_pytest(
+    name = "cli_test",
+    data = [":headrace"],
 )
