@@ -1,0 +1,18 @@
+load("//tools/build_defs:cc.bzl", "headrace_binary")
+load("//tools/python:defs.bzl", "headrace_pytest")
+
+headrace_binary(
+    name = "train_softmax",
+    srcs = ["train_softmax.cc"],
+    deps = [
+        "//datasets/loader",
+        "//datasets/preview",
+        "//datasets/readers:mnist",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_pytest(
+    name = "train_softmax_test",
+    data = [":train_softmax"] + glob(["fashion_mnist_excerpt/*"]),
+)
