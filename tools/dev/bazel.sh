@@ -12,9 +12,9 @@ common --repo_env=HEADRACE_LINT_PREFIX="$lint"
 common --repo_env=CC="$libs/bin/gcc"
 common:clang --repo_env=CC="$lint/bin/clang"
 build --disk_cache="${cache:?}/disk-cache"
-test --test_env=HEADRACE_PEERS_PREFIX="$(prefix_of peers)"
-test --test_env=ASAN_SYMBOLIZER_PATH="$lint/bin/llvm-symbolizer"
-test --test_env=HEADRACE_TEST_DATA="${HEADRACE_TEST_DATA:-$(dirname "${root:?}")/shared/data}"
+build --test_env=HEADRACE_PEERS_PREFIX="$(prefix_of peers)"
+build --test_env=ASAN_SYMBOLIZER_PATH="$lint/bin/llvm-symbolizer"
+build --test_env=HEADRACE_TEST_DATA="${HEADRACE_TEST_DATA:-$(dirname "${root:?}")/shared/data}"
 EOF
 }
 
