@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "headrace/core/tensor.h"
@@ -14,6 +15,22 @@ namespace headrace {
 // Uninitialised. A large block bypasses the buffer pool: it returns to the
 // system when it is dropped, and a page costs nothing until it is written.
 absl::StatusOr<Tensor> AllocateBytes(int64_t count);
+
+// Bytes of a size that is not known ahead. Growing moves pages and copies
+// nothing, so the peak is the final size.
+class GrowingBytes {
+ public:
+  // Room for `count` more bytes, uninitialised and valid until the next call.
+  absl::StatusOr<std::byte*> Extend(int64_t count);
+
+  absl::StatusOr<Tensor> Finish(DType dtype, Dims shape) &&;
+
+ private:
+  struct Pages;
+
+  std::shared_ptr<Pages> pages_;
+  int64_t size_ = 0;
+};
 
 // The memory of a contiguous tensor.
 inline std::string_view AsText(const Tensor& bytes) {

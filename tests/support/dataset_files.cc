@@ -21,6 +21,13 @@ std::string Idx(const std::vector<int64_t>& shape, std::string_view elements,
   return file.append(elements);
 }
 
+std::string Utf16(std::string_view ascii, bool big_endian) {
+  const auto unit = big_endian ? Big : Little;
+  std::string text = unit(0xfeff, 2);
+  for (const char c : ascii) text += unit(c, 2);
+  return text;
+}
+
 std::string CifarPixels(int count, int first) {
   std::string pixels(count * kImageBytes, '\0');
   for (char& pixel : pixels) pixel = static_cast<char>(first++ % 251);

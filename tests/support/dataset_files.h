@@ -13,6 +13,9 @@ namespace headrace::test {
 std::string Idx(const std::vector<int64_t>& shape, std::string_view elements,
                 char type = 8);
 
+// ASCII text in UTF-16, after a byte-order mark.
+std::string Utf16(std::string_view ascii, bool big_endian = false);
+
 // The pixels of `count` CIFAR images: byte i is (first + i) % 251.
 std::string CifarPixels(int count, int first = 0);
 

@@ -1,0 +1,74 @@
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "format",
+    hdrs = ["format.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//core:params"],
+)
+
+headrace_library(
+    name = "cell",
+    srcs = ["cell.cc"],
+    hdrs = ["cell.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        "//core:status",
+        "//third_party:fast_float",
+    ],
+)
+
+headrace_library(
+    name = "records",
+    srcs = ["records.cc"],
+    hdrs = ["records.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":cell",
+        "//datasets/io:stream",
+        "//kernels/scan",
+    ],
+)
+
+headrace_library(
+    name = "layout",
+    srcs = ["layout.cc"],
+    hdrs = ["layout.h"],
+    deps = [
+        ":cell",
+        ":format",
+        ":records",
+    ],
+)
+
+headrace_library(
+    name = "table_file",
+    srcs = [
+        "table_file.cc",
+        "table_rows.cc",
+    ],
+    hdrs = ["table_file.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":cell",
+        ":format",
+        ":layout",
+        ":records",
+        "//core:threads",
+        "//datasets/io:encoding",
+        "//datasets/io:sniff",
+        "//datasets/io:stored_file",
+        "//kernels/scan",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_test(
+    name = "table_file_test",
+    srcs = ["table_file_test.cc"],
+    deps = [
+        ":table_file",
+        "//core:value_parser",
+        "//tests/support:files",
+    ],
+)

@@ -1,0 +1,418 @@
+#include "headrace/datasets/codecs/csv/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/records.h"
+
+namespace headrace::csv {
+namespace {
+
+// In order of preference between equally good readings.
+constexpr std::pair<char, std::string_view> kDelimiters[] = {
+    {'\t', "tab"},
+    {';', "semicolon"},
+    {'|', "pipe"},
+    {',', "comma"},
+    {kSpaces, "space"}};
+
+enum class Kind : int8_t { kEmpty, kMissing, kNumber, kText };
+
+struct Row {
+  int64_t width() const { return std::ssize(cells); }
+  int64_t Count(Kind kind) const { return std::ranges::count(kinds, kind); }
+  int64_t filled() const { return width() - Count(Kind::kEmpty); }
+
+  // The width without the empty cells at its end.
+  int64_t extent() const {
+    int64_t size = width();
+    while (size > 0 && kinds[size - 1] == Kind::kEmpty) --size;
+    return size;
+  }
+
+  size_t offset;  // Of its first line.
+  bool is_comment;
+  std::vector<TextSpan> cells;
+  std::vector<Kind> kinds;
+};
+
+// The first records under one delimiter.
+struct Reading {
+  std::string_view Cell(const Row& row, size_t column) const {
+    return Trim(At(text, row.cells[column]));
+  }
+
+  // Higher is likelier: a table's rows are equally wide, and a wrong delimiter
+  // cuts its numbers apart or joins them.
+  auto Merit() const {
+    const auto first = std::ranges::find(rows, width, &Row::width);
+    int64_t regular = 0, digits = 0;
+    for (const Row& row : rows) {
+      if (row.width() != width) continue;
+      ++regular;
+      for (int64_t i = 0; i < width; ++i)
+        digits += row.kinds[i] == Kind::kNumber ? Cell(row, i).size() : 0;
+    }
+    const bool is_table = width > 1 && 4 * regular >= 3 * (rows.end() - first);
+    const bool has_header = is_table && first->Count(Kind::kNumber) == 0 &&
+                            (digits > 0 || delimiter != kSpaces);
+    return std::tuple(has_header && digits > 0, width > 1 ? digits : 0,
+                      has_header, width == 1 && delimiter == ',');
+  }
+
+  std::string_view text;
+  char delimiter;
+  std::vector<Row> rows;
+  std::optional<Fault> fault;
+  int64_t width = 0;  // The usual one.
+};
+
+Reading Read(std::string_view text, char delimiter, const CsvFormat& format) {
+  Reading reading{text, delimiter};
+  Records records;
+  reading.fault = records.Split(text, delimiter, format.max_columns);
+  std::map<int64_t, int64_t> votes;
+  for (size_t i = 0; i < std::min(records.size(), kSampledRecords); ++i) {
+    const absl::Span<const TextSpan> cells = records[i];
+    const size_t line_start =
+        text.substr(0, cells[0].begin).find_last_of("\r\n") + 1;
+    const std::string_view line = text.substr(line_start);
+    Row& row = reading.rows.emplace_back(
+        Row{line_start,
+            line.starts_with("# ") || line.starts_with("##"),
+            {cells.begin(), cells.end()}});
+    if (row.is_comment && delimiter == kSpaces && cells.size() > 1)
+      row.cells.erase(row.cells.begin());
+    for (int64_t column = 0; column < row.width(); ++column) {
+      const std::string_view cell = reading.Cell(row, column);
+      // "1," is no number here, or spaces would fit "1, 2".
+      row.kinds.push_back(
+          cell.empty()                             ? Kind::kEmpty
+          : IsMissing(cell, format.missing_values) ? Kind::kMissing
+          : IsNumber(cell) && !cell.ends_with(',') ? Kind::kNumber
+                                                   : Kind::kText);
+    }
+    const int64_t total = votes[row.width()] +=
+        row.is_comment ? 0 : 1 + row.Count(Kind::kNumber);
+    if (reading.width == 0 || total > votes[reading.width])
+      reading.width = row.width();
+  }
+  return reading;
+}
+
+absl::StatusOr<char> ParseDelimiter(std::string_view text) {
+  if (text == "\\t") return '\t';
+  for (const auto& [delimiter, name] : kDelimiters) {
+    if (absl::StripSuffix(text, "s") == name) return delimiter;
+  }
+  if (text.size() == 1 &&
+      (absl::ascii_ispunct(text[0]) || absl::ascii_isblank(text[0])) &&
+      text != "\"")
+    return text[0];
+  return InvalidArgument(
+      "delimiter: expected one punctuation mark, or comma, semicolon, tab or "
+      "space, found ",
+      Quoted(text));
+}
+
+class Detector {
+ public:
+  Detector(std::string_view head, const CsvFormat& format,
+           absl::Span<const std::string> wanted_names)
+      : head_(head), format_(format), wanted_names_(wanted_names) {}
+
+  absl::StatusOr<Layout> Run() && {
+    ABSL_RETURN_IF_ERROR(ChooseDelimiter());
+    if (rows().empty()) return DataLoss("it has no rows");
+    FindNumericColumns();
+    const std::optional<size_t> header = FindHeader();
+    ABSL_ASSIGN_OR_RETURN(const size_t first,
+                          header ? *header + 1 + format_.skip_after_header
+                                 : FirstRowWithoutHeader());
+    if (first >= rows().size())
+      return reading_.fault ? Error(*reading_.fault)
+                            : DataLoss("it has a header but no rows");
+    layout_.data_offset = start_ + rows()[first].offset;
+    layout_.data_line = LineOf(rows()[first].offset);
+    NameColumns(header, first);
+    ABSL_RETURN_IF_ERROR(ChoosePoint(first));
+    return std::move(layout_);
+  }
+
+ private:
+  const std::vector<Row>& rows() const { return reading_.rows; }
+  int64_t LineOf(size_t offset) const {
+    return 1 + CountLineEnds(head_.substr(0, start_ + offset));
+  }
+  absl::Status Error(const Fault& fault) const {
+    return DataLoss("line ", LineOf(fault.offset), ": ", fault.message);
+  }
+
+  absl::Status ChooseDelimiter() {
+    if (head_.starts_with("\xef\xbb\xbf")) start_ = 3;
+    for (int64_t i = 0; i < format_.skip_lines.value_or(0); ++i)
+      start_ = NextLine(head_, start_);
+
+    // Excel's hint, which a spreadsheet may have quoted or padded.
+    std::optional<char> known;
+    const std::string_view line = absl::StripPrefix(head_.substr(start_), "\"");
+    if (line.size() > 4 && absl::StartsWithIgnoreCase(line, "sep=") &&
+        ParseDelimiter(line.substr(4, 1)).ok()) {
+      known = line[4];
+      start_ = NextLine(head_, start_);
+    }
+    if (format_.delimiter) {
+      ABSL_ASSIGN_OR_RETURN(known, ParseDelimiter(*format_.delimiter));
+    }
+
+    const std::string_view text = head_.substr(start_);
+    reading_ = Read(text, known.value_or(kDelimiters[0].first), format_);
+    for (const auto& [delimiter, name] :
+         absl::MakeSpan(kDelimiters)
+             .subspan(known ? std::size(kDelimiters) : 1)) {
+      if (reading_.fault && reading_.fault->is_limit) break;
+      if (delimiter != ',' && !absl::StrContains(text, delimiter)) continue;
+      Reading other = Read(text, delimiter, format_);
+      const bool too_wide = other.fault && other.fault->is_limit &&
+                            (delimiter != kSpaces || reading_.width == 1);
+      if (too_wide || other.Merit() > reading_.Merit())
+        reading_ = std::move(other);
+    }
+    if (reading_.fault && (reading_.fault->is_limit || rows().empty()))
+      return Error(*reading_.fault);
+    layout_.delimiter = reading_.delimiter;
+    return absl::OkStatus();
+  }
+
+  void FindNumericColumns() {
+    std::vector<int64_t> balance(reading_.width);
+    numeric_.assign(reading_.width, false);
+    bool seen_number = false;
+    for (const Row& row : rows()) {
+      seen_number |= row.Count(Kind::kNumber) > 0;
+      if (row.width() != reading_.width || !seen_number) continue;
+      extent_ = std::max(extent_, row.extent());
+      for (int64_t i = 0; i < row.width(); ++i) {
+        balance[i] +=
+            (row.kinds[i] == Kind::kNumber) - (row.kinds[i] == Kind::kText);
+        if (row.kinds[i] == Kind::kNumber || row.kinds[i] == Kind::kText)
+          numeric_[i] = balance[i] >= 0;
+      }
+    }
+    if (extent_ == 0) extent_ = reading_.width;
+  }
+
+  // Numbers less words, in the columns that hold numbers.
+  int64_t Balance(const Row& row) const {
+    const int64_t shift = LacksRowNames(row);
+    int64_t balance = 0;
+    for (int64_t i = 0; i < std::min(row.width(), reading_.width - shift);
+         ++i) {
+      if (numeric_[i + shift])
+        balance +=
+            (row.kinds[i] == Kind::kNumber) - (row.kinds[i] == Kind::kText);
+    }
+    return balance;
+  }
+
+  bool Fits(const Row& row) const {
+    return row.width() >= extent_ && row.extent() <= reading_.width;
+  }
+  bool IsFull(const Row& row) const {
+    return 2 * (row.filled() + (row.kinds[0] == Kind::kEmpty)) > extent_;
+  }
+
+  // R's write.table gives its row names, which it quotes, no cell in the
+  // header.
+  bool LacksRowNames(const Row& row) const {
+    const auto quoted = [&](const Row& any) {
+      return reading_.text[any.offset] == '"';
+    };
+    return row.width() == extent_ - 1 && &row != &rows().back() &&
+           quoted(row) && quoted((&row)[1]) && row.Count(Kind::kNumber) == 0;
+  }
+
+  // The header that pandas gives to unnamed columns: 0, 1, 2 above fractions,
+  // or after the empty name of its index.
+  bool IsPositions(const Row& row) const {
+    const int64_t first = row.kinds[0] == Kind::kEmpty;
+    if (row.width() < 2 || &row == &rows().back()) return false;
+    for (int64_t i = first; i < row.width(); ++i) {
+      if (reading_.Cell(row, i) != absl::StrCat(i - first)) return false;
+    }
+    const Row& next = (&row)[1];
+    return first == 1 || std::ranges::all_of(next.cells, [&](TextSpan cell) {
+             return At(reading_.text, cell).find_first_of(".,") !=
+                    std::string_view::npos;
+           });
+  }
+
+  bool HoldsWantedName(const Row& row) const {
+    return std::ranges::any_of(row.cells, [&](TextSpan cell) {
+      return std::ranges::any_of(wanted_names_, [&](const std::string& name) {
+        return absl::EqualsIgnoreCase(Trim(At(reading_.text, cell)), name);
+      });
+    });
+  }
+
+  // Of the rows of words above the numbers, the one with the most names.
+  std::optional<size_t> FindHeader() const {
+    if (format_.header == false) return std::nullopt;
+    if (format_.header && format_.skip_lines) return 0;
+    const bool has_numbers = std::ranges::count(numeric_, true) > 0;
+    std::optional<size_t> best;
+    size_t most_names = 0;
+    for (size_t i = 0; i < (format_.skip_lines ? 1 : rows().size()); ++i) {
+      const Row& row = rows()[i];
+      if ((!Fits(row) && !LacksRowNames(row)) || !IsFull(row)) continue;
+      if (has_numbers && Balance(row) >= 0) {
+        if (row.is_comment) continue;
+        return !best && (format_.header || IsPositions(row) ||
+                         HoldsWantedName(row))
+                   ? i
+                   : best;
+      }
+      std::set<std::string_view> names;
+      for (int64_t column = 0; column < row.width(); ++column)
+        names.insert(reading_.Cell(row, column));
+      names.erase("");
+      // A comment yields to any later row, and anything else only to a better
+      // one.
+      if (!best || names.size() > most_names || rows()[*best].is_comment) {
+        best = i;
+        most_names = names.size();
+      }
+      if (!has_numbers && !row.is_comment) break;
+    }
+    return best;
+  }
+
+  absl::StatusOr<size_t> FirstRowWithoutHeader() const {
+    if (format_.skip_lines) return 0;
+    const auto is_title = [&](const Row& row) {
+      if (row.is_comment) return true;
+      if (!Fits(row))
+        return row.Count(Kind::kText) > row.Count(Kind::kNumber) ||
+               (row.Count(Kind::kText) > 0 && !IsFull(row));
+      return row.Count(Kind::kNumber) + row.Count(Kind::kMissing) == 0 &&
+             !IsFull(row) && Balance(row) < 0;
+    };
+    const size_t first =
+        std::ranges::find_if_not(rows(), is_title) - rows().begin();
+    if (first == 0 || first == rows().size()) return 0;
+
+    // It may be a header of the wrong width: so it is when decimal commas are
+    // not quoted.
+    const Row& above = rows()[first - 1];
+    const int64_t line = LineOf(above.offset);
+    const bool adjacent = line + 1 == LineOf(rows()[first].offset);
+    const bool has_points =
+        absl::StrContains(reading_.text.substr(rows()[first].offset), '.');
+    const bool suspect =
+        above.filled() > 1
+            ? layout_.delimiter != kSpaces || 2 * above.filled() > extent_
+            : layout_.delimiter == ',' && extent_ == 2 && !has_points;
+    if (above.is_comment || Fits(above) || !adjacent || !suspect) return first;
+    return DataLoss("line ", line, " has ", above.width(), " names, but line ",
+                    line + 1, " has ", rows()[first].width(),
+                    " cells when split at each ",
+                    DelimiterName(layout_.delimiter),
+                    ". If that is a title, set skip_lines=", line,
+                    "; if the delimiter is another, set delimiter");
+  }
+
+  void NameColumns(std::optional<size_t> header, size_t first) {
+    std::vector<std::string>& names = layout_.names;
+    if (!header) {
+      names.resize(Fits(rows()[first])
+                       ? std::max(extent_, rows()[first].extent())
+                       : extent_);
+      return;
+    }
+    const Row& row = rows()[*header];
+    layout_.header_line = LineOf(row.offset);
+    if (LacksRowNames(row)) names.emplace_back();
+    for (int64_t i = 0; i < row.extent(); ++i)
+      names.emplace_back(Trim(Unquote(reading_.text, row.cells[i])));
+    if (row.is_comment && names[0].starts_with('#'))
+      names[0] =
+          std::string(Trim(names[0].substr(1)));  // As np.savetxt writes.
+    names.resize(std::max(std::ssize(names), std::min(extent_, row.width())));
+    layout_.has_row_names =
+        names.size() > 1 && (names[0].empty() || names[0] == "rownames" ||
+                             names[0] == "Unnamed: 0");
+  }
+
+  // A cell that is a number under only one mark votes for it.
+  absl::Status ChoosePoint(size_t first) {
+    if (format_.decimal) {
+      if (format_.decimal != "." && format_.decimal != ",")
+        return InvalidArgument("decimal: expected '.' or ',', found ",
+                               Quoted(*format_.decimal));
+      layout_.point = (*format_.decimal)[0];
+      layout_.point_is_sure = true;
+      return absl::OkStatus();
+    }
+    int64_t points = 0, commas = 0;
+    std::optional<Fault> doubt;
+    std::vector<bool> has_whole(reading_.width), has_doubtful(reading_.width);
+    for (const Row& row : absl::MakeSpan(rows()).subspan(first)) {
+      for (int64_t i = 0; i < std::min(row.width(), reading_.width); ++i) {
+        if (row.kinds[i] != Kind::kNumber) continue;
+        const std::string_view cell = reading_.Cell(row, i);
+        const std::optional<double> with_point = ParseNumber(cell, '.'),
+                                    with_comma = ParseNumber(cell, ',');
+        points += !with_comma;
+        commas += !with_point;
+        // "850" and "1.234" in one column may be German thousands.
+        if (with_point == with_comma) has_whole[i] = true;
+        if (with_point != with_comma && absl::StrContains(cell, '.')) {
+          has_doubtful[i] = true;
+          if (!doubt) doubt = Fault{row.offset, BothWays(cell)};
+        }
+      }
+    }
+    layout_.point = commas > points ? ',' : '.';
+    layout_.point_is_sure = points + commas > 0;
+    if (layout_.point_is_sure || layout_.delimiter != ';')
+      return absl::OkStatus();
+    for (int64_t i = 0; i < reading_.width; ++i) {
+      if (has_whole[i] && has_doubtful[i]) return Error(*doubt);
+    }
+    return absl::OkStatus();
+  }
+
+  const std::string_view head_;
+  const CsvFormat& format_;
+  const absl::Span<const std::string> wanted_names_;
+  size_t start_ = 0;  // Of the text that `reading_` covers.
+  Reading reading_;
+  std::vector<bool> numeric_;
+  int64_t extent_ = 0;  // The columns that the data fills.
+  Layout layout_;
+};
+
+}  // namespace
+
+absl::StatusOr<Layout> DetectLayout(
+    std::string_view head, const CsvFormat& format,
+    absl::Span<const std::string> wanted_names) {
+  return Detector(head, format, wanted_names).Run();
+}
+
+std::string DelimiterName(char delimiter) {
+  for (const auto& [known, name] : kDelimiters) {
+    if (known == delimiter) return std::string(name);
+  }
+  return Quoted({&delimiter, 1});
+}
+
+}  // namespace headrace::csv

@@ -1,0 +1,49 @@
+// Works out how a table is written from its first lines. A wrong guess must
+// lead to an error and never to other numbers, so nothing that could be data is
+// skipped unless a header follows it.
+
+#ifndef HEADRACE_DATASETS_CODECS_CSV_LAYOUT_H_
+#define HEADRACE_DATASETS_CODECS_CSV_LAYOUT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "headrace/datasets/codecs/csv/format.h"
+
+namespace headrace::csv {
+
+// How many records the guesses rest on.
+inline constexpr size_t kSampledRecords = 200;
+
+struct Layout {
+  char delimiter = ',';
+  char point = '.';
+  // False while nothing has shown what the other mark would mean.
+  bool point_is_sure = false;
+
+  int64_t header_line = 0;  // From 1, or 0 if there is none.
+  std::vector<std::string>
+      names;  // One for each column, perhaps empty; not yet UTF-8.
+  bool has_row_names = false;  // In the first column, as R and pandas write.
+
+  size_t data_offset = 0;
+  int64_t data_line = 1;
+};
+
+// `head` is whole lines from the start. A row that holds one of `wanted_names`
+// can be the header even if it is all numbers. The caller adds the file's name
+// to an error.
+absl::StatusOr<Layout> DetectLayout(std::string_view head,
+                                    const CsvFormat& format,
+                                    absl::Span<const std::string> wanted_names);
+
+// "comma", "space", "':'".
+std::string DelimiterName(char delimiter);
+
+}  // namespace headrace::csv
+
+#endif  // HEADRACE_DATASETS_CODECS_CSV_LAYOUT_H_

@@ -1,0 +1,185 @@
+#include "headrace/datasets/codecs/csv/records.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "headrace/datasets/codecs/csv/cell.h"
+
+namespace headrace::csv {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+// With its cells and values, a block stays in the second-level cache.
+constexpr size_t kBlockBytes = 128 << 10;
+
+bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+// Whether only spaces lie between the start of a cell and `quote`.
+bool OpensCell(std::string_view text, size_t quote, char delimiter) {
+  while (delimiter != kSpaces && quote > 0 && text[quote - 1] == ' ') --quote;
+  if (quote == 0) return true;
+  const char before = text[quote - 1];
+  return before == delimiter || IsLineEnd(before) ||
+         (delimiter == kSpaces && before == '\t');
+}
+
+size_t ClosingQuote(std::string_view text, size_t opening) {
+  size_t quote = text.find('"', opening + 1);
+  while (quote != kNone && quote + 1 < text.size() && text[quote + 1] == '"')
+    quote = text.find('"', quote + 2);
+  return quote;
+}
+
+// The offset after the last line end that is outside quotes, or 0.
+size_t WholeRecordsSize(std::string_view text, char delimiter) {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // Perhaps half of a CRLF.
+  size_t size = 0;
+  for (size_t from = 0;;) {
+    size_t quote = text.find('"', from);
+    while (quote != kNone && !OpensCell(text, quote, delimiter))
+      quote = text.find('"', quote + 1);
+    size_t end = std::min(quote, text.size());
+    while (end > from && !IsLineEnd(text[end - 1])) --end;
+    if (end > from) size = end;
+    if (quote == kNone || (quote = ClosingQuote(text, quote)) == kNone)
+      return size;
+    from = quote + 1;
+  }
+}
+
+bool IsFiller(std::string_view text, absl::Span<const TextSpan> cells) {
+  if (cells.empty()) return true;
+  const std::string_view first = At(text, cells[0]);
+  if (!first.empty() && first[0] >= '+' && first[0] <= 'Z')
+    return false;  // Nearly always.
+  if (cells.size() == 1 && (first.starts_with("```") || first == "\x1a"))
+    return true;
+  return std::ranges::all_of(
+      cells, [&](TextSpan cell) { return Trim(At(text, cell)).empty(); });
+}
+
+}  // namespace
+
+int64_t CountLineEnds(std::string_view text) {
+  int64_t count = 0;
+  char previous = 0;
+  for (const char c : text) {
+    count += c == '\r' || (c == '\n' && previous != '\r');
+    previous = c;
+  }
+  return count;
+}
+
+size_t NextLine(std::string_view text, size_t from) {
+  const auto end = std::find_if(text.begin() + from, text.end(), IsLineEnd);
+  const size_t at = end - text.begin();
+  return std::min(at + (text.substr(at).starts_with("\r\n") ? 2 : 1),
+                  text.size());
+}
+
+std::string Unquote(std::string_view text, TextSpan cell) {
+  const bool quoted = cell.begin > 0 && text[cell.begin - 1] == '"';
+  return quoted ? absl::StrReplaceAll(At(text, cell), {{"\"\"", "\""}})
+                : std::string(At(text, cell));
+}
+
+Fault LineTooLong(int64_t max_line_bytes) {
+  return {
+      0,
+      absl::StrCat(
+          "the row is longer than the limit of ", max_line_bytes,
+          " bytes, which max_line_bytes raises; or a quote is never closed"),
+      true};
+}
+
+std::optional<Fault> Records::Split(std::string_view text, char delimiter,
+                                    int64_t max_columns) {
+  constexpr size_t kWindow = 4096;
+  const ByteSet marks = {delimiter, delimiter == kSpaces ? '\t' : delimiter,
+                         '\n', '\r', '"'};
+  starts_.assign(1, 0);
+  line_ends_ = 0;
+  uint32_t count = 0;      // Of cells. cells_ itself only grows.
+  uint32_t begin = 0;      // Of the present cell.
+  uint32_t quote_end = 0;  // After the latest closing quote.
+  TextSpan quoted = {};
+
+  for (size_t start = 0; start <= text.size(); start += kWindow) {
+    uint32_t positions[kWindow + kFindBytesSlack];
+    const std::string_view window = text.substr(start, kWindow);
+    size_t found = FindBytes(window, marks, start, positions);
+    if (window.size() < kWindow)
+      positions[found++] = text.size();  // As a line end.
+    if (cells_.size() < count + found) cells_.resize(count + found);
+    TextSpan* const cells = cells_.data();
+
+    for (const uint32_t at : absl::MakeSpan(positions, found)) {
+      const char mark = at < text.size() ? text[at] : '\0';
+      if (mark == delimiter && quote_end <= begin &&
+          (at > begin || delimiter != kSpaces)) [[likely]] {
+        cells[count++] = {begin, at};
+        begin = at + 1;
+        continue;
+      }
+      line_ends_ +=
+          mark == '\r' || (mark == '\n' && (at == 0 || text[at - 1] != '\r'));
+      if (at < quote_end) continue;
+      if (mark == '"') {
+        if (!OpensCell(text, at, delimiter)) continue;
+        const size_t closing = ClosingQuote(text, at);
+        if (closing == kNone) return Fault{at, "a quote is never closed"};
+        quoted = {at + 1, static_cast<uint32_t>(closing)};
+        quote_end = closing + 1;
+        continue;
+      }
+
+      // With more text after its closing quote, a cell is taken as it stands.
+      if (quote_end > begin &&
+          (at == quote_end || Trim(At(text, {quote_end, at})).empty())) {
+        cells[count++] = quoted;
+      } else if (at > begin || delimiter != kSpaces) {
+        cells[count++] = {begin, at};
+      }
+      begin = at + 1;
+      if (mark == marks[0] || mark == marks[1]) continue;
+      if (count - starts_.back() > max_columns) break;
+      if (IsFiller(text, {cells + starts_.back(), count - starts_.back()})) {
+        count = starts_.back();
+      } else {
+        starts_.push_back(count);
+      }
+    }
+    if (count - starts_.back() > max_columns) {
+      return Fault{cells[starts_.back()].begin,
+                   absl::StrCat("the row has more cells than the limit of ",
+                                max_columns, ", which max_columns raises"),
+                   true};
+    }
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::optional<Fault>> BlockReader::Next(std::string& block) {
+  // Overwriting in place spares a string's zeroing of what it grows by.
+  size_t size = rest_.size();
+  block.resize(std::max(block.size(), size));
+  rest_.copy(block.data(), size);
+  for (size_t wanted = kBlockBytes; size <= max_line_bytes_; wanted *= 2) {
+    if (wanted <= size) continue;
+    block.resize(std::min(wanted, max_line_bytes_ + 2));
+    ABSL_ASSIGN_OR_RETURN(const int64_t got,
+                          stream_->Read(&block[size], block.size() - size));
+    size += got;
+    const size_t whole =
+        size < block.size() ? size : WholeRecordsSize(block, delimiter_);
+    if (whole == 0 && size > 0) continue;
+    rest_.assign(block, whole, size - whole);
+    block.resize(whole);
+    return std::nullopt;
+  }
+  block.clear();
+  return LineTooLong(max_line_bytes_);
+}
+
+}  // namespace headrace::csv

@@ -1,0 +1,294 @@
+// TableFile::ReadRows.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "headrace/core/threads.h"
+#include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/records.h"
+#include "headrace/datasets/codecs/csv/table_file.h"
+#include "headrace/kernels/scan/scan.h"
+
+namespace headrace::csv {
+namespace {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
+
+// Some whole records on their way from text to values. Parse() may run on many
+// blocks at once; Read() and Deliver() go in the file's order.
+class TableFile::Block {
+ public:
+  Block(const TableFile& table, const Scan& scan)
+      : table_(table), layout_(table.layout_), scan_(scan) {
+    for (const ColumnScan& column : scan.columns) {
+      largest_ = std::min(largest_, column.largest);
+      has_text_ |= column.categories != nullptr;
+    }
+    // A marker such as -999 parses as a number.
+    if (const auto& markers = table.format_.missing_values)
+      has_text_ |= std::ranges::any_of(*markers, IsNumber);
+  }
+
+  // False if nothing follows this block.
+  bool Read(BlockReader& reader, bool is_first) {
+    is_first_ = is_first;
+    absl::StatusOr<std::optional<Fault>> result = reader.Next(text_);
+    status_ = result.status();
+    fault_ = std::move(result).value_or(std::nullopt);
+    pending_ = true;
+    return status_.ok() && !fault_ && !text_.empty();
+  }
+
+  void Parse() {
+    if (!pending_ || !status_.ok()) return;
+    values_size_ = 0;
+    if (fault_) return;
+    // Each stage sees only what lies before the last one's fault.
+    fault_ =
+        records_.Split(text_, layout_.delimiter, table_.format_.max_columns);
+    ChooseCells();
+    if (values_.size() < values_size_) values_.resize(values_size_);
+    ParseShortDecimals(text_, {spans_.data(), values_size_}, layout_.point,
+                       values_.data());
+    ParseTheRest();
+  }
+
+  absl::Status Deliver(
+      int64_t& line, absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
+    if (!std::exchange(pending_, false) || !status_.ok()) return status_;
+    if (has_text_) LookUpCategories();
+    if (fault_) {
+      line += CountLineEnds(std::string_view(text_).substr(0, fault_->offset));
+      return DataLoss(table_.name(), ": line ", line,
+                      fault_->message.starts_with("column") ? ", " : ": ",
+                      fault_->message);
+    }
+    line += records_.line_ends();
+    return sink({values_.data(), values_size_});
+  }
+
+ private:
+  size_t width() const { return scan_.columns.size(); }
+
+  void ChooseCells() {
+    const size_t expected = layout_.names.size();
+    // A row takes a byte for each cell, so short records cannot inflate this.
+    const size_t most =
+        std::min(records_.size(), text_.size() / expected + 1) * width();
+    if (spans_.size() < most) spans_.resize(most);
+    TextSpan* chosen = spans_.data();
+    for (size_t i = 0; i < records_.size(); ++i) {
+      const absl::Span<const TextSpan> cells = records_[i];
+      if (cells.size() != expected) [[unlikely]] {
+        if (IsComment(cells)) continue;
+        const auto is_empty = [&](TextSpan cell) {
+          return Trim(At(text_, cell)).empty();
+        };
+        if (cells.size() < expected ||
+            !std::ranges::all_of(cells.subspan(expected), is_empty)) {
+          fault_ = {
+              cells[0].begin,
+              absl::StrCat(
+                  "expected ", expected, " cells, found ", cells.size(), ": ",
+                  Quoted(At(text_, {cells[0].begin, cells.back().end})))};
+          break;
+        }
+      }
+      for (const ColumnScan& column : scan_.columns)
+        *chosen++ = cells[column.column];
+    }
+    values_size_ = chosen - spans_.data();
+  }
+
+  bool IsComment(absl::Span<const TextSpan> cells) const {
+    const std::string_view start =
+        std::string_view(text_).substr(cells[0].begin);
+    return start.starts_with("# ") || start.starts_with("##");
+  }
+
+  void ParseTheRest() {
+    const auto is_done = [largest = largest_](double value) {
+      return std::abs(value) <= largest;
+    };
+    size_t kept = 0;
+    for (size_t start = 0; start < values_size_; start += width()) {
+      double* const row = &values_[start];
+      bool complete = true;
+      if (has_text_ || !std::all_of(row, row + width(), is_done)) {
+        for (size_t i = 0; i < width(); ++i) {
+          if (!ParseCell(scan_.columns[i], spans_[start + i], row[i])) {
+            values_size_ = kept;
+            return;
+          }
+          complete &= !std::isnan(row[i]);
+        }
+      }
+      if (!complete && scan_.drop_incomplete_rows) continue;
+      if (kept != start) {
+        std::copy_n(row, width(), &values_[kept]);
+        std::copy_n(&spans_[start], width(), &spans_[kept]);
+      }
+      kept += width();
+    }
+    values_size_ = kept;
+  }
+
+  // `value` is the short parser's result. A category is left as 0.
+  bool ParseCell(const ColumnScan& column, TextSpan span, double& value) {
+    std::string converted;
+    std::string_view cell = Trim(At(text_, span));
+    const auto& markers = table_.format_.missing_values;
+    if (!(markers && IsMissing(cell, markers))) {
+      if (column.categories != nullptr) {
+        value = 0;
+        if (!IsMissing(cell, markers)) return true;
+      } else {
+        if (std::isnan(value))
+          value = ParseNumber(cell, layout_.point).value_or(kMissing);
+        if (std::isnan(value) && !IsUtf8(cell)) {
+          converted = Windows1252ToUtf8(cell);
+          cell = Trim(converted);
+          value = ParseNumber(cell, layout_.point).value_or(kMissing);
+        }
+        if (!std::isnan(value)) return CheckNumber(column, span, cell, value);
+        if (!IsMissing(cell, markers))
+          return Fail(column, span, NotANumber(span, cell));
+      }
+    }
+    value = kMissing;
+    return column.may_be_missing ||
+           Fail(column, span,
+                absl::StrCat("a value is missing: found ",
+                             cell.empty() ? "an empty cell" : Quoted(cell),
+                             Suggest("; set missing to drop, fill or keep")));
+  }
+
+  bool CheckNumber(const ColumnScan& column, TextSpan span,
+                   std::string_view cell, double value) {
+    if (!layout_.point_is_sure && absl::StrContains(cell, ',') &&
+        ParseNumber(cell, ','))
+      return Fail(column, span, BothWays(cell));
+    if (std::isinf(value))
+      return column.may_be_infinite ||
+             Fail(column, span,
+                  absl::StrCat("expected a finite number, found ",
+                               Quoted(cell)));
+    return std::abs(value) <= column.largest ||
+           Fail(column, span,
+                absl::StrCat(Quoted(cell), " is too large for the dtype"));
+  }
+
+  std::string NotANumber(TextSpan span, std::string_view cell) const {
+    const std::string message =
+        absl::StrCat("expected a number, found ", Quoted(cell));
+    if (IsNumber(cell))
+      return absl::StrCat(message, "; the decimal mark is taken to be '",
+                          std::string(1, layout_.point),
+                          "', which decimal sets");
+    const bool in_first_row = is_first_ && span.begin <= records_[0].back().end;
+    if (!in_first_row)
+      return absl::StrCat(
+          message, Suggest("; missing_values lists what stands for no value"));
+    return absl::StrCat(
+        message, Suggest("; list a text column in categorical or exclude"),
+        "; if this line is not data, set ",
+        layout_.header_line > 0 ? "skip_after_header or skip_lines"
+                                : "header or skip_lines");
+  }
+
+  void LookUpCategories() {
+    for (size_t i = 0; i < values_size_; ++i) {
+      const ColumnScan& column = scan_.columns[i % width()];
+      if (column.categories == nullptr || std::isnan(values_[i])) continue;
+      auto& [codes, closed] = *column.categories;
+      const std::string text(Trim(table_.ToUtf8(Unquote(text_, spans_[i]))));
+      const auto found = closed ? codes.find(text)
+                                : codes.try_emplace(text, codes.size()).first;
+      if (found == codes.end()) {
+        Fail(column, spans_[i],
+             absl::StrCat(Quoted(text), " is not among the known categories"));
+      } else if (text.size() > kMaxTextBytes || codes.size() > kMaxCategories) {
+        Fail(
+            column, spans_[i],
+            absl::StrCat(Quoted(text), " is past the limit of ", kMaxCategories,
+                         " categories of ", kMaxTextBytes, " bytes"));
+      } else {
+        values_[i] = found->second;
+        continue;
+      }
+      return;
+    }
+  }
+
+  std::string_view Suggest(std::string_view advice) const {
+    return scan_.suggest_options ? advice : "";
+  }
+
+  bool Fail(const ColumnScan& column, TextSpan span, std::string_view message) {
+    const std::string& name = layout_.names[column.column];
+    fault_ = {span.begin, absl::StrCat("column ", column.column + 1,
+                                       name.empty() ? "" : " " + Quoted(name),
+                                       ": ", message)};
+    return false;
+  }
+
+  const TableFile& table_;
+  const Layout& layout_;
+  const Scan& scan_;
+  double largest_ = std::numeric_limits<double>::max();
+  bool has_text_ = false;  // Each cell's text matters, even if it is a number.
+
+  bool pending_ = false;
+  bool is_first_ = false;
+  absl::Status status_;
+  std::optional<Fault> fault_;
+  std::string text_;
+  Records records_;
+  std::vector<TextSpan> spans_;
+  std::vector<double> values_;
+  size_t values_size_ = 0;  // The two vectors only grow.
+};
+
+absl::Status TableFile::ReadRows(
+    const Scan& scan,
+    absl::FunctionRef<absl::Status(absl::Span<double>)> sink) const {
+  ABSL_ASSIGN_OR_RETURN(StreamPtr stream, StreamFrom(layout_.data_offset));
+  BlockReader reader(std::move(stream), layout_.delimiter,
+                     format_.max_line_bytes);
+
+  // Two sets of blocks take turns. While one is parsed, a single task delivers
+  // the other and fills it again.
+  const int threads = ParallelWidth();
+  const size_t set_size = threads == 1 ? 1 : std::clamp(threads, 6, 12);
+  std::vector<Block> parsing(set_size, Block(*this, scan)), moving = parsing;
+  int64_t line = layout_.data_line, blocks_read = 0;
+  bool more = true;
+  absl::Status status;
+  const auto move = [&] {
+    for (Block& block : moving) {
+      if (status = block.Deliver(line, sink); !status.ok()) return;
+      if (more) more = block.Read(reader, blocks_read++ == 0);
+    }
+  };
+  // After the last read, one turn parses and another delivers.
+  for (int turns_left = 2; turns_left > 0 && status.ok();
+       parsing.swap(moving)) {
+    if (!more) --turns_left;
+    ParallelFor(set_size + 1, 1, [&](int64_t begin, int64_t end) {
+      for (int64_t task = begin; task < end; ++task)
+        task == 0 ? move() : parsing[task - 1].Parse();
+    });
+  }
+  return status;
+}
+
+}  // namespace headrace::csv
