@@ -1,0 +1,270 @@
+#include "headrace/datasets/download/download.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "headrace/datasets/download/part_file.h"
+#include "headrace/datasets/io/file_lock.h"
+#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/io/sniff.h"
+
+namespace headrace {
+namespace {
+
+// Tries that bring new bytes are free, up to this many.
+constexpr int kMaxResumes = 100;
+constexpr double kLongestDelay = 10;
+
+absl::StatusOr<std::vector<std::string>> ChooseMirrors(
+    const RemoteDataset& dataset, const DownloadOptions& options) {
+  const char* variable = std::getenv("HEADRACE_MIRROR");
+  if (!options.mirror && (variable == nullptr || *variable == '\0'))
+    return dataset.mirrors;
+  const std::string given = options.mirror ? *options.mirror : variable;
+  std::vector<std::string> mirrors;
+  for (std::string_view url : absl::StrSplit(given, ',')) {
+    url = absl::StripSuffix(absl::StripAsciiWhitespace(url), "/");
+    if (!absl::StartsWithIgnoreCase(url, "http://") &&
+        !absl::StartsWithIgnoreCase(url, "https://")) {
+      return InvalidArgument(options.mirror ? "mirror" : "HEADRACE_MIRROR",
+                             ": expected an http or https URL, found ",
+                             Quoted(url));
+    }
+    mirrors.emplace_back(url);
+    mirrors.push_back(absl::StrCat(url, "/", dataset.name));
+  }
+  return mirrors;
+}
+
+// For messages: without a password.
+std::string Shown(std::string url) {
+  const size_t host = url.find("//") + 2;
+  const size_t at = url.rfind('@', url.find('/', host));
+  if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
+  return Printable(url);
+}
+
+// Fetches one file. A fault of the mirror's leads to another try; one of our
+// own, such as a full disk, ends the download.
+class Fetch final : public Receiver {
+ public:
+  Fetch(const RemoteFile& file, int64_t max_bytes, PartFile& part,
+        const Transfer& transfer, const DownloadOptions& options)
+      : file_(file),
+        max_bytes_(max_bytes),
+        part_(part),
+        transfer_(transfer),
+        options_(options) {}
+
+  const absl::Status& own_fault() const { return own_fault_; }
+
+  // Afterwards the part is whole and verified, unless this fails.
+  absl::Status From(const std::string& url) {
+    int64_t most = part_.size();
+    for (int failures = 0, resumes = 0;;) {
+      const absl::Status status = Try(url);
+      if (!absl::IsUnavailable(status) || !own_fault_.ok()) return status;
+      if (part_.size() > most && ++resumes <= kMaxResumes) {
+        most = part_.size();
+      } else if (failures == options_.retries ||
+                 !Wait(std::min(std::ldexp(options_.retry_delay, failures++),
+                                kLongestDelay))) {
+        return status;
+      }
+    }
+  }
+
+  bool Begin(int http_status, std::string_view content_range,
+             std::string_view content_length) override {
+    constexpr int kOk = 200, kPartial = 206, kRequestTimeout = 408,
+                  kBadRange = 416, kTooManyRequests = 429;
+    if (http_status == kBadRange && part_.size() > 0)
+      return StartOver("the server refuses to resume");
+    if (http_status != kOk && http_status != kPartial) {
+      const bool passing = http_status >= 500 ||
+                           http_status == kRequestTimeout ||
+                           http_status == kTooManyRequests;
+      return Refuse({passing ? absl::StatusCode::kUnavailable
+                             : absl::StatusCode::kNotFound,
+                     absl::StrCat("HTTP status ", http_status)});
+    }
+    // A server that ignores ranges sends it all again.
+    start_ = 0;
+    std::string_view total = content_length;
+    if (http_status == kPartial) {
+      const std::string_view range = absl::StripPrefix(content_range, "bytes ");
+      if (!absl::SimpleAtoi(range.substr(0, range.find('-')), &start_) ||
+          start_ < 0 || start_ > part_.size())
+        return StartOver("the server sent the wrong range");
+      total = range.substr(range.find('/') + 1);
+    }
+    if (!absl::SimpleAtoi(total, &total_) || total_ < 0) total_ = 0;
+    began_ = true;
+    return total_ <= max_bytes_ || Refuse(TooLarge());
+  }
+
+  bool Take(std::string_view bytes) override {
+    if (bytes.empty()) return Report();
+    if (received_ == 0) {
+      // Before it can replace the bytes that are already here.
+      if (start_ == 0 && Sniff(bytes).content == Content::kWebPage)
+        return Refuse(DataLoss("the server sent a web page"));
+      if (!Own(part_.Truncate(start_))) return false;
+    }
+    received_ += std::ssize(bytes);
+    if (start_ + received_ > max_bytes_)
+      return Own(part_.Truncate(0)) && Refuse(TooLarge());
+    return Own(part_.Append(bytes)) && Report();
+  }
+
+ private:
+  absl::Status Try(const std::string& url) {
+    began_ = false;
+    received_ = 0;
+    refusal_ = absl::OkStatus();
+    const absl::Status status =
+        transfer_({url, part_.size(), options_.timeout}, *this);
+    if (absl::IsCancelled(status)) Own(status);
+    ABSL_RETURN_IF_ERROR(own_fault_);
+    ABSL_RETURN_IF_ERROR(refusal_);
+    ABSL_RETURN_IF_ERROR(status);
+    if (!began_ || received_ == 0 || part_.size() < total_)
+      return absl::UnavailableError("the transfer was cut off");
+
+    const absl::StatusOr<bool> right =
+        HasChecksum(part_.path(), file_.checksum);
+    if (!Own(right.status()) || *right || !Own(part_.Truncate(0)))
+      return own_fault_;
+    // The fault may lie in an earlier part, or in a cut that no length
+    // revealed.
+    const bool may_pass = start_ > 0 || total_ == 0;
+    return {
+        may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kDataLoss,
+        absl::StrCat("its checksum is not ", file_.checksum)};
+  }
+
+  bool Wait(double seconds) {
+    constexpr double kStep = 0.1;
+    for (; seconds > 0 && Report(); seconds -= kStep)
+      std::this_thread::sleep_for(
+          std::chrono::duration<double>(std::min(seconds, kStep)));
+    return own_fault_.ok();
+  }
+
+  bool Report() {
+    return !options_.progress ||
+           Own(options_.progress({file_.name, part_.size(), total_}));
+  }
+  absl::Status TooLarge() const {
+    return DataLoss("the server sends more than the ", max_bytes_,
+                    " bytes that the file can have");
+  }
+
+  bool Own(const absl::Status& status) {
+    own_fault_.Update(status);
+    return own_fault_.ok();
+  }
+  bool Refuse(const absl::Status& status) {
+    refusal_ = status;
+    return false;
+  }
+  bool StartOver(std::string_view cause) {
+    return Own(part_.Truncate(0)) && Refuse(absl::UnavailableError(cause));
+  }
+
+  const RemoteFile& file_;
+  const int64_t max_bytes_;
+  PartFile& part_;
+  const Transfer& transfer_;
+  const DownloadOptions& options_;
+  absl::Status own_fault_;
+  int64_t total_ = 0;
+
+  // Of the present try.
+  bool began_ = false;
+  int64_t start_ = 0;
+  int64_t received_ = 0;
+  absl::Status refusal_;
+};
+
+// The mirror that serves moves to the front, for the next file.
+absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
+                          const std::string& folder,
+                          std::vector<std::string>& mirrors,
+                          const Transfer& transfer,
+                          const DownloadOptions& options) {
+  if (file.name.empty() || file.name.starts_with('.') ||
+      absl::StrContains(file.name, '/'))
+    return InvalidArgument(Quoted(file.name), " is not a plain file name");
+  const std::string path = absl::StrCat(folder, "/", file.name),
+                    hidden = absl::StrCat(folder, "/.", file.name);
+  // First without the lock, which a read-only folder cannot give.
+  ABSL_ASSIGN_OR_RETURN(bool whole, HasChecksum(path, file.checksum));
+  if (whole) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(MakeFolder(folder));
+  ABSL_ASSIGN_OR_RETURN(
+      const FileLock lock, FileLock::Acquire(hidden + ".lock", [&] {
+        return options.progress ? options.progress({file.name})
+                                : absl::OkStatus();
+      }));
+  ABSL_ASSIGN_OR_RETURN(whole, HasChecksum(path, file.checksum));
+  if (whole) return absl::OkStatus();
+
+  PartFile part(hidden + ".part");
+  ABSL_RETURN_IF_ERROR(part.Open());
+  ABSL_ASSIGN_OR_RETURN(whole, HasChecksum(part.path(), file.checksum));
+  if (whole) return part.Commit(path);
+  Fetch fetch(file, dataset.max_file_bytes, part, transfer, options);
+  std::string faults;
+  for (auto mirror = mirrors.begin(); mirror != mirrors.end(); ++mirror) {
+    const std::string url =
+        absl::StrCat(absl::StripSuffix(*mirror, "/"), "/", file.name);
+    const absl::Status status = fetch.From(url);
+    ABSL_RETURN_IF_ERROR(fetch.own_fault());
+    if (status.ok()) {
+      std::rotate(mirrors.begin(), mirror, mirror + 1);
+      return part.Commit(path);
+    }
+    absl::StrAppend(&faults, "\n  ", Shown(url), ": ",
+                    Printable(status.message()));
+  }
+  return absl::UnavailableError(
+      absl::StrCat(dataset.name, ": cannot download ", file.name, ":", faults,
+                   "\nWithout a network, ", ManualSteps(dataset, folder),
+                   ". HEADRACE_MIRROR names another mirror."));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> Download(const RemoteDataset& dataset,
+                                     const Transfer& transfer,
+                                     const DownloadOptions& options) {
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
+  if (options.out == "") return InvalidArgument("out: the path is empty");
+  ABSL_ASSIGN_OR_RETURN(std::vector<std::string> mirrors,
+                        ChooseMirrors(dataset, options));
+  ABSL_ASSIGN_OR_RETURN(std::string folder,
+                        options.out ? *options.out : CachedFolder(dataset));
+  for (const RemoteFile& file : dataset.files)
+    ABSL_RETURN_IF_ERROR(
+        DownloadFile(dataset, file, folder, mirrors, transfer, options));
+  return folder;
+}
+
+absl::StatusOr<std::string> Download(std::string_view name,
+                                     const Transfer& transfer,
+                                     const DownloadOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const RemoteDataset* dataset,
+                        RemoteDatasets().Find(name));
+  return Download(*dataset, transfer, options);
+}
+
+}  // namespace headrace
