@@ -17,11 +17,15 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":cifar",
+        ":csv",
         ":mnist",
         ":reader",
+        ":recognize",
+        ":uci_housing",
         "//core:registry",
         "//core:value",
         "//datasets:dataset",
+        "//datasets/download:catalog",
         "//datasets/readers/photos",
     ],
 )
@@ -57,8 +61,8 @@ headrace_library(
         ":locate",
         ":reader",
         "//datasets:arrays",
-        "//datasets/codecs/idx",
         "//datasets:dataset",
+        "//datasets/codecs/idx",
         "//kernels/transpose:copy",
     ],
 )
@@ -73,8 +77,8 @@ headrace_library(
         ":locate",
         ":reader",
         "//datasets:arrays",
-        "//datasets/codecs/pickle",
         "//datasets:dataset",
+        "//datasets/codecs/pickle",
         "//datasets/io:sniff",
         "//kernels/transpose:copy",
     ],
@@ -105,14 +109,119 @@ headrace_test(
     name = "readers_test",
     srcs = [
         "cifar_test.cc",
+        "csv_test.cc",
         "mnist_test.cc",
+        "source_test.cc",
+        "uci_housing_test.cc",
     ],
     deps = [
         ":cifar",
+        ":csv",
         ":mnist",
         ":reader_test_support",
+        ":source",
+        ":table_statistics",
+        ":uci_housing",
+        "//core:random",
+        "//core:threads",
         "//tests/support:archives",
         "//tests/support:dataset_files",
         "//tests/support:files",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "table_statistics",
+    srcs = ["table_statistics.cc"],
+    hdrs = ["table_statistics.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:tensor",
+        "//datasets/io:file",
+        "//datasets/io:sniff",
+        "//kernels/cast",
+        "//third_party:json",
+    ],
+)
+
+headrace_library(
+    name = "csv_options",
+    hdrs = ["csv_options.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":reader",
+        "//datasets/codecs/csv:format",
+    ],
+)
+
+headrace_library(
+    name = "table_columns",
+    srcs = ["table_columns.cc"],
+    hdrs = ["table_columns.h"],
+    deps = [":csv_options"],
+)
+
+headrace_library(
+    name = "table_fit",
+    srcs = ["table_fit.cc"],
+    hdrs = ["table_fit.h"],
+    deps = [
+        ":csv_options",
+        ":table_statistics",
+        "//datasets/codecs/csv:cell",
+        "//kernels/percentile",
+    ],
+)
+
+headrace_library(
+    name = "csv",
+    srcs = ["csv.cc"],
+    hdrs = ["csv.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":csv_options",
+        ":reader",
+        ":table_columns",
+        ":table_fit",
+        ":table_statistics",
+        "//core:random",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/codecs/csv:table_file",
+        "//datasets/io:output_file",
+        "//kernels/cast:elements",
+    ],
+)
+
+headrace_library(
+    name = "uci_housing",
+    srcs = ["uci_housing.cc"],
+    hdrs = ["uci_housing.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":locate",
+        ":reader",
+        ":table_fit",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:format",
+        "//datasets/codecs/csv:records",
+        "//datasets/codecs/csv:table_file",
+        "//datasets/io:sniff",
+        "//kernels/cast",
+    ],
+)
+
+headrace_library(
+    name = "recognize",
+    srcs = ["recognize.cc"],
+    hdrs = ["recognize.h"],
+    deps = [
+        ":locate",
+        "//core:status",
+        "//datasets/codecs/image",
+        "//datasets/io:sniff",
     ],
 )

@@ -1,12 +1,19 @@
 #include "headrace/datasets/readers/source.h"
 
+#include <filesystem>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/strings/match.h"
+#include "headrace/datasets/download/catalog.h"
 #include "headrace/datasets/readers/cifar.h"
+#include "headrace/datasets/readers/csv.h"
 #include "headrace/datasets/readers/mnist.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/recognize.h"
+#include "headrace/datasets/readers/uci_housing.h"
 
 namespace headrace {
 namespace {
@@ -15,8 +22,41 @@ std::vector<Reader> BuiltInReaders() {
   return {
       Cifar10Reader(),      Cifar100Reader(),  EmnistReader(),
       FashionMnistReader(), KmnistReader(),    MnistReader(),
-      ImageFolderReader(),  TarShardsReader(),
+      ImageFolderReader(),  TarShardsReader(), CsvReader(),
+      UciHousingReader(),
   };
+}
+
+bool Exists(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+absl::StatusOr<Recognized> Resolve(const std::string& source) {
+  if (source.empty()) return InvalidArgument("the source is empty");
+  const size_t colon = source.find(':');
+  const std::string kind = source.substr(0, colon);
+  const absl::StatusOr<const RemoteDataset*> known =
+      RemoteDatasets().Find(kind);
+  if (colon != std::string::npos) {
+    const bool is_kind = Readers().Find(kind).ok();
+    if (!is_kind && (Exists(source) || absl::StrContains(kind, '/')))
+      return Recognize(source);
+    if (!known.ok() || colon + 1 < source.size())
+      return Recognized{kind, source.substr(colon + 1)};
+  }
+  if (!known.ok()) return Recognize(source);
+
+  const absl::StatusOr<std::string> cached = FindInCache(**known);
+  if (colon == std::string::npos && Exists(source)) {
+    if (std::error_code ignored;
+        !cached.ok() || std::filesystem::equivalent(source, *cached, ignored))
+      return Recognized{kind, source};
+    return InvalidArgument(kind, " is both here and in the cache; give ./",
+                           kind, " or ", kind, ":", Printable(*cached));
+  }
+  if (!cached.ok()) return cached.status();
+  return Recognized{kind, *cached};
 }
 
 }  // namespace
@@ -29,12 +69,9 @@ Registry<Reader>& Readers() {
 
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
                                       const Args& args) {
-  const size_t colon = source.find(':');
-  if (colon == std::string_view::npos)
-    return InvalidArgument("source ", Quoted(source), " is not KIND:PATH");
-  ABSL_ASSIGN_OR_RETURN(const Reader* reader,
-                        Readers().Find(source.substr(0, colon)));
-  return reader->open(std::string(source.substr(colon + 1)), args);
+  ABSL_ASSIGN_OR_RETURN(const Recognized found, Resolve(std::string(source)));
+  ABSL_ASSIGN_OR_RETURN(const Reader* reader, Readers().Find(found.kind));
+  return reader->open(found.path, args);
 }
 
 }  // namespace headrace

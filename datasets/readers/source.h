@@ -14,7 +14,9 @@ namespace headrace {
 
 Registry<Reader>& Readers();
 
-// `source` is KIND:PATH, and `args` are that reader's options.
+// `source` is KIND:PATH; or a bare path, which is recognised by what it holds;
+// or the name of a known dataset, which means its folder in the cache. Nothing
+// is downloaded. `args` are the reader's options.
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
                                       const Args& args = {});
 
