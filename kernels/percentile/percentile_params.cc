@@ -63,6 +63,11 @@ void DeclareKeepdims(ParamList& list, bool& keepdims) {
                 "Whether the reduced axes stay, with size 1.");
 }
 
+void DeclareOverwrite(ParamList& list, bool& overwrite_input) {
+  list.Optional("overwrite_input", overwrite_input,
+                "Accepted as in NumPy, but the input is never changed.");
+}
+
 // What follows `q`.
 template <class Params>
 void DeclareOptions(ParamList& list, Params& params) {
@@ -76,6 +81,7 @@ void DeclareOptions(ParamList& list, Params& params) {
                 "How much each value counts, for the method inverted_cdf only. "
                 "They have the input's shape, or that of the reduced axes in "
                 "the order given.");
+  DeclareOverwrite(list, params.overwrite_input);
 }
 
 }  // namespace
@@ -161,6 +167,7 @@ void QuantileParams::Declare(ParamList& list) {
 void MedianParams::Declare(ParamList& list) {
   DeclareAxis(list, axis);
   DeclareKeepdims(list, keepdims);
+  DeclareOverwrite(list, overwrite_input);
 }
 
 }  // namespace headrace

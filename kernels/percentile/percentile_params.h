@@ -116,6 +116,7 @@ struct PercentileParams {
   PercentileMethod method = PercentileMethod::kLinear;
   bool keepdims = false;
   std::optional<Tensor> weights;
+  bool overwrite_input = false;  // NumPy's; it has no effect.
 
   void Declare(ParamList& list);
 };
@@ -126,6 +127,7 @@ struct QuantileParams {
   PercentileMethod method = PercentileMethod::kLinear;
   bool keepdims = false;
   std::optional<Tensor> weights;
+  bool overwrite_input = false;  // NumPy's; it has no effect.
 
   void Declare(ParamList& list);
 };
@@ -133,6 +135,7 @@ struct QuantileParams {
 struct MedianParams {
   ReducedAxes axis;
   bool keepdims = false;
+  bool overwrite_input = false;  // NumPy's; it has no effect.
 
   void Declare(ParamList& list);
 };

@@ -51,12 +51,28 @@ HWY_NOINLINE std::byte* SiftVectors(const std::byte* at, const std::byte* end,
   constexpr uintptr_t kBytesAhead = 3072;
   const Tag<T> d;
   const Bracket<T> brackets[] = {from[kIndex]...};
-  for (; at != end; at += hn::Lanes(d) * sizeof(T)) {
+  const size_t step = hn::Lanes(d) * sizeof(T);
+
+  // First keep whole vectors that have any lane inside, which most have not,
+  // then compress only those. In one loop the long chain of a compress stalls.
+  constexpr size_t kMaskBytes = kSiftSlack / 8;
+  uint8_t masks[kMostSiftedBytes / sizeof(T) * kMaskBytes + 8];
+  size_t count = 0;
+  for (; at != end; at += step) {
     hwy::Prefetch(reinterpret_cast<const std::byte*>(
         reinterpret_cast<uintptr_t>(at) + kBytesAhead));
     const auto values = headrace::HWY_NAMESPACE::LoadBytes(d, at);
     const auto inside =
         hn::Not(AndAll(Outside(d, values, brackets[kIndex], below)...));
+    headrace::HWY_NAMESPACE::StoreBytes(values, d, kept + count * step);
+    hn::StoreMaskBits(d, inside, masks + count * kMaskBytes);
+    count += hn::AllFalse(d, inside) ? 0 : 1;
+  }
+  const std::byte* vectors = kept;
+  for (size_t i = 0; i < count; ++i) {
+    const auto inside = hn::LoadMaskBits(d, masks + i * kMaskBytes);
+    const auto values =
+        headrace::HWY_NAMESPACE::LoadBytes(d, vectors + i * step);
     headrace::HWY_NAMESPACE::StoreBytes(hn::Compress(values, inside), d, kept);
     kept += hn::CountTrue(d, inside) * sizeof(T);
   }

@@ -25,6 +25,9 @@ struct Tally {
 // The most brackets that one Sift takes. It needs at least one.
 inline constexpr size_t kBracketsPerSift = 6;
 
+// The most that one Sift takes.
+inline constexpr int64_t kMostSiftedBytes = 8192;
+
 // Each output needs room for this many keys more than the input has.
 inline constexpr int64_t kSiftSlack = 16;
 

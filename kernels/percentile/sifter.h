@@ -22,7 +22,7 @@ namespace headrace::percentile {
 
 // The keys of one slice that are loaded and sifted at a time.
 template <class Key>
-constexpr int64_t kBlock = 8192 / sizeof(Key);
+constexpr int64_t kBlock = kMostSiftedBytes / sizeof(Key);
 
 // What a pass, or one thread's part of it, learns about a slice.
 struct Census {

@@ -1,3 +1,12 @@
 load("//tools/python:defs.bzl", "headrace_pytest")
 
-headrace_pytest(name = "operators_test")
+[headrace_pytest(
+    name = name,
+    srcs = [
+        "cases.py",
+        name + ".py",
+    ],
+) for name in [
+    "operators_test",
+    "percentile_test",
+]]

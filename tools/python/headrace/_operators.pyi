@@ -9,7 +9,7 @@ from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
 _Out = TypeVar("_Out", bound=ArrayLike)
 
-__all__ = ['cast', 'flatten', 'median', 'nanmedian', 'nanpercentile', 'nanquantile', 'normalize', 'percentile', 'quantile', 'reshape', 'squeeze', 'transpose', 'unsqueeze']
+__all__ = ['cast', 'flatten', 'median', 'nanmedian', 'nanpercentile', 'nanquantile', 'normalize', 'pad', 'percentile', 'quantile', 'reshape', 'resize', 'squeeze', 'transpose', 'unsqueeze']
 
 @overload
 def cast(
@@ -52,6 +52,7 @@ def median(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
+    overwrite_input: bool = False,
     *,
     out: None = None,
 ) -> Any:
@@ -61,6 +62,7 @@ def median(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
+    overwrite_input: bool = False,
     *,
     out: _Out,
 ) -> _Out:
@@ -71,6 +73,7 @@ def nanmedian(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
+    overwrite_input: bool = False,
     *,
     out: None = None,
 ) -> Any:
@@ -80,6 +83,7 @@ def nanmedian(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
+    overwrite_input: bool = False,
     *,
     out: _Out,
 ) -> _Out:
@@ -93,6 +97,7 @@ def nanpercentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -106,6 +111,7 @@ def nanpercentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -120,6 +126,7 @@ def nanquantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -133,6 +140,7 @@ def nanquantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -165,6 +173,33 @@ def normalize(
     'Scales and standardises images, and puts their channels first.'
 
 @overload
+def pad(
+    x: ArrayLike,
+    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[SupportsIndex, SupportsIndex | Sequence[SupportsIndex]] | Array,
+    mode: Literal['constant', 'edge', 'reflect', 'symmetric', 'minimum', 'maximum', 'mean', 'median', 'linear_ramp', 'wrap', 'empty'] = 'constant',
+    constant_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
+    end_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
+    stat_length: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | None | Array = None,
+    reflect_type: Literal['even', 'odd'] | None = None,
+    *,
+    out: None = None,
+) -> Array:
+    "Widens the axes, in any of numpy.pad's modes."
+@overload
+def pad(
+    x: ArrayLike,
+    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[SupportsIndex, SupportsIndex | Sequence[SupportsIndex]] | Array,
+    mode: Literal['constant', 'edge', 'reflect', 'symmetric', 'minimum', 'maximum', 'mean', 'median', 'linear_ramp', 'wrap', 'empty'] = 'constant',
+    constant_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
+    end_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
+    stat_length: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | None | Array = None,
+    reflect_type: Literal['even', 'odd'] | None = None,
+    *,
+    out: _Out,
+) -> _Out:
+    "Widens the axes, in any of numpy.pad's modes."
+
+@overload
 def percentile(
     x: ArrayLike,
     q: SupportsFloat | Sequence[SupportsFloat] | ArrayLike,
@@ -172,6 +207,7 @@ def percentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -185,6 +221,7 @@ def percentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -199,6 +236,7 @@ def quantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -212,6 +250,7 @@ def quantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
+    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -236,6 +275,25 @@ def reshape(
     out: _Out,
 ) -> _Out:
     'Gives the same elements another shape.'
+
+@overload
+def resize(
+    x: ArrayLike,
+    size: SupportsIndex | Sequence[SupportsIndex] | Array,
+    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] = 'bilinear',
+    *,
+    out: None = None,
+) -> Array:
+    "Resizes an image, with Pillow's bits."
+@overload
+def resize(
+    x: ArrayLike,
+    size: SupportsIndex | Sequence[SupportsIndex] | Array,
+    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] = 'bilinear',
+    *,
+    out: _Out,
+) -> _Out:
+    "Resizes an image, with Pillow's bits."
 
 @overload
 def squeeze(
