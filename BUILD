@@ -4,6 +4,16 @@ exports_files([
     "README.md",
 ])
 
+filegroup(
+    name = "setup",
+    srcs = [
+        "dev",
+        "//third_party:pins",
+        "//tools/dev:scripts",
+    ],
+    visibility = ["//tools/dev:__pkg__"],
+)
+
 # The layers. A target is private, public API, or open to one of these groups:
 # its own layer and those that build on it.
 package_group(

@@ -1,0 +1,85 @@
+"""Compares the public surface with public_api.txt. Run it as `./dev api [--update]`.
+
+Standard input is Bazel's XML for the public targets. --update adds what is new, and never
+removes a line: programs rely on each of them.
+"""
+
+import inspect
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from xml.etree import ElementTree
+
+import headrace
+
+LIST = Path(__file__).with_name("public_api.txt")
+
+
+def bazel_lines(xml: str) -> Iterator[str]:
+    for rule in ElementTree.fromstring(xml).iter("rule"):
+        yield f"label {rule.get('name')}"
+        for header in rule.findall("list[@name='hdrs']/label"):
+            yield "header headrace" + header.attrib["value"][1:].replace(":", "/")
+
+
+def python_lines(name: str, item: Any) -> Iterator[str]:
+    yield f"python {name}"
+    if callable(item):
+        try:
+            parameters = list(inspect.signature(item).parameters)
+        except ValueError:  # A built-in, whose stub is its contract.
+            parameters = []
+        yield from (
+            f"python {name}({parameter})" for parameter in parameters if parameter != "self"
+        )
+    if isinstance(item, ModuleType | type):
+        owners = item.__mro__ if isinstance(item, type) else [item]
+        ours = [
+            owner for owner in owners if getattr(owner, "__module__", name).startswith("headrace")
+        ]
+        for member in {member for owner in ours for member in vars(owner) if member[0] != "_"}:
+            value = getattr(item, member)
+            if not isinstance(value, ModuleType) or value.__name__ == f"{name}.{member}":
+                yield from python_lines(f"{name}.{member}", value)
+
+
+def cli_lines(binary: str) -> Iterator[str]:
+    def run(*args: str) -> str:
+        return subprocess.run([binary, *args], capture_output=True, text=True, check=True).stdout
+
+    for command in re.findall(r"^  (\w+) ", run("--help"), re.MULTILINE):
+        for flag in re.findall(r"^(--[\w-]+) : ", run(command, "--help"), re.MULTILINE):
+            yield f"cli {command} {flag}"
+    names = {
+        entry["name"] for group in json.loads(run("ops", "--json")).values() for entry in group
+    }
+    for name in names:
+        for entry in json.loads(run("ops", name, "--json"))["entries"]:
+            yield f"{entry['group']} {name}"
+            yield from (f"{entry['group']} {name}({p['name']})" for p in entry["parameters"])
+
+
+def main(binary: str, *flags: str) -> int:
+    found = {
+        *bazel_lines(sys.stdin.read()),
+        *python_lines("headrace", headrace),
+        *cli_lines(binary),
+    }
+    listed = set(LIST.read_text().splitlines())
+    if "--update" in flags:
+        listed |= found
+        LIST.write_text("".join(f"{line}\n" for line in sorted(listed)))
+    for line in sorted(listed - found):
+        print(f"removed, which breaks users: {line}")
+    for line in sorted(found - listed):
+        print(f"new; make it private or run `./dev api --update`: {line}")
+    return 0 if found == listed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,12 @@
+load("//tools/python:defs.bzl", "headrace_pytest")
+
+filegroup(
+    name = "scripts",
+    srcs = glob(["*.sh"]),
+    visibility = ["//:__pkg__"],
+)
+
+headrace_pytest(
+    name = "setup_test",
+    data = ["//:setup"],
+)
