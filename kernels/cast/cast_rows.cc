@@ -214,34 +214,7 @@ void Float64ToComplex128(const std::byte* in, std::byte* out, int64_t count) {
 
 class LoopTable {
  public:
-  constexpr LoopTable() {
-    using enum DType;
-    AddInteger<uint8_t>();
-    AddInteger<uint16_t>();
-    AddInteger<uint32_t>();
-    AddInteger<uint64_t>();
-    At(kBool, kUInt8) = At(kBool, kInt8) = At(kUInt8, kBool);
-
-    At(kFloat32, kFloat64) = Loop<float, double>;
-    At(kFloat64, kFloat32) = Loop<double, float>;
-    At(kFloat16, kFloat32) = Loop<uint16_t, float, FromFloat16>;
-    At(kFloat32, kFloat16) = Loop<float, uint16_t, ToFloat16>;
-    At(kFloat64, kFloat16) = Loop<double, uint16_t, ToFloat16>;
-    At(kBFloat16, kFloat32) = Loop<hwy::bfloat16_t, float>;
-    At(kFloat32, kBFloat16) = Loop<float, uint16_t, ToBFloat16>;
-    At(kFloat16, kBool) = At(kBFloat16, kBool) =
-        Loop<uint16_t, uint8_t, NonZero<kSign16>>;
-    At(kFloat32, kBool) = Loop<uint32_t, uint8_t, NonZero<kSign32>>;
-    At(kFloat64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64>>;
-
-    // The real part of a complex64 is its lower half.
-    At(kComplex64, kFloat32) = At(kUInt64, kUInt32);
-    At(kFloat32, kComplex64) = At(kUInt32, kUInt64);
-    At(kComplex64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64 | kSign32>>;
-    At(kComplex128, kFloat64) = Complex128ToFloat64;
-    At(kFloat64, kComplex128) = Float64ToComplex128;
-    At(kComplex128, kBool) = Complex128ToBool;
-  }
+  constexpr LoopTable();
 
   CastLoop Find(DType from, DType to) const {
     return loops_[static_cast<size_t>(from)][static_cast<size_t>(to)];
@@ -294,6 +267,36 @@ class LoopTable {
 
   std::array<std::array<CastLoop, kDTypes.size()>, kDTypes.size()> loops_ = {};
 };
+
+// After the templates that it calls, or Clang cannot evaluate it.
+constexpr LoopTable::LoopTable() {
+  using enum DType;
+  AddInteger<uint8_t>();
+  AddInteger<uint16_t>();
+  AddInteger<uint32_t>();
+  AddInteger<uint64_t>();
+  At(kBool, kUInt8) = At(kBool, kInt8) = At(kUInt8, kBool);
+
+  At(kFloat32, kFloat64) = Loop<float, double>;
+  At(kFloat64, kFloat32) = Loop<double, float>;
+  At(kFloat16, kFloat32) = Loop<uint16_t, float, FromFloat16>;
+  At(kFloat32, kFloat16) = Loop<float, uint16_t, ToFloat16>;
+  At(kFloat64, kFloat16) = Loop<double, uint16_t, ToFloat16>;
+  At(kBFloat16, kFloat32) = Loop<hwy::bfloat16_t, float>;
+  At(kFloat32, kBFloat16) = Loop<float, uint16_t, ToBFloat16>;
+  At(kFloat16, kBool) = At(kBFloat16, kBool) =
+      Loop<uint16_t, uint8_t, NonZero<kSign16>>;
+  At(kFloat32, kBool) = Loop<uint32_t, uint8_t, NonZero<kSign32>>;
+  At(kFloat64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64>>;
+
+  // The real part of a complex64 is its lower half.
+  At(kComplex64, kFloat32) = At(kUInt64, kUInt32);
+  At(kFloat32, kComplex64) = At(kUInt32, kUInt64);
+  At(kComplex64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64 | kSign32>>;
+  At(kComplex128, kFloat64) = Complex128ToFloat64;
+  At(kFloat64, kComplex128) = Float64ToComplex128;
+  At(kComplex128, kBool) = Complex128ToBool;
+}
 
 }  // namespace
 
