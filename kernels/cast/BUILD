@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library", "headrace_test")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
 
 headrace_library(
     name = "cast",
@@ -48,6 +48,16 @@ headrace_test(
         "//core:threads",
         "//tests/reference:cast",
         "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_benchmark(
+    name = "cast_benchmark",
+    srcs = ["cast_benchmark.cc"],
+    deps = [
+        ":cast",
+        "//core:threads",
         "//tests/support:tensors",
     ],
 )

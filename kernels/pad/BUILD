@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library", "headrace_test")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
 
 headrace_library(
     name = "pad",
@@ -151,8 +151,31 @@ headrace_test(
         "//core:random",
         "//core:threads",
         "//core:value_parser",
+        "//tests/reference:cast",
         "//tests/reference:pad",
         "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_test(
+    name = "huge_test",
+    srcs = ["huge_test.cc"],
+    tags = ["manual"],
+    deps = [
+        ":pad",
+        "//kernels/cast",
+        "//kernels/reshape",
+        "//kernels/transpose",
+    ],
+)
+
+headrace_benchmark(
+    name = "pad_benchmark",
+    srcs = ["pad_benchmark.cc"],
+    deps = [
+        ":pad",
+        "//core:threads",
         "//tests/support:tensors",
     ],
 )

@@ -40,7 +40,7 @@ constexpr Operator::Text kText = {
 
 // A block of the result stays in cache from the first pass over it to the last.
 constexpr int64_t kBlockBytes = 128 << 10;
-constexpr int64_t kBytesPerTask = 512 << 10;
+constexpr int64_t kBytesPerTask = 1 << 20;
 
 // Places the input in the result, then fills one axis after another.
 class Padder {

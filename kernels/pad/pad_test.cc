@@ -12,6 +12,7 @@
 #include "headrace/core/random.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/value_parser.h"
+#include "headrace/tests/reference/cast.h"
 #include "headrace/tests/reference/pad.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
@@ -158,7 +159,7 @@ TEST_P(PadTest, RoundsAsNumPyDoes) {
 
 TEST(PadModesTest, LargeInputsAreTheSameOnAnyThreads) {
   const int threads = NumThreads();
-  const Tensor x = Noise(DType::kInt32, {3, 2, 250, 260});
+  const Tensor x = Noise(DType::kInt32, {3, 3, 250, 260});
   const Widths planes = {{0, 0}, {0, 0}, {2, 3}, {4, 1}},
                all = {{1, 0}, {0, 0}, {0, 1}, {2, 2}};
   const Tensor means = reference::PadWithStatistic(x, all, kMean, 1000);
@@ -206,6 +207,32 @@ TEST(PadModesTest, RampsAndInfinities) {
   EXPECT_TRUE(Pads<double>({kInf},
                            "pad_width=(2, 0), mode=linear_ramp, end_values=inf",
                            {kInf, kInf, kInf}));
+}
+
+TEST(PadModesTest, WideMeansSaturate) {
+  EXPECT_TRUE(Pads<int64_t>({INT64_MAX}, "pad_width=(1, 0), mode=mean",
+                            {INT64_MAX, INT64_MAX}));
+}
+
+TEST(PadModesTest, BFloat16RoundsItsResultsOnly) {
+  // In bfloat16 itself, 256 + 1 is 256.
+  const Tensor x =
+      reference::Cast(Line<float>({256, 1, 1, 2}), DType::kBFloat16);
+  const auto first = [&](PadMode mode) {
+    return reference::Cast(
+        Must(Pad(x, {.pad_width = 3, .mode = mode})).Slice(0, 0, 3),
+        DType::kFloat32);
+  };
+  EXPECT_TRUE(SameBits(first(kMean), Line<float>({65, 65, 65})));
+  EXPECT_TRUE(SameBits(first(kLinearRamp), Line<float>({0, 85.5, 171})));
+}
+
+TEST(PadModesTest, ColumnMajorInputIsLikeItsCopy) {
+  const Tensor x = Noise(DType::kFloat32, {300, 40}).View({40, 300}, {4, 160});
+  const Tensor padded = Must(Pad(x, {.pad_width = 1, .mode = kMean}));
+  EXPECT_TRUE(padded.is_contiguous());
+  EXPECT_TRUE(
+      SameBits(padded, Must(Pad(Guarded(x), {.pad_width = 1, .mode = kMean}))));
 }
 
 TEST(PadModesTest, ComplexNumbersOrderByRealPartFirst) {
@@ -257,7 +284,7 @@ TEST(PadParamsTest, EveryBroadcastForm) {
 
 TEST(PadParamsTest, ConstantsAreExactOrAnError) {
   EXPECT_TRUE(Pads<int64_t>(
-      {5}, "pad_width=(1, 0), constant_values=1152921504606846979",
+      {5}, "pad_width=(1, 0), constant_values=(1152921504606846979, 0.5)",
       {(int64_t{1} << 60) + 3, 5}));
   EXPECT_TRUE(
       Pads<int64_t>({5},

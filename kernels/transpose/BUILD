@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library", "headrace_test")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_simd_library", "headrace_test")
 
 headrace_library(
     name = "transpose",
@@ -64,5 +64,15 @@ headrace_library(
         ":copy_rows",
         "//core:tensor",
         "//core:threads",
+    ],
+)
+
+headrace_benchmark(
+    name = "transpose_benchmark",
+    srcs = ["transpose_benchmark.cc"],
+    deps = [
+        ":transpose",
+        "//core:threads",
+        "//tests/support:tensors",
     ],
 )

@@ -17,7 +17,7 @@ namespace {
 using internal::Plane;
 using internal::PlaneLoop;
 
-constexpr int64_t kBytesPerTask = 512 << 10;
+constexpr int64_t kBytesPerTask = 1 << 20;
 constexpr int64_t kStreamingBytes = 6 << 20;
 
 struct Axis {

@@ -153,6 +153,11 @@ def test_long_means_add_in_numpys_order(dtype):
         assert_same_bits(hr.pad(x, 1, "mean"), np.pad(x, 1, "mean"), describe(seed, x))
 
 
+def test_pad_refuses_a_function_as_its_mode():
+    with pytest.raises(TypeError, match="pad: mode"):
+        hr.pad(np.ones(2), 1, lambda lane, widths, axis, options: None)
+
+
 def test_normalize():
     real = [dtype for dtype in DTYPES if dtype.kind != "c"]
     for seed, rng in cases(1200):
