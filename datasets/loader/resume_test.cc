@@ -174,6 +174,17 @@ TEST_P(Golden, ASeedGivesTheSameOrderAndBatches) {
   EXPECT_EQ(DigestOfPass(FakeDataset(25), options), 11712098015250190288u);
 }
 
+TEST_P(Golden, EveryRandomStepKeepsItsDraws) {
+  LoaderOptions options = kShuffled;
+  options.transform =
+      "random_resized_crop(size=12) | random_vertical_flip() | "
+      "random_grayscale(p=0.3) | "
+      "color_jitter(brightness=0.4, contrast=0.4, saturation=0.4, hue=0.1) | "
+      "to_tensor() | random_erasing(value=random) | "
+      "mixup(alpha=0.2, num_classes=10) | cutmix(num_classes=10)";
+  EXPECT_EQ(DigestOfPass(FakeDataset(200), options), 5723910284120046430u);
+}
+
 TEST_P(Golden, AStateOfVersion1Resumes) {
   const std::string state = R"({
     "format": "headrace.loader", "version": 1, "epoch": 3, "position": 8,
