@@ -35,6 +35,7 @@ from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 def _annotation(param: Param) -> str:
     names = _TYPES | ({"str": f"Literal{param.choices}"} if param.choices else {})
     text = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), param.type)
+    text = text.replace("Mapping[SupportsIndex", "Mapping[int")  # A key's type is invariant.
     return f"{text} | Array" if "Sequence" in text and "ArrayLike" not in text else text
 
 

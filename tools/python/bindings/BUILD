@@ -33,6 +33,7 @@ headrace_library(
 headrace_library(
     name = "bindings",
     srcs = [
+        "cli.cc",
         "datasets.cc",
         "loader.cc",
         "module.cc",
@@ -61,6 +62,7 @@ headrace_library(
         "//kernels/registry",
         "//kernels/simd:target",
         "//third_party/python:nanobind",  # keep
+        "//tools/cli",
     ],
     alwayslink = True,
 )

@@ -22,6 +22,7 @@ void BindDatasets(nb::module_& module);
 void BindViews(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);
+void BindCli(nb::module_& module);
 
 }  // namespace headrace::python
 

@@ -13,4 +13,5 @@ NB_MODULE(_core, module) {
   python::BindViews(module);
   python::BindTransform(module);
   python::BindLoader(module);
+  python::BindCli(module);
 }

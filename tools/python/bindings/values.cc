@@ -69,7 +69,9 @@ Value ConvertRare(nb::handle object, std::string_view name, int depth) {
     return ToTensor(object, name);
   if (PyIndex_Check(raw)) return ToInteger(Own(PyNumber_Index(raw)).ptr());
   const std::string type = ToText(nb::inst_name(object));
-  if (type == "torch.dtype")
+  const std::string module =
+      ToText(nb::str(nb::getattr(object.type(), "__module__", nb::none())));
+  if (module == "torch" && type.ends_with("dtype"))
     return absl::StripPrefix(ToText(nb::str(object)), "torch.");
   if (nb::isinstance(object, nb::module_::import_("enum").attr("Enum")))
     return Convert(object.attr("value"), name, depth + 1);

@@ -52,7 +52,6 @@ def median(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
-    overwrite_input: bool = False,
     *,
     out: None = None,
 ) -> Any:
@@ -62,7 +61,6 @@ def median(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
-    overwrite_input: bool = False,
     *,
     out: _Out,
 ) -> _Out:
@@ -73,7 +71,6 @@ def nanmedian(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
-    overwrite_input: bool = False,
     *,
     out: None = None,
 ) -> Any:
@@ -83,7 +80,6 @@ def nanmedian(
     x: ArrayLike,
     axis: SupportsIndex | Sequence[SupportsIndex] | None | Array = None,
     keepdims: bool = False,
-    overwrite_input: bool = False,
     *,
     out: _Out,
 ) -> _Out:
@@ -97,7 +93,6 @@ def nanpercentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -111,7 +106,6 @@ def nanpercentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -126,7 +120,6 @@ def nanquantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -140,7 +133,6 @@ def nanquantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -175,7 +167,7 @@ def normalize(
 @overload
 def pad(
     x: ArrayLike,
-    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[SupportsIndex, SupportsIndex | Sequence[SupportsIndex]] | Array,
+    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[int, SupportsIndex | Sequence[SupportsIndex]] | Array,
     mode: Literal['constant', 'edge', 'reflect', 'symmetric', 'minimum', 'maximum', 'mean', 'median', 'linear_ramp', 'wrap', 'empty'] = 'constant',
     constant_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
     end_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
@@ -188,7 +180,7 @@ def pad(
 @overload
 def pad(
     x: ArrayLike,
-    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[SupportsIndex, SupportsIndex | Sequence[SupportsIndex]] | Array,
+    pad_width: SupportsIndex | Sequence[SupportsIndex] | Sequence[Sequence[SupportsIndex]] | Mapping[int, SupportsIndex | Sequence[SupportsIndex]] | Array,
     mode: Literal['constant', 'edge', 'reflect', 'symmetric', 'minimum', 'maximum', 'mean', 'median', 'linear_ramp', 'wrap', 'empty'] = 'constant',
     constant_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
     end_values: complex | Sequence[complex] | Sequence[Sequence[complex]] | None | Array = None,
@@ -207,7 +199,6 @@ def percentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -221,7 +212,6 @@ def percentile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,
@@ -236,7 +226,6 @@ def quantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: None = None,
@@ -250,7 +239,6 @@ def quantile(
     method: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = 'linear',
     keepdims: bool = False,
     weights: ArrayLike | None = None,
-    overwrite_input: bool = False,
     *,
     interpolation: Literal['inverted_cdf', 'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'hazen', 'weibull', 'linear', 'median_unbiased', 'normal_unbiased', 'lower', 'higher', 'midpoint', 'nearest'] = ...,
     out: _Out,

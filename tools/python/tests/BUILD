@@ -6,6 +6,7 @@ headrace_pytest(
         "datasets_test.py",
         "loader_test.py",
         "operators_test.py",
+        "readers_test.py",
         "settings_test.py",
     ],
 )
@@ -16,3 +17,5 @@ headrace_pytest(
 )
 
 headrace_pytest(name = "process_test")
+
+headrace_pytest(name = "torch_test")

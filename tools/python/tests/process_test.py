@@ -1,5 +1,8 @@
 """Signals, forks and exits. Each case is a program of its own."""
 
+import json
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -98,7 +101,7 @@ def test_a_signal_handler_runs_during_a_wait():
         many = np.broadcast_to(np.uint8(1), (2**20, 1, 1, 1))
         slow = hr.Loader(
             hr.datasets.Arrays(many, many[:, 0, 0, 0]),
-            "pad(padding=200, padding_mode=edge) | to_tensor() | pad(padding=1) | center_crop(size=1)",
+            "pad(padding=200) | to_tensor() | pad(padding=1) | center_crop(size=1)",
             batch_size=2**20,
         )
         def interrupt(*_):
@@ -113,3 +116,11 @@ def test_a_signal_handler_runs_during_a_wait():
             print("interrupted")
     """)
     assert output.split() == ["0", "interrupted"]
+
+
+def test_the_command_passes_on_its_output_and_status(data_path):
+    command = [sys.executable, "-m", "headrace", "inspect", "--json", "--mode", "test"]
+    done = subprocess.run([*command, f"mnist:{data_path('mnist')}"], capture_output=True)
+    assert done.returncode == 0 and 10000 in json.loads(done.stdout).values()
+    done = subprocess.run([*command, b"mnist:no-such-\xff"], capture_output=True)
+    assert done.returncode == 1 and rb"no-such-\xff" in done.stderr

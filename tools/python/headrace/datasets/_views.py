@@ -27,7 +27,7 @@ class Subset(Dataset):
         super().__init__()
 
     def _open(self) -> _core.Dataset:
-        return _core.subset(handle_of(self.dataset), np.require(self.indices, np.int64, "CA"))
+        return _core.subset(handle_of(self.dataset), np.require(self.indices, np.int64, ["C", "A"]))
 
 
 class Concat(Dataset):

@@ -1,0 +1,21 @@
+#include "headrace/tools/cli/cli.h"
+
+#include <string>
+#include <vector>
+
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+
+void BindCli(nb::module_& module) {
+  module.def("run_cli", [](const nb::list& arguments) {
+    std::vector<std::string> args;
+    for (const nb::handle argument : arguments)
+      args.push_back(ToPath(argument));
+    return WithoutGil([&] { return RunCli(args); });
+  });
+}
+
+}  // namespace headrace::python
