@@ -97,10 +97,11 @@ def _chart(workloads: Mapping[str, Workload], rows: Mapping[str, Row]) -> str:
     for i, (name, verdict) in enumerate(bars):
         y = top + step * i
         start, end = sorted([at(1), at(verdict.ratio)])
+        length = end - start
         colour = "#e69f00" if verdict.outcome == "missed" else "#3b8ec9"
         parts += [
             text(left - 10, y + 12, f"{name}, against {verdict.peer}", "end"),
-            f'<rect x="{start}" y="{y + 2}" width="{end - start:.1f}" height="12" fill="{colour}"/>',
+            f'<rect x="{start}" y="{y + 2}" width="{length:.1f}" height="12" fill="{colour}"/>',
             line(at(verdict.target), y, y + 16, "#1f2328", 2),
             text(max(end, at(verdict.target)) + 6, y + 12, f"{_number(verdict.ratio)}x", "start"),
         ]

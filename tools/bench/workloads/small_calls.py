@@ -18,3 +18,6 @@ def _add(name: str, ours: Callable[[], Any], numpys: Callable[[], Any]) -> None:
 
 _add("cast", lambda: hr.cast(x, np.float16), lambda: np.astype(x, np.float16))
 _add("transpose", lambda: hr.transpose(x, (2, 0, 1)), lambda: np.transpose(x, (2, 0, 1)).copy())
+_add("reshape", lambda: hr.reshape(x, (4, 6)), lambda: np.reshape(x, (4, 6)))
+_add("pad", lambda: hr.pad(x, 1, "reflect"), lambda: np.pad(x, 1, "reflect"))
+_add("percentile", lambda: hr.percentile(x, 30), lambda: np.percentile(x, 30))
