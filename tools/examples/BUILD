@@ -16,3 +16,8 @@ headrace_pytest(
     name = "train_softmax_test",
     data = [":train_softmax"] + glob(["fashion_mnist_excerpt/*"]),
 )
+
+exports_files([
+    "train_cnn.py",
+    "train_distributed.py",
+])
