@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Builds and checks the wheel. Sourced by ./dev after bazel.sh.
+
+# Packs SITE, built for PYTHON, into the folder OUT, and prints the wheel's path.
+pack_wheel() {
+  local tools
+  tools=$(prefix_of wheel)/bin
+  PATH=$tools:$PATH PYTHONPATH=${root:?} "$tools/python" -BPs -m tools.wheel.pack \
+    --site "$1" --python "$2" --out "$3" --prefix "$(prefix_of libs)"
+}
+
+# pip's checkout is gone afterwards, so this leaves no Bazel server or output behind.
+package_for() (
+  local python=$1 out=$2
+  base=$(mktemp -d "${cache:?}/build-XXXXXX")
+  trap 'cd "$root" && bazel --output_base="$base/output" clean --expunge >&2; rm -rf "$base"' EXIT
+  (cd "$root" && bazel --output_base="$base/output" build --symlink_prefix="$base/" \
+    --repo_env=HEADRACE_PYTHON="$python" //tools/python:site >&2)
+  pack_wheel "$base/bin/tools/python/site" "$python" "$out"
+)
+
+# Tests WHEEL as its users meet it. Further arguments are pytest's.
+check_wheel() {
+  need peers lint
+  HEADRACE_WHEEL=$(realpath "$1") HEADRACE_CLEAN_PYTHON=$(prefix_of wheel)/bin/python \
+  HEADRACE_MYPY=$(prefix_of lint)/bin/mypy HEADRACE_PREFIX=$(prefix_of libs) \
+    "$(prefix_of peers)/bin/python" -BI -m pytest -q -p no:cacheprovider \
+    "$root/tools/wheel/wheel_test.py" "${@:2}"
+}
+
+package() {
+  local python="" out=$root/dist check=false wheel
+  while (($# > 0)) && ! $check; do
+    case $1 in
+      --python) python=$(command -v "${2:-}") || die "--python needs an interpreter" && shift ;;
+      --out) out=$(realpath -m "${2:?--out needs a folder}") && shift ;;
+      --check) check=true ;;
+      *) die "usage: ./dev package [--python INTERPRETER] [--out FOLDER] [--check [PYTEST_ARGS]]" ;;
+    esac
+    shift
+  done
+  [[ -z $python ]] || ! $check || die "--check is for the abi3 wheel, so it takes no --python"
+  need wheel
+  use_bazel
+  if [[ -n $python ]]; then
+    wheel=$(package_for "$(realpath --no-symlinks "$python")" "$out")
+  else
+    build_quietly //tools/python:site
+    wheel=$(pack_wheel "$root/bazel-bin/tools/python/site" "$(prefix_of libs)/bin/python" "$out")
+  fi
+  echo "$wheel"
+  if $check; then check_wheel "$wheel" "$@"; fi
+}

@@ -1,0 +1,25 @@
+"""The licences of what a wheel bundles, from the packages that the pinned prefix was made of."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+# Compiled into the module itself.
+_COMPILED_IN = {"dlpack", "fast_float", "nanobind", "nlohmann_json"}
+
+
+def copy(prefix: Path, bundled: Iterable[Path], destination: Path) -> None:
+    """Makes a folder in `destination` for each package that has a part in the wheel."""
+    records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
+    owners = {file: record["name"] for record in records for file in record["files"]}
+    # auditwheel has made libpng16.so.16.59.0 into libpng16-0123abcd.so.16.59.0.
+    originals = (re.sub(r"-[0-9a-f]{8}(?=\.so)", "", library.name) for library in bundled)
+    wanted = _COMPILED_IN | {owners[f"lib/{name}"] for name in originals}
+    packages = {record["name"]: record["extracted_package_dir"] for record in records}
+    for name in wanted:
+        source = Path(packages[name], "info/licenses")
+        if not source.is_dir():
+            raise SystemExit(f"{source} is gone. Remove {prefix}, so that it is installed again.")
+        shutil.copytree(source, destination / name)

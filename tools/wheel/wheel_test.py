@@ -1,0 +1,135 @@
+"""The wheel as its users meet it. Run by `./dev package --check`; it needs a package index."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+WHEEL = Path(os.environ["HEADRACE_WHEEL"])
+PREFIX = os.environ["HEADRACE_PREFIX"]
+OPENCV = "opencv-python-headless==5.0.0.93"
+
+# Writes a small MNIST, and streams it on two threads.
+MAIN_JOB = """
+import gzip, numpy as np, headrace as hr
+images = np.random.default_rng(0).integers(0, 256, (100, 28, 28), np.uint8)
+labels = np.arange(100, dtype=np.uint8) % 10
+for name, array in [("images-idx3", images), ("labels-idx1", labels)]:
+    header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
+    with gzip.open(f"train-{name}-ubyte.gz", "wb") as file:
+        file.write(header + array.tobytes())
+seen = 0
+dataset = hr.datasets.MNIST(".")
+for batch in hr.Loader(dataset, "to_tensor()", batch_size=16, shuffle=True, threads=2):
+    assert (batch.data[:, 0] == images[batch.indices] / np.float32(255)).all()
+    assert (batch.labels == labels[batch.indices]).all()
+    seen += len(batch.indices)
+assert seen == 100
+noise = np.random.default_rng(0).random(10**6)
+assert hr.percentile(noise, 30) == np.percentile(noise, 30)
+"""
+
+NEIGHBOURS = """
+for suffix in ("jpg", "png", "webp"):
+    PIL.Image.fromarray(np.dstack(images[:3])).save(f"a.{suffix}")
+    pixels = hr.decode_image(f"a.{suffix}")
+    assert (pixels == np.asarray(PIL.Image.open(f"a.{suffix}"))).all()
+    assert cv2.imread(f"a.{suffix}").shape == pixels.shape
+assert cv2.resize(np.ones((999, 999), np.uint8), (500, 500)).all()
+x, _ = next(iter(hr.Loader(hr.datasets.MNIST("."), batch_size=50, framework="torch")))
+assert torch.nn.functional.conv2d(x, torch.ones(1, 1, 28, 28)).flatten().tolist() == [
+    image.sum() for image in images[:50]
+]
+"""
+
+
+def run(*command, cwd, **env):
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "LD_", "HEADRACE"))}
+    done = subprocess.run(command, cwd=cwd, env=kept | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """A new environment with the wheel and what it requires."""
+    folder = tmp_path_factory.mktemp("venv")
+    run(os.environ["HEADRACE_CLEAN_PYTHON"], "-m", "venv", folder, cwd=folder)
+    run(folder / "bin/pip", "install", "--no-compile", WHEEL, cwd=folder)
+    return folder
+
+
+def test_is_one_small_abi3_manylinux_wheel():
+    (glibc,) = re.findall(r"-cp312-abi3-manylinux_2_(\d+)_x86_64\.whl$", WHEEL.name)
+    assert int(glibc) <= 35
+    assert WHEEL.stat().st_size < 15e6
+
+
+def test_has_the_licences_of_what_it_bundles():
+    names = zipfile.ZipFile(WHEEL).namelist()
+    licensed = {name.split("/")[2] for name in names if ".dist-info/licenses/" in name}
+    assert licensed >= {"LICENSE", "libabseil", "libhwy", "libjpeg-turbo", "nanobind", "tbb"}
+    assert not [name for name in names if re.search(r"libs/lib(curl|ssl|stdc\+\+)", name)]
+
+
+def test_requires_numpy_alone(venv):
+    installed = json.loads(run(venv / "bin/pip", "list", "--format=json", cwd=venv))
+    assert {package["name"] for package in installed} == {"headrace", "numpy", "pip"}
+
+
+def test_runs_the_main_job_with_nothing_from_the_build(venv, tmp_path):
+    program = MAIN_JOB + "print(open('/proc/self/maps').read())"
+    mapped = run(venv / "bin/python", "-c", program, cwd=tmp_path, PATH="/usr/bin:/bin")
+    assert "headrace.libs/libtbb" in mapped
+    assert PREFIX not in mapped and f"{ROOT}/" not in mapped
+
+
+def test_has_the_command(venv):
+    version = WHEEL.name.split("-")[1]
+    assert version in run(venv / "bin/headrace", "info", cwd=venv)
+    assert subprocess.run([venv / "bin/headrace", "no-such-command"]).returncode == 2
+
+
+def test_mypy_accepts_a_users_program(venv, tmp_path):
+    program = shutil.copy(ROOT / "tools/python/tests/typed_program.py", tmp_path)
+    python = venv / "bin/python"
+    run(
+        os.environ["HEADRACE_MYPY"],
+        "--strict",
+        "--python-executable",
+        python,
+        program,
+        cwd=tmp_path,
+    )
+    run(python, program, cwd=tmp_path)
+
+
+def test_bundled_symbols_have_private_names(venv):
+    libraries = [*venv.rglob("headrace.libs/*"), *venv.rglob("headrace/_core*.so")]
+    symbols = run(f"{PREFIX}/bin/x86_64-conda-linux-gnu-nm", "-Dj", *libraries, cwd=venv).split()
+    for start in ("jpeg_", "png_", "WebP", "libdeflate_", "_ZN3hwy", "_ZN3tbb", "_ZN4absl"):
+        assert any(symbol.startswith(f"headrace_{start}") for symbol in symbols), start
+        assert not [symbol for symbol in symbols if symbol.startswith(start)]
+
+
+@pytest.fixture(scope="module")
+def beside_peers(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile")
+    run(*pip, "--target", folder, WHEEL, OPENCV, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "order", ["headrace, torch, PIL.Image, cv2", "cv2, PIL.Image, torch, headrace"]
+)
+def test_lives_beside_pytorch_pillow_and_opencv(beside_peers, tmp_path, order):
+    program = f"import {order}\n{MAIN_JOB}{NEIGHBOURS}"
+    run(sys.executable, "-c", program, cwd=tmp_path, PYTHONPATH=str(beside_peers))
