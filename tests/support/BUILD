@@ -3,9 +3,13 @@ load("//tools/build_defs:cc.bzl", "headrace_library")
 headrace_library(
     name = "main",
     testonly = True,
-    srcs = ["main.cc"],
+    srcs = [
+        "main.cc",
+        "sanitizer_options.cc",
+    ],
     visibility = ["//:from_core"],
     deps = ["//third_party:gtest"],
+    alwayslink = True,
 )
 
 headrace_library(
