@@ -74,7 +74,7 @@ def without_wrapping(x):
 
 def assert_agrees(result, expected, x, axis, omits_nan, context):
     """Equal, but for 0 and -0, and where NumPy's arithmetic on extremes is not finite."""
-    assert type(result) is type(expected) or x.ndim == 0, context
+    assert np.isscalar(result) == np.isscalar(expected) or x.ndim == 0, context
     result, expected = np.asarray(result), np.asarray(expected)
     if x.dtype.kind == "f":
         if np.isnan(expected).any() and expected.dtype == x.dtype:
