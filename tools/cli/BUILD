@@ -92,6 +92,7 @@ headrace_library(
         "export.cc",
         "info.cc",
         "inspect.cc",
+        "op.cc",
         "ops.cc",
         "preview.cc",
     ],
@@ -103,6 +104,7 @@ headrace_library(
         ":stream",
         ":value_summary",
         "//core:threads",
+        "//core:value_parser",
         "//core:version",
         "//core:wrap_text",
         "//datasets/codecs/npy",
@@ -115,10 +117,16 @@ headrace_library(
         "//kernels/cast",
         "//kernels/registry",
         "//kernels/simd:target",
+        "//tools/figures:figure",
     ],
 )
 
 headrace_pytest(
     name = "cli_test",
+    data = [":headrace"],
+)
+
+headrace_pytest(
+    name = "op_test",
     data = [":headrace"],
 )

@@ -24,6 +24,7 @@ std::vector<Command> AllCommands() {
   std::vector<Command> all;
   all.push_back(cli::InfoCommand());
   all.push_back(cli::OpsCommand());
+  all.push_back(cli::OpCommand());
   all.push_back(cli::InspectCommand());
   all.push_back(cli::PreviewCommand());
   all.push_back(cli::ExportCommand());

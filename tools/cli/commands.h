@@ -9,6 +9,7 @@ namespace headrace::cli {
 
 Command InfoCommand();
 Command OpsCommand();
+Command OpCommand();
 Command InspectCommand();
 Command PreviewCommand();
 Command ExportCommand();

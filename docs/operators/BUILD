@@ -1,0 +1,8 @@
+filegroup(
+    name = "operators",
+    srcs = glob([
+        "*.md",
+        "*.svg",
+    ]),
+    visibility = ["//tools/figures:__pkg__"],
+)
