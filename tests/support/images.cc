@@ -69,6 +69,29 @@ std::string EncodeJpeg(const Tensor& hwc, const JpegSettings& settings) {
   return file;
 }
 
+Tensor DecodeWithLibjpeg(std::string_view file) {
+  jpeg_decompress_struct info;
+  jpeg_error_mgr errors;
+  info.err = jpeg_std_error(&errors);
+  errors.emit_message = [](j_common_ptr, int) {};
+  jpeg_create_decompress(&info);
+  jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(file.data()),
+               file.size());
+  jpeg_read_header(&info, TRUE);
+  info.out_color_space = JCS_RGB;
+  jpeg_start_decompress(&info);
+  Tensor hwc = Tensor::Allocate(DType::kUInt8,
+                                {info.output_height, info.output_width, 3})
+                   .value();
+  while (info.output_scanline < info.output_height) {
+    auto* row = reinterpret_cast<JSAMPLE*>(
+        hwc.mutable_data() + info.output_scanline * hwc.strides()[0]);
+    jpeg_read_scanlines(&info, &row, 1);
+  }
+  jpeg_destroy_decompress(&info);
+  return hwc;
+}
+
 std::string EncodePpm(const Tensor& hwc) {
   return absl::StrCat(
       "P6 ", hwc.shape()[1], " ", hwc.shape()[0], " 255\n",

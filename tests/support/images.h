@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "headrace/core/tensor.h"
 
@@ -28,6 +29,9 @@ struct JpegSettings {
 
 // `hwc` is contiguous: grey, RGB, or CMYK with inverted inks.
 std::string EncodeJpeg(const Tensor& hwc, const JpegSettings& settings = {});
+
+// All of a valid JPEG as RGB, by libjpeg alone.
+Tensor DecodeWithLibjpeg(std::string_view file);
 
 // A binary PPM file of an RGB image.
 std::string EncodePpm(const Tensor& hwc);

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "png_writer",
@@ -45,6 +45,7 @@ headrace_library(
         ":bytes",
         ":orientation",
         "//datasets:dataset",
+        "//datasets/codecs/image/baseline",
         "//third_party:jpeg",
         "//third_party:png",
         "//third_party:webp",
@@ -77,7 +78,18 @@ headrace_test(
         "//core:random",
         "//tests/support:files",
         "//tests/support:images",
+        "//tests/support:simd_test",
         "//tests/support:tensors",
         "//third_party:webp",
+    ],
+)
+
+headrace_benchmark(
+    name = "image_benchmark",
+    srcs = ["image_benchmark.cc"],
+    deps = [
+        ":image",
+        "//datasets/io:file",
+        "//tests/support:images",
     ],
 )

@@ -4,6 +4,7 @@
 
 #include <webp/encode.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -15,6 +16,7 @@
 #include "headrace/datasets/codecs/image/png_writer.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/images.h"
+#include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
 
@@ -160,6 +162,42 @@ TEST(Image, RegionsEqualTheWholeDecode) {
                        {.exif_orientation = true});
   for (const std::string& file : OneFileOfEachKind())
     ExpectRegionsAgree(file, 10);
+}
+
+HEADRACE_SIMD_SUITE(BaselineJpegTest);
+
+TEST_P(BaselineJpegTest, HasLibjpegsBytes) {
+  RandomStream random(4);
+  for (int i = 0; i < 240; ++i) {
+    const Shape shape = {
+        1 + static_cast<int64_t>(random.Below(40)),
+        1 + static_cast<int64_t>(random.Below(i % 2 == 0 ? 20 : 150)),
+        i % 7 == 0 ? 1 : 3};
+    const test::JpegSettings settings = {
+        .quality = std::min(1 + static_cast<int>(random.Below(130)), 100),
+        .across = i % 3 == 0 ? 1 : 2,
+        .down = i % 3 == 2 ? 2 : 1,
+        .restart_interval = i % 4 == 0 ? static_cast<int>(random.Below(12)) : 0,
+        .optimise_codes = i % 5 < 2};
+    std::string file =
+        EncodeJpeg(random.Chance(0.3) ? test::Noise(DType::kUInt8, shape, i)
+                                      : Scene(shape[0], shape[1], shape[2], i),
+                   settings);
+    SCOPED_TRACE(i);
+    ASSERT_TRUE(test::BytesOf(Must(DecodeImage(file))) ==
+                test::BytesOf(test::DecodeWithLibjpeg(file)));
+    ExpectRegionsAgree(file, 3);
+
+    // Also where the coded data is damaged.
+    const size_t data = file.rfind("\xff\xda") + (shape[2] == 1 ? 10 : 14);
+    file[data + random.Below(file.size() - 2 - data)] =
+        static_cast<char>(random.Bits());
+    if (const absl::StatusOr<Tensor> damaged = DecodeImage(file);
+        damaged.ok()) {
+      ASSERT_TRUE(test::BytesOf(*damaged) ==
+                  test::BytesOf(test::DecodeWithLibjpeg(file)));
+    }
+  }
 }
 
 TEST(Image, RegionsOfRealFilesEqualTheWholeDecode) {

@@ -1,10 +1,12 @@
-// JPEG, through libjpeg-turbo with the settings that Pillow uses.
+// JPEG, through libjpeg-turbo with the settings that Pillow uses. The commonest
+// kind has a faster path to the same bytes.
 
 #include <algorithm>
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <optional>
 #include <string_view>
 
 // These need <cstdio>, and each other in this order.
@@ -13,6 +15,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include "headrace/datasets/codecs/image/baseline/baseline.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/jpeg_markers.h"
 #include "headrace/datasets/codecs/image/orientation.h"
@@ -122,6 +125,11 @@ class JpegDecoder final : public ImageDecoder {
     const bool cannot_fail =
         jpeg_input_complete(&info_) || IsLastAndWhole(scan);
     const bool in_part = cannot_fail && !is_lossless() && !smooths_blocks();
+    if (in_part && is_baseline()) {
+      ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> view,
+                            DecodeBaseline(AsBaseline(scan), region, scratch));
+      if (view) return *view;
+    }
     Region part = {0, 0, height_, width_};
     if (in_part) {
       ABSL_RETURN_IF_ERROR(Call([&] { return SkipTo(region, part); }));
@@ -193,6 +201,46 @@ class JpegDecoder final : public ImageDecoder {
         return true;
     }
     return false;
+  }
+
+  bool is_baseline() {
+    if (jpeg_has_multiple_scans(&info_) || info_.arith_code ||
+        info_.scale_denom != 1)
+      return false;
+    if (info_.jpeg_color_space == JCS_GRAYSCALE) return true;
+    if (info_.jpeg_color_space != JCS_YCbCr || info_.max_h_samp_factor > 2 ||
+        info_.max_v_samp_factor > info_.max_h_samp_factor)
+      return false;
+    for (int c = 0; c < 3; ++c) {
+      const jpeg_component_info& channel = info_.comp_info[c];
+      if (info_.cur_comp_info[c] != &channel ||
+          (c > 0 && channel.h_samp_factor * channel.v_samp_factor != 1))
+        return false;
+    }
+    return true;
+  }
+
+  // jpeg_start_decompress has checked the tables, and supplied the standard
+  // codes to a file without any.
+  BaselineJpeg AsBaseline(std::string_view scan) const {
+    const bool grey = info_.num_components == 1;
+    BaselineJpeg jpeg = {.height = height_,
+                         .width = width_,
+                         .channel_count = info_.num_components,
+                         .across = grey ? 1 : info_.max_h_samp_factor,
+                         .down = grey ? 1 : info_.max_v_samp_factor,
+                         .restart_interval = info_.restart_interval,
+                         .scan = scan};
+    const auto codes = [](const JHUFF_TBL* table) {
+      return HuffmanCodes{table->bits + 1, table->huffval};
+    };
+    for (int c = 0; c < jpeg.channel_count; ++c) {
+      const jpeg_component_info& channel = info_.comp_info[c];
+      jpeg.channels[c] = {channel.quant_table->quantval,
+                          codes(info_.dc_huff_tbl_ptrs[channel.dc_tbl_no]),
+                          codes(info_.ac_huff_tbl_ptrs[channel.ac_tbl_no])};
+    }
+    return jpeg;
   }
 
   // Narrows `part`, the pixels to read, to little more than `region`.

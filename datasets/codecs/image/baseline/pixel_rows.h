@@ -1,0 +1,34 @@
+// From coefficients to RGB, in the integer arithmetic of libjpeg's defaults.
+// Each loop works in whole vectors, so it may read and write up to 32 pixels,
+// or one block, past `count`.
+
+#ifndef HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
+#define HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
+
+#include <cstdint>
+
+namespace headrace::internal {
+
+struct PixelLoops {
+  // Turns `count` blocks, kBlockStride apart, into 8 rows of samples, and
+  // zeroes them. False if a value is so large that implementations may differ,
+  // which no image's is.
+  bool (*inverse_dct)(int16_t* blocks, int64_t count, const uint16_t* steps,
+                      uint8_t* out, int64_t row_stride);
+
+  // Doubles `count` chroma samples, with a triangle filter that also reads one
+  // on each side. `far` is the next nearest row, or null if rows are not
+  // doubled.
+  void (*upsample)(const uint8_t* near, const uint8_t* far, int64_t count,
+                   uint8_t* out);
+
+  // Grey has no `cb` and `cr`.
+  void (*to_rgb)(const uint8_t* luma, const uint8_t* cb, const uint8_t* cr,
+                 int64_t count, uint8_t* rgb);
+};
+
+PixelLoops GetPixelLoops();
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
