@@ -10,3 +10,7 @@ load("//tools/python:defs.bzl", "headrace_pytest")
     "operators_test",
     "percentile_test",
 ]]
+
+headrace_pytest(name = "pillow_test")
+
+headrace_pytest(name = "torchvision_test")

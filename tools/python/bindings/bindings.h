@@ -20,6 +20,7 @@ void BindSettings(nb::module_& module);
 void BindOperators(nb::module_& module);
 void BindDatasets(nb::module_& module);
 void BindViews(nb::module_& module);
+void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);
 void BindCli(nb::module_& module);

@@ -11,6 +11,7 @@ NB_MODULE(_core, module) {
   python::BindOperators(module);
   python::BindDatasets(module);
   python::BindViews(module);
+  python::BindImages(module);
   python::BindTransform(module);
   python::BindLoader(module);
   python::BindCli(module);

@@ -13,6 +13,7 @@ from headrace._core import set_num_threads as set_num_threads
 from headrace._core import set_simd_target as set_simd_target
 from headrace._errors import ArgumentError as ArgumentError
 from headrace._errors import DataError as DataError
+from headrace._images import decode_image as decode_image
 from headrace._loader import Batch as Batch
 from headrace._loader import Loader as Loader
 from headrace._loader import LoaderStats as LoaderStats

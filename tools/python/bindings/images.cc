@@ -1,0 +1,60 @@
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/io/bytes.h"
+#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+namespace {
+
+nb::object DecodeBytes(const nb::bytes& file, const nb::dict& keywords) {
+  const auto options = ToParams<ImageOptions>(keywords, "decode_image");
+  const std::string_view bytes(file.c_str(), file.size());
+  const absl::StatusOr<Tensor> image =
+      WithoutGil([&] { return DecodeImage(bytes, options); });
+  Check(WithContext(image.status(), "decode_image"));
+  return ToNumpy(*image);
+}
+
+nb::object DecodeFile(nb::handle path, const nb::dict& keywords) {
+  const auto options = ToParams<ImageOptions>(keywords, "decode_image");
+  const std::string location = ToPath(path);
+  const Tensor file = Unwrap(WithoutGil([&] { return ReadFile(location); }));
+  const absl::StatusOr<Tensor> image =
+      WithoutGil([&] { return DecodeImage(AsText(file), options); });
+  Check(WithContext(image.status(), Printable(location)));
+  return ToNumpy(*image);
+}
+
+DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
+                        const nb::dict& keywords) {
+  const auto options = ToParams<PhotoOptions>(keywords, "ImageFiles");
+  std::vector<std::string> locations;
+  for (const nb::handle path : paths) locations.push_back(ToPath(path));
+  const Tensor targets = ToTensor(labels, "labels");
+  return {Unwrap(
+      WithoutGil([&] { return OpenImageFiles(locations, targets, options); }))};
+}
+
+}  // namespace
+
+void BindImages(nb::module_& module) {
+  module.def("decode_bytes", DecodeBytes);
+  module.def("decode_file", DecodeFile, nb::arg().none(), nb::arg());
+  module.def("image_files", FromFiles, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("describe_images", [] {
+    return nb::make_tuple(
+        Declaration("decode_image", "", DescribeParams<ImageOptions>()),
+        Declaration("ImageFiles", "", DescribeParams<PhotoOptions>()));
+  });
+}
+
+}  // namespace headrace::python

@@ -1,0 +1,39 @@
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from headrace import _core
+from headrace._errors import ArgumentError
+from headrace._images import document_options
+from headrace._types import ArrayLike, PathLike
+from headrace.datasets._dataset import Dataset
+
+
+class ImageFiles(Dataset):
+    """Images from a list of files.
+
+    Parameters
+    ----------
+    paths : list[str | os.PathLike]
+        One file for each sample.
+    labels : array
+        One for each path, of any shape. Integer scalars leave as int64.
+    """
+
+    __module__ = "headrace.datasets"
+
+    def __init__(self, paths: Iterable[PathLike], labels: ArrayLike, **options: Any) -> None:
+        if isinstance(paths, str | bytes | os.PathLike):
+            raise ArgumentError("paths: expected a list of paths, found one path")
+        here = os.getcwd()
+        self._paths = [os.path.join(here, os.fsdecode(path)) for path in paths]
+        self._labels = labels
+        self._options = options
+        super().__init__()
+        self._options["dtype"] = self.dtype
+
+    def _open(self) -> _core.Dataset:
+        return _core.image_files(self._paths, self._labels, self._options)
+
+
+document_options(ImageFiles, _core.describe_images()[1].params_doc)
