@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVa
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 from headrace.datasets._reader import Reader
 
-__all__ = ['Cifar10', 'Cifar100', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'MNIST', 'TarShards']
+__all__ = ['Cifar10', 'Cifar100', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'MNIST', 'TarShards', 'UCIHousing']
 
 class Cifar10(Reader):
     def __init__(
@@ -28,6 +28,38 @@ class Cifar100(Reader):
         dtype: DTypeLike | None = None,
     ) -> None:
         'Colour images of 100 classes in 20 groups, 32x32.'
+
+class Csv(Reader):
+    def __init__(
+        self,
+        path: PathLike,
+        target: str | SupportsIndex | Sequence[str | SupportsIndex] | Array = [],
+        features: str | SupportsIndex | Sequence[str | SupportsIndex] | Array = [],
+        exclude: str | SupportsIndex | Sequence[str | SupportsIndex] | Array = [],
+        categorical: str | SupportsIndex | Sequence[str | SupportsIndex] | Array = [],
+        one_hot: bool = False,
+        missing: Literal['error', 'drop', 'fill', 'keep'] = 'error',
+        fill: Literal['mean', 'median'] = 'mean',
+        fill_value: SupportsFloat | None = None,
+        scale: Literal['range', 'deviation', 'percentiles'] | None = None,
+        percentiles: SupportsFloat | Sequence[SupportsFloat] | Array = [25.0, 75.0],
+        statistics: str | None = None,
+        save_statistics: str | None = None,
+        mode: Literal['train', 'test'] = 'train',
+        test_fraction: SupportsFloat = 0.0,
+        seed: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        header: bool | None = None,
+        skip_lines: SupportsIndex | None = None,
+        skip_after_header: SupportsIndex = 0,
+        missing_values: str | Sequence[str] | None | Array = None,
+        max_line_bytes: SupportsIndex = 16777216,
+        max_columns: SupportsIndex = 1048576,
+    ) -> None:
+        'Any numeric table in delimited text.'
 
 class EMNIST(Reader):
     def __init__(
@@ -95,3 +127,21 @@ class TarShards(Reader):
         dtype: DTypeLike | None = None,
     ) -> None:
         'WebDataset shards of images, by path, glob or brace pattern.'
+
+class UCIHousing(Reader):
+    def __init__(
+        self,
+        path: PathLike,
+        mode: Literal['train', 'test'] = 'train',
+        dtype: DTypeLike | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        header: bool | None = None,
+        skip_lines: SupportsIndex | None = None,
+        skip_after_header: SupportsIndex = 0,
+        missing_values: str | Sequence[str] | None | Array = None,
+        max_line_bytes: SupportsIndex = 16777216,
+        max_columns: SupportsIndex = 1048576,
+    ) -> None:
+        'Boston house prices: 13 normalised features and a target.'
