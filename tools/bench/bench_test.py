@@ -68,4 +68,14 @@ def test_a_partial_update_keeps_the_other_rows_and_the_prose(tmp_path):
 
 def test_a_quick_run_races_in_real_processes(capsys):
     assert main.main(["--quick", "^tiny_cast$"]) == 0
-    assert "  NumPy " in capsys.readouterr().out
+    assert "ran: headrace; NumPy" in capsys.readouterr().out
+
+
+def test_a_contender_that_crashes_fails_the_run(capfd, tmp_path):
+    assert main.main(["^first_batch$", "--fashion-mnist", str(tmp_path)]) == 1
+    assert "FAILED: headrace has crashed" in capfd.readouterr().out
+
+
+def test_a_workload_without_its_data_is_skipped(capsys, tmp_path):
+    assert main.main(["^first_batch$", "--fashion-mnist", str(tmp_path / "absent")]) == 0
+    assert "skipped: " in capsys.readouterr().out

@@ -35,14 +35,14 @@ __all__ = ["Image", "dali", "hr", "library_of", "pandas", "polars", "torch", "to
 class Library:
     # Imported before memory is counted. The first one's version goes on the page.
     modules: tuple[str, ...]
-    set_threads: Callable[[int], object] = lambda _: None
+    configure: Callable[[int], object] = lambda _: None
     prefix: str = "peers"
     name: str | None = None
 
     def load(self, threads: int) -> str:
         os.environ["POLARS_MAX_THREADS"] = str(threads)
         modules = [importlib.import_module(module) for module in self.modules]
-        self.set_threads(threads)
+        self.configure(threads)
         return f"{self.name or self.modules[0]} {modules[0].__version__}"
 
 
@@ -51,7 +51,8 @@ LIBRARIES = {
     "DALI": Library(("nvidia.dali",), prefix="dali", name="DALI"),
     # Its workers do the work, and threads in the parent would only compete with them.
     "DataLoader": Library(
-        ("torchvision", "torchvision.transforms.v2"), lambda _: torch.set_num_threads(1)
+        ("torchvision", "torchvision.transforms.v2"),
+        lambda _: (torch.set_num_threads(1), torch.manual_seed(0)),
     ),
     "floor": Library(("numpy",), name="NumPy"),
     "NumPy": Library(("numpy",), name="NumPy"),

@@ -1,90 +1,21 @@
 """Times headrace and its peers in turn, and checks that their results agree."""
 
 import argparse
-import json
 import os
-import pickle
-import platform
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from tools.bench import report
-from tools.bench.agreement import disagreement
-from tools.bench.libraries import hr, library_of
-from tools.bench.measure import Report
-from tools.bench.results import Row
-from tools.bench.workload import FLOOR, OURS, Run, Unavailable, Workload, all_workloads
+from tools.bench.race import Failure, machine, race
+from tools.bench.workload import Run, Unavailable, all_workloads
 
 _ROOT = Path(__file__).parents[2]
 _SOURCES = {
     "fashion-mnist": "/usr/share/datasets/fashion-mnist",
     "photos": f"{os.environ.get('HEADRACE_TEST_DATA', _ROOT.parent / 'shared/data')}/photos",
 }
-
-
-class Failure(Exception):
-    """A contender has crashed, or its result is not headrace's."""
-
-
-def _machine() -> str:
-    model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    cpu = model[1] if model else platform.machine()
-    return f"{cpu}, {len(os.sched_getaffinity(0))} CPUs, SIMD target {hr.get_simd_target()}"
-
-
-def _python_for(contender: str) -> Path | None:
-    prefix = os.environ.get(f"HEADRACE_{library_of(contender).prefix.upper()}_PREFIX")
-    python = Path(prefix or "", "bin/python")
-    return python if prefix and python.exists() else None
-
-
-def _measure(workload: Workload, contender: str, run: Run) -> Report:
-    output = run.scratch / "report.pickle"
-    settings = json.dumps([run.quick, str(run.scratch), run.sources])
-    python = str(_python_for(contender))
-    command = [
-        python,
-        "-P",
-        "-m",
-        "tools.bench.measure",
-        workload.name,
-        contender,
-        settings,
-        str(output),
-    ]
-    # OpenBLAS's idle threads would spin beside the timed ones.
-    done = subprocess.run(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-    if done.returncode != 0:
-        raise Failure(f"{contender} ended with status {done.returncode}")
-    measured = Report(**pickle.loads(output.read_bytes()))
-    if measured.unavailable:
-        raise Unavailable(measured.unavailable)
-    return measured
-
-
-def race(workload: Workload, run: Run, only: str = "") -> Row:
-    """Measures headrace, then each other contender whose name matches `only`."""
-    ours = _measure(workload, OURS, run)
-    timings = dict(ours.timings)
-    for name in ours.contenders:
-        if name == OURS or not re.search(only, name):
-            continue
-        if _python_for(name) is None:
-            print(f"  {name} is left out: its prefix is not installed")
-            continue
-        theirs = _measure(workload, name, run)
-        timings |= theirs.timings
-        if not name.startswith(FLOOR):
-            # A quick run has too few samples for their statistics to settle.
-            tolerance = workload.tolerance.get(name)
-            if run.quick and tolerance is not None and theirs.timings[name].samples:
-                tolerance *= 10
-            if problem := disagreement(ours.result, theirs.result, tolerance):
-                raise Failure(f"{name} and headrace disagree: {problem}")
-    return Row(_machine(), timings)
 
 
 def _print(lines: list[list[str]]) -> None:
@@ -122,8 +53,8 @@ def main(argv: list[str]) -> int:
     rows, failed = {}, []
     with tempfile.TemporaryDirectory(prefix="headrace-bench-") as scratch:
         run = Run(options.quick, Path(scratch), sources)
-        if not options.list:
-            print(_machine())
+        if not (options.list or options.quick):
+            print(machine())
             _print([report.COLUMNS])
         for name, workload in workloads.items():
             if not re.search(options.filter, name):
@@ -133,7 +64,10 @@ def main(argv: list[str]) -> int:
                 continue
             try:
                 rows[name] = race(workload, run, options.peers)
-                _print(report.cells(workload, rows[name]))
+                if options.quick:
+                    print(f"  ran: {'; '.join(rows[name].timings)}")
+                else:
+                    _print(report.cells(workload, rows[name]))
             except Unavailable as reason:
                 print(f"  skipped: {reason}")
             except Failure as failure:

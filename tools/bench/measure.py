@@ -1,15 +1,12 @@
-"""Measures one contender of one workload, as a process of its own."""
+"""One contender of one workload, as a process that race.py drives."""
 
-import json
 import math
 import multiprocessing
-import pickle
-import statistics
 import sys
 import time
 import timeit
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +14,15 @@ import numpy as np
 
 from tools.bench.agreement import summarize_pass
 from tools.bench.libraries import hr, library_of
-from tools.bench.results import Timing
-from tools.bench.workload import OURS, Epochs, Run, Unavailable, Workload, all_workloads
+from tools.bench.workload import OURS, Epochs, Run, Unavailable, all_workloads
 
-_LEAST_SECONDS = 0.6
-_LEAST_REPEATS = 3
-_SHORTEST_SAMPLE = 0.002
+# Quick calls are timed in runs this long, which hides the clock's own cost.
+_SAMPLE_SECONDS = 0.002
 
-
-@dataclass
-class Report:
-    contenders: list[str] = field(default_factory=list)
-    timings: dict[str, Timing] = field(default_factory=dict)
-    result: Any = None
-    unavailable: str = ""
+# Other settings of headrace, which a group may ask for.
+TWO_THREADS = f"{OURS}, 2 threads"
+AVX2 = f"{OURS}, AVX2"
+_VARIANTS = {TWO_THREADS: lambda: hr.set_num_threads(2), AVX2: lambda: hr.set_simd_target("avx2")}
 
 
 def _kilobytes(path: str, key: str) -> int:
@@ -53,74 +45,61 @@ class _Memory:
         return 1024 * (max(0, _kilobytes("/proc/self/status", "VmHWM") - self._start) + workers)
 
 
-def _time(call: Callable[[], object], quick: bool) -> tuple[float, float]:
-    """The median seconds of a call, and their spread."""
-    timer = timeit.Timer(call)
-    times = [timer.timeit(1)]
-    calls = 1
-    while not quick and times[0] * calls < _SHORTEST_SAMPLE:
-        calls = math.ceil(1.5 * _SHORTEST_SAMPLE / times[0])
-        times = [timer.timeit(calls) / calls]
-    deadline = time.monotonic() + (0 if quick else _LEAST_SECONDS)
-    while len(times) < _LEAST_REPEATS or time.monotonic() < deadline:
-        times.append(timer.timeit(calls) / calls)
-    low, median, high = statistics.quantiles(times, method="inclusive")
-    return median, (high - low) / median
-
-
 def _drain(batches: Iterable[Any]) -> None:
     for _data, _labels in batches:
         pass
 
 
-def _variants() -> Iterator[str]:
-    """Puts headrace in each of the other settings that the page reports."""
-    hr.set_num_threads(2)
-    yield f"{OURS}, 2 threads"
-    hr.set_num_threads(1)
-    if hr.get_simd_target() != "avx2" and "avx2" in hr.available_simd_targets():
-        hr.set_simd_target("avx2")
-        yield f"{OURS}, AVX2"
+class Contender:
+    def start(self, workload_name: str, name: str, run: Run) -> tuple[str, list[str], float]:
+        """Sets up and runs once. Gives the library, every contender's name and the seconds."""
+        workload = all_workloads()[workload_name]
+        library = library_of(name).load(workload.group.threads)
+        if name in _VARIANTS:
+            _VARIANTS[name]()
+            name = OURS
+        contenders = workload.contenders(run)
+        contender = contenders[name]
+        self._memory = _Memory()
+        self._result: Callable[[], Any]
+        if isinstance(contender, Epochs):
+            batches = contender.make()
+            self._timer = timeit.Timer(lambda: _drain(batches))
+            self._result = lambda: summarize_pass(batches)
+        else:
+            self._timer = timeit.Timer(contender)
+            self._result = lambda: np.asarray(contender())
+        self._seconds = self._timer.timeit(1)
+        return library, list(contenders), self._seconds
+
+    def take_turn(self, seconds: float) -> list[float]:
+        """Times of one call or pass each, for this long and at least once."""
+        deadline = time.monotonic() + seconds
+        times: list[float] = []
+        while not times or time.monotonic() < deadline:
+            calls = math.ceil(_SAMPLE_SECONDS / self._seconds)
+            self._seconds = self._timer.timeit(calls) / calls
+            times.append(self._seconds)
+        return times
+
+    def finish(self) -> tuple[int, Any]:
+        """The peak bytes so far, and a result to compare."""
+        return self._memory.peak_bytes(), self._result()
 
 
-def measure(workload: Workload, name: str, run: Run) -> Report:
-    library = library_of(name).load(workload.group.threads)
-    contenders = workload.contenders(run)
-    contender = contenders[name]
-    report = Report(list(contenders))
-    memory = _Memory()
-    samples = None
-    if isinstance(contender, Epochs):
-        batches = contender.make()
-        _drain(batches)
-        call: Callable[[], Any] = lambda: _drain(batches)  # noqa: E731
-    else:
-        call = contender
-        call()
-
-    seconds, spread = _time(call, run.quick)
-    peak_bytes = memory.peak_bytes()
-    if isinstance(contender, Epochs):
-        report.result = summarize_pass(batches)
-        samples = report.result.samples
-    else:
-        report.result = np.asarray(call())
-    report.timings[name] = Timing(library, seconds, spread, peak_bytes, samples)
-    if name == OURS and workload.group.variants:
-        for variant in _variants():
-            seconds, spread = _time(call, run.quick)
-            report.timings[variant] = Timing(library, seconds, spread, memory.peak_bytes(), samples)
-    return report
-
-
-def main(workload: str, contender: str, settings: str, output: str) -> None:
-    quick, scratch, sources = json.loads(settings)
-    try:
-        report = measure(all_workloads()[workload], contender, Run(quick, Path(scratch), sources))
-    except Unavailable as reason:
-        report = Report(unavailable=str(reason))
-    Path(output).write_bytes(pickle.dumps(vars(report)))
+def serve(connection: Connection) -> None:
+    """Calls the methods that the other end names, until it hangs up."""
+    contender = Contender()
+    while True:
+        try:
+            method, arguments = connection.recv()
+        except EOFError:
+            return
+        try:
+            connection.send(getattr(contender, method)(*arguments))
+        except Unavailable as reason:
+            connection.send(reason)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    serve(Connection(int(sys.argv[1])))

@@ -134,6 +134,8 @@ def augmented_cifar(run: Run) -> Contenders:
     # Rows grow brighter downwards, so a wrong padding or crop moves the statistics.
     images = run.random(np.uint8, 50_000, 3, 32, 32) // 2
     images += np.arange(0, 128, 4, dtype=np.uint8)[:, None]
+    if run.quick:
+        images = np.tile(images, (20, 1, 1, 1))  # Enough draws for those to settle.
     labels = np.arange(len(images)) % 10
 
     def by_hand(threads: int) -> _NumpyLoader:
