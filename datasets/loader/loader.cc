@@ -46,6 +46,10 @@ class Loader::Impl {
   const LoaderOptions& options() const { return recipe_.options; }
   int64_t epoch() const { return cursor_.epoch; }
 
+  bool Forked() const {
+    return pipeline_ != nullptr && generation_ != internal::ForkGeneration();
+  }
+
   int64_t size() const {
     return (recipe_.order.length() +
             (options().drop_last ? 0 : StepLength() - 1)) /
@@ -157,10 +161,6 @@ class Loader::Impl {
   bool HasStepAt(int64_t position) const {
     return recipe_.order.length() - position >=
            (options().drop_last ? StepLength() : 1);
-  }
-
-  bool Forked() const {
-    return pipeline_ != nullptr && generation_ != internal::ForkGeneration();
   }
 
   absl::Status CheckNotForked() const {
@@ -315,7 +315,7 @@ Loader::Iterator& Loader::Iterator::operator++() {
   absl::StatusOr<std::optional<Batch>> next = loader_->Next();
   if (!next.ok()) {
     current_.emplace(next.status());
-    if (absl::IsFailedPrecondition(next.status())) loader_ = nullptr;
+    if (loader_->impl_->Forked()) loader_ = nullptr;  // Or it would never end.
   } else if (next->has_value()) {
     current_.emplace(**std::move(next));
   }

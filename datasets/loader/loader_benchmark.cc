@@ -3,12 +3,14 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <thread>
 
+#include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/loader/loader.h"
@@ -49,9 +51,8 @@ double ResidentMegabytes() {
   return static_cast<double>(pages * getpagesize()) / 1e6;
 }
 
-double Entries(const char* folder) {
-  return static_cast<double>(
-      std::distance(std::filesystem::directory_iterator(folder), {}));
+int64_t Entries(const char* folder) {
+  return std::distance(std::filesystem::directory_iterator(folder), {});
 }
 
 // `serial_share` is the caller's part of all CPU time. Its inverse estimates
@@ -147,33 +148,35 @@ void BillionSamples(benchmark::State& state, bool resume) {
   state.counters["resident_mb"] = ResidentMegabytes();
 }
 
-// One loader that lives on, and a new one dropped in mid-epoch beside it on
-// each turn. Each repetition is a minute, and its counters must stay flat:
-//   --benchmark_filter=Soak --benchmark_repetitions=10
+// Ten minutes of one loader that lives on, and of a new one dropped in
+// mid-epoch beside it on each turn. Prints what must stay flat, once a minute.
+// Run it with
+// --benchmark_filter=Soak.
 void Soak(benchmark::State& state) {
-  static const DatasetPtr photos = OpenPhotos(state);
-  if (photos == nullptr)
-    return state.SkipWithMessage("HEADRACE_PHOTOS is not set");
-  static const DatasetPtr small = NoiseImages({5000, 3, 32, 32});
-  static Loader lasting =
+  const DatasetPtr photos = OpenPhotos(state);
+  if (photos == nullptr) return;
+  const DatasetPtr small = NoiseImages({5000, 3, 32, 32});
+  Loader lasting =
       Loader::Create(photos, {.transform = absl::StrCat(kPhoto, kColour),
                               .batch_size = 32,
                               .shuffle = true})
           .value();
+  int64_t turns = 0;
   for (auto _ : state) {
-    if (!lasting.Next().value()) ABSL_CHECK_OK(lasting.StartPass());
-    Loader brief =
-        Loader::Create(small, {.transform = absl::StrCat(kCifar, kColour),
-                               .batch_size = 256,
-                               .shuffle = true})
-            .value();
-    ABSL_CHECK_OK(brief.Next());
+    const auto end = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+    for (; std::chrono::steady_clock::now() < end; ++turns) {
+      if (!lasting.Next().value()) ABSL_CHECK_OK(lasting.StartPass());
+      Loader brief =
+          Loader::Create(small, {.transform = absl::StrCat(kCifar, kColour),
+                                 .batch_size = 256,
+                                 .shuffle = true})
+              .value();
+      ABSL_CHECK_OK(brief.Next());
+    }
+    absl::FPrintF(stderr, "%d turns: %.1f MB, %d threads, %d descriptors\n",
+                  turns, ResidentMegabytes(), Entries("/proc/self/task"),
+                  Entries("/proc/self/fd"));
   }
-  while (lasting.Next().value()) {
-  }
-  state.counters["resident_mb"] = ResidentMegabytes();
-  state.counters["threads"] = Entries("/proc/self/task");
-  state.counters["descriptors"] = Entries("/proc/self/fd");
 }
 
 BENCHMARK(FashionSized)
@@ -204,7 +207,7 @@ BENCHMARK_CAPTURE(BillionSamples, resume, true)
     ->Arg(1'000'000'000)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
-BENCHMARK(Soak)->MinTime(60)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(Soak)->Iterations(10)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace headrace
