@@ -69,7 +69,7 @@ std::string EncodeJpeg(const Tensor& hwc, const JpegSettings& settings) {
   return file;
 }
 
-Tensor DecodeWithLibjpeg(std::string_view file) {
+Tensor DecodeWithLibjpeg(std::string_view file, int scale) {
   jpeg_decompress_struct info;
   jpeg_error_mgr errors;
   info.err = jpeg_std_error(&errors);
@@ -79,6 +79,8 @@ Tensor DecodeWithLibjpeg(std::string_view file) {
                file.size());
   jpeg_read_header(&info, TRUE);
   info.out_color_space = JCS_RGB;
+  info.scale_num = 1;
+  info.scale_denom = scale;
   jpeg_start_decompress(&info);
   Tensor hwc = Tensor::Allocate(DType::kUInt8,
                                 {info.output_height, info.output_width, 3})

@@ -30,8 +30,8 @@ struct JpegSettings {
 // `hwc` is contiguous: grey, RGB, or CMYK with inverted inks.
 std::string EncodeJpeg(const Tensor& hwc, const JpegSettings& settings = {});
 
-// All of a valid JPEG as RGB, by libjpeg alone.
-Tensor DecodeWithLibjpeg(std::string_view file);
+// All of a valid JPEG as RGB, by libjpeg alone, at 1/scale of its size.
+Tensor DecodeWithLibjpeg(std::string_view file, int scale = 1);
 
 // A binary PPM file of an RGB image.
 std::string EncodePpm(const Tensor& hwc);

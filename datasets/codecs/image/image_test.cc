@@ -187,6 +187,11 @@ TEST_P(BaselineJpegTest, HasLibjpegsBytes) {
     ASSERT_TRUE(test::BytesOf(Must(DecodeImage(file))) ==
                 test::BytesOf(test::DecodeWithLibjpeg(file)));
     ExpectRegionsAgree(file, 3);
+    const int scale = 2 << random.Below(3);
+    if (const int64_t side = std::min(shape[0], shape[1]) / scale; side > 0) {
+      ASSERT_TRUE(test::BytesOf(Must(DecodeImage(file, {.draft = side}))) ==
+                  test::BytesOf(test::DecodeWithLibjpeg(file, scale)));
+    }
 
     // Also where the coded data is damaged.
     const size_t data = file.rfind("\xff\xda") + (shape[2] == 1 ? 10 : 14);

@@ -204,9 +204,7 @@ class JpegDecoder final : public ImageDecoder {
   }
 
   bool is_baseline() {
-    if (jpeg_has_multiple_scans(&info_) || info_.arith_code ||
-        info_.scale_denom != 1)
-      return false;
+    if (jpeg_has_multiple_scans(&info_) || info_.arith_code) return false;
     if (info_.jpeg_color_space == JCS_GRAYSCALE) return true;
     if (info_.jpeg_color_space != JCS_YCbCr || info_.max_h_samp_factor > 2 ||
         info_.max_v_samp_factor > info_.max_h_samp_factor)
@@ -224,13 +222,15 @@ class JpegDecoder final : public ImageDecoder {
   // codes to a file without any.
   BaselineJpeg AsBaseline(std::string_view scan) const {
     const bool grey = info_.num_components == 1;
-    BaselineJpeg jpeg = {.height = height_,
-                         .width = width_,
-                         .channel_count = info_.num_components,
-                         .across = grey ? 1 : info_.max_h_samp_factor,
-                         .down = grey ? 1 : info_.max_v_samp_factor,
-                         .restart_interval = info_.restart_interval,
-                         .scan = scan};
+    BaselineJpeg jpeg = {
+        .block_size = DCTSIZE / static_cast<int>(info_.scale_denom),
+        .height = height_,
+        .width = width_,
+        .channel_count = info_.num_components,
+        .across = grey ? 1 : info_.max_h_samp_factor,
+        .down = grey ? 1 : info_.max_v_samp_factor,
+        .restart_interval = info_.restart_interval,
+        .scan = scan};
     const auto codes = [](const JHUFF_TBL* table) {
       return HuffmanCodes{table->bits + 1, table->huffval};
     };

@@ -103,10 +103,13 @@ class RegionDecoder {
   RegionDecoder(const BaselineJpeg& jpeg, const Region& region)
       : jpeg_(jpeg), region_(region) {
     // Upsampling reads one more chroma sample on each side.
-    const auto cover = [](int64_t first, int64_t count, int64_t size,
-                          int64_t factor, int64_t& first_unit, int64_t& units) {
-      first_unit = std::max<int64_t>(first - (factor - 1), 0) / (8 * factor);
-      units = (std::min(first + count + factor - 1, size) - 1) / (8 * factor) +
+    const auto cover = [&jpeg](int64_t first, int64_t count, int64_t size,
+                               int64_t factor, int64_t& first_unit,
+                               int64_t& units) {
+      first_unit = std::max<int64_t>(first - (factor - 1), 0) /
+                   (jpeg.block_size * factor);
+      units = (std::min(first + count + factor - 1, size) - 1) /
+                  (jpeg.block_size * factor) +
               1 - first_unit;
     };
     cover(region.top, region.height, jpeg.height, jpeg.down, units_.top,
@@ -126,8 +129,10 @@ class RegionDecoder {
     ABSL_RETURN_IF_ERROR(Allocate(
         scratch, (region_.height * region_.width + kRowMargin) * 3, rgb));
     ABSL_RETURN_IF_ERROR(Allocate(scratch, 2 * planes_[0].stride, chroma_rows));
-    const int64_t top = region_.top - units_.top * 8 * jpeg_.down,
-                  left = region_.left - units_.left * 8 * jpeg_.across;
+    const int64_t top =
+                      region_.top - units_.top * jpeg_.block_size * jpeg_.down,
+                  left = region_.left -
+                         units_.left * jpeg_.block_size * jpeg_.across;
     for (int64_t y = 0; y < region_.height; ++y) {
       const auto chroma = [&](int c) {
         return jpeg_.channel_count == 1
@@ -150,7 +155,8 @@ class RegionDecoder {
     uint8_t* Row(int64_t y) const { return samples + y * stride + kRowMargin; }
 
     int64_t across = 1, down = 1;  // Its blocks in a unit.
-    int64_t coefficients = 0;      // Where they start.
+    int block_size = 8;
+    int64_t coefficients = 0;  // Where they start.
     int64_t stride = 0;
     uint8_t* samples = nullptr;
   };
@@ -178,10 +184,16 @@ class RegionDecoder {
           ac, TableOf(c, &BaselineJpeg::Channel::ac, ac, scratch));
       Plane& plane = planes_[c];
       plane.coefficients = layout_.count * kUnitsAtOnce * kBlockStride;
-      plane.stride = units_.width * plane.across * 8 + 2 * kRowMargin;
-      ABSL_RETURN_IF_ERROR(
-          Allocate(scratch, units_.height * plane.down * 8 * plane.stride,
-                   plane.samples));
+      // At a reduced scale, 4:2:0 chroma decodes to larger blocks and needs no
+      // upsampling.
+      plane.block_size = c > 0 && jpeg_.down == 2
+                             ? std::min(2 * jpeg_.block_size, 8)
+                             : jpeg_.block_size;
+      plane.stride =
+          units_.width * plane.across * plane.block_size + 2 * kRowMargin;
+      ABSL_RETURN_IF_ERROR(Allocate(
+          scratch, units_.height * plane.down * plane.block_size * plane.stride,
+          plane.samples));
       for (int64_t y = 0; y < plane.down; ++y) {
         for (int64_t x = 0; x < plane.across; ++x)
           layout_.blocks[layout_.count++] = {
@@ -200,7 +212,7 @@ class RegionDecoder {
     alignas(64) std::array<int16_t, 6 * kUnitsAtOnce * kBlockStride>
         coefficients = {};
     const int64_t units_in_row =
-        (jpeg_.width - 1) / (int64_t{8} * jpeg_.across) + 1;
+        (jpeg_.width - 1) / (int64_t{jpeg_.block_size} * jpeg_.across) + 1;
     for (int64_t row = 0; row < units_.height; ++row) {
       for (int64_t column = 0; column < units_.width; column += kUnitsAtOnce) {
         const int64_t count = std::min(kUnitsAtOnce, units_.width - column);
@@ -211,9 +223,11 @@ class RegionDecoder {
         for (int c = 0; c < jpeg_.channel_count; ++c) {
           const Plane& plane = planes_[c];
           for (int64_t y = 0; y < plane.down; ++y) {
-            uint8_t* out = plane.Row((row * plane.down + y) * 8) +
-                           column * plane.across * 8;
-            if (!loops_.inverse_dct(&coefficients[BlockRow(plane, y)],
+            uint8_t* out =
+                plane.Row((row * plane.down + y) * plane.block_size) +
+                column * plane.across * plane.block_size;
+            if (!loops_.inverse_dct(plane.block_size,
+                                    &coefficients[BlockRow(plane, y)],
                                     count * plane.across,
                                     jpeg_.channels[c].steps, out, plane.stride))
               return false;
@@ -228,9 +242,15 @@ class RegionDecoder {
   // sample repeats.
   const uint8_t* ChromaRow(const Plane& plane, int64_t y,
                            uint8_t* buffer) const {
-    if (jpeg_.across == 1) return plane.Row(y);
+    if (plane.block_size == jpeg_.block_size * jpeg_.across)
+      return plane.Row(y);
     const int64_t columns =
-        std::min(units_.width * 8, (jpeg_.width + 1) / 2 - units_.left * 8);
+        std::min(units_.width * plane.block_size,
+                 (jpeg_.width + 1) / 2 - units_.left * plane.block_size);
+    if (plane.block_size == 1) {  // Here libjpeg only repeats.
+      for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = plane.Row(y)[x / 2];
+      return buffer;
+    }
     const auto extended = [&](int64_t index) {
       uint8_t* row = plane.Row(index);
       row[-1] = row[0];

@@ -31,6 +31,9 @@ struct BaselineJpeg {
     HuffmanCodes dc, ac;
   };
 
+  // The side that a block decodes to, 8, 4, 2 or 1, and the image's size at
+  // that scale.
+  int block_size = 8;
   int64_t height = 0, width = 0;
   int channel_count = 0;  // 1 or 3.
   std::array<Channel, 3> channels;

@@ -1,5 +1,8 @@
 #include "headrace/datasets/codecs/image/baseline/pixel_rows.h"
 
+#include <algorithm>
+#include <cstring>
+
 #include "headrace/datasets/codecs/image/baseline/entropy_rows.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,9 +34,11 @@ HWY_INLINE Sums Dot(Words pairs, int16_t x, int16_t y) {
 
 // The inverse DCT down each lane of eight vectors. These are libjpeg's 13-bit
 // constants, with its butterflies multiplied out, which changes no sum.
-template <int kShift>
+// It gives kSize results: 8, or 4 or 2 at a reduced scale.
+template <int kSize, int kFullShift>
 HWY_INLINE void InverseDct8(Words& v0, Words& v1, Words& v2, Words& v3,
                             Words& v4, Words& v5, Words& v6, Words& v7) {
+  constexpr int kShift = kFullShift + (kSize == 8 ? 0 : 4 / kSize);
   Interleave(kI16, v0, v4);
   Interleave(kI16, v2, v6);
   Interleave(kI16, v1, v3);
@@ -53,6 +58,22 @@ HWY_INLINE void InverseDct8(Words& v0, Words& v1, Words& v2, Words& v3,
     first = pack(hn::Add(low, odd_low), hn::Add(high, odd_high));
     last = pack(hn::Sub(low, odd_low), hn::Sub(high, odd_high));
   };
+
+  if constexpr (kSize < 8) {
+    const auto mean = [half](Words pairs) HWY_ATTR {
+      return hn::Sub(half, Dot(pairs, -65536 / kSize, 0));
+    };
+    if constexpr (kSize == 2)
+      return mirror(mean(low04), mean(high04), 29692, -10426, 6967, -5906, v0,
+                    v1);
+    const Sums turn_low = Dot(low26, 15137, -6270),
+               turn_high = Dot(high26, 15137, -6270);
+    mirror(hn::Add(mean(low04), turn_low), hn::Add(mean(high04), turn_high),
+           20995, 7373, -4926, -4176, v0, v3);
+    return mirror(hn::Sub(mean(low04), turn_low),
+                  hn::Sub(mean(high04), turn_high), 8697, -17799, 11893, -1730,
+                  v1, v2);
+  }
 
   Sums low = hn::Add(Dot(low04, 8192, 8192), half),
        high = hn::Add(Dot(high04, 8192, 8192), half);
@@ -87,6 +108,7 @@ HWY_INLINE void Transpose8(Words& v0, Words& v1, Words& v2, Words& v3,
 }
 
 // Each block of a vector holds a row of one JPEG block.
+template <int kSize>
 HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
                             const uint16_t* HWY_RESTRICT steps,
                             uint8_t* HWY_RESTRICT out, int64_t row_stride) {
@@ -95,7 +117,7 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
     ((sizes = hn::Or(sizes, hn::Abs(rows))), ...);
   };
   for (int64_t i = 0; i < count; i += kBlocks, blocks += kBlocks * kBlockStride,
-               out += int64_t{kBlocks} * 8) {
+               out += int64_t{kBlocks} * kSize) {
     const auto take = [&](int64_t row) HWY_ATTR {
       const Words step = hn::BitCast(
           kI16, hn::LoadDup128(BlockTag<uint16_t>(), steps + row * 8));
@@ -108,10 +130,10 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
     for (int at = 0; at < kBlocks * kBlockStride; at += kBlocks * 8)
       hn::StoreU(hn::Zero(kI16), kI16, blocks + at);
     watch(v0, v1, v2, v3, v4, v5, v6, v7);
-    InverseDct8<11>(v0, v1, v2, v3, v4, v5, v6, v7);
+    InverseDct8<kSize, 11>(v0, v1, v2, v3, v4, v5, v6, v7);
     watch(v0, v1, v2, v3, v4, v5, v6, v7);
     Transpose8(v0, v1, v2, v3, v4, v5, v6, v7);
-    InverseDct8<18>(v0, v1, v2, v3, v4, v5, v6, v7);
+    InverseDct8<kSize, 18>(v0, v1, v2, v3, v4, v5, v6, v7);
     Transpose8(v0, v1, v2, v3, v4, v5, v6, v7);
 
     const hn::Half<BlockTag<uint8_t>> row_bytes;
@@ -120,10 +142,19 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
           hn::BitCast(kU8,
                       hn::OrderedDemote2To(BlockTag<int8_t>(), upper, lower)),
           hn::Set(kU8, 128));
-      hn::StoreU(hn::LowerHalf(row_bytes, both), row_bytes,
-                 out + row * row_stride);
-      hn::StoreU(hn::UpperHalf(row_bytes, both), row_bytes,
-                 out + (row + 1) * row_stride);
+      if constexpr (kSize == 8) {
+        hn::StoreU(hn::LowerHalf(row_bytes, both), row_bytes,
+                   out + row * row_stride);
+        hn::StoreU(hn::UpperHalf(row_bytes, both), row_bytes,
+                   out + (row + 1) * row_stride);
+      } else if (row < kSize) {
+        uint8_t parts[2 * kBlocks][8];
+        hn::StoreU(both, kU8, reinterpret_cast<uint8_t*>(parts));
+        for (int64_t part = 0; part < int64_t{2} * kBlocks; ++part)
+          std::memcpy(out + (row + part / kBlocks) * row_stride +
+                          part % kBlocks * kSize,
+                      parts[part], kSize);
+      }
     };
     put(0, v0, v1);
     put(2, v2, v3);
@@ -132,6 +163,27 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
   }
   // Below 2^13 no step of any implementation overflows 16 bits.
   return hn::AllTrue(kI16, hn::Eq(hn::ShiftRight<13>(sizes), hn::Zero(kI16)));
+}
+
+// A block's mean is its first coefficient.
+bool TakeMeans(int16_t* blocks, int64_t count, int16_t step, uint8_t* out) {
+  bool usual = true;
+  for (int64_t i = 0; i < count; ++i) {
+    const int mean = (blocks[i * kBlockStride] * step + 4) >> 3;
+    usual &= mean >= -512 && mean < 512;
+    out[i] = static_cast<uint8_t>(std::clamp(mean + 128, 0, 255));
+  }
+  std::fill_n(blocks, count * kBlockStride, 0);
+  return usual;
+}
+
+bool InverseDctOfSize(int size, int16_t* blocks, int64_t count,
+                      const uint16_t* steps, uint8_t* out, int64_t row_stride) {
+  if (size == 1)
+    return TakeMeans(blocks, count, static_cast<int16_t>(steps[0]), out);
+  return (size == 8   ? InverseDct<8>
+          : size == 4 ? InverseDct<4>
+                      : InverseDct<2>)(blocks, count, steps, out, row_stride);
 }
 
 HWY_INLINE Words Triangle(Words near, Words far) {
@@ -206,7 +258,9 @@ HWY_FLATTEN void ToRgb(const uint8_t* luma, const uint8_t* cb,
 
 }  // namespace
 
-internal::PixelLoops FindPixelLoops() { return {InverseDct, Upsample, ToRgb}; }
+internal::PixelLoops FindPixelLoops() {
+  return {InverseDctOfSize, Upsample, ToRgb};
+}
 
 }  // namespace headrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -10,11 +10,11 @@
 namespace headrace::internal {
 
 struct PixelLoops {
-  // Turns `count` blocks, kBlockStride apart, into 8 rows of samples, and
-  // zeroes them. False if a value is so large that implementations may differ,
-  // which no image's is.
-  bool (*inverse_dct)(int16_t* blocks, int64_t count, const uint16_t* steps,
-                      uint8_t* out, int64_t row_stride);
+  // Turns `count` blocks, kBlockStride apart, into squares of `size` samples
+  // side by side, and zeroes them. False if a value is so large that
+  // implementations may differ, which no image's is.
+  bool (*inverse_dct)(int size, int16_t* blocks, int64_t count,
+                      const uint16_t* steps, uint8_t* out, int64_t row_stride);
 
   // Doubles `count` chroma samples, with a triangle filter that also reads one
   // on each side. `far` is the next nearest row, or null if rows are not
