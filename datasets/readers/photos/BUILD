@@ -45,33 +45,24 @@ headrace_library(
     srcs = [
         "image_files.cc",
         "image_folder.cc",
-        "photo_dataset.cc",
-        "shard.cc",
         "tar_shards.cc",
     ],
     hdrs = [
-        "photo_dataset.h",
         "photos.h",
-        "shard.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
         ":cache_entry",
         ":name_list",
-        ":pixel_cache",
+        ":options",
+        ":photo_dataset",
+        ":shard",
         ":shard_pattern",
         "//core:digest",
-        "//core:tensor",
         "//core:threads",
         "//datasets:arrays",
         "//datasets:dataset",
-        "//datasets/codecs/image",
         "//datasets/io:file",
-        "//datasets/io:file_lock",
-        "//datasets/io:gzip",
-        "//datasets/io:output_file",
-        "//datasets/io:sniff",
-        "//datasets/io:tar",
         "//datasets/readers:reader",
     ],
 )
@@ -88,5 +79,48 @@ headrace_test(
         "//tests/support:files",
         "//tests/support:images",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "options",
+    hdrs = ["options.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//datasets/codecs/image",
+        "//datasets/readers:reader",
+    ],
+)
+
+headrace_library(
+    name = "photo_dataset",
+    srcs = ["photo_dataset.cc"],
+    hdrs = ["photo_dataset.h"],
+    deps = [
+        ":cache_entry",
+        ":options",
+        ":pixel_cache",
+        "//core:digest",
+        "//datasets:dataset",
+        "//datasets/io:file",
+    ],
+)
+
+headrace_library(
+    name = "shard",
+    srcs = ["shard.cc"],
+    hdrs = ["shard.h"],
+    deps = [
+        ":cache_entry",
+        ":name_list",
+        ":options",
+        "//core:digest",
+        "//core:tensor",
+        "//datasets/io:file",
+        "//datasets/io:file_lock",
+        "//datasets/io:gzip",
+        "//datasets/io:output_file",
+        "//datasets/io:sniff",
+        "//datasets/io:tar",
     ],
 )

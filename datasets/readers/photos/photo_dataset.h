@@ -7,7 +7,7 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/photos/options.h"
 #include "headrace/datasets/readers/photos/pixel_cache.h"
 
 namespace headrace::internal {

@@ -10,7 +10,7 @@
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/io/file.h"
 #include "headrace/datasets/readers/photos/name_list.h"
-#include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/photos/options.h"
 
 namespace headrace::internal {
 
