@@ -31,7 +31,7 @@ def _kilobytes(path: str, key: str) -> int:
 
 
 class _Memory:
-    """The most that the process has grown by, and what its workers hold alone."""
+    """The most that the process has grown by, and the most that its workers have held alone."""
 
     def __init__(self) -> None:
         Path("/proc/self/clear_refs").write_text("5")  # Resets VmHWM.
@@ -40,6 +40,8 @@ class _Memory:
     def peak_bytes(self) -> int:
         workers = sum(
             _kilobytes(f"/proc/{child.pid}/smaps_rollup", "Private_Dirty")
+            + _kilobytes(f"/proc/{child.pid}/status", "VmHWM")
+            - _kilobytes(f"/proc/{child.pid}/status", "VmRSS")
             for child in multiprocessing.active_children()
         )
         return 1024 * (max(0, _kilobytes("/proc/self/status", "VmHWM") - self._start) + workers)

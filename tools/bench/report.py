@@ -12,6 +12,7 @@ from tools.bench.workload import GROUPS, OURS, Workload
 
 COLUMNS = ["Contender", "Median", "Spread", "Peak memory", "headrace is", "Target"]
 _MEASURED = re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- end -->)", re.DOTALL)
+_CAPTION = "Times as fast as the peer. A tick marks the target; orange misses it."
 
 
 def _number(value: float) -> str:
@@ -87,7 +88,7 @@ def _chart(workloads: Mapping[str, Workload], rows: Mapping[str, Row]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 {bottom + 12}" '
         'font-family="sans-serif" font-size="12" fill="#1f2328">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        text(left + span / 2, 18, "Times as fast as the peer. A tick marks the target.", "middle"),
+        text(left + span / 2, 18, _CAPTION, "middle"),
     ]
     for mark in (10**power for power in range(math.floor(math.log10(high)) + 1)):
         parts += [
