@@ -159,7 +159,10 @@ headrace_library(
     name = "table_columns",
     srcs = ["table_columns.cc"],
     hdrs = ["table_columns.h"],
-    deps = [":csv_options"],
+    deps = [
+        ":csv_options",
+        "//datasets/io:encoding",
+    ],
 )
 
 headrace_library(

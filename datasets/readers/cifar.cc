@@ -37,7 +37,7 @@ struct Batch {
 // A binary file starts with a label below 20. Protocols 0 and 1 start a dict.
 bool IsPickle(std::string_view head) {
   return Sniff(head).content == Content::kPickle || head.starts_with("(d") ||
-         head.starts_with("}q");
+         head.starts_with('}');
 }
 
 absl::StatusOr<Tensor> AsImages(const Tensor& data) {

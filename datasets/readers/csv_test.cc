@@ -83,6 +83,12 @@ TEST(Csv, TellsAHeaderFromData) {
             (Doubles{1, 2}));
   EXPECT_EQ(Values("2019,2020\n1,2\n", {.target = {"2020"}}), Doubles{1});
   EXPECT_EQ(Values("A title\n\n1,2\n3,4\n"), (Doubles{1, 2, 3, 4}));
+  EXPECT_EQ(Values("a,b\nc,b\na,d\n", {.categorical = {0, 1}}),
+            (Doubles{0, 0, 1, 0, 0, 1}));
+  EXPECT_EQ(
+      Values("who,where\nAl,Main St 4 A\n", {.categorical = {"who,where"}}),
+      (Doubles{0, 0}));
+  EXPECT_ERROR(Open(",x\na,<5\nb,1\nc,2\n"), kDataLoss, "line 2", "'<5'");
   EXPECT_EQ(Values("size\n1\n2.5\n"), (Doubles{1, 2.5}));
   EXPECT_EQ(Values("1,cat\n2,dog\n", {.features = {0}}), (Doubles{1, 2}));
   EXPECT_EQ(Values("x,y\nm,kg\n1,2\n", {.format = {.skip_after_header = 1}}),
@@ -149,6 +155,9 @@ TEST(Csv, ChoosesColumns) {
   EXPECT_ERROR(Open(text, {.target = {4}}), kInvalidArgument, "position 4");
   EXPECT_ERROR(Open(text, {.target = {0}, .features = {"id"}}),
                kInvalidArgument, "also a feature");
+  EXPECT_EQ(Values("GRÖSSE,ЦЕНА,ŁÓDŹ,x\n1,2,3," + std::string(1, '\0'),
+                   {.features = {"Größe", "цена", "Łódź"}}),
+            (Doubles{1, 2, 3}));
   EXPECT_ERROR(Open("a,a\n1,2\n", {.target = {"a"}}), kInvalidArgument,
                "several columns");
 }

@@ -6,18 +6,36 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "headrace/datasets/io/encoding.h"
 
 namespace headrace {
 namespace {
 
-// Lower case, for ASCII and for the accented letters of Latin-1.
+// For the Latin, Greek and Cyrillic letters of two bytes, in any locale.
+char32_t ToLower(char32_t code) {
+  const auto within = [code](char32_t first, char32_t last) {
+    return code >= first && code <= last;
+  };
+  if ((within(U'À', U'Þ') && code != U'×') || within(U'Α', U'Ω') ||
+      within(U'А', U'Я'))
+    return code + 0x20;
+  if (within(U'Ѐ', U'Џ')) return code + 0x50;
+  // In these ranges each capital comes just before its small letter.
+  if (within(U'Ā', U'ķ') || within(U'Ŋ', U'ŷ')) return code | 1;
+  if (within(U'Ĺ', U'ň') || within(U'Ź', U'ž')) return code + code % 2;
+  return code == U'ς' ? U'σ' : code;
+}
+
+// The same for all letter cases of a name.
 std::string Fold(std::string_view name) {
-  std::string folded = absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
-  for (size_t i = 1; i < folded.size(); ++i) {
-    const uint8_t byte = folded[i];
-    if (folded[i - 1] == '\xc3' && byte >= 0x80 && byte <= 0x9e && byte != 0x97)
-      folded[i] = static_cast<char>(byte + 0x20);
+  std::string folded = absl::StrReplaceAll(
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)), {{"ß", "ss"}});
+  for (size_t i = 0; i + 1 < folded.size(); ++i) {
+    if ((folded[i] & 0xe0) == 0xc0)
+      WriteUtf8(ToLower((folded[i] & 0x1f) << 6 | (folded[i + 1] & 0x3f)),
+                &folded[i]);
   }
   return folded;
 }

@@ -5,6 +5,7 @@ headrace_simd_library(
     src = "scan.cc",
     hdrs = ["scan.h"],
     visibility = ["//:from_kernels"],
+    deps = ["//third_party:fast_float"],
 )
 
 headrace_test(

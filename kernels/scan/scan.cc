@@ -4,6 +4,8 @@
 #include <bit>
 #include <limits>
 
+#include "fast_float/fast_float.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/scan/scan.cc"
 #include "hwy/foreach_target.h"
@@ -79,49 +81,117 @@ HWY_INLINE int64_t JoinDigits(hn::Vec128<uint8_t> digits) {
   return (both & 0xffffffff) * 100000000 + (both >> 32);
 }
 
-// One number fills one vector, aligned at its end. The digits and the power of
-// ten are both exact in a double, so their quotient is correctly rounded.
-void ParseShortDecimals(std::string_view text, absl::Span<const TextSpan> spans,
-                        char point, double* out) {
+// A load from 32 - n has its first n lanes set.
+constexpr uint8_t kFirstLanes[48] = {
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+};
+
+HWY_INLINE hn::Vec128<uint8_t> FirstLanes(ptrdiff_t count) {
+  return hn::LoadU(hn::Full128<uint8_t>(), kFirstLanes + 32 - count);
+}
+
+// The digits' values in the 16 bytes before `end`, of which the last `length`
+// count.
+HWY_INLINE hn::Vec128<uint8_t> DigitsBefore(const uint8_t* end,
+                                            ptrdiff_t length) {
+  const hn::Full128<uint8_t> d;
+  return hn::AndNot(FirstLanes(16 - length),
+                    hn::Sub(hn::LoadU(d, end - 16), hn::Set(d, '0')));
+}
+
+HWY_INLINE uint64_t PointsIn(hn::Vec128<uint8_t> digits, char point) {
+  const hn::Full128<uint8_t> d;
+  return hn::BitsFromMask(
+      d, hn::Eq(digits, hn::Set(d, static_cast<uint8_t>(point - '0'))));
+}
+
+HWY_INLINE bool AreDigits(hn::Vec128<uint8_t> digits) {
+  const hn::Full128<uint8_t> d;
+  return hn::AllTrue(d, hn::Le(digits, hn::Set(d, 9)));
+}
+
+constexpr double kNotParsed = std::numeric_limits<double>::quiet_NaN();
+
+// Up to 16 bytes, in one vector that ends where they do. The digits and the
+// power of ten are both exact in a double, so their quotient is correctly
+// rounded.
+HWY_INLINE bool ParseShort(const uint8_t* end, ptrdiff_t length, char point,
+                           double& value) {
   // By the lane after the point, where 0 means that there is none.
   static constexpr double kDivisors[] = {1,    1e15, 1e14, 1e13, 1e12, 1e11,
                                          1e10, 1e9,  1e8,  1e7,  1e6,  1e5,
                                          1e4,  1e3,  1e2,  1e1,  1};
-  // A load from 16 - n has its first n lanes set.
-  static constexpr uint8_t kFirstLanes[32] = {255, 255, 255, 255, 255, 255,
-                                              255, 255, 255, 255, 255, 255,
-                                              255, 255, 255, 255};
   const hn::Full128<uint8_t> d;
-  const auto zero_digit = hn::Set(d, '0'), nine = hn::Set(d, 9),
-             point_digit = hn::Set(d, static_cast<uint8_t>(point - '0'));
+  auto digits = DigitsBefore(end, length);
+  const int after_point = std::bit_width(PointsIn(digits, point) << 1 | 1) - 1;
+  digits = hn::BitwiseIfThenElse(FirstLanes(after_point),
+                                 hn::ShiftLeftBytes<1>(d, digits), digits);
+  const int64_t whole = JoinDigits(digits);
+  if (HWY_UNLIKELY(!AreDigits(digits) || length <= (after_point != 0 ? 1 : 0) ||
+                   whole > int64_t{1} << 53))
+    return false;
+  value = static_cast<double>(whole) / kDivisors[after_point];
+  return true;
+}
+
+// Up to 32 bytes in two vectors, and an exponent as printf writes it.
+// fast_float rounds the product of a 64-bit integer and a power of ten.
+HWY_INLINE double ParseLong(const uint8_t* end, ptrdiff_t length, char point) {
+  const hn::Full128<uint8_t> d;
+  int exponent = 0;
+  if (length > 4 && (end[-4] | 0x20) == 'e') {
+    const unsigned tens = end[-2] - '0', ones = end[-1] - '0';
+    if (((end[-3] != '+') & (end[-3] != '-')) | (tens > 9) | (ones > 9))
+      return kNotParsed;
+    exponent =
+        (',' - end[-3]) *
+        static_cast<int>(10 * tens + ones);  // ',' lies between the signs.
+    end -= 4;
+    length -= 4;
+  }
+  if (HWY_UNLIKELY(length > 32)) return kNotParsed;
+  auto high = DigitsBefore(end - 16, std::max<ptrdiff_t>(length - 16, 0)),
+       low = DigitsBefore(end, std::min<ptrdiff_t>(length, 16));
+  const int after_point = std::bit_width(PointsIn(low, point) << 17 |
+                                         PointsIn(high, point) << 1 | 1) -
+                          1;
+  low =
+      hn::BitwiseIfThenElse(FirstLanes(std::max(after_point - 16, 0)),
+                            hn::CombineShiftRightBytes<15>(d, low, high), low);
+  high = hn::BitwiseIfThenElse(FirstLanes(after_point),
+                               hn::ShiftLeftBytes<1>(d, high), high);
+  const uint64_t upper = JoinDigits(high);
+  if (HWY_UNLIKELY(!AreDigits(hn::Max(high, low)) ||
+                   length <= (after_point != 0 ? 1 : 0) || upper >= 1000))
+    return kNotParsed;
+
+  if (after_point != 0) exponent -= 32 - after_point;
+  double value;
+  fast_float::to_float(
+      false,
+      fast_float::compute_float<fast_float::binary_format<double>>(
+          exponent, upper * 10'000'000'000'000'000 + JoinDigits(low)),
+      value);
+  return value;
+}
+
+void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
+                   char point, double* out) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-
   for (const auto [begin, end] : spans) {
-    double& value = *out++;
-    value = std::numeric_limits<double>::quiet_NaN();
-    if (HWY_UNLIKELY(end < 16 || begin == end)) continue;
-    const uint64_t negative = bytes[begin] == '-';
-    const size_t length = end - begin - negative;
-    if (HWY_UNLIKELY(length > 16)) continue;
-
-    auto digits =
-        hn::AndNot(hn::LoadU(d, kFirstLanes + length),
-                   hn::Sub(hn::LoadU(d, bytes + end - 16), zero_digit));
-    const size_t after_point =
-        std::bit_width(hn::BitsFromMask(d, hn::Eq(digits, point_digit)) << 1 |
-                       1) -
-        1;
-    digits = hn::BitwiseIfThenElse(hn::LoadU(d, kFirstLanes + 16 - after_point),
-                                   hn::ShiftLeftBytes<1>(d, digits), digits);
-    const int64_t whole = JoinDigits(digits);
-    if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Le(digits, nine)) ||
-                     length <= (after_point != 0 ? 1 : 0) ||
-                     whole > int64_t{1} << 53))
+    if (HWY_UNLIKELY(end < kDecimalsLead || begin == end)) {
+      *out++ = kNotParsed;
       continue;
-    value = std::bit_cast<double>(
-        std::bit_cast<uint64_t>(static_cast<double>(whole) /
-                                kDivisors[after_point]) |
-        negative << 63);
+    }
+    const uint64_t negative = bytes[begin] == '-';
+    const ptrdiff_t length = end - begin - negative;
+    double value;
+    if (length > 16 || !ParseShort(bytes + end, length, point, value))
+      value = ParseLong(bytes + end, length, point);
+    *out++ =
+        std::bit_cast<double>(std::bit_cast<uint64_t>(value) | negative << 63);
   }
 }
 
@@ -133,16 +203,16 @@ HWY_AFTER_NAMESPACE();
 namespace headrace {
 
 HWY_EXPORT(FindBytes);
-HWY_EXPORT(ParseShortDecimals);
+HWY_EXPORT(ParseDecimals);
 
 size_t FindBytes(std::string_view text, const ByteSet& set, uint32_t base,
                  uint32_t* out) {
   return HEADRACE_DISPATCH(FindBytes)(text, set, base, out);
 }
 
-void ParseShortDecimals(std::string_view text, absl::Span<const TextSpan> spans,
-                        char point, double* out) {
-  HEADRACE_DISPATCH(ParseShortDecimals)(text, spans, point, out);
+void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
+                   char point, double* out) {
+  HEADRACE_DISPATCH(ParseDecimals)(text, spans, point, out);
 }
 
 }  // namespace headrace

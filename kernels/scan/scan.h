@@ -28,12 +28,15 @@ struct TextSpan {
   uint32_t end;
 };
 
-// Writes the correctly rounded value of each span that is a short, plain
-// decimal: an optional '-', then up to 16 digits and `point`, worth at most
-// 2^53 without the point. Any other span gives NaN, as may one that ends in the
-// first 16 bytes, and is left to a general parser.
-void ParseShortDecimals(std::string_view text, absl::Span<const TextSpan> spans,
-                        char point, double* out);
+inline constexpr uint32_t kDecimalsLead = 36;
+
+// Writes the correctly rounded value of each span that is a number as programs
+// write them: an optional '-'; up to 32 digits and `point`, of which at most 19
+// are significant; and perhaps an exponent such as "e-05". Any other span gives
+// NaN and is left to a general parser, as is one that ends before
+// kDecimalsLead.
+void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
+                   char point, double* out);
 
 }  // namespace headrace
 

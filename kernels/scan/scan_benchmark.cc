@@ -52,13 +52,13 @@ void BM_FindBytes(benchmark::State& state) {
 }
 BENCHMARK(BM_FindBytes);
 
-void BM_ParseShortDecimals(benchmark::State& state) {
+void BM_ParseDecimals(benchmark::State& state) {
   const Block block;
   std::vector<double> out(block.spans.size());
   Time(state, block,
-       [&] { ParseShortDecimals(block.text, block.spans, '.', out.data()); });
+       [&] { ParseDecimals(block.text, block.spans, '.', out.data()); });
 }
-BENCHMARK(BM_ParseShortDecimals);
+BENCHMARK(BM_ParseDecimals);
 
 }  // namespace
 }  // namespace headrace

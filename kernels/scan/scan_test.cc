@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "gtest/gtest.h"
 #include "headrace/core/random.h"
 #include "headrace/tests/support/simd_test.h"
@@ -49,7 +50,7 @@ TEST_P(ScanTest, FindsEachByte) {
 }
 
 std::vector<double> Parse(const std::vector<std::string>& cells, char point,
-                          size_t indent = 16,
+                          size_t indent = kDecimalsLead,
                           test::Guard side = test::Guard::kAfter) {
   std::string text(indent, '9');
   std::vector<TextSpan> spans;
@@ -59,19 +60,28 @@ std::vector<double> Parse(const std::vector<std::string>& cells, char point,
     spans.push_back({begin, static_cast<uint32_t>(text.size())});
   }
   std::vector<double> values(cells.size());
-  ParseShortDecimals(GuardedText(text, side).view, spans, point, values.data());
+  ParseDecimals(GuardedText(text, side).view, spans, point, values.data());
   return values;
 }
 
 TEST_P(ScanTest, RoundsAsStrtodDoes) {
   RandomStream random(2);
-  std::vector<std::string> cells = {"-0", "0.", ".5", "-.0",
-                                    "9007199254740992"};
+  std::vector<std::string> cells = {"-0",
+                                    "0.",
+                                    ".5",
+                                    "-.0",
+                                    "9007199254740993",
+                                    "1.7976931348623157E+99",
+                                    "0.0000000000001234567890123456789",
+                                    "0e+00"};
   for (int i = 0; i < 5000; ++i) {
     std::string cell;
-    for (size_t digits = 1 + random.Below(15); digits > 0; --digits)
+    for (size_t digits = 1 + random.Below(19); digits > 0; --digits)
       cell += static_cast<char>('0' + random.Below(10));
     if (random.Chance(0.8)) cell.insert(random.Below(cell.size() + 1), ".");
+    if (random.Chance(0.3))
+      absl::StrAppendFormat(&cell, "e%+03d",
+                            static_cast<int>(random.Below(199)) - 99);
     cells.push_back(random.Chance(0.5) ? "-" + cell : cell);
   }
   const std::vector<double> values = Parse(cells, '.');
@@ -98,13 +108,20 @@ TEST_P(ScanTest, LeavesAllElseToAGeneralParser) {
                                           " 1",
                                           "1/",
                                           ":",
-                                          "9007199254740993",
-                                          "0.123456789012345",
+                                          "12345678901234567890",
+                                          "e+05",
+                                          ".e+05",
+                                          "1e,05",
+                                          "1e+0x",
+                                          "1.234567890123456.7",
+                                          std::string(33, '0'),
                                           ""};
   const std::vector<double> values = Parse(cells, '.');
   for (size_t i = 0; i < cells.size(); ++i)
     EXPECT_TRUE(std::isnan(values[i])) << cells[i];
   EXPECT_TRUE(std::isnan(Parse({"1.5"}, '.', 0, test::Guard::kBefore)[0]));
+  EXPECT_EQ(Parse({"1e+01"}, '.', kDecimalsLead - 5, test::Guard::kBefore)[0],
+            10);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "headrace/datasets/codecs/csv/layout.h"
 
 #include <algorithm>
+#include <compare>
 #include <map>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -44,15 +44,24 @@ struct Row {
   std::vector<Kind> kinds;
 };
 
+// Higher is likelier: a table's rows are equally wide, and a wrong delimiter
+// cuts its numbers apart or joins them.
+struct Merit {
+  bool has_header_and_numbers;
+  int64_t digits;
+  bool has_header;
+  bool is_one_plain_column;
+
+  auto operator<=>(const Merit&) const = default;
+};
+
 // The first records under one delimiter.
 struct Reading {
   std::string_view Cell(const Row& row, size_t column) const {
     return Trim(At(text, row.cells[column]));
   }
 
-  // Higher is likelier: a table's rows are equally wide, and a wrong delimiter
-  // cuts its numbers apart or joins them.
-  auto Merit() const {
+  Merit Judge() const {
     const auto first = std::ranges::find(rows, width, &Row::width);
     int64_t regular = 0, digits = 0;
     for (const Row& row : rows) {
@@ -64,8 +73,8 @@ struct Reading {
     const bool is_table = width > 1 && 4 * regular >= 3 * (rows.end() - first);
     const bool has_header = is_table && first->Count(Kind::kNumber) == 0 &&
                             (digits > 0 || delimiter != kSpaces);
-    return std::tuple(has_header && digits > 0, width > 1 ? digits : 0,
-                      has_header, width == 1 && delimiter == ',');
+    return Merit{has_header && digits > 0, width > 1 ? digits : 0, has_header,
+                 width == 1 && delimiter == ','};
   }
 
   std::string_view text;
@@ -183,7 +192,11 @@ class Detector {
       Reading other = Read(text, delimiter, format_);
       const bool too_wide = other.fault && other.fault->is_limit &&
                             (delimiter != kSpaces || reading_.width == 1);
-      if (too_wide || other.Merit() > reading_.Merit())
+      // Spaces also split prose, and so find numbers in a table of text.
+      const Merit best = reading_.Judge(), merit = other.Judge();
+      const bool splits_prose =
+          delimiter == kSpaces && best.has_header && !merit.has_header;
+      if (too_wide || (merit > best && !splits_prose))
         reading_ = std::move(other);
     }
     if (reading_.fault && (reading_.fault->is_limit || rows().empty()))
@@ -263,6 +276,19 @@ class Detector {
     });
   }
 
+  // In a table of categories, a name does not turn up again as a value.
+  bool RecursBelow(const Row& row) const {
+    int64_t recurring = 0;
+    for (int64_t i = 0; i < row.width(); ++i) {
+      recurring +=
+          std::any_of(&row + 1, &rows().back() + 1, [&](const Row& below) {
+            return i < below.width() &&
+                   reading_.Cell(below, i) == reading_.Cell(row, i);
+          });
+    }
+    return 2 * recurring > row.width();
+  }
+
   // Of the rows of words above the numbers, the one with the most names.
   std::optional<size_t> FindHeader() const {
     if (format_.header == false) return std::nullopt;
@@ -280,10 +306,12 @@ class Detector {
                    ? i
                    : best;
       }
+      if (!has_numbers && !format_.header && RecursBelow(row)) break;
       std::set<std::string_view> names;
       for (int64_t column = 0; column < row.width(); ++column)
         names.insert(reading_.Cell(row, column));
-      names.erase("");
+      if (row.kinds[0] != Kind::kEmpty)
+        names.erase("");  // Row names have an empty one.
       // A comment yields to any later row, and anything else only to a better
       // one.
       if (!best || names.size() > most_names || rows()[*best].is_comment) {

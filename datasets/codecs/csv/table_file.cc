@@ -46,6 +46,13 @@ absl::StatusOr<Encoding> ChooseEncoding(const std::optional<std::string>& given,
       " is not one of utf-8, utf-16le, utf-16be, windows-1252");
 }
 
+// A stray zero byte in some cell does not make it so.
+bool LooksBinary(std::string_view head) {
+  head = head.substr(0, kSniffBytes);
+  return head.find('\0') < head.find_first_of("\r\n") ||
+         std::ranges::count(head, '\0') > 8;
+}
+
 }  // namespace
 
 absl::StatusOr<TableFile> TableFile::Open(
@@ -100,8 +107,7 @@ absl::StatusOr<std::string> TableFile::ReadHead() const {
   const int64_t most = 2 * format_.max_line_bytes;
   for (int64_t size = kFirstHeadBytes;; size = std::min(4 * size, most)) {
     ABSL_ASSIGN_OR_RETURN(std::string head, stream->Peek(size));
-    if (absl::StrContains(std::string_view(head).substr(0, kSniffBytes), '\0'))
-      return WrongContent(name(), "a table", head);
+    if (LooksBinary(head)) return WrongContent(name(), "a table", head);
     if (std::ssize(head) < size) return head;
     const int64_t lines = CountLineEnds(head) - skipped;
     if (size < most &&

@@ -57,8 +57,8 @@ class TableFile::Block {
         records_.Split(text_, layout_.delimiter, table_.format_.max_columns);
     ChooseCells();
     if (values_.size() < values_size_) values_.resize(values_size_);
-    ParseShortDecimals(text_, {spans_.data(), values_size_}, layout_.point,
-                       values_.data());
+    ParseDecimals(text_, {spans_.data(), values_size_}, layout_.point,
+                  values_.data());
     ParseTheRest();
   }
 
@@ -142,7 +142,7 @@ class TableFile::Block {
     values_size_ = kept;
   }
 
-  // `value` is the short parser's result. A category is left as 0.
+  // `value` is the kernel's result. A category is left as 0.
   bool ParseCell(const ColumnScan& column, TextSpan span, double& value) {
     std::string converted;
     std::string_view cell = Trim(At(text_, span));
