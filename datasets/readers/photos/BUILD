@@ -34,6 +34,7 @@ headrace_library(
     name = "shard_pattern",
     srcs = ["shard_pattern.cc"],
     hdrs = ["shard_pattern.h"],
+    visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//core:status",
         "//datasets/io:file",

@@ -1,0 +1,72 @@
+#include "absl/log/absl_check.h"
+#include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/io/bytes.h"
+#include "headrace/kernels/transpose/copy.h"
+#include "headrace/tests/fuzz/fuzz_target.h"
+#include "headrace/tests/support/archives.h"
+#include "headrace/tests/support/images.h"
+
+namespace headrace::fuzz {
+
+namespace {
+
+using test::Little;
+
+std::string Bmp(int bits, int compression, const std::string& palette,
+                const std::string& pixels) {
+  return absl::StrCat("BM", Little(0, 8), Little(54 + palette.size(), 4),
+                      Little(40, 4), Little(2, 4), Little(2, 4), Little(1, 2),
+                      Little(bits, 2), Little(compression, 4), Little(0, 12),
+                      Little(palette.size() / 4, 8), palette, pixels);
+}
+
+std::string Exif(int orientation) {
+  return absl::StrCat("Exif", Little(0, 2), "II", Little(42, 2), Little(8, 4),
+                      Little(1, 2), Little(0x112, 2), Little(3, 2),
+                      Little(1, 4), Little(orientation, 8));
+}
+
+}  // namespace
+
+// A region must have the outcome and the bytes of the whole image.
+bool Run(std::string_view input) {
+  const ImageOptions options = {.exif_orientation = true,
+                                .max_pixels = 1 << 16};
+  const absl::StatusOr<EncodedImage> image = OpenImage(input, options);
+  if (!image.ok()) return false;
+  const absl::StatusOr<Tensor> whole = DecodeImage(input, options);
+  const int64_t height = image->spec.height(), width = image->spec.width();
+  const Region region = {height / 3, width / 2, (height + 2) / 3,
+                         (width + 3) / 4};
+  Scratch scratch;
+  const absl::StatusOr<SampleView> part =
+      image->pixels->Decode(region, scratch);
+  ABSL_CHECK_EQ(part.ok(), whole.ok());
+  if (!whole.ok()) return false;
+
+  const Tensor chw = whole->View({3, height, width}, {1, 3 * width, 3});
+  const Tensor expected = *Contiguous(chw.Slice(1, region.top, region.height)
+                                          .Slice(2, region.left, region.width));
+  ABSL_CHECK(AsText(*Contiguous(part->AsTensor())) == AsText(expected));
+  return true;
+}
+
+std::vector<std::string> Seeds() {
+  const Tensor scene = test::Scene(34, 50), small = test::Scene(3, 4);
+  return {test::EncodeJpeg(
+              scene, {.quality = 20, .across = 2, .down = 2, .app1 = Exif(6)}),
+          test::EncodeJpeg(
+              scene,
+              {.quality = 20, .restart_interval = 2, .optimise_codes = true}),
+          test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
+          *EncodePng(small),
+          test::EncodePpm(small),
+          "P2\n# grey\n2 1 999\n0 999\n",
+          "P4 3 1 \xa0",
+          Bmp(24, 0, "", "abcdef..ghijkl.."),
+          Bmp(1, 0, "abc.def.", "\x80...\x40..."),
+          Bmp(8, 1, "abc.def.", {"\2\1\0\0\2\0\0\1", 8})};
+}
+
+}  // namespace headrace::fuzz

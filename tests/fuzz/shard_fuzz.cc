@@ -1,0 +1,32 @@
+#include "absl/strings/str_split.h"
+#include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/photos/shard_pattern.h"
+#include "headrace/tests/fuzz/fuzz_target.h"
+#include "headrace/tests/fuzz/helpers.h"
+#include "headrace/tests/support/archives.h"
+
+namespace headrace::fuzz {
+
+// The input is a shard's member names, each with its body after '=', so that no
+// tar checksum stands in the way. With a leading '{' it is a pattern of shards.
+bool Run(std::string_view input) {
+  if (input.starts_with('{')) {
+    // Neither a glob nor a path may lead out of the scratch folder.
+    if (input.size() > 40 ||
+        input.find_first_of("/*?[~") != std::string_view::npos)
+      return false;
+    return internal::ExpandShardPattern(absl::StrCat(OnDisk(""), "-", input))
+        .ok();
+  }
+  test::Members members;
+  for (const std::string_view line : absl::StrSplit(input, '\n'))
+    members.push_back(absl::StrSplit(line, absl::MaxSplits('=', 1)));
+  return Touch(OpenTarShards(OnDisk(test::Tar(members))));
+}
+
+std::vector<std::string> Seeds() {
+  return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
+          "{08..10}-{a,b}.tar"};
+}
+
+}  // namespace headrace::fuzz
