@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "catalog",
@@ -54,5 +54,15 @@ headrace_library(
         ":transfer",
         "//core:version",
         "//third_party:curl",
+    ],
+)
+
+headrace_test(
+    name = "download_test",
+    srcs = ["download_test.cc"],
+    deps = [
+        ":download",
+        "//datasets/io:checksum",
+        "//tests/support:files",
     ],
 )

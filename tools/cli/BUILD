@@ -5,7 +5,10 @@ headrace_binary(
     name = "headrace",
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
-    deps = [":cli"],
+    deps = [
+        ":cli",
+        "//datasets/download:curl_transfer",
+    ],
 )
 
 headrace_library(
@@ -32,6 +35,7 @@ headrace_library(
     deps = [
         ":report",
         "//core:params",
+        "//datasets/download:transfer",
     ],
 )
 
@@ -89,6 +93,7 @@ headrace_library(
     srcs = [
         "bench.cc",
         "check.cc",
+        "download.cc",
         "export.cc",
         "info.cc",
         "inspect.cc",
@@ -108,6 +113,7 @@ headrace_library(
         "//core:version",
         "//core:wrap_text",
         "//datasets/codecs/npy",
+        "//datasets/download",
         "//datasets/io:cache",
         "//datasets/io:file",
         "//datasets/io:output_file",

@@ -30,6 +30,7 @@ std::vector<Command> AllCommands() {
   all.push_back(cli::ExportCommand());
   all.push_back(cli::BenchCommand());
   all.push_back(cli::CheckCommand());
+  all.push_back(cli::DownloadCommand());
   return all;
 }
 

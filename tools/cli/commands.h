@@ -15,6 +15,7 @@ Command PreviewCommand();
 Command ExportCommand();
 Command BenchCommand();
 Command CheckCommand();
+Command DownloadCommand();
 
 }  // namespace headrace::cli
 

@@ -3,14 +3,15 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 namespace headrace::cli {
 
-// A line on standard error that counts samples, if that is a terminal and the
+// A line on standard error that counts `unit`, if that is a terminal and the
 // work takes a while. It is gone when this is.
 class Progress {
  public:
-  explicit Progress(int64_t total);
+  explicit Progress(int64_t total, std::string unit = "samples");
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -19,6 +20,7 @@ class Progress {
 
  private:
   const int64_t total_;
+  const std::string unit_;
   const bool terminal_;
   bool shown_ = false;
   const std::chrono::steady_clock::time_point start_ =

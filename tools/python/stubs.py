@@ -71,6 +71,11 @@ def _operator(op: Declaration) -> str:
 
 def _reader(reader: Declaration) -> str:
     parameters = ["self", "path: PathLike", *_parameters(reader)]
+    if reader.name in _core.downloadable():
+        parameters[1:] = [
+            "path: PathLike | None = None",
+            *_parameters(reader, "download: bool = False"),
+        ]
     constructor = _definition("__init__", parameters, "None", reader.summary, indent="    ")
     return f"class {class_name(reader.name)}(Reader):\n{constructor}"
 

@@ -24,6 +24,8 @@ void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);
 void BindCli(nb::module_& module);
+void BindDownload(nb::module_& module);
+void BindTables(nb::module_& module);
 
 }  // namespace headrace::python
 

@@ -1,10 +1,12 @@
 #include "headrace/tools/cli/cli.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/transfer.h"
 #include "headrace/tools/python/bindings/values.h"
 
 namespace headrace::python {
@@ -14,7 +16,11 @@ void BindCli(nb::module_& module) {
     std::vector<std::string> args;
     for (const nb::handle argument : arguments)
       args.push_back(ToPath(argument));
-    return WithoutGil([&] { return RunCli(args); });
+    PythonTransfer transfer;
+    const int status = WithoutGil(
+        [&] { return RunCli(args, {.transfer = std::ref(transfer)}); });
+    transfer.RaiseAnyKept();
+    return status;
   });
 }
 

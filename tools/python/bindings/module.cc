@@ -15,4 +15,6 @@ NB_MODULE(_core, module) {
   python::BindTransform(module);
   python::BindLoader(module);
   python::BindCli(module);
+  python::BindDownload(module);
+  python::BindTables(module);
 }

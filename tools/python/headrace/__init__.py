@@ -11,6 +11,7 @@ from headrace._core import set_buffer_pool_limit as set_buffer_pool_limit
 from headrace._core import set_default_dtype as set_default_dtype
 from headrace._core import set_num_threads as set_num_threads
 from headrace._core import set_simd_target as set_simd_target
+from headrace._download import download as download
 from headrace._errors import ArgumentError as ArgumentError
 from headrace._errors import DataError as DataError
 from headrace._images import decode_image as decode_image

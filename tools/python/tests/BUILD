@@ -8,6 +8,7 @@ headrace_pytest(
         "operators_test.py",
         "readers_test.py",
         "settings_test.py",
+        "written_files_test.py",
     ],
 )
 

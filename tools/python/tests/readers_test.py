@@ -16,7 +16,9 @@ from tests.support.python import assert_same_bits
 @pytest.mark.parametrize("reader", _core.describe_readers(), ids=lambda reader: reader.name)
 def test_each_reader_is_a_class_with_its_declared_signature(reader):
     cls = getattr(hr.datasets, class_name(reader.name))
-    assert list(inspect.signature(cls).parameters)[1:] == [param.name for param in reader.params]
+    declared = [param.name for param in reader.params]
+    declared += ["download"] if reader.name in _core.downloadable() else []
+    assert list(inspect.signature(cls).parameters)[1:] == declared
     assert reader.params_doc in cls.__doc__
     with pytest.raises(TypeError, match="unknown parameter 'colour'"):
         cls("anywhere", colour=1)

@@ -1,8 +1,12 @@
+import contextlib
+import inspect
 import os
 from typing import Any, ClassVar
 
 from headrace import _core
 from headrace._declarations import Declaration
+from headrace._download import download as download_dataset
+from headrace._errors import DataError
 from headrace._types import PathLike
 from headrace.datasets._dataset import Dataset
 
@@ -40,16 +44,50 @@ class Reader(Dataset):
         return f"{super().__repr__()[:-1]}, from {self._path!r}>"
 
 
+class KnownReader(Reader):
+    """A reader of a published dataset, which may be in the cache and can be downloaded."""
+
+    def __init__(
+        self, path: "PathLike | None" = None, *values: Any, download: bool = False, **options: Any
+    ) -> None:
+        name = self._declaration.name
+        if path is None:
+            path = download_dataset(name) if download else _core.find_in_cache(name)
+        elif download and not os.path.isfile(path):
+            # The MNIST family shares its file names, so each dataset gets a folder of its own.
+            root = os.path.normpath(os.fsdecode(path))
+            folder = root if os.path.basename(root) == name else os.path.join(root, name)
+            if folder == root or not os.path.isdir(folder):
+                with contextlib.suppress(FileNotFoundError, DataError):
+                    super().__init__(path, *values, **options)
+                    return
+            path = download_dataset(name, folder)
+        super().__init__(path, *values, **options)
+
+
 def class_name(kind: str) -> str:
     return _CLASS_NAMES.get(kind, kind.title().replace("_", ""))
 
 
 def reader_class(declaration: Declaration) -> type[Reader]:
+    base, signature = Reader, declaration.signature("path")
+    parameters = f"path : str | os.PathLike\n    Where the files are.\n{declaration.params_doc}"
+    if declaration.name in _core.downloadable():
+        path, *others = signature.parameters.values()
+        flag = inspect.Parameter("download", inspect.Parameter.KEYWORD_ONLY, default=False)
+        base, signature = (
+            KnownReader,
+            inspect.Signature([path.replace(default=None), *others, flag]),
+        )
+        parameters = (
+            "path : str | os.PathLike | None\n    Where the files are. None means the cache.\n"
+            f"{declaration.params_doc.rstrip()}\ndownload : bool = False\n"
+            "    Fetch the files if they are not there.\n"
+        )
     namespace = {
         "_declaration": declaration,
         "__module__": "headrace.datasets",
-        "__signature__": declaration.signature("path"),
-        "__doc__": f"{declaration.summary}\n\nParameters\n----------\n"
-        f"path : str | os.PathLike\n    Where the files are.\n{declaration.params_doc}",
+        "__signature__": signature,
+        "__doc__": f"{declaration.summary}\n\nParameters\n----------\n{parameters}",
     }
-    return type(class_name(declaration.name), (Reader,), namespace)
+    return type(class_name(declaration.name), (base,), namespace)

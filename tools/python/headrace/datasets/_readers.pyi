@@ -13,19 +13,23 @@ __all__ = ['Cifar10', 'Cifar100', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder'
 class Cifar10(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Colour images of 10 classes, 32x32.'
 
 class Cifar100(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         labels: Literal['fine', 'coarse'] = 'fine',
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Colour images of 100 classes in 20 groups, 32x32.'
 
@@ -64,20 +68,24 @@ class Csv(Reader):
 class EMNIST(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         split: Literal['byclass', 'bymerge', 'balanced', 'letters', 'digits', 'mnist'] | None = None,
         upright: bool = True,
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Handwritten letters and digits, 28x28, from IDX files.'
 
 class FashionMNIST(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Ten kinds of clothing, 28x28, from IDX files.'
 
@@ -98,18 +106,22 @@ class ImageFolder(Reader):
 class KMNIST(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Ten cursive hiragana, 28x28, from IDX files.'
 
 class MNIST(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        download: bool = False,
     ) -> None:
         'Handwritten digits, 28x28, from IDX files.'
 
@@ -131,7 +143,7 @@ class TarShards(Reader):
 class UCIHousing(Reader):
     def __init__(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         mode: Literal['train', 'test'] = 'train',
         dtype: DTypeLike | None = None,
         delimiter: str | None = None,
@@ -143,5 +155,7 @@ class UCIHousing(Reader):
         missing_values: str | Sequence[str] | None | Array = None,
         max_line_bytes: SupportsIndex = 16777216,
         max_columns: SupportsIndex = 1048576,
+        *,
+        download: bool = False,
     ) -> None:
         'Boston house prices: 13 normalised features and a target.'
