@@ -6,8 +6,8 @@
 namespace headrace::percentile {
 
 // A sample near n^(2/3) balances its own cost with that of the keys kept (Floyd
-// and Rivest, 1975). A miss costs a copy, so longer slices reach further: they
-// miss about once in 100 calls at 4,000 elements, and once in 30,000 at 10M.
+// and Rivest, 1975). A miss costs a copy, so longer slices reach further: 2.6
+// standard deviations at 4,000 elements, and 4.1 at ten million.
 Sampling::Sampling(int64_t length, size_t quantile_count) : length_(length) {
   const auto n = static_cast<double>(length);
   const double work =

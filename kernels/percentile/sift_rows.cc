@@ -40,45 +40,69 @@ HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> values,
   return hn::Or(is_below, hn::Gt(values, hn::Set(d, bracket.high)));
 }
 
-// Takes whole vectors, and returns the end of `kept`. `below` is a zero for
-// each bracket: as a pack, the counts stay in registers.
+// Each vector's mask takes whole bytes.
+template <class D>
+HWY_INLINE size_t MaskBytes(D d) {
+  return (hn::Lanes(d) + 7) / 8;
+}
+
+// Marks the elements that are in a bracket. It does not copy them: a store
+// whose address waits on a comparison holds up the loads after it, on CPUs that
+// do not speculate past stores. `below` is a zero for each bracket; as a pack,
+// the counts stay in registers.
 template <class T, size_t... kIndex, class... Counts>
-HWY_NOINLINE std::byte* SiftVectors(const std::byte* at, const std::byte* end,
-                                    const Bracket<T>* from, Tally* tallies,
-                                    std::byte* kept,
-                                    std::index_sequence<kIndex...>,
-                                    Counts... below) {
+HWY_NOINLINE void Mark(const std::byte* at, size_t vectors,
+                       const Bracket<T>* from, Tally* tallies, uint8_t* masks,
+                       std::index_sequence<kIndex...>, Counts... below) {
   constexpr uintptr_t kBytesAhead = 3072;
   const Tag<T> d;
   const Bracket<T> brackets[] = {from[kIndex]...};
-  const size_t step = hn::Lanes(d) * sizeof(T);
-
-  // First keep whole vectors that have any lane inside, which most have not,
-  // then compress only those. In one loop the long chain of a compress stalls.
-  constexpr size_t kMaskBytes = kSiftSlack / 8;
-  uint8_t masks[kMostSiftedBytes / sizeof(T) * kMaskBytes + 8];
-  size_t count = 0;
-  for (; at != end; at += step) {
+  for (size_t i = 0; i < vectors; ++i, at += hn::Lanes(d) * sizeof(T)) {
     hwy::Prefetch(reinterpret_cast<const std::byte*>(
         reinterpret_cast<uintptr_t>(at) + kBytesAhead));
     const auto values = headrace::HWY_NAMESPACE::LoadBytes(d, at);
-    const auto inside =
-        hn::Not(AndAll(Outside(d, values, brackets[kIndex], below)...));
-    headrace::HWY_NAMESPACE::StoreBytes(values, d, kept + count * step);
-    hn::StoreMaskBits(d, inside, masks + count * kMaskBytes);
-    count += hn::AllFalse(d, inside) ? 0 : 1;
+    hn::StoreMaskBits(
+        d, hn::Not(AndAll(Outside(d, values, brackets[kIndex], below)...)),
+        masks + i * MaskBytes(d));
   }
-  const std::byte* vectors = kept;
-  for (size_t i = 0; i < count; ++i) {
-    const auto inside = hn::LoadMaskBits(d, masks + i * kMaskBytes);
-    const auto values =
-        headrace::HWY_NAMESPACE::LoadBytes(d, vectors + i * step);
-    headrace::HWY_NAMESPACE::StoreBytes(hn::Compress(values, inside), d, kept);
-    kept += hn::CountTrue(d, inside) * sizeof(T);
-  }
+  std::memset(masks + vectors * MaskBytes(d), 0, sizeof(uint64_t));
   ((tallies[kIndex].below +=
     hn::ReduceSum(hn::RebindToSigned<Tag<T>>(), below)),
    ...);
+}
+
+// Copies the marked elements, and returns the end of `kept`. A word of masks
+// with few marks is scanned bit by bit.
+template <class Bits>
+HWY_NOINLINE std::byte* CopyMarked(const std::byte* elements, size_t vectors,
+                                   const uint8_t* masks, std::byte* kept) {
+  static_assert(HWY_IS_LITTLE_ENDIAN);
+  const Tag<Bits> d;
+  const size_t vector_size = hn::Lanes(d) * sizeof(Bits);
+  const size_t per_word = sizeof(uint64_t) / MaskBytes(d);
+  const size_t lanes_per_byte = std::min<size_t>(hn::Lanes(d), 8);
+  for (size_t first = 0; first < vectors; first += per_word) {
+    uint64_t word;
+    std::memcpy(&word, masks + first * MaskBytes(d), sizeof word);
+    if (hwy::PopCount(word) <= 2 * per_word) {
+      for (; word != 0; word &= word - 1, kept += sizeof(Bits)) {
+        const size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(word);
+        std::memcpy(kept,
+                    elements + first * vector_size +
+                        (bit / 8 * lanes_per_byte + bit % 8) * sizeof(Bits),
+                    sizeof(Bits));
+      }
+      continue;
+    }
+    for (size_t i = first; i < std::min(first + per_word, vectors); ++i) {
+      const auto marked = hn::LoadMaskBits(d, masks + i * MaskBytes(d));
+      const auto values =
+          headrace::HWY_NAMESPACE::LoadBytes(d, elements + i * vector_size);
+      headrace::HWY_NAMESPACE::StoreBytes(hn::Compress(values, marked), d,
+                                          kept);
+      kept += hn::CountTrue(d, marked) * sizeof(Bits);
+    }
+  }
   return kept;
 }
 
@@ -94,12 +118,14 @@ int64_t SiftAny(const std::byte* elements, int64_t count,
                                            kept);
   }
   const hn::RebindToSigned<Tag<T>> d;
-  const int64_t whole = count - count % hn::Lanes(d);
+  const size_t vectors = count / hn::Lanes(d);
+  uint8_t masks[kMostSiftedBytes / sizeof(T) + sizeof(uint64_t)];
+  Mark(elements, vectors, brackets.data(), tallies, masks,
+       std::index_sequence<kIndex...>(),
+       (static_cast<void>(kIndex), hn::Zero(d))...);
   std::byte* end =
-      SiftVectors(elements, elements + whole * sizeof(T), brackets.data(),
-                  tallies, kept, std::index_sequence<kIndex...>(),
-                  (static_cast<void>(kIndex), hn::Zero(d))...);
-  for (int64_t i = whole; i < count; ++i) {
+      CopyMarked<hwy::MakeSigned<T>>(elements, vectors, masks, kept);
+  for (auto i = static_cast<int64_t>(vectors * hn::Lanes(d)); i < count; ++i) {
     T value;
     std::memcpy(&value, elements + i * sizeof(T), sizeof(T));
     std::memcpy(end, &value, sizeof(T));
