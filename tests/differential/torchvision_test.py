@@ -63,7 +63,7 @@ def expected(transform, image, **key):
     [
         "resize(size=20) | center_crop(size=[15,18]) | to_dtype(dtype=float32, scale=True)",
         "resize(size=31, max_size=40, interpolation=bicubic) | center_crop(size=36)",
-        "random_horizontal_flip() | resize(size=[21,50], interpolation=nearest) | random_crop(size=17)",
+        "random_horizontal_flip() | resize(size=21, interpolation=nearest) | random_crop(size=17)",
         "random_vertical_flip() | random_resized_crop(size=[9,30], interpolation=lanczos)",
         "random_resized_crop(size=16, scale=[0.9,1], ratio=[2,3], interpolation=box)",
         "resized_crop(top=-3, left=5, height=30, width=60, size=11, interpolation=hamming)",
