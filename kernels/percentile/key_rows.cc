@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "headrace/kernels/percentile/keys.h"
-#include "headrace/kernels/simd/dispatch.h"
 #include "hwy/cache_control.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -142,14 +141,14 @@ namespace headrace::percentile {
 template <class Key>
 bool LoadKeys(DType dtype, Grid grid, Key* keys, int64_t pitch) {
   HWY_EXPORT_T(Table, Load<Key>);
-  return HEADRACE_DISPATCH(Table)(dtype, grid, keys, pitch);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(dtype, grid, keys, pitch);
 }
 
 template <class Key>
 void TransposeKeys(const Key* from, int64_t rows, int64_t columns, Key* to,
                    int64_t pitch) {
   HWY_EXPORT_T(Table, Transpose<Key>);
-  HEADRACE_DISPATCH(Table)(from, rows, columns, to, pitch);
+  HWY_DYNAMIC_DISPATCH_T(Table)(from, rows, columns, to, pitch);
 }
 
 template bool LoadKeys(DType, Grid, int32_t*, int64_t);

@@ -8,7 +8,6 @@
 #include <bit>
 
 #include "headrace/kernels/percentile/keys.h"
-#include "headrace/kernels/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/percentile/network_rows.cc"
@@ -244,13 +243,13 @@ template <class Key>
 void SelectInColumns(Columns<Key> columns, absl::Span<const int64_t> ranks,
                      Key* scratch) {
   HWY_EXPORT_T(Table, Select<Key>);
-  HEADRACE_DISPATCH(Table)(columns, ranks, scratch);
+  HWY_DYNAMIC_DISPATCH_T(Table)(columns, ranks, scratch);
 }
 
 template <class Key>
 void CountNanInColumns(Columns<Key> columns, Key* counts) {
   HWY_EXPORT_T(Table, CountNan<Key>);
-  HEADRACE_DISPATCH(Table)(columns, counts);
+  HWY_DYNAMIC_DISPATCH_T(Table)(columns, counts);
 }
 
 template void SelectInColumns(Columns<int32_t>, absl::Span<const int64_t>,

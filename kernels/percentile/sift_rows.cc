@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "headrace/kernels/percentile/keys.h"
-#include "headrace/kernels/simd/dispatch.h"
 #include "hwy/cache_control.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -211,26 +210,27 @@ int64_t Sift(const std::byte* elements, int64_t count,
              absl::Span<const Bracket<T>> brackets, Tally* tallies,
              std::byte* kept) {
   HWY_EXPORT_T(Table, SiftFirst<T>);
-  return HEADRACE_DISPATCH(Table)(elements, count, brackets, tallies, kept);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(elements, count, brackets, tallies,
+                                       kept);
 }
 
 template <class Key>
 int64_t SiftEnds(absl::Span<const Key> keys, Bracket<Key> bracket, Tally& tally,
                  Key* kept) {
   HWY_EXPORT_T(Table, Ends<Key>);
-  return HEADRACE_DISPATCH(Table)(keys, bracket, tally, kept);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(keys, bracket, tally, kept);
 }
 
 template <class Key>
 int64_t CountNan(absl::Span<const Key> keys) {
   HWY_EXPORT_T(Table, Nans<Key>);
-  return HEADRACE_DISPATCH(Table)(keys);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(keys);
 }
 
 template <class Key>
 int64_t FindLeast(absl::Span<const Key> keys) {
   HWY_EXPORT_T(Table, Least<Key>);
-  return HEADRACE_DISPATCH(Table)(keys);
+  return HWY_DYNAMIC_DISPATCH_T(Table)(keys);
 }
 
 #define HEADRACE_INSTANTIATE(Key, Float)                                       \

@@ -17,7 +17,10 @@ Array = npt.NDArray[Any]
 DType = np.dtype[Any]
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
-NUMPY_DTYPES = [np.dtype(code) for code in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()]
+NUMPY_DTYPES = [
+    np.dtype(code)
+    for code in ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
+]
 DTYPES = [*NUMPY_DTYPES, BFLOAT16]
 
 
@@ -28,7 +31,7 @@ def cases(full: int) -> Iterator[tuple[int, Generator]]:
 
 
 def pick(rng: Generator, options: Sequence[Any]) -> Any:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def is_float(dtype: DType) -> bool:
@@ -77,7 +80,8 @@ def random_array(rng: Generator, dtype: DType, shape: Sequence[int]) -> Array:
     if rng.random() < 0.1:
         x = np.frombuffer(b"\0" + x.tobytes(), np.uint8)[1:].view(dtype)
     x = x.reshape(stored).transpose(np.argsort(order))
-    return np.broadcast_to(x[(*(slice(None, None, step or 1) for step in steps), ...)], shape)
+    index: Any = (*(slice(None, None, step or 1) for step in steps), ...)
+    return np.broadcast_to(x[index], shape)
 
 
 def any_array(rng: Generator, dtypes: Sequence[DType], most: int = 4000) -> Array:

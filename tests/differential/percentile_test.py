@@ -20,8 +20,16 @@ pytestmark = [
 REAL = [dtype for dtype in NUMPY_DTYPES if dtype.kind != "c"]
 FLOATS = [dtype for dtype in REAL if dtype.kind == "f"]
 SELECTING = ["inverted_cdf", "closest_observation", "lower", "higher", "nearest"]
-INTERPOLATING = """averaged_inverted_cdf interpolated_inverted_cdf hazen weibull linear
-    median_unbiased normal_unbiased midpoint""".split()
+INTERPOLATING = [
+    "averaged_inverted_cdf",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "linear",
+    "median_unbiased",
+    "normal_unbiased",
+    "midpoint",
+]
 
 
 def random_input(rng, most_slices):

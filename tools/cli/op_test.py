@@ -43,7 +43,7 @@ def test_the_figure_gives_an_element_one_colour():
     cells = ElementTree.parse("f.svg").iterfind(".//{*}g/{*}rect[@height='24']")
     fills = np.array([cell.get("fill") for cell in cells])
     assert len(set(fills)) == X.size
-    assert (fills[:6].reshape(2, 3).T == fills[6:].reshape(3, 2)).all()
+    assert (fills[6:].reshape(3, 2) == fills[:6].reshape(2, 3).T).all()
 
 
 @pytest.mark.parametrize(
