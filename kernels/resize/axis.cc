@@ -48,6 +48,7 @@ class Filter {
         inverse_stretch_(1 / std::max(scale_, 1.0)),
         radius_(Radius(interpolation) * std::max(scale_, 1.0)) {}
 
+  // NOLINTBEGIN(bugprone-incorrect-roundings): this is how Pillow rounds.
   Interval Reach(int64_t result) const {
     const int64_t first = std::max<int64_t>(
         static_cast<int64_t>(Centre(result) - radius_ + 0.5), 0);
@@ -56,6 +57,7 @@ class Filter {
         std::min(static_cast<int64_t>(Centre(result) + radius_ + 0.5), size_) -
             first};
   }
+  // NOLINTEND(bugprone-incorrect-roundings)
 
   int64_t longest_reach() const {
     return std::min(static_cast<int64_t>(2 * radius_) + 2, size_);
