@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds and checks the wheel. Sourced by ./dev after bazel.sh.
+# Builds the wheel and the C++ archive. Sourced by ./dev after bazel.sh.
 
 # Packs SITE, built for PYTHON, into the folder OUT, and prints the wheel's path.
 pack_wheel() {
@@ -28,20 +28,38 @@ check_wheel() {
     "$root/tools/wheel/wheel_test.py" "${@:2}"
 }
 
+# Packs the CLI and every public library into the folder OUT, and prints the archive's path.
+pack_archive() (
+  cd "$root" || exit
+  local public='kind(cc_library, attr(visibility, "//visibility:public", //...))' libraries
+  mapfile -t libraries < <(bazel query --noshow_progress "kind(cc_library, deps($public)) intersect //...")
+  build_quietly --output_groups=compilation_outputs "${libraries[@]}"
+  build_quietly //tools/cli:headrace
+  {
+    bazel cquery --noshow_progress --output=files --output_groups=compilation_outputs "set(${libraries[*]})"
+    bazel query --noshow_progress "labels(hdrs, $public)" | sed 's|^//||; s|:|/|'
+  } | PATH=$(prefix_of wheel)/bin:$(prefix_of libs)/bin:$PATH PYTHONPATH=$root python -BPs -m tools.archive.pack \
+    --cli bazel-bin/tools/cli/headrace --prefix "$(prefix_of libs)" --out "$1"
+)
+
 package() {
-  local python="" out=$root/dist check=false wheel
+  local only="" python="" out=$root/dist check=false wheel
   while (($# > 0)) && ! $check; do
     case $1 in
       --python) python=$(command -v "${2:-}") || die "--python needs an interpreter" && shift ;;
       --out) out=$(realpath -m "${2:?--out needs a folder}") && shift ;;
+      --only) only=${2:-} && shift ;;
       --check) check=true ;;
-      *) die "usage: ./dev package [--python INTERPRETER] [--out FOLDER] [--check [PYTEST_ARGS]]" ;;
+      *) die "usage: ./dev package [--only wheel|archive] [--python INTERPRETER] [--out FOLDER] [--check [PYTEST_ARGS]]" ;;
     esac
     shift
   done
   [[ -z $python ]] || ! $check || die "--check is for the abi3 wheel, so it takes no --python"
+  [[ $only == @(|wheel|archive) ]] || die "--only needs wheel or archive"
   need wheel
   use_bazel
+  [[ $only == wheel || -n $python ]] || pack_archive "$out"
+  [[ $only != archive ]] || return 0
   if [[ -n $python ]]; then
     wheel=$(package_for "$(realpath --no-symlinks "$python")" "$out")
   else
