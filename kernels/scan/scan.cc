@@ -19,6 +19,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+using Bytes16 = hn::Vec<hn::Full128<uint8_t>>;
+
 // Writes eight at a time, needed or not: a branch on each would be
 // mispredicted.
 HWY_INLINE uint32_t* WritePositions(uint64_t bits, uint32_t base,
@@ -65,7 +67,7 @@ size_t FindBytes(std::string_view text, const ByteSet& set, uint32_t base,
 }
 
 // Sixteen digits, most significant first, as a number.
-HWY_INLINE int64_t JoinDigits(hn::Vec128<uint8_t> digits) {
+HWY_INLINE int64_t JoinDigits(Bytes16 digits) {
   const hn::Full128<int8_t> d8;
   const hn::Full128<int16_t> d16;
   const hn::Full128<int32_t> d32;
@@ -88,26 +90,27 @@ constexpr uint8_t kFirstLanes[48] = {
     255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
 };
 
-HWY_INLINE hn::Vec128<uint8_t> FirstLanes(ptrdiff_t count) {
+HWY_INLINE Bytes16 FirstLanes(ptrdiff_t count) {
   return hn::LoadU(hn::Full128<uint8_t>(), kFirstLanes + 32 - count);
 }
 
 // The digits' values in the 16 bytes before `end`, of which the last `length`
 // count.
-HWY_INLINE hn::Vec128<uint8_t> DigitsBefore(const uint8_t* end,
-                                            ptrdiff_t length) {
+HWY_INLINE Bytes16 DigitsBefore(const uint8_t* end, ptrdiff_t length) {
   const hn::Full128<uint8_t> d;
   return hn::AndNot(FirstLanes(16 - length),
                     hn::Sub(hn::LoadU(d, end - 16), hn::Set(d, '0')));
 }
 
-HWY_INLINE uint64_t PointsIn(hn::Vec128<uint8_t> digits, char point) {
+HWY_INLINE uint64_t PointsIn(Bytes16 digits, char point) {
   const hn::Full128<uint8_t> d;
-  return hn::BitsFromMask(
-      d, hn::Eq(digits, hn::Set(d, static_cast<uint8_t>(point - '0'))));
+  uint8_t bits[8];  // Scalable SVE has no BitsFromMask.
+  hn::StoreMaskBits(
+      d, hn::Eq(digits, hn::Set(d, static_cast<uint8_t>(point - '0'))), bits);
+  return bits[0] | bits[1] << 8;
 }
 
-HWY_INLINE bool AreDigits(hn::Vec128<uint8_t> digits) {
+HWY_INLINE bool AreDigits(Bytes16 digits) {
   const hn::Full128<uint8_t> d;
   return hn::AllTrue(d, hn::Le(digits, hn::Set(d, 9)));
 }
