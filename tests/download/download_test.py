@@ -195,7 +195,8 @@ def test_uses_a_proxy(server, download, refusing_url, monkeypatch):
 
 def test_verifies_tls(server, download, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     openssl = Path(sys.executable).with_name("openssl")
     subprocess.run(
         [openssl, *request.split(), "-keyout", key, "-out", certificate],

@@ -59,6 +59,10 @@ std::vector<std::string> Seeds() {
           test::EncodeJpeg(
               scene,
               {.quality = 20, .restart_interval = 2, .optimise_codes = true}),
+          test::EncodeJpeg(
+              scene,
+              {.quality = 20, .across = 2, .down = 2, .restart_interval = 1}),
+          test::EncodeJpeg(scene, {.quality = 20, .across = 2}),
           test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
           *EncodePng(small),
           test::EncodePpm(small),

@@ -31,11 +31,11 @@ class TableFile::Block {
       : table_(table), layout_(table.layout_), scan_(scan) {
     for (const ColumnScan& column : scan.columns) {
       largest_ = std::min(largest_, column.largest);
-      has_text_ |= column.categories != nullptr;
+      has_categories_ |= column.categories != nullptr;
     }
     // A marker such as -999 parses as a number.
     if (const auto& markers = table.format_.missing_values)
-      has_text_ |= std::ranges::any_of(*markers, IsNumber);
+      has_numeric_marker_ = std::ranges::any_of(*markers, IsNumber);
   }
 
   // False if nothing follows this block.
@@ -65,7 +65,7 @@ class TableFile::Block {
   absl::Status Deliver(
       int64_t& line, absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
     if (!std::exchange(pending_, false) || !status_.ok()) return status_;
-    if (has_text_) LookUpCategories();
+    if (has_categories_) LookUpCategories();
     if (fault_) {
       line += CountLineEnds(std::string_view(text_).substr(0, fault_->offset));
       return DataLoss(table_.name(), ": line ", line,
@@ -123,8 +123,12 @@ class TableFile::Block {
     for (size_t start = 0; start < values_size_; start += width()) {
       double* const row = &values_[start];
       bool complete = true;
-      if (has_text_ || !std::all_of(row, row + width(), is_done)) {
+      if (has_categories_ || has_numeric_marker_ ||
+          !std::all_of(row, row + width(), is_done)) {
         for (size_t i = 0; i < width(); ++i) {
+          if (is_done(row[i]) && !has_numeric_marker_ &&
+              scan_.columns[i].categories == nullptr)
+            continue;
           if (!ParseCell(scan_.columns[i], spans_[start + i], row[i])) {
             values_size_ = kept;
             return;
@@ -206,8 +210,9 @@ class TableFile::Block {
   }
 
   void LookUpCategories() {
-    for (size_t i = 0; i < values_size_; ++i) {
-      const ColumnScan& column = scan_.columns[i % width()];
+    for (size_t i = 0, place = 0; i < values_size_; ++i) {
+      const ColumnScan& column = scan_.columns[place];
+      if (++place == width()) place = 0;
       if (column.categories == nullptr || std::isnan(values_[i])) continue;
       auto& [codes, closed] = *column.categories;
       const std::string text(Trim(table_.ToUtf8(Unquote(text_, spans_[i]))));
@@ -245,7 +250,8 @@ class TableFile::Block {
   const Layout& layout_;
   const Scan& scan_;
   double largest_ = std::numeric_limits<double>::max();
-  bool has_text_ = false;  // Each cell's text matters, even if it is a number.
+  bool has_categories_ = false;
+  bool has_numeric_marker_ = false;
 
   bool pending_ = false;
   bool is_first_ = false;
