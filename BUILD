@@ -14,6 +14,13 @@ filegroup(
     visibility = ["//tools/dev:__pkg__"],
 )
 
+# These are projects of their own, so they are in no package.
+filegroup(
+    name = "consumer_sources",
+    srcs = glob(["tests/consumer/*.cc"]),
+    visibility = ["//docs:__pkg__"],
+)
+
 # The layers. A target is private, public API, or open to one of these groups:
 # its own layer and those that build on it.
 package_group(

@@ -4,5 +4,5 @@ filegroup(
         "*.md",
         "*.svg",
     ]),
-    visibility = ["//tools/figures:__pkg__"],
+    visibility = ["//:from_tools"],
 )

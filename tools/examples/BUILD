@@ -21,3 +21,12 @@ exports_files([
     "train_cnn.py",
     "train_distributed.py",
 ])
+
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "*.cc",
+        "fashion_mnist_excerpt/*",
+    ]),
+    visibility = ["//docs:__pkg__"],
+)

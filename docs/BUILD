@@ -1,0 +1,16 @@
+load("//tools/python:defs.bzl", "headrace_pytest")
+
+headrace_pytest(
+    name = "examples_test",
+    data = glob([
+        "*.md",
+        "*.png",
+        "*.svg",
+    ]) + [
+        "//:README.md",
+        "//:consumer_sources",
+        "//docs/operators",
+        "//tools/cli:headrace",
+        "//tools/examples:sources",
+    ],
+)

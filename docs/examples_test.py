@@ -1,0 +1,66 @@
+"""Runs the manual's examples, and follows its links.
+
+A page's `python` blocks are one program, and its `sh` blocks one script. Both run in a scratch
+folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `cpp`
+block is an excerpt of a file that CI compiles. A `console` block is not run. The generated
+operator pages have a test of their own.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path.cwd()
+PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=str)
+
+
+@pytest.fixture
+def run(tmp_path, data_path):
+    def run(command, text):
+        (tmp_path / "fashion").symlink_to(ROOT / "tools/examples/fashion_mnist_excerpt")
+        if "data/" in text:
+            (tmp_path / "data").symlink_to(data_path("").resolve())
+        environment = os.environ | {
+            "PATH": os.pathsep.join([f"{ROOT}/tools/cli", os.path.dirname(sys.executable), os.defpath]),
+            "HEADRACE_CACHE": str(tmp_path / "cache"),
+        }
+        result = subprocess.run([*command, text], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+
+    return run
+
+
+@pages_with("python")
+def test_python(page, run):
+    run([sys.executable, "-c"], "\n".join(blocks(page, "python")))
+
+
+@pages_with("sh")
+def test_shell(page, run):
+    run(["bash", "-euo", "pipefail", "-c"], "\n".join(blocks(page, "sh")))
+
+
+@pages_with("cpp")
+def test_cpp_is_compiled_somewhere(page):
+    sources = [*Path("tools/examples").rglob("*.cc"), *Path("tests/consumer").rglob("*.cc")]
+    compiled = ["".join(source.read_text().split()) for source in sources]
+    for block in blocks(page, "cpp"):
+        assert any("".join(block.split()) in source for source in compiled), block
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_links_between_pages(page):
+    for target in re.findall(r"\]\(([^)#:]+\.(?:md|svg|png))[)#]", page.read_text()):
+        assert (page.parent / target).exists(), target
