@@ -61,13 +61,11 @@ std::vector<std::vector<int64_t>> Weights(int64_t from, int64_t to,
     if (interpolation == Interpolation::kBox) {
       // A pixel on the box's edge counts only if it is also within these
       // bounds, which round otherwise.
-      std::fill_n(exact.begin(),
-                  static_cast<int>(std::max(centre - stretch / 2 + 0.5, 0.0)),
-                  0);
-      std::fill(
-          exact.begin() +
-              std::min(static_cast<int64_t>(centre + stretch / 2 + 0.5), from),
-          exact.end(), 0);
+      const double first = std::floor(centre - stretch / 2 + 0.5);
+      const double end = std::floor(centre + stretch / 2 + 0.5);
+      for (int j = 0; j < from; ++j) {
+        if (j < first || j >= end) exact[j] = 0;
+      }
     }
     if (interpolation == Interpolation::kNearest) {
       std::ranges::fill(exact, 0);
