@@ -14,6 +14,7 @@
 extern "C" {
 [[gnu::weak]] void __tsan_acquire(void* address);
 [[gnu::weak]] void __tsan_release(void* address);
+[[gnu::weak]] void __lsan_ignore_object(const void* address);
 }
 
 namespace headrace::internal {
@@ -46,6 +47,8 @@ Arena::~Arena() {
 
 void Arena::Enqueue(absl::AnyInvocable<void()> task) {
   auto owned = std::make_unique<absl::AnyInvocable<void()>>(std::move(task));
+  // LeakSanitizer does not scan oneTBB's memory, where a task may wait at exit.
+  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(owned.get());
   if (__tsan_release != nullptr) __tsan_release(owned.get());
   impl_->arena.enqueue([pending = owned.get()] {
     if (__tsan_acquire != nullptr) __tsan_acquire(pending);

@@ -3,8 +3,12 @@
 extern "C" {
 
 // Tests ask for impossible sizes, and expect a Status.
-const char* __asan_default_options() { return "allocator_may_return_null=1"; }
-const char* __tsan_default_options() { return "allocator_may_return_null=1"; }
+const char* __asan_default_options() {
+  return "allocator_may_return_null=1:allow_addr2line=1";
+}
+const char* __tsan_default_options() {
+  return "allocator_may_return_null=1:allow_addr2line=1";
+}
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
 // The prebuilt oneTBB is not instrumented, so TSan sees its calls to memmove

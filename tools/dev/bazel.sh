@@ -13,7 +13,6 @@ common --repo_env=CC="$libs/bin/gcc"
 common:clang --repo_env=CC="$lint/bin/clang"
 build --disk_cache="${cache:?}/disk-cache"
 build --test_env=HEADRACE_PEERS_PREFIX="$(prefix_of peers)"
-build --test_env=ASAN_SYMBOLIZER_PATH="$lint/bin/llvm-symbolizer"
 build --test_env=HEADRACE_TEST_DATA="${HEADRACE_TEST_DATA:-$(dirname "${root:?}")/shared/data}"
 EOF
 }
