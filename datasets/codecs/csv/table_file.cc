@@ -152,9 +152,8 @@ absl::Status TableFile::SeekPoint() {
 
 // Unless it is given, the encoding may show only far into the file.
 std::string TableFile::ToUtf8(std::string text) const {
-  return encoding_ == Encoding::kWindows1252 || !IsUtf8(text)
-             ? Windows1252ToUtf8(text)
-             : text;
+  if (encoding_ != Encoding::kWindows1252 && IsUtf8(text)) return text;
+  return Windows1252ToUtf8(text);
 }
 
 std::vector<std::pair<std::string, std::string>> TableFile::Details() const {
