@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "gtest/gtest.h"
 #include "headrace/core/arena.h"
 #include "headrace/core/buffer_pool.h"
@@ -257,6 +258,9 @@ TEST(ThreadsTest, DoNotChangeTheBits) {
 
 // Scratch returns to the pool, which so shows how much there was.
 TEST(ScratchTest, IsUnderATenthOfALongSlice) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  GTEST_SKIP() << "ASan turns off the pool, through which this sees scratch";
+#endif
   const SerialScope serial;
   const Tensor noise = Noise(kFloat32, {10'000'000});
   const Tensor constant = noise.View(noise.shape(), {0});
