@@ -2,9 +2,11 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
+#include "absl/base/no_destructor.h"
 #include "oneapi/tbb/global_control.h"
 #include "oneapi/tbb/info.h"
 #include "oneapi/tbb/task_arena.h"
@@ -31,26 +33,18 @@ std::atomic<uint32_t> generation = 0;
 
 }  // namespace
 
-struct Arena::Impl {
-  tbb::task_arena arena;
-};
-
-Arena::Arena(int workers)
-    : impl_(new Impl{tbb::task_arena(workers, /*reserved_for_masters=*/0)}) {
+void EnqueueOnWorker(absl::AnyInvocable<void()> task) {
+  // One for the process: an arena with a task still waiting cannot be freed.
+  // Callers bound their own tasks, so its slots need only be enough.
+  constexpr int kFewestSlots = 64;
   started = true;
-}
-
-Arena::~Arena() {
-  // Another thread may have held oneTBB's locks at the fork.
-  if (!usable) static_cast<void>(impl_.release());
-}
-
-void Arena::Enqueue(absl::AnyInvocable<void()> task) {
+  static absl::NoDestructor<tbb::task_arena> arena(
+      std::max(AvailableCpus(), kFewestSlots), /*reserved_for_masters=*/0);
   auto owned = std::make_unique<absl::AnyInvocable<void()>>(std::move(task));
   // LeakSanitizer does not scan oneTBB's memory, where a task may wait at exit.
   if (__lsan_ignore_object != nullptr) __lsan_ignore_object(owned.get());
   if (__tsan_release != nullptr) __tsan_release(owned.get());
-  impl_->arena.enqueue([pending = owned.get()] {
+  arena->enqueue([pending = owned.get()] {
     if (__tsan_acquire != nullptr) __tsan_acquire(pending);
     (*pending)();
     delete pending;

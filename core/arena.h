@@ -10,23 +10,12 @@
 
 namespace headrace::internal {
 
-// A share of oneTBB's workers, which help a thread that the caller owns. They
-// may all be busy elsewhere, so that thread must be able to finish alone.
-class Arena {
- public:
-  explicit Arena(int workers);
-  ~Arena();  // Does not wait: a task owns whatever it uses.
+// Runs `task` on one of oneTBB's workers, at some time. They may all be busy,
+// so the caller must be able to finish alone. A task owns whatever it uses, and
+// neither throws nor waits for other work. Needs WorkersUsable().
+void EnqueueOnWorker(absl::AnyInvocable<void()> task);
 
-  // Runs `task` on a worker, at some time. It must neither throw nor wait for
-  // other work. Not to be called unless WorkersUsable().
-  void Enqueue(absl::AnyInvocable<void()> task);
-
- private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
-};
-
-// False in a child forked after the first Arena: oneTBB does not survive a
+// False in a child forked after the first task: oneTBB does not survive a
 // fork.
 bool WorkersUsable();
 

@@ -7,7 +7,6 @@
 #include <memory>
 #include <mutex>
 
-#include "absl/base/no_destructor.h"
 #include "absl/numeric/int128.h"
 #include "headrace/core/arena.h"
 
@@ -93,14 +92,11 @@ void ParallelFor(int64_t count, int64_t grain,
 
   // A few ranges per thread even out a late start.
   constexpr int64_t kRangesPerThread = 4;
-  constexpr int kFewestSlots = 64;
-  static absl::NoDestructor<internal::Arena> arena(
-      std::max(internal::AvailableCpus(), kFewestSlots));
   const auto loop = std::make_shared<Loop>(
       count, std::min(most_ranges, threads * kRangesPerThread), body);
   try {
     for (int64_t i = 1; i < threads; ++i)
-      arena->Enqueue([loop] { loop->Work(); });
+      internal::EnqueueOnWorker([loop] { loop->Work(); });
   } catch (const std::exception&) {
     // With fewer helpers, or none, this thread does the rest.
   }

@@ -10,6 +10,7 @@ headrace_library(
         ":state",
         ":stopwatch",
         ":types",
+        "//core:arena",
         "//core:status",
         "//datasets:dataset",
         "//kernels/simd:target",

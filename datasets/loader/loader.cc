@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "headrace/core/arena.h"
 #include "headrace/datasets/loader/pipeline.h"
 #include "headrace/datasets/loader/state.h"
 #include "headrace/datasets/loader/stopwatch.h"

@@ -1,10 +1,12 @@
 #include "headrace/datasets/loader/pipeline.h"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <optional>
 #include <utility>
 
+#include "headrace/core/arena.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/loader/stopwatch.h"
 
@@ -13,6 +15,10 @@ namespace {
 
 // Long enough to hide the lock, and short enough to stop at once.
 constexpr double kSecondsPerClaim = 200e-6;
+
+// A task then goes to the back of the queue, so that other loaders and
+// operators get their turn on the worker.
+constexpr double kSecondsPerTask = 20e-3;
 
 // Below this, as from the page cache, handing a fetch to another thread costs
 // more than it saves.
@@ -43,13 +49,13 @@ struct Pipeline::Claim {
 };
 
 Pipeline::Pipeline(const Recipe& recipe)
-    : recipe_(recipe), threads_(*recipe.options.threads) {
+    : recipe_(recipe),
+      threads_(*recipe.options.threads),
+      most_tasks_(WorkersUsable() ? threads_ - 1 : 0) {
   // All that workers will need, so that they allocate nothing outside a guard.
   for (int i = 0; i < threads_; ++i)
     spare_canvases_.push_back(std::make_unique<Canvas>());
   fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
-  if (threads_ > 1 && WorkersUsable())
-    arena_ = std::make_unique<Arena>(threads_ - 1);
   own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
 }
 
@@ -144,17 +150,15 @@ void Pipeline::WakeWorkers() {
     --claims;
   }
   try {
-    for (; arena_ != nullptr && tasks_ < threads_ - 1 &&
-           tasks_ - running_tasks_ < claims;
-         ++tasks_) {
-      arena_->Enqueue([this, gate = gate_] {
+    for (; tasks_ < most_tasks_ && tasks_ - running_tasks_ < claims; ++tasks_) {
+      EnqueueOnWorker([this, gate = gate_] {
         Lock lock(gate->mutex);
         if (!gate->open) return;
         ++running_tasks_;
-        Drain(lock);
+        Drain(lock, kSecondsPerTask);
         --running_tasks_;
         --tasks_;
-        if (!gate->open) batch_ready_.notify_all();
+        gate->open ? WakeWorkers() : batch_ready_.notify_all();
       });
     }
   } catch (const std::exception&) {
@@ -216,11 +220,12 @@ void Pipeline::Work(Claim claim, Canvas& canvas, Lock& lock) {
   }
 }
 
-void Pipeline::Drain(Lock& lock) {
+void Pipeline::Drain(Lock& lock, double most_seconds) {
+  const Stopwatch stopwatch;
   const SerialScope serial;
   std::unique_ptr<Canvas> canvas = std::move(spare_canvases_.back());
   spare_canvases_.pop_back();
-  while (gate_->open) {
+  while (gate_->open && stopwatch.Seconds() < most_seconds) {
     Claim claim;
     if (!fetched_.empty()) {
       claim = std::move(fetched_.front());
@@ -237,7 +242,7 @@ void Pipeline::Drain(Lock& lock) {
 void Pipeline::RunOwnThread() {
   Lock lock(gate_->mutex);
   while (true) {
-    Drain(lock);
+    Drain(lock, HUGE_VAL);
     own_thread_idle_ = true;
     work_ready_.wait(lock, [&] { return !own_thread_idle_ || !gate_->open; });
     if (!gate_->open) return;

@@ -10,7 +10,6 @@
 #include <thread>
 #include <vector>
 
-#include "headrace/core/arena.h"
 #include "headrace/datasets/loader/batch_builder.h"
 
 namespace headrace::internal {
@@ -62,7 +61,7 @@ class Pipeline {
   Claim ClaimRows(int64_t most);
   void WakeWorkers();
   void StartReaders();
-  void Drain(Lock& lock);
+  void Drain(Lock& lock, double most_seconds);
   void Fetch(Claim& claim, Lock& lock);
   void Work(Claim claim, Canvas& canvas, Lock& lock);
 
@@ -71,6 +70,7 @@ class Pipeline {
 
   const Recipe& recipe_;
   const int threads_;
+  const int most_tasks_;  // None in a forked child.
   const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
   std::condition_variable work_ready_;
   std::condition_variable fetch_ready_;
@@ -88,8 +88,6 @@ class Pipeline {
   double seconds_per_row_ = 1;
   double seconds_per_fetch_ = 0;
 
-  std::unique_ptr<Arena>
-      arena_;  // Null with one thread, and in a forked child.
   std::vector<std::thread> readers_;
   bool tried_readers_ = false;
   std::thread own_thread_;
