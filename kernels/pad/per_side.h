@@ -38,7 +38,7 @@ class PerSide {
 
   PerSide() : PerSide(0) {}
   template <std::convertible_to<T> A>
-  PerSide(A all) : PerSide(all, all) {}
+  PerSide(const A& all) : PerSide(all, all) {}
   template <std::convertible_to<T> A, std::convertible_to<T> B>
   PerSide(A before, B after)
       : pairs_(1, Pair(std::move(before), std::move(after))) {}
