@@ -23,7 +23,9 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=str)
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=str
+    )
 
 
 @pytest.fixture
@@ -33,10 +35,14 @@ def run(tmp_path, data_path):
         if "data/" in text:
             (tmp_path / "data").symlink_to(data_path("").resolve())
         environment = os.environ | {
-            "PATH": os.pathsep.join([f"{ROOT}/tools/cli", os.path.dirname(sys.executable), os.defpath]),
+            "PATH": os.pathsep.join(
+                [f"{ROOT}/tools/cli", os.path.dirname(sys.executable), os.defpath]
+            ),
             "HEADRACE_CACHE": str(tmp_path / "cache"),
         }
-        result = subprocess.run([*command, text], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        result = subprocess.run(
+            [*command, text], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert result.returncode == 0, result.stderr
 
     return run
