@@ -115,8 +115,9 @@ class ParamList {
     field.address_ = &member;
     field.set_ = [](void* address, const Value& value) {
       absl::StatusOr<T> parsed = Traits::FromValue(value);
-      if (parsed.ok()) *static_cast<T*>(address) = *std::move(parsed);
-      return parsed.status();
+      if (!parsed.ok()) return parsed.status();
+      *static_cast<T*>(address) = *std::move(parsed);
+      return absl::OkStatus();
     };
     field.get_ = [](const void* address) {
       return Traits::ToValue(*static_cast<const T*>(address));
