@@ -49,6 +49,7 @@ headrace_library(
 headrace_library(
     name = "stopwatch",
     hdrs = ["stopwatch.h"],
+    visibility = ["//:from_tools"],
 )
 
 headrace_library(

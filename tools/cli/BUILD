@@ -53,6 +53,7 @@ headrace_library(
     name = "progress",
     srcs = ["progress.cc"],
     hdrs = ["progress.h"],
+    deps = ["//datasets/loader:stopwatch"],
 )
 
 headrace_library(
@@ -117,6 +118,7 @@ headrace_library(
         "//datasets/io:cache",
         "//datasets/io:file",
         "//datasets/io:output_file",
+        "//datasets/loader:stopwatch",
         "//datasets/preview",
         "//datasets/readers:source",
         "//datasets/transforms:transform",

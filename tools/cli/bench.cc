@@ -1,5 +1,4 @@
-#include <chrono>
-
+#include "headrace/datasets/loader/stopwatch.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/progress.h"
@@ -20,15 +19,12 @@ struct Flags : SourceFlags {
 };
 
 absl::Status Run(const Flags& flags, Invocation& call) {
-  using Clock = std::chrono::steady_clock;
-  const auto since = [](Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-  };
-  const Clock::time_point opening = Clock::now();
-  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call, 256));
-  const double open_seconds = since(opening);
+  const internal::Stopwatch opening;
+  ABSL_ASSIGN_OR_RETURN(Stream stream,
+                        Stream::Open(flags, call, Batching::kTraining));
+  const double open_seconds = opening.Seconds();
 
-  const Clock::time_point start = Clock::now();
+  const internal::Stopwatch running;
   Progress progress(flags.limit.value_or(0));
   int64_t samples = 0;
   for (bool more = true; more;) {
@@ -36,14 +32,14 @@ absl::Status Run(const Flags& flags, Invocation& call) {
     for (const absl::StatusOr<Batch>& batch : stream.loader) {
       ABSL_RETURN_IF_ERROR(batch.status());
       progress.Show(samples += batch->size());
-      more = since(start) < flags.seconds &&
+      more = running.Seconds() < flags.seconds &&
              samples < flags.limit.value_or(samples + 1);
       if (!more) break;
     }
     if (samples == before)
       return DataLoss(call.operands[0], ": there are no samples to time");
   }
-  const double seconds = since(start);
+  const double seconds = running.Seconds();
 
   const LoaderStats stats = stream.loader.stats();
   call.report = {
@@ -67,8 +63,9 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 }  // namespace
 
 Command BenchCommand() {
-  return MakeCommand<Flags, Run>(SourceUsage(
-      "bench", "Measures samples per second, and the time in each stage."));
+  return MakeSourceCommand<Flags, Run>(
+      "bench", "Measures samples per second, and the time in each stage.",
+      {"on_error", "max_errors", "channels_last", "prefetch", "read_threads"});
 }
 
 }  // namespace headrace::cli

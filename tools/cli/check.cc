@@ -7,11 +7,10 @@ namespace headrace::cli {
 namespace {
 
 absl::Status Run(const SourceFlags& flags, Invocation& call) {
-  SourceFlags tolerant = flags;
-  tolerant.on_error = OnError::kSkip;
-  tolerant.max_errors = std::numeric_limits<int64_t>::max();
-  ABSL_ASSIGN_OR_RETURN(Stream stream,
-                        Stream::Open(tolerant, call, kAnyShapes));
+  call.loader_flags.emplace_back("on_error", NameOf(OnError::kSkip));
+  call.loader_flags.emplace_back("max_errors",
+                                 std::numeric_limits<int64_t>::max());
+  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   int64_t good = 0;
   ABSL_RETURN_IF_ERROR(stream.ForEachBatch([&](const Batch& batch) {
     good += batch.size();
@@ -28,8 +27,8 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
 }  // namespace
 
 Command CheckCommand() {
-  return MakeCommand<SourceFlags, Run>(
-      SourceUsage("check", "Decodes every sample, and lists each bad one."));
+  return MakeSourceCommand<SourceFlags, Run>(
+      "check", "Decodes every sample, and lists each bad one.", {});
 }
 
 }  // namespace headrace::cli

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <new>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -57,8 +58,11 @@ std::string UsageLine(const Command& command) {
                       operands.empty() ? "" : " ", operands, " [FLAGS]");
 }
 
-std::string Help(const Command& command) {
-  std::vector<ParamDoc> flags = command.describe_flags();
+// All that the command takes, as they are typed.
+std::vector<ParamDoc> AllFlags(const Command& command) {
+  std::vector<ParamDoc> flags = command.flags;
+  flags.insert(flags.end(), command.loader_flags.begin(),
+               command.loader_flags.end());
   if (command.usage.takes_settings) {
     flags.push_back({.name = "set",
                      .type = "KEY=VALUE",
@@ -70,13 +74,47 @@ std::string Help(const Command& command) {
                    .default_value = false,
                    .help = "Print the result as JSON."});
   for (ParamDoc& flag : flags) flag.name = FlagName(flag.name);
+  return flags;
+}
+
+std::string Help(const Command& command) {
   return absl::StrCat(UsageLine(command), "\n\n", command.usage.summary.view(),
-                      "\n\n", FormatParamDocs(flags));
+                      "\n\n", FormatParamDocs(AllFlags(command)));
+}
+
+absl::Status AddFlag(const Command& command, const ParamDoc& flag,
+                     const std::string& text, Invocation& call) {
+  if (flag.name == "--set") {
+    ABSL_ASSIGN_OR_RETURN(call.settings.emplace_back(), ParseAssignment(text));
+    return absl::OkStatus();
+  }
+  const std::string key =
+      absl::StrReplaceAll(flag.name.substr(2), {{"-", "_"}});
+  const bool for_loader =
+      std::ranges::count(command.loader_flags, key, &ParamDoc::name) != 0;
+  (for_loader ? call.loader_flags : call.flags)
+      .emplace_back(key, flag.type.starts_with("str")
+                             ? text
+                             : ParseValue(text).value_or(text));
+  return absl::OkStatus();
+}
+
+absl::Status CheckOperands(const Command& command,
+                           const std::vector<std::string>& operands) {
+  if (operands.size() < command.usage.fewest_operands)
+    return InvalidArgument("too few arguments; ", UsageLine(command));
+  if (operands.size() <= command.usage.most_operands) return absl::OkStatus();
+  const std::string& extra = operands[command.usage.most_operands];
+  return InvalidArgument(
+      "unexpected argument ", Quoted(extra), "; ",
+      command.usage.takes_settings && absl::StrContains(extra, '=')
+          ? "a reader's option needs --set before it"
+          : UsageLine(command));
 }
 
 absl::Status ParseWords(const Command& command,
                         absl::Span<const std::string> words, Invocation& call) {
-  const std::vector<ParamDoc> flags = command.describe_flags();
+  const std::vector<ParamDoc> flags = AllFlags(command);
   bool only_operands = false;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -88,43 +126,26 @@ absl::Status ParseWords(const Command& command,
     if (only_operands || word == "--json") continue;
 
     const std::string name = word.substr(0, word.find('='));
-    const bool is_setting = name == "--set" && command.usage.takes_settings;
-    const auto flag = std::ranges::find(
-        flags, name, [](const ParamDoc& doc) { return FlagName(doc.name); });
-    if (flag == flags.end() && !is_setting) {
+    if (name == "--json") return InvalidArgument("--json takes no value");
+    const auto flag = std::ranges::find(flags, name, &ParamDoc::name);
+    if (flag == flags.end()) {
       const auto append = [](std::string* out, const ParamDoc& doc) {
-        *out += FlagName(doc.name) + ", ";
+        *out += doc.name;
       };
       return InvalidArgument("unknown flag ", Quoted(name), "; the flags are ",
-                             absl::StrJoin(flags, "", append),
-                             command.usage.takes_settings ? "--set, " : "",
-                             "--json");
+                             absl::StrJoin(flags, ", ", append));
     }
     std::string text = "true";
     if (name != word) {
       text = word.substr(name.size() + 1);
-    } else if (is_setting || flag->type != "bool") {
-      if (++i == words.size()) return InvalidArgument(name, " needs a value");
+    } else if (flag->type != "bool") {
+      if (++i == words.size() || words[i].starts_with("--"))
+        return InvalidArgument(name, " needs a value");
       text = words[i];
     }
-    if (is_setting) {
-      ABSL_ASSIGN_OR_RETURN(call.settings.emplace_back(),
-                            ParseAssignment(text));
-    } else {
-      call.flags.emplace_back(flag->name,
-                              flag->type.starts_with("str")
-                                  ? text
-                                  : ParseValue(text).value_or(text));
-    }
+    ABSL_RETURN_IF_ERROR(AddFlag(command, *flag, text, call));
   }
-  if (call.operands.size() < command.usage.fewest_operands)
-    return InvalidArgument("too few arguments; ", UsageLine(command));
-  if (call.operands.size() > command.usage.most_operands) {
-    return InvalidArgument("unexpected argument ",
-                           Quoted(call.operands[command.usage.most_operands]),
-                           "; ", UsageLine(command));
-  }
-  return absl::OkStatus();
+  return CheckOperands(command, call.operands);
 }
 
 bool HasFlag(const std::vector<std::string>& args, std::string_view flag) {
@@ -135,7 +156,8 @@ bool HasFlag(const std::vector<std::string>& args, std::string_view flag) {
 absl::Status Dispatch(const std::vector<std::string>& args, Invocation& call) {
   const bool wants_help =
       args[0] == "help" || HasFlag(args, "--help") || HasFlag(args, "-h");
-  const std::string& name = args[0] == "help" ? args.back() : args[0];
+  const std::string& name =
+      args[0] == "help" && args.size() > 1 ? args[1] : args[0];
   if (name == "--version") {
     call.text = absl::StrCat("headrace ", kVersion, "\n");
     return absl::OkStatus();

@@ -170,6 +170,21 @@ def test_bench_counts_samples_and_names_a_stage(source):
     assert result["limited_by"] in {"read", "transform", "consumer"}
 
 
+def test_bench_takes_photos_of_unequal_sizes_singly(data_path):
+    photos = ["bench", f"folder:{data_path('photos')}", "--limit", 4]
+    assert report(*photos)["batch_size"] == 1
+    assert report(*photos, "--transform=resize(size=[8,8])", "--batch-size=2")["batch_size"] == 2
+
+
+def test_a_path_after_its_kind_may_start_at_home(source, tmp_path):
+    assert report("check", "mnist:~/my d\xe4ta", env={"HOME": tmp_path})["good"] == 300
+
+
+def test_export_passes_on_the_loaders_flags(source, pixels, tmp_path):
+    run("export", source, "--out", tmp_path, "--channels-last", "--dtype=uint8")
+    assert np.array_equal(np.load(tmp_path / "data.npy"), pixels[..., None])
+
+
 def test_long_work_shows_progress_on_a_terminal_only(source):
     reader, terminal = pty.openpty()
     subprocess.run([BINARY, "bench", source, "--seconds=0.5"], stderr=terminal, check=True)
@@ -207,7 +222,12 @@ def test_check_lists_each_bad_file_as_text(data_path, tmp_path):
         (["inspect", "SOURCE", "--set", "colour=red"], "'colour'"),
         (["inspect", "SOURCE", "--transform", "blur()"], "unknown step 'blur'"),
         (["inspect", "SOURCE", "--transform", "to_tensor()", "--dtype", "uint8"], "uint8"),
+        (["inspect", "SOURCE", "dtype=uint8"], "needs --set before it"),
+        (["inspect", "SOURCE", "--channels-last"], "unknown flag '--channels-last'"),
+        (["check", "SOURCE", "--on-error", "raise"], "unknown flag '--on-error'"),
         (["export", "SOURCE"], "out is required"),
+        (["export", "SOURCE", "--out", "--shuffle"], "--out needs a value"),
+        (["preview", "SOURCE", "--out", "grid.jpg"], "cannot end in '.jpg'"),
         (["ops", "blur"], "'blur'"),
     ],
 )

@@ -19,6 +19,7 @@ struct Invocation {
   const CliHooks& hooks;
   std::vector<std::string> operands;
   Args flags;
+  Args loader_flags;
   Args settings;  // From --set KEY=VALUE.
 
   // Printed at the end, also after a failure: as JSON under --json, and
@@ -38,15 +39,16 @@ struct Command {
   };
 
   Usage usage;
-  std::vector<ParamDoc> (*describe_flags)();
+  std::vector<ParamDoc> flags;
   absl::Status (*run)(Invocation& call);
+  std::vector<ParamDoc> loader_flags;  // Those of LoaderOptions that it offers.
 };
 
 struct NoFlags {};
 
 template <class Flags, absl::Status (*kRun)(const Flags&, Invocation&)>
 Command MakeCommand(const Command::Usage& usage) {
-  return {usage, DescribeParams<Flags>, [](Invocation& call) {
+  return {usage, DescribeParams<Flags>(), [](Invocation& call) {
             const absl::StatusOr<Flags> flags = ParseParams<Flags>(call.flags);
             return flags.ok() ? kRun(*flags, call) : flags.status();
           }};

@@ -102,7 +102,7 @@ absl::Status Write(Stream& stream, const fs::path& folder,
 
 absl::Status Run(const Flags& flags, Invocation& call) {
   if (flags.out.empty()) return InvalidArgument("out is empty");
-  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call, kAnyShapes));
+  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   const DeferredInterrupt interrupt;
 
   std::error_code ignored;
@@ -125,9 +125,10 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 }  // namespace
 
 Command ExportCommand() {
-  return MakeCommand<Flags, Run>(SourceUsage(
+  return MakeSourceCommand<Flags, Run>(
       "export",
-      "Writes the samples, after the transform, as data.npy and labels.npy."));
+      "Writes the samples, after the transform, as data.npy and labels.npy.",
+      {"on_error", "max_errors", "channels_last"});
 }
 
 }  // namespace headrace::cli

@@ -131,9 +131,7 @@ class Inspection {
 };
 
 absl::Status Run(const SourceFlags& flags, Invocation& call) {
-  SourceFlags planar = flags;
-  planar.channels_last = false;
-  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(planar, call, kAnyShapes));
+  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   Inspection inspection(stream.dataset->info());
   ABSL_RETURN_IF_ERROR(stream.ForEachBatch(
       [&](const Batch& batch) { return inspection.Add(batch); }));
@@ -147,10 +145,11 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
 }  // namespace
 
 Command InspectCommand() {
-  return MakeCommand<SourceFlags, Run>(
-      SourceUsage("inspect",
-                  "Shows the count, shape and classes, and statistics per "
-                  "channel or column."));
+  return MakeSourceCommand<SourceFlags, Run>(
+      "inspect",
+      "Shows the count, shape and classes, and statistics per channel or "
+      "column.",
+      {"on_error", "max_errors"});
 }
 
 }  // namespace headrace::cli

@@ -42,6 +42,20 @@ const ParamDoc* FindParam(const std::vector<ParamDoc>& params,
   return found != params.end() ? &*found : nullptr;
 }
 
+// A list for a parameter of floats is float64, whether or not its numbers are
+// written with a point. That decides the dtype of `quantile q=[0,1]`.
+Value WithFloats(const Value& value) {
+  const auto* list = value.get<Value::List>();
+  if (list == nullptr) return value;
+  Value::List items;
+  for (const Value& item : *list) {
+    const auto* whole = item.get<int64_t>();
+    items.push_back(whole != nullptr ? Value(static_cast<double>(*whole))
+                                     : WithFloats(item));
+  }
+  return items;
+}
+
 // A parameter that takes an array may name a .npy file.
 absl::StatusOr<Args> ParseArgs(const std::vector<ParamDoc>& params,
                                absl::Span<const std::string> words) {
@@ -55,6 +69,8 @@ absl::StatusOr<Args> ParseArgs(const std::vector<ParamDoc>& params,
       args.emplace_back(key, std::move(array));
     } else {
       ABSL_ASSIGN_OR_RETURN(args.emplace_back(), ParseAssignment(word));
+      if (doc != nullptr && doc->type.starts_with("float | list[float]"))
+        args.back().second = WithFloats(args.back().second);
     }
   }
   return args;
@@ -115,9 +131,10 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 }  // namespace
 
 Command OpCommand() {
-  return MakeCommand<Flags, Run>({"op", "NAME IN.npy OUT.npy [KEY=VALUE...]",
-                                  "Runs one operator on a .npy file.", 3,
-                                  std::numeric_limits<size_t>::max()});
+  return MakeCommand<Flags, Run>(
+      {"op", "NAME IN.npy OUT.npy [KEY=VALUE...]",
+       "Runs one operator on a .npy file; `ops NAME` lists its keys.", 3,
+       std::numeric_limits<size_t>::max()});
 }
 
 }  // namespace headrace::cli

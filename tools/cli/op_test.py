@@ -38,6 +38,13 @@ def test_an_array_parameter_may_name_a_file():
     assert np.load("x.npy").tolist() == [4, 9]
 
 
+def test_a_list_of_quantiles_is_float64_however_it_is_written():
+    op("quantile x.npy y.npy q=[0,1]")
+    assert_same_bits(np.load("y.npy"), np.quantile(X, [0.0, 1.0]))
+    op("quantile x.npy y.npy q=1")
+    assert_same_bits(np.load("y.npy"), np.quantile(X, 1))
+
+
 def test_the_figure_gives_an_element_one_colour():
     op("transpose x.npy y.npy --figure f.svg")
     cells = ElementTree.parse("f.svg").iterfind(".//{*}g/{*}rect[@height='24']")

@@ -1,5 +1,10 @@
 #include "headrace/datasets/preview/preview.h"
 
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/stream.h"
 
@@ -18,9 +23,11 @@ struct Flags : SourceFlags {
 };
 
 absl::Status Run(const Flags& flags, Invocation& call) {
-  SourceFlags planar = flags;
-  planar.channels_last = false;
-  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(planar, call, kAnyShapes));
+  const std::string suffix = std::filesystem::path(flags.out).extension();
+  if (!suffix.empty() && !absl::EqualsIgnoreCase(suffix, ".png"))
+    return InvalidArgument("a preview is a PNG file, so --out cannot end in ",
+                           Quoted(suffix));
+  ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   std::vector<Tensor> batches;
   int64_t count = 0;
   ABSL_RETURN_IF_ERROR(stream.ForEachBatch([&](const Batch& batch) {
@@ -41,8 +48,9 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 }  // namespace
 
 Command PreviewCommand() {
-  return MakeCommand<Flags, Run>(
-      SourceUsage("preview", "Draws a grid of samples, after the transform."));
+  return MakeSourceCommand<Flags, Run>(
+      "preview", "Draws a grid of samples, after the transform.",
+      {"on_error", "max_errors"});
 }
 
 }  // namespace headrace::cli

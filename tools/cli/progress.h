@@ -1,9 +1,10 @@
 #ifndef HEADRACE_TOOLS_CLI_PROGRESS_H_
 #define HEADRACE_TOOLS_CLI_PROGRESS_H_
 
-#include <chrono>
 #include <cstdint>
 #include <string>
+
+#include "headrace/datasets/loader/stopwatch.h"
 
 namespace headrace::cli {
 
@@ -22,10 +23,8 @@ class Progress {
   const int64_t total_;
   const std::string unit_;
   const bool terminal_;
-  bool shown_ = false;
-  const std::chrono::steady_clock::time_point start_ =
-      std::chrono::steady_clock::now();
-  std::chrono::steady_clock::time_point last_ = start_;
+  const internal::Stopwatch stopwatch_;
+  double last_shown_ = 0;  // In seconds; 0 if it never was.
 };
 
 }  // namespace headrace::cli

@@ -1,6 +1,8 @@
 #include "headrace/tools/cli/stream.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <string>
 #include <utility>
 
 #include "headrace/core/threads.h"
@@ -9,61 +11,76 @@
 #include "headrace/tools/cli/progress.h"
 
 namespace headrace::cli {
+namespace {
+
+constexpr std::string_view kCommonLoaderFlags[] = {
+    "transform", "batch_size", "shuffle", "seed", "threads"};
+
+// A shell expands `~` only at the start of a word, so not after KIND:.
+std::string ExpandHome(std::string source) {
+  const size_t colon = source.find(':');
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && colon != std::string::npos &&
+      source.compare(colon, 3, ":~/") == 0)
+    source.replace(colon + 1, 1, home);
+  return source;
+}
+
+int64_t ChooseBatchSize(Batching batching, const Shape& sample_shape,
+                        const Transform& transform) {
+  const bool varies = std::ranges::count(sample_shape, kVaries) != 0;
+  if (batching == Batching::kTraining)
+    return varies && transform.ToString().empty() ? 1 : 256;
+  if (transform.mixes_samples()) return 64;
+  if (varies) return 1;
+  return std::clamp<int64_t>(
+      (1 << 20) / std::max<int64_t>(ElementCount(sample_shape), 1), 1, 256);
+}
+
+}  // namespace
 
 void SourceFlags::Declare(ParamList& list) {
-  list.Optional(
-      "mode", mode,
-      "The split to read. None means train, for a kind that has splits.");
-  list.Optional("transform", transform,
-                "Steps applied to each sample, as one line of text.");
+  DeclareMode(list, mode);
   DeclareDType(list, dtype);
-  list.Optional("batch_size", batch_size,
-                "Samples in a batch. None lets the command choose.")
-      .Between(1, 1 << 30);
-  list.Optional("shuffle", shuffle, "Visit the samples in a random order.");
-  list.Optional("seed", seed, "Decides the order and every random step.");
-  list.Optional("threads", threads, "None means one per CPU.")
-      .Between(1, kMaxThreads);
-  list.Optional("channels_last", channels_last, "Give images as [N,H,W,C].");
-  list.Optional("on_error", on_error,
-                "What becomes of a sample that cannot be read.");
-  list.Optional("max_errors", max_errors,
-                "More bad samples than this stop the command.")
-      .AtLeast(0);
   list.Optional("limit", limit, "Stop after this many samples.").AtLeast(1);
 }
 
+std::vector<ParamDoc> LoaderFlags(absl::Span<const std::string_view> more) {
+  std::vector<ParamDoc> flags = DescribeParams<LoaderOptions>();
+  std::erase_if(flags, [&](const ParamDoc& flag) {
+    return std::ranges::count(kCommonLoaderFlags, flag.name) == 0 &&
+           std::ranges::count(more, flag.name) == 0;
+  });
+  ParamDoc& batch_size =
+      *std::ranges::find(flags, "batch_size", &ParamDoc::name);
+  batch_size.default_value = {};
+  batch_size.help = "Samples in a batch. By default the command chooses.";
+  return flags;
+}
+
 absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
-                                    const Invocation& call,
-                                    int64_t default_batch_size) {
+                                    const Invocation& call, Batching batching) {
   // Before the dataset, which may take seconds to open.
+  ABSL_ASSIGN_OR_RETURN(LoaderOptions options,
+                        ParseParams<LoaderOptions>(call.loader_flags));
   ABSL_ASSIGN_OR_RETURN(const Transform transform,
-                        Transform::Parse(flags.transform));
-  if (flags.threads) ABSL_RETURN_IF_ERROR(SetNumThreads(*flags.threads));
+                        Transform::Parse(options.transform));
+  if (options.threads) ABSL_RETURN_IF_ERROR(SetNumThreads(*options.threads));
   Args args = call.settings;
   if (flags.mode) args.emplace_back("mode", NameOf(*flags.mode));
   if (flags.dtype) args.emplace_back("dtype", NameOf(*flags.dtype));
-  ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset, OpenSource(call.operands[0], args));
+  ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset,
+                        OpenSource(ExpandHome(call.operands[0]), args));
 
-  if (default_batch_size == kAnyShapes) {
-    const Shape& shape = dataset->info().sample_shape;
-    const bool singly = std::ranges::count(shape, kVaries) != 0;
-    default_batch_size =
-        singly ? 1
-               : std::clamp<int64_t>(
-                     (1 << 20) / std::max<int64_t>(ElementCount(shape), 1), 1,
-                     256);
-    if (transform.mixes_samples()) default_batch_size = 64;
+  const auto given = [&](std::string_view name) {
+    return std::ranges::count(call.loader_flags, name,
+                              &Args::value_type::first) != 0;
+  };
+  if (!given("batch_size")) {
+    options.batch_size =
+        ChooseBatchSize(batching, dataset->info().sample_shape, transform);
   }
-  LoaderOptions options = {
-      .transform = flags.transform,
-      .batch_size = flags.batch_size.value_or(default_batch_size),
-      .shuffle = flags.shuffle,
-      .seed = flags.seed,
-      .on_error = flags.on_error,
-      .max_errors = flags.max_errors,
-      .channels_last = flags.channels_last};
-  if (options.batch_size == 1)
+  if (options.batch_size == 1 && !given("prefetch"))
     options.prefetch = std::min(options.read_threads + 2 * NumThreads(), 1024);
   ABSL_ASSIGN_OR_RETURN(Loader loader,
                         Loader::Create(dataset, std::move(options)));

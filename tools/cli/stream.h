@@ -5,7 +5,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "headrace/datasets/loader/loader.h"
@@ -16,29 +17,35 @@ namespace headrace::cli {
 
 struct SourceFlags {
   std::optional<Split> mode;
-  std::string transform;
   std::optional<DType> dtype;
-  std::optional<int64_t> batch_size;
-  bool shuffle = false;
-  uint64_t seed = 0;
-  std::optional<int> threads;
-  bool channels_last = false;
-  OnError on_error = OnError::kRaise;
-  int64_t max_errors = LoaderOptions().max_errors;
   std::optional<int64_t> limit;
 
   void Declare(ParamList& list);
 };
 
-constexpr Command::Usage SourceUsage(AsciiText name, AsciiText summary) {
-  return {name, "SOURCE", summary, 1, 1, true};
+// The loader's options that every such command offers, and those in `more`.
+std::vector<ParamDoc> LoaderFlags(absl::Span<const std::string_view> more);
+
+template <class Flags, absl::Status (*kRun)(const Flags&, Invocation&)>
+Command MakeSourceCommand(AsciiText name, AsciiText summary,
+                          absl::Span<const std::string_view> loader_flags) {
+  Command command =
+      MakeCommand<Flags, kRun>({name, "SOURCE", summary, 1, 1, true});
+  command.loader_flags = LoaderFlags(loader_flags);
+  return command;
 }
+
+// How to batch without --batch-size.
+enum class Batching {
+  kAnyShapes,  // Singly if the stored shapes differ, else by a few megabytes.
+  kTraining,   // By 256, unless no transform evens out shapes that differ.
+};
 
 // The source in the first operand, and a loader on it.
 struct Stream {
   static absl::StatusOr<Stream> Open(const SourceFlags& flags,
                                      const Invocation& call,
-                                     int64_t default_batch_size);
+                                     Batching batching = Batching::kAnyShapes);
 
   // One pass, cut short at the limit, with progress.
   absl::Status ForEachBatch(absl::FunctionRef<absl::Status(const Batch&)> use);
@@ -50,10 +57,6 @@ struct Stream {
   Loader loader;
   int64_t count;  // The most samples in a pass.
 };
-
-// For Stream::Open: batches of one if samples differ in shape, and otherwise
-// batches of a few megabytes.
-inline constexpr int64_t kAnyShapes = 0;
 
 }  // namespace headrace::cli
 
