@@ -7,7 +7,7 @@ from pathlib import Path
 
 from headrace import _core
 from headrace._declarations import Declaration, Param
-from headrace.datasets._reader import class_name
+from headrace.datasets._reader import class_name, path_name
 
 _HEADER = """\
 # Written by `./dev stubs`, from the parameters that the C++ library declares.
@@ -70,7 +70,7 @@ def _operator(op: Declaration) -> str:
 
 
 def _reader(reader: Declaration) -> str:
-    parameters = ["self", "path: PathLike", *_parameters(reader)]
+    parameters = ["self", f"{path_name(reader.name)}: PathLike", *_parameters(reader)]
     if reader.name in _core.downloadable():
         parameters[1:] = [
             "path: PathLike | None = None",

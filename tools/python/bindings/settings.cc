@@ -24,7 +24,7 @@ void BindSettings(nb::module_& module) {
       [](nb::handle dtype) {
         Check(SetDefaultDType(ToParam<DType>(dtype, "dtype")));
       },
-      nb::arg("dtype"),
+      nb::arg("dtype").none(),
       "Sets it to float16, bfloat16, float32 or float64. Existing datasets "
       "keep theirs.");
 
@@ -36,7 +36,7 @@ void BindSettings(nb::module_& module) {
       [](nb::handle threads) {
         Check(SetNumThreads(ToParam<int>(threads, "threads")));
       },
-      nb::arg("threads"),
+      nb::arg("threads").none(),
       "Sets that number, for the whole process. No result depends on it.");
 
   module.def(
@@ -70,7 +70,7 @@ void BindSettings(nb::module_& module) {
           Raise(InvalidArgument("bytes must be at least 0, not ", limit));
         SetBufferPoolLimit(limit);
       },
-      nb::arg("bytes"),
+      nb::arg("bytes").none(),
       "Sets that limit. 0 returns all freed memory to the system at once.");
 }
 

@@ -36,13 +36,14 @@ class Declaration(NamedTuple):
         ]
         return inspect.Signature([make(first, make.POSITIONAL_OR_KEYWORD), *declared, *last])
 
-    def by_name(self, values: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
-        """The arguments that follow a call's first. The library checks names and values."""
-        names = [param.name for param in self.params if param.positional]
+    def by_name(
+        self, first: str, values: Sequence[Any], keywords: dict[str, Any]
+    ) -> dict[str, Any]:
+        """The arguments of a call that takes `first`, then the declared parameters."""
+        names = [first, *(param.name for param in self.params if param.positional)]
         if len(values) > len(names):
             raise ArgumentError(
-                f"{self.name}: takes at most {len(names) + 1} positional arguments, "
-                f"not {len(values) + 1}"
+                f"{self.name}: takes at most {len(names)} positional arguments, not {len(values)}"
             )
         named = dict(zip(names, values, strict=False))
         for name in named.keys() & keywords.keys():

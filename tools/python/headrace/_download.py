@@ -53,7 +53,7 @@ def download(
         Called with a file's name, its bytes so far, and its size or 0. None shows a line on
         standard error, if that is a terminal.
     """
-    folder = None if out is None else os.fsdecode(out)
+    folder = None if out is None else os.path.expanduser(os.fsdecode(out))
     options = {"out": folder, "mirror": mirror, "timeout": timeout, "retries": retries}
     line = _TerminalProgress()
     try:

@@ -101,7 +101,9 @@ class Loader(Generic[_A]):
         if framework not in ("numpy", "torch"):
             raise ValueError(f"loader: framework: {framework!r} is not one of numpy, torch")
         if transform is not None:
-            options["transform"] = str(transform) if isinstance(transform, Transform) else transform
+            options["transform"] = (
+                transform if isinstance(transform, str) else str(Transform(transform))
+            )
         self._dataset = dataset
         self._framework = framework
         self._options = options

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from headrace import _core
+from headrace._errors import ArgumentError
 from headrace._types import Array, ArrayLike, DTypeLike
 
 
@@ -17,6 +18,11 @@ class Transform:
     __module__ = "headrace"
 
     def __init__(self, text: "str | Transform" = "") -> None:
+        if not isinstance(text, str | Transform):
+            raise ArgumentError(
+                'transform: expected one line of text, such as "resize(size=8) | to_tensor()", '
+                f"found {type(text).__name__}"
+            )
         self._handle: _core.Transform = (
             text._handle if isinstance(text, Transform) else _core.parse_transform(text)
         )

@@ -183,7 +183,7 @@ class Doubled(hr.datasets.Arrays):
         (DATASET, {"batch_size": 0}, ValueError, "batch_size must be in"),
         (DATASET, {"num_workers": 2}, TypeError, "unknown parameter 'num_workers'"),
         (DATASET, {"framework": "jax"}, ValueError, "not one of numpy, torch"),
-        (DATASET, {"transform": abs}, TypeError, "transform: an object of type"),
+        (DATASET, {"transform": abs}, TypeError, "expected one line of text, such as"),
         ([(1, 2)], {}, TypeError, "expected one of headrace.datasets, found list"),
         (Doubled([1], [1]), {}, TypeError, "Doubled.__getitem__ would be ignored"),
     ],

@@ -24,6 +24,32 @@ def test_each_reader_is_a_class_with_its_declared_signature(reader):
         cls("anywhere", colour=1)
 
 
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"root": "data"}, "the folder is the first argument"),
+        ({"train": False}, "mode='test'"),
+        ({"transform": "to_tensor()"}, "give it to the Loader"),
+    ],
+)
+def test_torchvisions_keywords_are_explained_before_the_cache_is_searched(keywords, message):
+    with pytest.raises(hr.ArgumentError, match=message):
+        hr.datasets.MNIST(**keywords)
+
+
+def test_the_path_is_required_and_may_be_named(data_path, tmp_path):
+    with pytest.raises(hr.ArgumentError, match="path is required"):
+        hr.datasets.ImageFolder()
+    assert len(hr.datasets.ImageFolder(path=data_path("photos"))) == 250
+    shard = data_path("formats/webdataset/sample.tgz")
+    assert len(hr.datasets.TarShards(pattern=shard, cache_folder=tmp_path)) == 90
+
+
+def test_a_path_may_start_at_home(data_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(data_path("").resolve()))
+    assert len(hr.datasets.MNIST("~/mnist", "test")) == 10000
+
+
 def test_a_pickled_reader_opens_from_any_directory(data_path, tmp_path, monkeypatch):
     monkeypatch.chdir(data_path("mnist").parent)
     digits = hr.datasets.MNIST("mnist", "test")

@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 from headrace import _core
 from headrace._declarations import Declaration
 from headrace._download import download as download_dataset
-from headrace._errors import DataError
-from headrace._types import PathLike
+from headrace._errors import ArgumentError, DataError
 from headrace.datasets._dataset import Dataset
 
 # A kind that is not listed gets its own name in CamelCase.
@@ -21,15 +20,42 @@ _CLASS_NAMES = {
     "uci_housing": "UCIHousing",
 }
 
+# What torchvision's users will try.
+_HINTS = {
+    "root": "the folder is the first argument",
+    "train": "give mode='train' or mode='test'",
+    "transform": "give it to the Loader, or to dataset.sample()",
+}
+
 
 class Reader(Dataset):
     """A dataset that one of the C++ library's readers opens from a path."""
 
     _declaration: ClassVar[Declaration]
 
-    def __init__(self, path: PathLike, *values: Any, **options: Any) -> None:
-        self._path = os.fsdecode(path)
-        self._options = self._declaration.by_name(values, options)
+    def __init__(self, *values: Any, **keywords: Any) -> None:
+        path, options = self._parse(values, keywords)
+        if path is None:
+            kind = self._declaration.name
+            raise ArgumentError(f"{kind}: {path_name(kind)} is required")
+        self._start(path, options)
+
+    def _parse(
+        self, values: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> tuple[str | None, dict[str, Any]]:
+        """The path, if there is one, and the options. A wrong name is refused before any I/O."""
+        kind, params = self._declaration.name, self._declaration.params
+        options = self._declaration.by_name(path_name(kind), values, keywords)
+        path = options.pop(path_name(kind), None)
+        for name in options:
+            if not any(name in (param.name, param.alias) for param in params):
+                names = ", ".join(inspect.signature(type(self)).parameters)
+                advice = _HINTS.get(name, f"the parameters are {names}")
+                raise ArgumentError(f"{kind}: unknown parameter {name!r}; {advice}")
+        return None if path is None else os.path.expanduser(os.fsdecode(path)), options
+
+    def _start(self, path: str, options: dict[str, Any]) -> None:
+        self._path, self._options = path, options
         super().__init__()
         # A copy may open under another working directory and default dtype.
         if not os.path.isabs(self._path):
@@ -47,31 +73,35 @@ class Reader(Dataset):
 class KnownReader(Reader):
     """A reader of a published dataset, which may be in the cache and can be downloaded."""
 
-    def __init__(
-        self, path: "PathLike | None" = None, *values: Any, download: bool = False, **options: Any
-    ) -> None:
+    def __init__(self, *values: Any, download: bool = False, **keywords: Any) -> None:
         name = self._declaration.name
+        path, options = self._parse(values, keywords)
         if path is None:
             path = download_dataset(name) if download else _core.find_in_cache(name)
         elif download and not os.path.isfile(path):
             # The MNIST family shares its file names, so each dataset gets a folder of its own.
-            root = os.path.normpath(os.fsdecode(path))
+            root = os.path.normpath(path)
             folder = root if os.path.basename(root) == name else os.path.join(root, name)
             if folder == root or not os.path.isdir(folder):
                 with contextlib.suppress(FileNotFoundError, DataError):
-                    super().__init__(path, *values, **options)
+                    self._start(path, options)
                     return
             path = download_dataset(name, folder)
-        super().__init__(path, *values, **options)
+        self._start(path, options)
 
 
 def class_name(kind: str) -> str:
     return _CLASS_NAMES.get(kind, kind.title().replace("_", ""))
 
 
+def path_name(kind: str) -> str:
+    return "pattern" if kind == "tar" else "path"
+
+
 def reader_class(declaration: Declaration) -> type[Reader]:
-    base, signature = Reader, declaration.signature("path")
-    parameters = f"path : str | os.PathLike\n    Where the files are.\n{declaration.params_doc}"
+    first = path_name(declaration.name)
+    base, signature = Reader, declaration.signature(first)
+    parameters = f"{first} : str | os.PathLike\n    Where the files are.\n{declaration.params_doc}"
     if declaration.name in _core.downloadable():
         path, *others = signature.parameters.values()
         flag = inspect.Parameter("download", inspect.Parameter.KEYWORD_ONLY, default=False)
@@ -81,7 +111,7 @@ def reader_class(declaration: Declaration) -> type[Reader]:
         )
         parameters = (
             "path : str | os.PathLike | None\n    Where the files are. None means the cache.\n"
-            f"{declaration.params_doc.rstrip()}\ndownload : bool = False\n"
+            f"{declaration.params_doc.rstrip()}\ndownload : bool, default False\n"
             "    Fetch the files if they are not there.\n"
         )
     namespace = {

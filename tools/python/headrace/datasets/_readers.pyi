@@ -128,7 +128,7 @@ class MNIST(Reader):
 class TarShards(Reader):
     def __init__(
         self,
-        path: PathLike,
+        pattern: PathLike,
         image_field: str | None = None,
         label_field: str | None = 'cls',
         exif_orientation: bool = False,
