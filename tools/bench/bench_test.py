@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+import tempfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -5,6 +8,7 @@ import pytest
 
 from tools.bench import main, report, results
 from tools.bench.agreement import disagreement, summarize_pass
+from tools.bench.memory import Memory
 from tools.bench.results import Row, Timing
 from tools.bench.workload import FASTEST, OPERATORS, Workload
 
@@ -64,6 +68,30 @@ def test_a_partial_update_keeps_the_other_rows_and_the_prose(tmp_path):
     assert list(results.load(page.with_suffix(".json"))) == ["<one>", "two"]
     labels = list(ElementTree.parse(page.with_suffix(".svg")).getroot().itertext())
     assert "<one>, against NumPy" in labels and "1.50x" in labels
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_memory_counts_workers_and_unmapped_shared_files_but_inherited_pages_once():
+    size = 1 << 25
+    inherited = np.ones(size, np.uint8)
+    fork = multiprocessing.get_context("fork")
+    ready, done = fork.Event(), fork.Event()
+
+    def hold():
+        own = inherited.copy()
+        with tempfile.TemporaryFile(dir="/dev/shm") as shared:
+            os.write(shared.fileno(), own)
+            ready.set()
+            done.wait()
+
+    memory = Memory()
+    worker = fork.Process(target=hold, daemon=True)
+    worker.start()
+    assert ready.wait(60)
+    peak = memory.peak_with_workers(lambda: None)
+    done.set()
+    worker.join()
+    assert 1.9 * size < peak < 2.5 * size
 
 
 def test_a_quick_run_races_in_real_processes(capsys):

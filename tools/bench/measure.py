@@ -1,19 +1,18 @@
 """One contender of one workload, as a process that race.py drives."""
 
 import math
-import multiprocessing
 import sys
 import time
 import timeit
 from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tools.bench.agreement import summarize_pass
 from tools.bench.libraries import hr, library_of
+from tools.bench.memory import Memory
 from tools.bench.workload import OURS, Epochs, Run, Unavailable, all_workloads
 
 # Quick calls are timed in runs this long, which hides the clock's own cost.
@@ -23,28 +22,6 @@ _SAMPLE_SECONDS = 0.002
 TWO_THREADS = f"{OURS}, 2 threads"
 AVX2 = f"{OURS}, AVX2"
 _VARIANTS = {TWO_THREADS: lambda: hr.set_num_threads(2), AVX2: lambda: hr.set_simd_target("avx2")}
-
-
-def _kilobytes(path: str, key: str) -> int:
-    lines = Path(path).read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.startswith(key))
-
-
-class _Memory:
-    """The most that the process has grown by, and the most that its workers have held alone."""
-
-    def __init__(self) -> None:
-        Path("/proc/self/clear_refs").write_text("5")  # Resets VmHWM.
-        self._start = _kilobytes("/proc/self/status", "VmRSS")
-
-    def peak_bytes(self) -> int:
-        workers = sum(
-            _kilobytes(f"/proc/{child.pid}/smaps_rollup", "Private_Dirty")
-            + _kilobytes(f"/proc/{child.pid}/status", "VmHWM")
-            - _kilobytes(f"/proc/{child.pid}/status", "VmRSS")
-            for child in multiprocessing.active_children()
-        )
-        return 1024 * (max(0, _kilobytes("/proc/self/status", "VmHWM") - self._start) + workers)
 
 
 def _drain(batches: Iterable[Any]) -> None:
@@ -62,16 +39,22 @@ class Contender:
             name = OURS
         contenders = workload.contenders(run)
         contender = contenders[name]
-        self._memory = _Memory()
+        memory = Memory()
         self._result: Callable[[], Any]
+        self._peak_bytes: Callable[[], int]
         if isinstance(contender, Epochs):
             batches = contender.make()
             self._timer = timeit.Timer(lambda: _drain(batches))
+            self._seconds = self._timer.timeit(1)
             self._result = lambda: summarize_pass(batches)
+            self._peak_bytes = lambda: memory.peak_with_workers(lambda: _drain(batches))
         else:
             self._timer = timeit.Timer(contender)
+            self._seconds = self._timer.timeit(1)
             self._result = lambda: np.asarray(contender())
-        self._seconds = self._timer.timeit(1)
+            # Repeats would add what an allocator keeps of earlier results.
+            one_call = memory.own_peak()
+            self._peak_bytes = lambda: one_call
         return library, list(contenders), self._seconds
 
     def take_turn(self, seconds: float) -> list[float]:
@@ -85,8 +68,8 @@ class Contender:
         return times
 
     def finish(self) -> tuple[int, Any]:
-        """The peak bytes so far, and a result to compare."""
-        return self._memory.peak_bytes(), self._result()
+        """The peak bytes of one call or of all passes, and a result to compare."""
+        return self._peak_bytes(), self._result()
 
 
 def serve(connection: Connection) -> None:

@@ -34,11 +34,11 @@ def _contenders(run: Run, name: str, number_format: str) -> Contenders:
     }
 
 
-@workload(OPERATORS, "read CSV, 500,000 x 14 numbers, 66 MB", {"polars": 2})
+@workload(OPERATORS, "read CSV, 500,000 x 14 numbers, 66 MB, to float64", {"polars": 2})
 def read_csv(run: Run) -> Contenders:
     return _contenders(run, "six_decimals.csv", "%.6f")
 
 
-@workload(OPERATORS, "read CSV, 500,000 x 14 numbers of 17 digits, 141 MB", {})
+@workload(OPERATORS, "read CSV, 500,000 x 14 numbers of 17 digits, 141 MB, to float64", {})
 def read_csv_17_digits(run: Run) -> Contenders:
     return _contenders(run, "full_precision.csv", "%.17g")
