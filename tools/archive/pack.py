@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 from tools.wheel import licenses
+from tools.wheel.version import VERSION
 
 _HERE = Path(__file__).parent
 _ROOT = _HERE.parents[1]
@@ -49,7 +50,7 @@ def _copy_libraries(names: list[str], prefix: Path, lib: Path) -> set[Path]:
     return originals
 
 
-def _stage(files: list[str], cli: Path, prefix: Path, version: str, top: Path) -> None:
+def _stage(files: list[str], cli: Path, prefix: Path, top: Path) -> None:
     for header in (name for name in files if name.endswith(".h")):
         _copy_header(header, top / "include/headrace")
     shutil.copytree(prefix / "include/absl", top / "include/absl")
@@ -70,18 +71,17 @@ def _stage(files: list[str], cli: Path, prefix: Path, version: str, top: Path) -
     libraries = "\n  ".join(name for name in linked if (bundled / name).exists())
     (top / "lib/cmake/headrace").mkdir(parents=True)
     for template in _HERE.glob("*.cmake"):
-        text = template.read_text().replace("@LIBRARIES@", libraries).replace("@VERSION@", version)
+        text = template.read_text().replace("@LIBRARIES@", libraries).replace("@VERSION@", VERSION)
         (top / "lib/cmake/headrace" / template.name).write_text(text)
     _copy(_ROOT / "LICENSE", top / "share/headrace/LICENSE")
     licenses.copy(prefix, originals, top / "share/headrace/licenses")
 
 
 def pack(files: list[str], cli: Path, prefix: Path, out: Path) -> Path:
-    (version,) = re.findall(r'kVersion = "(.*)"', (_ROOT / "core/version.h").read_text())
-    name = f"headrace-{version}-linux-x86_64"
+    name = f"headrace-{VERSION}-linux-x86_64"
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as scratch:
-        _stage(files, cli, prefix, version, Path(scratch, name))
+        _stage(files, cli, prefix, Path(scratch, name))
         packed = Path(scratch, f"{name}.tar.gz")
         with tarfile.open(packed, "w:gz", compresslevel=6) as archive:
             archive.add(Path(scratch, name), name)

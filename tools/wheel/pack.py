@@ -1,7 +1,6 @@
 """Packs the built package as a self-contained manylinux wheel. Run by `./dev package`."""
 
 import argparse
-import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from packaging.version import Version
 from pyproject_metadata import StandardMetadata
 
 from tools.wheel import licenses, private_symbols
+from tools.wheel.version import VERSION
 
 _ROOT = Path(__file__).parents[2]
 
@@ -45,9 +45,8 @@ def _stage(site: Path, python: str, folder: Path) -> None:
 
     project = tomllib.loads((_ROOT / "pyproject.toml").read_text())
     metadata = StandardMetadata.from_pyproject(project, _ROOT)
-    (version,) = re.findall(r'kVersion = "(.*)"', (_ROOT / "core/version.h").read_text())
-    metadata.version = Version(version)
-    info = folder / f"headrace-{version}.dist-info"
+    metadata.version = Version(VERSION)
+    info = folder / f"headrace-{VERSION}.dist-info"
     (info / "licenses").mkdir(parents=True)
     shutil.copyfile(_ROOT / "LICENSE", info / "licenses/LICENSE")
     (info / "METADATA").write_bytes(bytes(metadata.as_rfc822()))
