@@ -17,7 +17,7 @@ filegroup(
 # These are projects of their own, so they are in no package.
 filegroup(
     name = "consumer_sources",
-    srcs = glob(["tests/consumer/*.cc"]),
+    srcs = glob(["tests/consumer/**"]),
     visibility = ["//docs:__pkg__"],
 )
 

@@ -1,9 +1,9 @@
 """Runs the manual's examples, and follows its links.
 
 A page's `python` blocks are one program, and its `sh` blocks one script. Both run in a scratch
-folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `cpp`
-block is an excerpt of a file that CI compiles. A `console` block is not run. The generated
-operator pages have a test of their own.
+folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `cpp` or
+`starlark` block is an excerpt of a file that CI builds. A `console` block needs the network or a
+build of its own, and is not run. The generated operator pages have a test of their own.
 """
 
 import os
@@ -58,15 +58,39 @@ def test_shell(page, run):
     run(["bash", "-euo", "pipefail", "-c"], "\n".join(blocks(page, "sh")))
 
 
+def assert_excerpts(page, language, sources):
+    built = ["".join(source.read_text().split()) for source in sources if source.is_file()]
+    for block in blocks(page, language):
+        assert any("".join(block.split()) in source for source in built), block
+
+
 @pages_with("cpp")
 def test_cpp_is_compiled_somewhere(page):
     sources = [*Path("tools/examples").rglob("*.cc"), *Path("tests/consumer").rglob("*.cc")]
-    compiled = ["".join(source.read_text().split()) for source in sources]
-    for block in blocks(page, "cpp"):
-        assert any("".join(block.split()) in source for source in compiled), block
+    assert_excerpts(page, "cpp", sources)
+
+
+@pages_with("starlark")
+def test_starlark_is_from_a_consumer(page):
+    assert_excerpts(page, "starlark", Path("tests/consumer").rglob("*"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=str)
+def test_no_example_escapes_under_another_language(page):
+    languages = re.findall(r"^```(.*)\n(?s:.*?)^```", page.read_text(), re.MULTILINE)
+    checked, shown = {"python", "sh", "cpp", "starlark"}, {"cmake", "console", "diff", "text"}
+    assert set(languages) <= checked | shown
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links_between_pages(page):
-    for target in re.findall(r"\]\(([^)#:]+\.(?:md|svg|png))[)#]", page.read_text()):
-        assert (page.parent / target).exists(), target
+    links = re.findall(r"\]\(([^)#:]+\.(?:md|svg|png|cc))?(?:#([^)]+))?\)", page.read_text())
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"

@@ -17,6 +17,27 @@ headrace_pytest(
     data = [":train_softmax"] + glob(["fashion_mnist_excerpt/*"]),
 )
 
+headrace_binary(
+    name = "extending",
+    srcs = ["extending.cc"],
+    deps = [
+        "//core:operator",
+        "//datasets:arrays",
+        "//datasets/io:file",
+        "//datasets/readers:source",
+        "//datasets/transforms:step",
+        "//datasets/transforms:transform",
+        "//kernels/cast",
+        "//kernels/registry",
+        "//tools/cli",
+    ],
+)
+
+headrace_pytest(
+    name = "extending_test",
+    data = [":extending"],
+)
+
 exports_files([
     "train_cnn.py",
     "train_distributed.py",
