@@ -64,6 +64,13 @@ headrace_library(
 )
 
 headrace_library(
+    name = "picture_name",
+    srcs = ["picture_name.cc"],
+    hdrs = ["picture_name.h"],
+    deps = ["//core:status"],
+)
+
+headrace_library(
     name = "stream",
     srcs = ["stream.cc"],
     hdrs = ["stream.h"],
@@ -106,6 +113,7 @@ headrace_library(
     deps = [
         ":command",
         ":interrupt",
+        ":picture_name",
         ":progress",
         ":stream",
         ":value_summary",

@@ -15,6 +15,7 @@
 #include "headrace/kernels/registry/registry.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/interrupt.h"
+#include "headrace/tools/cli/picture_name.h"
 #include "headrace/tools/figures/figure.h"
 
 namespace headrace::cli {
@@ -97,6 +98,8 @@ absl::Status Run(const Flags& flags, Invocation& call) {
       (IsSameFile(*flags.figure, in) || IsSameFile(*flags.figure, out)))
     return InvalidArgument("--figure ", Quoted(*flags.figure),
                            " would replace an array");
+  if (flags.figure)
+    ABSL_RETURN_IF_ERROR(CheckPictureName("--figure", *flags.figure, ".svg"));
   if (flags.threads) ABSL_RETURN_IF_ERROR(SetNumThreads(*flags.threads));
 
   ABSL_ASSIGN_OR_RETURN(

@@ -73,6 +73,7 @@ def test_draws_unusual_arrays(x):
         ("median absent.npy y.npy", 1, "absent.npy"),
         ("pad x.npy y.npy pad_width=40 --figure f.svg", 2, "at most 2048"),
         ("median x.npy y.npy --figure ./x.npy", 2, "would replace an array"),
+        ("median x.npy y.npy --figure f.PNG", 2, "writes a .svg file"),
         ("median x.npy y.npy --figure absent/f.svg", 1, "absent/f.svg"),
         ("median x.npy absent/y.npy --figure f.svg", 1, "absent/y.npy"),
     ],

@@ -1,11 +1,10 @@
 #include "headrace/datasets/preview/preview.h"
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/picture_name.h"
 #include "headrace/tools/cli/stream.h"
 
 namespace headrace::cli {
@@ -23,10 +22,7 @@ struct Flags : SourceFlags {
 };
 
 absl::Status Run(const Flags& flags, Invocation& call) {
-  const std::string suffix = std::filesystem::path(flags.out).extension();
-  if (!suffix.empty() && !absl::EqualsIgnoreCase(suffix, ".png"))
-    return InvalidArgument("a preview is a PNG file, so --out cannot end in ",
-                           Quoted(suffix));
+  ABSL_RETURN_IF_ERROR(CheckPictureName("--out", flags.out, ".png"));
   ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   std::vector<Tensor> batches;
   int64_t count = 0;

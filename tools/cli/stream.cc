@@ -51,10 +51,12 @@ std::vector<ParamDoc> LoaderFlags(absl::Span<const std::string_view> more) {
     return std::ranges::count(kCommonLoaderFlags, flag.name) == 0 &&
            std::ranges::count(more, flag.name) == 0;
   });
-  ParamDoc& batch_size =
-      *std::ranges::find(flags, "batch_size", &ParamDoc::name);
-  batch_size.default_value = {};
-  batch_size.help = "Samples in a batch. By default the command chooses.";
+  for (ParamDoc& flag : flags) {
+    if (flag.name == "threads") flag.help = "None means one for each CPU.";
+    if (flag.name != "batch_size") continue;
+    flag.default_value = {};
+    flag.help = "Samples in a batch. By default the command chooses.";
+  }
   return flags;
 }
 

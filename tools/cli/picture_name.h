@@ -1,0 +1,18 @@
+#ifndef HEADRACE_TOOLS_CLI_PICTURE_NAME_H_
+#define HEADRACE_TOOLS_CLI_PICTURE_NAME_H_
+
+#include <string>
+#include <string_view>
+
+#include "headrace/core/status.h"
+
+namespace headrace::cli {
+
+// Fails if `path`, which `flag` gave, is named for another picture format than
+// the one that will be written, such as ".png".
+absl::Status CheckPictureName(std::string_view flag, const std::string& path,
+                              std::string_view suffix);
+
+}  // namespace headrace::cli
+
+#endif  // HEADRACE_TOOLS_CLI_PICTURE_NAME_H_
