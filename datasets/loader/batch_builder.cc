@@ -244,7 +244,7 @@ absl::Status BatchBuilder::CheckShapes(const std::vector<int64_t>& kept) const {
 absl::StatusOr<Batch> BatchBuilder::Assemble() {
   ABSL_RETURN_IF_ERROR(allocated_);
   if (out_of_memory_) return absl::ResourceExhaustedError("out of memory");
-  if (!fatal_.empty()) return fatal_.begin()->second;
+  if (!fatal_.empty()) return std::move(fatal_.begin()->second);
 
   const bool drops = DropsBadRows(recipe_.options) && !failed_.empty();
   if (drops || !other_specs_.empty()) {
@@ -275,7 +275,9 @@ BuiltBatch BatchBuilder::Finish() {
   BuiltBatch built;
   const Stopwatch stopwatch;
   built.batch = Guarded([&] {
-    for (const auto& entry : failed_) built.failed.push_back(entry.second);
+    // Errors are moved, so that no Status is shared with the consumer's thread:
+    // TSan cannot see the prebuilt Abseil let go of one, and reports a race.
+    for (auto& entry : failed_) built.failed.push_back(std::move(entry.second));
     return Assemble();
   });
   built.seconds.transform = stopwatch.Seconds();
