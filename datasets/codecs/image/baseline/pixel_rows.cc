@@ -60,7 +60,7 @@ HWY_INLINE void InverseDct8(Words& v0, Words& v1, Words& v2, Words& v3,
   };
 
   if constexpr (kSize < 8) {
-    const auto mean = [half](Words pairs) HWY_ATTR {
+    const auto mean = [&](Words pairs) HWY_ATTR {
       return hn::Sub(half, Dot(pairs, -65536 / kSize, 0));
     };
     if constexpr (kSize == 2)

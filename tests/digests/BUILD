@@ -1,0 +1,42 @@
+load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "digests",
+    testonly = True,
+    srcs = ["digests.cc"],
+    hdrs = ["digests.h"],
+    deps = [
+        "//core:digest",
+        "//core:random",
+        "//datasets/codecs/image",
+        "//kernels/cast",
+        "//kernels/color",
+        "//kernels/color:mix",
+        "//kernels/crop",
+        "//kernels/normalize",
+        "//kernels/pad",
+        "//kernels/percentile",
+        "//kernels/resize",
+        "//kernels/scan",
+        "//kernels/transpose",
+        "//tests/support:images",
+    ],
+)
+
+headrace_binary(
+    name = "print_digests",
+    testonly = True,
+    srcs = ["print_digests.cc"],
+    deps = [":digests"],
+)
+
+headrace_test(
+    name = "digests_test",
+    srcs = ["digests_test.cc"],
+    data = ["digests.txt"],
+    deps = [
+        ":digests",
+        "//tests/support:files",
+        "//tests/support:simd_test",
+    ],
+)
