@@ -6,8 +6,28 @@ headrace_library(
     hdrs = ["crop.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":block_plan",
         ":crop_rows",
-        "//core:dtype",
+        ":window",
+        "//core:tensor",
+        "//kernels/transpose:copy",
+    ],
+)
+
+headrace_library(
+    name = "window",
+    hdrs = ["window.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//core:dtype"],
+)
+
+headrace_library(
+    name = "block_plan",
+    srcs = ["block_plan.cc"],
+    hdrs = ["block_plan.h"],
+    deps = [
+        ":crop_rows",
+        ":window",
     ],
 )
 

@@ -11,24 +11,29 @@ namespace headrace::internal {
 inline constexpr int kBlockBytes = 16;
 inline constexpr int kMostLoads = 4;
 inline constexpr uint8_t kNoByte = 0x80;
-inline constexpr int64_t kFillRow = std::numeric_limits<int64_t>::min();
 
-// Adjacent output blocks that each take the same pattern of their input.
-struct BlockRun {
+// In place of an offset: there is no source, only the fill.
+inline constexpr int64_t kOutside = std::numeric_limits<int64_t>::min();
+
+// Adjacent blocks of a window that each take the same pattern of their input,
+// in several rows of one channel.
+struct BlockRows {
   // For each 16 bytes of input, where each output byte is in them, or kNoByte.
   // A byte that is in none of them is the fill's.
   alignas(kBlockBytes) uint8_t pattern[kMostLoads][kBlockBytes];
+  alignas(kBlockBytes) std::byte fill[kBlockBytes];
   int loads;
   int64_t blocks;
-  int64_t in_step;
+  int64_t in_step;  // From block to block.
+
+  // Row r reads from `in + row_offsets[r]`, unless that offset is kOutside.
+  const std::byte* in;
+  const int64_t* row_offsets;
+  int64_t rows;
 };
 
-// Writes the run in each of `rows` rows. Row r reads from `in +
-// row_offsets[r]`, or is all fill if that offset is kFillRow. `fill` is one
-// block.
-void ShuffleRows(const BlockRun& run, const std::byte* in,
-                 const int64_t* row_offsets, int64_t rows,
-                 const std::byte* fill, std::byte* out, int64_t out_stride);
+// Writes the blocks in rows that are `out_stride` bytes apart.
+void CopyBlockRows(const BlockRows& from, std::byte* out, int64_t out_stride);
 
 }  // namespace headrace::internal
 

@@ -72,6 +72,21 @@ TEST_P(CropTest, MatchesTheReferenceAtAnyLayoutAndWindow) {
   }
 }
 
+TEST_P(CropTest, SeparatesManyInterleavedChannels) {
+  for (const DType dtype : {DType::kUInt8, DType::kUInt16, DType::kUInt32,
+                            DType::kUInt64, DType::kComplex128}) {
+    const Tensor image = reference::Permute(
+        test::Guarded(test::Noise(dtype, {9, 37, 13})), {2, 0, 1});
+    for (const Tensor& view : {image, reference::Flip(image, 2)}) {
+      for (const Window& window :
+           {Window{0, 0, 9, 37}, Window{2, 3, 5, 31}, Window{1, 1, 9, 37}}) {
+        EXPECT_TRUE(test::SameBits(Cropped(view, window),
+                                   reference::Crop(view, window)));
+      }
+    }
+  }
+}
+
 TEST_P(CropTest, TakesBroadcastAndEmptyImages) {
   const Tensor one = test::Guarded(test::Make<uint8_t>({1, 1, 1}, {7}));
   for (const Tensor& image :

@@ -11,12 +11,6 @@ namespace {
 
 constexpr int64_t kTileBytes = 12 << 10;
 
-bool IsInside(const Window& window, const StridedImage& image) {
-  return window.top >= 0 && window.left >= 0 &&
-         window.top + window.height <= image.height &&
-         window.left + window.width <= image.width;
-}
-
 // On the stack, unless one pixel has more channels than fit there.
 class Tile {
  public:

@@ -2,16 +2,20 @@
 #define HEADRACE_KERNELS_NORMALIZE_FUSED_PASS_H_
 
 #include <cstddef>
+#include <cstdint>
 
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/normalize/value_map.h"
 
 namespace headrace {
 
+// Whether a result this large has left the CPU's cache before anyone reads it.
+inline bool IsWorthStreaming(int64_t bytes) { return bytes >= 16 << 20; }
+
 struct PassOutput {
   std::byte* data = nullptr;
   bool channels_last = false;  // [H,W,C], not [C,H,W].
-  bool stream = false;         // For a result too large for the CPU's cache.
+  bool stream = false;         // Write past the CPU's cache.
   // Rows of each output plane, if the window is only a band of them.
   int64_t plane_rows = 0;
 };
@@ -19,7 +23,8 @@ struct PassOutput {
 // Crop, pad, flip, layout, scaling and cast in one pass over memory: tiles of
 // the window are gathered in the first-level cache, and `values` takes them
 // from there to `out`. The image's elements are of `values.map().in`, as is the
-// fill.
+// fill. Without the tile, a narrow window's stores would not be in order, which
+// costs more than the copy.
 void RunFusedPass(const StridedImage& image, const Window& window,
                   const ValueKernel& values, const PassOutput& out);
 

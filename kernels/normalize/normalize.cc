@@ -78,7 +78,6 @@ absl::StatusOr<Plan> MakePlan(const Tensor& input,
 void Run(const Plan& plan, const Tensor& out) {
   if (out.size() == 0) return;
   constexpr int64_t kBytesPerTask = 256 << 10;
-  constexpr int64_t kBeyondCache = 16 << 20;
   const ValueKernel values(plan.map, out.size());
   const int64_t height = plan.first.height;
   const int64_t row_bytes = plan.first.width * out.element_size();
@@ -97,7 +96,7 @@ void Run(const Plan& plan, const Tensor& out) {
                       image, band, values,
                       {.data = out.mutable_data() + row / height * image_bytes +
                                band.top * row_bytes,
-                       .stream = out.byte_size() >= kBeyondCache,
+                       .stream = IsWorthStreaming(out.byte_size()),
                        .plane_rows = height});
                   row += band.height;
                 }

@@ -104,13 +104,12 @@ void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
   const auto high = hn::Set(d, formula.scale_high);
   const auto low = hn::Set(d, formula.scale_low);
   const auto mean = hn::Set(d, formula.exact.mean);
-  const auto deviation = hn::Set(d, formula.exact.std);
-  const auto inverse = hn::Set(d, formula.inverse_std);
+  const auto inverse_high = hn::Set(d, formula.inverse_high);
+  const auto inverse_low = hn::Set(d, formula.inverse_low);
   MapRow<uint8_t, float>(in, out, count, stream, [&](auto bytes) HWY_ATTR {
     const auto x = widen(bytes);
     const auto centred = hn::Sub(hn::MulAdd(x, high, hn::Mul(x, low)), mean);
-    const auto guess = hn::Mul(centred, inverse);
-    return hn::MulAdd(hn::NegMulAdd(guess, deviation, centred), inverse, guess);
+    return hn::MulAdd(centred, inverse_high, hn::Mul(centred, inverse_low));
   });
 }
 

@@ -15,13 +15,12 @@ struct Formula {
 // The same for bytes, with no division, where the CPU fuses multiply and add:
 //
 //   s = fma(x, scale_high, x * scale_low) - mean
-//   q = s * inverse_std
-//   y = fma(fma(-q, std, s), inverse_std, q)
+//   y = fma(s, inverse_high, s * inverse_low)
 //
 // `verified` says that this has given the formula's bits for all 256 values.
 struct ByteFormula {
   Formula<float> exact;
-  float scale_high, scale_low, inverse_std;
+  float scale_high, scale_low, inverse_high, inverse_low;
   bool verified;
 };
 

@@ -31,9 +31,8 @@ bool ShortcutIsExact(const ByteFormula& f) {
         (x * f.exact.multiplier / f.exact.divisor - f.exact.mean) / f.exact.std;
     const float centred =
         std::fma(x, f.scale_high, x * f.scale_low) - f.exact.mean;
-    const float guess = centred * f.inverse_std;
     const float got =
-        std::fma(std::fma(-guess, f.exact.std, centred), f.inverse_std, guess);
+        std::fma(centred, f.inverse_high, centred * f.inverse_low);
     if (std::bit_cast<uint32_t>(got) != std::bit_cast<uint32_t>(wanted))
       return false;
   }
@@ -42,9 +41,11 @@ bool ShortcutIsExact(const ByteFormula& f) {
 
 ByteFormula ByteFormulaOf(const Formula<float>& exact, bool try_shortcut) {
   const double scale = static_cast<double>(exact.multiplier) / exact.divisor;
-  const auto high = static_cast<float>(scale);
-  ByteFormula formula = {exact, high, static_cast<float>(scale - high),
-                         1 / exact.std, false};
+  const double inverse = 1 / static_cast<double>(exact.std);
+  const auto high = [](double x) { return static_cast<float>(x); };
+  const auto low = [&](double x) { return static_cast<float>(x - high(x)); };
+  ByteFormula formula = {exact,         high(scale),  low(scale),
+                         high(inverse), low(inverse), false};
   formula.verified = try_shortcut && ShortcutIsExact(formula);
   return formula;
 }
