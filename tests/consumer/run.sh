@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-# usage: tests/consumer/run.sh [--full] [cmake] [workspace] [bzlmod]
+# usage: tests/consumer/run.sh [cmake] [workspace] [bzlmod]
 #
 # Builds each project outside the checkout, and compares what its programs print
-# with the .txt files here. The Bazel projects fetch the last commit and compile
-# headrace again, so without --full they only analyse `loading`.
+# with the .txt files here. The Bazel projects fetch the last commit.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -14,8 +13,6 @@ source "$root/tools/dev/prefixes.sh"
 # shellcheck source=tools/dev/bazel.sh
 source "$root/tools/dev/bazel.sh"
 
-programs=(pad_only operators)
-[[ ${1:-} != --full ]] || { programs+=(loading) && shift; }
 (($# > 0)) || set -- cmake workspace bzlmod
 
 use_bazel
@@ -35,8 +32,7 @@ enter() {
 
 check_programs() {
   local folder=$1 name
-  shift
-  for name in "$@"; do
+  for name in pad_only operators loading; do
     env -i "$folder/$name" "$root/tools/examples/fashion_mnist_excerpt" | diff "$here/$name.txt" -
   done
   if ldd "$folder/pad_only" | grep -E 'lib(curl|deflate|jpeg|png|webp|z)[.0-9]'; then
@@ -48,9 +44,11 @@ check_programs() {
 own_bazel() { bazel --batch --host_jvm_args=-XX:TieredStopAtLevel=1 --output_base="$PWD.out" "$@"; }
 
 build_with_bazel() {
-  own_bazel build --cxxopt=-std=c++20 "$@" "${programs[@]/#/:}"
-  own_bazel build --cxxopt=-std=c++20 "$@" --nobuild :loading
-  check_programs bazel-bin "${programs[@]}"
+  local start=$SECONDS
+  own_bazel build --noshow_progress --cxxopt=-std=c++20 "$@" :pad_only
+  say "pad_only took $((SECONDS - start)) s to build"
+  own_bazel build --noshow_progress --cxxopt=-std=c++20 "$@" :all
+  check_programs bazel-bin
 }
 
 # The system's compiler, and no pinned prefix.
@@ -62,7 +60,7 @@ try_cmake() {
   enter cmake
   env -i PATH=/usr/bin:/bin cmake -B build -DCMAKE_PREFIX_PATH="$work/unpacked"
   env -i PATH=/usr/bin:/bin cmake --build build
-  check_programs build pad_only operators loading
+  check_programs build
   env -i "$work/unpacked/bin/headrace" inspect "fashion_mnist:$root/tools/examples/fashion_mnist_excerpt"
   if ldd "$work/unpacked/bin/headrace" build/loading | grep -F "$(prefix_of libs)"; then
     die "the archive still needs the pinned prefix"
@@ -72,7 +70,10 @@ try_cmake() {
 # The consumer's flags must not change headrace's bits.
 try_workspace() {
   enter workspace
-  build_with_bazel --noenable_bzlmod --copt=-O0 --copt=-march=native --copt=-ffast-math
+  local flags=(--noenable_bzlmod -c dbg --copt=-g0 --copt=-O0 --copt=-march=native --copt=-ffast-math)
+  build_with_bazel "${flags[@]}"
+  own_bazel run --noshow_progress --cxxopt=-std=c++20 "${flags[@]}" @headrace//tests/digests:print_digests |
+    diff "$root/tests/digests/digests.txt" -
 }
 
 # Adds the module NAME at VERSION to the registry. Its files are in sources/NAME.
@@ -109,7 +110,7 @@ make_registry() {
 try_bzlmod() {
   make_registry
   enter bzlmod
-  build_with_bazel -c opt --registry="file://$work/registry" --lockfile_mode=off --noenable_workspace
+  build_with_bazel --registry="file://$work/registry" --lockfile_mode=off --noenable_workspace
 }
 
 for project in "$@"; do

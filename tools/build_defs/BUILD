@@ -11,3 +11,9 @@ config_setting(
     flag_values = {":werror": "true"},
     visibility = ["//:from_core"],
 )
+
+config_setting(
+    name = "fastbuild",
+    values = {"compilation_mode": "fastbuild"},
+    visibility = ["//:from_core"],
+)

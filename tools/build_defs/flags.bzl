@@ -32,4 +32,8 @@ COPTS = LANGUAGE + [
 ] + select({
     Label("//tools/build_defs:warnings_are_errors"): ["-Werror"],
     "//conditions:default": [],
+}) + select({
+    # Bazel's default mode, in which a consumer's kernels would be many times slower.
+    Label("//tools/build_defs:fastbuild"): ["-O2"],
+    "//conditions:default": [],
 })
