@@ -182,3 +182,9 @@ headrace_library(
     hdrs = ["wrap_text.h"],
     visibility = ["//:from_core"],
 )
+
+headrace_library(
+    name = "stopwatch",
+    hdrs = ["stopwatch.h"],
+    visibility = ["//:from_core"],
+)

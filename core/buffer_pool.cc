@@ -136,8 +136,8 @@ class Pool {
   }
 
   std::mutex mutex_;
-  std::list<Block>
-      idle_;  // Newest first: those may still be in the CPU's cache.
+  // Newest first: those may still be in the CPU's cache.
+  std::list<Block> idle_;
   size_t idle_bytes_ = 0;
   size_t limit_ = size_t{256} << 20;
 };
@@ -153,8 +153,8 @@ struct Lease {
 };
 
 Buffer TryAllocate(size_t bytes) {
-#ifndef ABSL_HAVE_ADDRESS_SANITIZER  // It could not see an overrun into the
-                                     // slack.
+// ASan could not see an overrun into the slack.
+#ifndef ABSL_HAVE_ADDRESS_SANITIZER
   // One block from malloc's thread cache holds the bytes and their counts.
   if (bytes <= kLargestTiny) {
     const auto block =

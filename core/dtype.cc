@@ -11,9 +11,11 @@ std::atomic<DType> default_dtype = DType::kFloat32;
 }  // namespace
 
 absl::StatusOr<DType> DTypeFromCode(int code) {
-  std::string known;
   for (const DTypeInfo& info : kDTypes) {
     if (static_cast<int>(info.value) == code) return info.value;
+  }
+  std::string known;
+  for (const DTypeInfo& info : kDTypes) {
     absl::StrAppend(&known, known.empty() ? "" : ", ",
                     static_cast<int>(info.value), " ", info.name);
   }

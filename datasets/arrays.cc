@@ -60,6 +60,8 @@ class ArrayDataset final : public Dataset {
     const std::byte* sample = data_.data() + index * data_.strides()[0];
     for (int64_t at = 0; at < prefetch_bytes_; at += 64)
       __builtin_prefetch(sample + at);
+    // A sample that does not start a cache line reaches into one more.
+    if (prefetch_bytes_ > 0) __builtin_prefetch(sample + prefetch_bytes_ - 1);
     __builtin_prefetch(labels_.data() + index * labels_.strides()[0]);
   }
 

@@ -8,10 +8,10 @@ headrace_library(
     deps = [
         ":pipeline",
         ":state",
-        ":stopwatch",
         ":types",
         "//core:arena",
         "//core:status",
+        "//core:stopwatch",
         "//datasets:dataset",
         "//kernels/simd:target",
     ],
@@ -47,20 +47,15 @@ headrace_library(
 )
 
 headrace_library(
-    name = "stopwatch",
-    hdrs = ["stopwatch.h"],
-    visibility = ["//:from_tools"],
-)
-
-headrace_library(
     name = "batch_builder",
     srcs = ["batch_builder.cc"],
     hdrs = ["batch_builder.h"],
     deps = [
         ":order",
-        ":stopwatch",
         ":types",
+        "//core:stopwatch",
         "//datasets/transforms:transform",
+        "//kernels/normalize:fused_pass",
     ],
 )
 
@@ -70,8 +65,8 @@ headrace_library(
     hdrs = ["pipeline.h"],
     deps = [
         ":batch_builder",
-        ":stopwatch",
         "//core:arena",
+        "//core:stopwatch",
         "//core:threads",
     ],
 )

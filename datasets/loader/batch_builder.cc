@@ -6,7 +6,8 @@
 #include <new>
 #include <utility>
 
-#include "headrace/datasets/loader/stopwatch.h"
+#include "headrace/core/stopwatch.h"
+#include "headrace/kernels/normalize/fused_pass.h"
 
 namespace headrace::internal {
 namespace {
@@ -107,13 +108,17 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
   }
   if (!status.ok()) return status;
 
-  status = recipe_.transform.Run(
-      canvas, {recipe_.options.seed, epoch_, draw.index, draw.occurrence});
+  const bool planned = canvas.has_kept_work();
+  if (!planned) {
+    status = recipe_.transform.Run(
+        canvas, {recipe_.options.seed, epoch_, draw.index, draw.occurrence});
+  }
   const absl::StatusOr<SampleSpec> spec =
       status.ok() ? canvas.Finish(recipe_.options.channels_last) : status;
   if (absl::IsInvalidArgument(spec.status()))
     return WithContext(spec.status(), dataset.SampleName(draw.index));
   if (!spec.ok()) return spec.status();
+  if (!planned && !recipe_.transform.draws()) canvas.KeepWork();
   if (!has_spec_.load(std::memory_order_acquire)) {
     // Only a sample that decodes may decide the batch's shape.
     ABSL_RETURN_IF_ERROR(canvas.Decode());
@@ -121,10 +126,8 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
   }
 
   if (*spec == spec_) {
-    // A batch this large has left the cache before anyone reads it.
-    constexpr int64_t kBeyondCache = 16 << 20;
     status = canvas.WriteTo(batch_.data.mutable_data() + row * sample_bytes_,
-                            rows_ * sample_bytes_ >= kBeyondCache);
+                            IsWorthStreaming(rows_ * sample_bytes_));
   } else if (status = canvas.Decode(); status.ok()) {
     // Decoded all the same, so that a bad file fails whichever sample came
     // first.

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "headrace/core/arena.h"
+#include "headrace/core/stopwatch.h"
 #include "headrace/datasets/loader/pipeline.h"
 #include "headrace/datasets/loader/state.h"
-#include "headrace/datasets/loader/stopwatch.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
@@ -192,10 +192,17 @@ class Loader::Impl {
     return absl::OkStatus();
   }
 
+  // Small batches need more of them to cover the consumer's waking up. Large
+  // ones are nearly all of a loader's memory.
+  int BatchesAhead() const {
+    constexpr int64_t kLargeBatch = 16'000'000;
+    return options().prefetch.value_or(
+        batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2);
+  }
+
   // Never into the next epoch: files or arrays may change between passes.
   void RequestAhead() {
-    for (; pipeline_->requested() < options().prefetch &&
-           HasStepAt(requested_to_);
+    for (; pipeline_->requested() < BatchesAhead() && HasStepAt(requested_to_);
          requested_to_ += StepLength()) {
       pipeline_->Request({cursor_.epoch, requested_to_});
     }
@@ -205,6 +212,8 @@ class Loader::Impl {
   // report.
   void Receive() {
     ready_ = pipeline_->Take();
+    if (ready_->batch.ok())
+      batch_bytes_ = std::max(batch_bytes_, ready_->batch->data.byte_size());
     RequestAhead();
     stats_.read_seconds += ready_->seconds.read;
     stats_.decode_seconds += ready_->seconds.decode;
@@ -250,12 +259,13 @@ class Loader::Impl {
   Phase phase_ = Phase::kBeforePass;
   Cursor cursor_;  // The first position that has not been handed out.
   int64_t requested_to_ = 0;
+  int64_t batch_bytes_ = 0;                    // Of the largest so far.
   std::optional<internal::BuiltBatch> ready_;  // The step at the cursor.
 
   LoaderStats stats_;
   std::set<int64_t> bad_indices_;
-  std::optional<internal::Stopwatch>
-      away_;  // Since the last batch was handed out.
+  // Since the last batch was handed out.
+  std::optional<internal::Stopwatch> away_;
 };
 
 absl::StatusOr<Loader> Loader::Create(DatasetPtr dataset,

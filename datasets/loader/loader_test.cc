@@ -8,6 +8,7 @@
 #include "headrace/core/arena.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/transforms/transform.h"
+#include "headrace/datasets/views.h"
 #include "headrace/tests/reference/image.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/simd_test.h"
@@ -77,6 +78,46 @@ TEST_P(LoaderTest, GivesEachSamplesOwnBytesAt1And2And16RealThreads) {
     }
   }
   EXPECT_EQ(runs.size(), 1u);
+}
+
+// Steps that draw nothing are recorded once, for all samples of one layout.
+TEST(Loader, ReusedStepsFollowEachSamplesLayout) {
+  const auto arrays = [](const Tensor& data) {
+    return Must(
+        MakeArrayDataset(data, test::Noise(DType::kUInt8, {data.shape()[0]})));
+  };
+  const Tensor planes = test::Noise(DType::kUInt8, {9, 3, 6, 20}, 1);
+  const Tensor pixels = reference::Permute(
+      test::Noise(DType::kUInt8, {9, 6, 20, 3}, 2), {0, 3, 1, 2});
+  const Tensor columns =
+      reference::Permute(test::Noise(DType::kUInt8, {5, 9}, 3), {1, 0});
+  const DatasetPtr widths =
+      FakeDataset(30, {.width = [](int64_t index) { return 20 + index / 4; }});
+  const DatasetPtr layouts =
+      Must(Concatenate({arrays(planes), arrays(pixels), arrays(planes)}));
+  const DatasetPtr grey = arrays(test::Noise(DType::kUInt8, {9, 6, 20}, 4));
+  const std::pair<DatasetPtr, std::string> cases[] = {
+      {widths, "center_crop(size=[4,18]) | horizontal_flip() | to_tensor()"},
+      {widths, "resize(size=[5,7]) | to_tensor()"},
+      {layouts, "pad(padding=2, fill=[1,2,3]) | to_tensor() | flatten()"},
+      {layouts, "grayscale() | to_tensor()"},
+      {layouts, "to_tensor() | pad(padding=1, fill=7)"},
+      {grey, "vertical_flip() | normalize(mean=3, std=2)"},
+      {arrays(columns), "to_tensor()"},
+      {arrays(test::Noise(DType::kUInt8, {9, 2}, 5)),
+       "normalize(mean=[1,2], std=[3,4])"}};
+  for (const auto& [dataset, text] : cases) {
+    Loader loader = Must(Loader::Create(
+        dataset,
+        {.transform = text, .batch_size = dataset->size(), .threads = 1}));
+    const Tensor data = Pass(loader).at(0).data;
+    const Transform transform = Must(Transform::Parse(text));
+    for (int64_t row = 0; row < dataset->size(); ++row) {
+      ASSERT_TRUE(test::SameBits(
+          data.Row(row), Must(GetSample(*dataset, row, transform)).data))
+          << text << ", sample " << row;
+    }
+  }
 }
 
 TEST(Loader, EndsWithAShortBatchOrDropsIt) {

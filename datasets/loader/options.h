@@ -35,7 +35,7 @@ struct LoaderOptions {
   bool balance_classes = false;
   std::optional<int64_t> num_samples;
   bool channels_last = false;
-  int prefetch = 4;
+  std::optional<int> prefetch;
   int read_threads = 32;
 
   // Checks them, and settles `threads`, `rank` and `world_size`.
@@ -83,7 +83,8 @@ struct LoaderOptions {
         .Between(1, 1e18);
     list.Optional("channels_last", channels_last, "Give images as [N,H,W,C].");
     list.Optional("prefetch", prefetch,
-                  "Batches prepared ahead of the one in use.")
+                  "Batches prepared ahead of the one in use. None means 4, or "
+                  "2 if they are over 16 MB.")
         .Between(1, 1024);
     list.Optional("read_threads", read_threads,
                   "The most file reads in flight when storage is slow.")

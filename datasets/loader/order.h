@@ -65,8 +65,8 @@ class Order {
   int64_t samples_ = 0;
   int64_t length_ = 0;
   bool shuffled_ = false;
-  std::vector<double>
-      running_weights_;  // Empty unless it draws with replacement.
+  // Empty unless it draws with replacement.
+  std::vector<double> running_weights_;
   uint64_t weights_digest_ = 0;
 };
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "headrace/core/arena.h"
+#include "headrace/core/stopwatch.h"
 #include "headrace/core/threads.h"
-#include "headrace/datasets/loader/stopwatch.h"
 
 namespace headrace::internal {
 namespace {
@@ -118,7 +118,7 @@ bool Pipeline::FetchesAhead() const {
 int64_t Pipeline::RowsPerClaim() const {
   if (recipe_.dataset->info().fetches) return 1;
   const int64_t share =
-      recipe_.options.batch_size * recipe_.options.prefetch / threads_;
+      recipe_.options.batch_size * std::ssize(jobs_) / threads_;
   return std::max<int64_t>(
       std::min(static_cast<int64_t>(kSecondsPerClaim / seconds_per_row_),
                share),

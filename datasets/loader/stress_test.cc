@@ -67,7 +67,7 @@ TEST(LoaderStress, OneThatIsNeverReadStaysBoundedAndBlocksNoOther) {
   for (int i = 0; i < 4; ++i)
     others.emplace_back([&] { EXPECT_EQ(FirstEpoch(500), expected); });
   for (std::thread& other : others) other.join();
-  EXPECT_LE(reads, kOptions.prefetch * kOptions.batch_size);
+  EXPECT_LE(reads, 2 * kOptions.batch_size);
 
   std::vector<Batch> late;
   while (const std::optional<Batch> batch = Must(stalled.Next()))

@@ -11,6 +11,7 @@ headrace_library(
     deps = [
         "//core:params",
         "//core:random",
+        "//core:stopwatch",
         "//core:value_parser",
         "//datasets:dataset",
         "//kernels/cast:elements",

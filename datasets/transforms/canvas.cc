@@ -1,9 +1,9 @@
 #include "headrace/datasets/transforms/canvas.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
+#include "headrace/core/stopwatch.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/normalize/fused_pass.h"
 #include "headrace/kernels/resize/plan.h"
@@ -45,7 +45,24 @@ absl::Status Canvas::Start(const Dataset& dataset, int64_t index,
     return absl::InternalError(absl::StrCat(
         dataset.SampleName(index), ": the dataset's Read gave no sample"));
   }
-  return Begin(dataset.info().dtype, true, nullptr);
+  SampleView& view = slot_.view_;
+  if (keeps_work_ && view.data != nullptr && view.spec == loaded_.spec &&
+      view.strides == loaded_.strides) {
+    view.spec = adopted_.spec;
+    view.strides = adopted_.strides;
+    return absl::OkStatus();
+  }
+  loaded_ = view;
+  if (absl::Status status = Begin(dataset.info().dtype, true, nullptr);
+      !status.ok())
+    return status;
+  only_recorded_ = view.data != nullptr && view.data == loaded_.data;
+  return absl::OkStatus();
+}
+
+void Canvas::KeepWork() {
+  keeps_work_ = only_recorded_;
+  adopted_ = slot_.view_;
 }
 
 absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
@@ -95,6 +112,8 @@ absl::Status Canvas::Adopt() {
   region_ = {0, 0, source_.height(), source_.width()};
   window_ = {.height = source_.height(), .width = source_.width()};
   flip_columns_ = flip_rows_ = padded_ = false;
+  only_recorded_ = keeps_work_ = false;
+  kernel_ = nullptr;
   resize_.reset();
   values_.in = values_.out = spec_.dtype;
   values_.computes = false;
@@ -360,12 +379,10 @@ absl::StatusOr<StridedImage> Canvas::SourceImage() {
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
   SampleView& view = slot_.view_;
   if (slot_.deferred_ != nullptr && view.data == nullptr) {
-    const auto start = std::chrono::steady_clock::now();
+    const internal::Stopwatch stopwatch;
     const absl::StatusOr<SampleView> decoded =
         slot_.deferred_->Decode(region_, scratch());
-    decode_seconds_ +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-            .count();
+    decode_seconds_ += stopwatch.Seconds();
     ABSL_ASSIGN_OR_RETURN(view, decoded);
     source_ = view.spec;
     region_.top = region_.left = 0;
@@ -386,16 +403,19 @@ absl::StatusOr<StridedImage> Canvas::SourceImage() {
   };
 }
 
+const ValueKernel& Canvas::FindKernel() {
+  const auto kernel = std::ranges::find(kernels_, values_, &ValueKernel::map);
+  if (kernel != kernels_.end()) return *kernel;
+  constexpr size_t kMostKernels = 8;
+  if (kernels_.size() == kMostKernels) kernels_.pop_back();
+  return *kernels_.emplace(kernels_.begin(), values_);
+}
+
 absl::Status Canvas::Write(std::byte* out, bool channels_last, bool stream) {
   const absl::StatusOr<StridedImage> image = SourceImage();
   if (!image.ok()) return image.status();
-  auto kernel = std::ranges::find(kernels_, values_, &ValueKernel::map);
-  if (kernel == kernels_.end()) {
-    constexpr size_t kMostKernels = 8;
-    if (kernels_.size() == kMostKernels) kernels_.pop_back();
-    kernel = kernels_.emplace(kernels_.begin(), values_);
-  }
-  RunFusedPass(*image, window_, *kernel,
+  if (kernel_ == nullptr) kernel_ = &FindKernel();
+  RunFusedPass(*image, window_, *kernel_,
                {.data = out, .channels_last = channels_last, .stream = stream});
   return absl::OkStatus();
 }
@@ -411,6 +431,7 @@ absl::Status Canvas::Flush() {
 }
 
 absl::StatusOr<SampleView> Canvas::Pixels() {
+  only_recorded_ = false;
   if (padded_ || !values_.is_identity() || spec_.rank != 3) {
     ABSL_RETURN_IF_ERROR(Flush());
     return SampleView::RowMajor(spec_, slot_.view_.data);

@@ -116,6 +116,12 @@ class Canvas {
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
 
+  // After Finish(), for steps that draw nothing and will be the same next time.
+  // If they have only recorded work, it then stands for each later sample that
+  // is laid out alike: Start() leaves the canvas ready for WriteTo().
+  void KeepWork();
+  bool has_kept_work() const { return keeps_work_; }
+
   // Follows shapes only, and lists the plain steps in `trace` unless it is
   // null.
   absl::Status StartWithoutPixels(const SampleSpec& spec,
@@ -141,6 +147,7 @@ class Canvas {
   absl::Status SetSize(int64_t height, int64_t width);
   absl::StatusOr<StridedImage> SourceImage();
   absl::Status RunResize();
+  const ValueKernel& FindKernel();
   absl::Status Write(std::byte* out, bool channels_last, bool stream);
   absl::Status Flush();
   absl::Status StartComputing(DType work);
@@ -174,9 +181,16 @@ class Canvas {
   std::vector<std::string>* trace_ = nullptr;
   double decode_seconds_ = 0;
 
+  // The sample as the dataset gave it and as the source, and whether the steps
+  // have done without its pixels.
+  SampleView loaded_, adopted_;
+  bool only_recorded_ = false;
+  bool keeps_work_ = false;
+
   // Kernels for the last few maps, which are nearly always the next sample's
   // too.
   std::vector<ValueKernel> kernels_;
+  const ValueKernel* kernel_ = nullptr;  // That of `values_`, once looked up.
 };
 
 }  // namespace headrace

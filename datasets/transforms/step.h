@@ -5,8 +5,10 @@
 //   random  absl::Status Resolve(Canvas&, RandomStream&) const;
 //   mixing  absl::Status Mix(MixedBatch&, RandomStream&) const;
 //
-// A random step draws, then calls canvas.Apply() with plain steps. Any step may
-// add `absl::Status Check() const`, which runs once, when the text is parsed.
+// What a plain step does follows from its parameters and the canvas alone, so a
+// loader may reuse what it recorded. A random step draws, then calls
+// canvas.Apply() with plain steps. Any step may add `absl::Status Check()
+// const`, which runs once, when the text is parsed.
 //
 //   struct TopHalf {
 //     static constexpr AsciiText kName = "top_half";

@@ -78,6 +78,7 @@ absl::StatusOr<Transform> Transform::Parse(std::string_view text) {
                                ", which works on whole batches");
       }
       ++transform.sample_steps_;
+      transform.draws_ |= type->kind == StepKind::kRandom;
     }
     transform.steps_.push_back(*std::move(step));
   }

@@ -23,8 +23,8 @@ struct SampleKey {
   uint64_t seed = 0;
   int64_t epoch = 0;
   int64_t index = 0;
-  int64_t occurrence =
-      0;  // Tells apart the draws of one sample with replacement.
+  // Tells apart the draws of one sample with replacement.
+  int64_t occurrence = 0;
 };
 
 // Steps applied to a sample, from one line of text:
@@ -65,10 +65,12 @@ class Transform {
   absl::Status Run(Canvas& canvas, const SampleKey& key) const;
   absl::Status RunOnBatch(MixedBatch& batch, const SampleKey& key) const;
   bool mixes_samples() const { return sample_steps_ < steps_.size(); }
+  bool draws() const { return draws_; }  // Whether any sample step is random.
 
  private:
   std::vector<std::shared_ptr<const Step>> steps_;
   size_t sample_steps_ = 0;  // Those that mix samples come last.
+  bool draws_ = false;
 };
 
 struct Sample {

@@ -53,7 +53,7 @@ headrace_library(
     name = "progress",
     srcs = ["progress.cc"],
     hdrs = ["progress.h"],
-    deps = ["//datasets/loader:stopwatch"],
+    deps = ["//core:stopwatch"],
 )
 
 headrace_library(
@@ -117,6 +117,7 @@ headrace_library(
         ":progress",
         ":stream",
         ":value_summary",
+        "//core:stopwatch",
         "//core:threads",
         "//core:value_parser",
         "//core:version",
@@ -126,7 +127,6 @@ headrace_library(
         "//datasets/io:cache",
         "//datasets/io:file",
         "//datasets/io:output_file",
-        "//datasets/loader:stopwatch",
         "//datasets/preview",
         "//datasets/readers:source",
         "//datasets/transforms:transform",

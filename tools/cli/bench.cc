@@ -1,4 +1,4 @@
-#include "headrace/datasets/loader/stopwatch.h"
+#include "headrace/core/stopwatch.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/progress.h"

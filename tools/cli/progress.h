@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "headrace/datasets/loader/stopwatch.h"
+#include "headrace/core/stopwatch.h"
 
 namespace headrace::cli {
 

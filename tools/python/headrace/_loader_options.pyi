@@ -24,5 +24,5 @@ class LoaderOptions(TypedDict, total=False):
     balance_classes: bool
     num_samples: SupportsIndex | None
     channels_last: bool
-    prefetch: SupportsIndex
+    prefetch: SupportsIndex | None
     read_threads: SupportsIndex

@@ -1,10 +1,11 @@
-#ifndef HEADRACE_DATASETS_LOADER_STOPWATCH_H_
-#define HEADRACE_DATASETS_LOADER_STOPWATCH_H_
+#ifndef HEADRACE_CORE_STOPWATCH_H_
+#define HEADRACE_CORE_STOPWATCH_H_
 
 #include <chrono>
 
 namespace headrace::internal {
 
+// Wall time since construction.
 class Stopwatch {
  public:
   double Seconds() const {
@@ -20,4 +21,4 @@ class Stopwatch {
 
 }  // namespace headrace::internal
 
-#endif  // HEADRACE_DATASETS_LOADER_STOPWATCH_H_
+#endif  // HEADRACE_CORE_STOPWATCH_H_
