@@ -60,7 +60,10 @@ headrace_library(
     srcs = ["positions.cc"],
     hdrs = ["positions.h"],
     visibility = ["//:from_kernels"],
-    deps = [":percentile_params"],
+    deps = [
+        ":percentile_params",
+        "//third_party:vqsort",
+    ],
 )
 
 headrace_library(
@@ -101,6 +104,7 @@ headrace_library(
         "//core:buffer_pool",
         "//core:status",
         "//core:threads",
+        "//kernels/parallel:try_parallel_for",
     ],
 )
 
@@ -159,6 +163,7 @@ headrace_library(
         ":sifter",
         ":slices",
         "//core:status",
+        "//kernels/parallel:try_parallel_for",
     ],
 )
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/inlined_vector.h"
 #include "headrace/core/threads.h"
 #include "headrace/kernels/percentile/panels.h"
 #include "headrace/kernels/percentile/positions.h"
@@ -55,7 +54,6 @@ absl::Status ReduceShare(const Slices& slices, Range share, int64_t width,
   Scratch<Key> scratch;
   ABSL_RETURN_IF_ERROR(scratch.Reserve(width * pitch));
   Ranks ranks = estimator.NewRanks();
-  absl::InlinedVector<Key, 12> found;
   ForEachPart(share, width, [&](Range panel) {
     const bool has_nan =
         slices.LoadAsRows(panel, {0, length}, scratch.data(), pitch);
@@ -70,9 +68,10 @@ absl::Status ReduceShare(const Slices& slices, Range share, int64_t width,
       }
       ranks.SetCount(count);
       SelectRanks(keys, ranks.needed());
-      found.clear();
-      for (const int64_t rank : ranks.needed()) found.push_back(keys[rank]);
-      estimator.WriteSlice(index, ranks, found.data());
+      size_t quantile = 0;
+      for (const Position& position : ranks.positions())
+        estimator.Write(quantile++, {index}, position.weight,
+                        &keys[position.rank], &keys[position.upper_rank()]);
     }
   });
   return absl::OkStatus();

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "headrace/kernels/parallel/try_parallel_for.h"
 #include "headrace/kernels/percentile/copied_slices.h"
 #include "headrace/kernels/percentile/keys.h"
 #include "headrace/kernels/percentile/panels.h"
@@ -55,7 +56,6 @@ class PanelSearcher {
         estimator_(estimator),
         sampling_(slices.length(), estimator.question().fractions.size()),
         in_place_(SiftsInPlace<Key>(slices)),
-
         sample_ranks_(estimator.NewRanks()),
         ranks_(estimator.NewRanks()) {}
 
@@ -71,11 +71,13 @@ class PanelSearcher {
     const int64_t blocks =
         settled ? 0 : (slices_.length() + kBlock<Key> - 1) / kBlock<Key>;
     const int64_t grain = kElementsPerTask / (kBlock<Key> * panel.count);
-    ABSL_RETURN_IF_ERROR(TryParallelFor(blocks, grain, [&](Range part) {
-      const int64_t first = part.first * kBlock<Key>;
-      return Pass(panel, {first, std::min(part.count * kBlock<Key>,
-                                          slices_.length() - first)});
-    }));
+    ABSL_RETURN_IF_ERROR(
+        TryParallelFor(blocks, grain, [&](int64_t begin, int64_t end) {
+          const int64_t first = begin * kBlock<Key>;
+          return Pass(
+              panel,
+              {first, std::min(end * kBlock<Key>, slices_.length()) - first});
+        }));
 
     for (int64_t i = 0; i < panel.count; ++i) {
       if (!Conclude(panel.first + i, searches_[i]))

@@ -1,28 +1,11 @@
 #include "headrace/kernels/percentile/panels.h"
 
 #include <algorithm>
-#include <mutex>
-#include <utility>
 
 #include "headrace/core/threads.h"
+#include "headrace/kernels/parallel/try_parallel_for.h"
 
 namespace headrace::percentile {
-
-absl::Status TryParallelFor(int64_t count, int64_t grain,
-                            absl::FunctionRef<absl::Status(Range)> body) {
-  std::mutex mutex;
-  absl::Status error;
-  int64_t error_at = count;
-  ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-    absl::Status status = body({begin, end - begin});
-    if (status.ok()) return;
-    const std::lock_guard lock(mutex);
-    if (begin > error_at) return;
-    error_at = begin;
-    error = std::move(status);
-  });
-  return error;
-}
 
 absl::Status ShareSlices(const Slices& slices, int64_t width,
                          bool splits_slices,
@@ -33,10 +16,9 @@ absl::Status ShareSlices(const Slices& slices, int64_t width,
                       panels < int64_t{4} * ParallelWidth()))
     return body({0, slices.count()});
   return TryParallelFor(
-      panels, kElementsPerTask / panel_size, [&](Range share) {
-        const int64_t first = share.first * width;
-        return body(
-            {first, std::min(share.count * width, slices.count() - first)});
+      panels, kElementsPerTask / panel_size, [&](int64_t begin, int64_t end) {
+        return body({begin * width,
+                     std::min(end * width, slices.count()) - begin * width});
       });
 }
 

@@ -42,10 +42,6 @@ class Scratch {
   int64_t capacity_ = 0;
 };
 
-// A ParallelFor that returns the error of the earliest range that has one.
-absl::Status TryParallelFor(int64_t count, int64_t grain,
-                            absl::FunctionRef<absl::Status(Range)> body);
-
 // Calls `body` on shares of the slices, each a whole number of panels of
 // `width` but for the last. If `splits_slices`, a few long panels stay on this
 // thread, so that `body` can use all threads on each.

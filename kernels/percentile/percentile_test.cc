@@ -230,6 +230,9 @@ TEST(PercentileTest, Weights) {
   EXPECT_GIVES(
       NanPercentile(List({1., kNan, 2.}), weighted(List({1., kInf, 3.}))),
       List({1., 2., 2.}));
+  EXPECT_GIVES(Percentile(List<int16_t>({1, 2, 2, 2, 5, 5}),
+                          weighted(List<uint8_t>({0, 2, 0, 1, 3, 1}))),
+               List<int16_t>({2, 5, 5}));
   // The weights' axes are in the order given.
   const Tensor x = Make<double>({2, 1, 3}, {1, 2, 3, 4, 5, 6});
   EXPECT_GIVES(

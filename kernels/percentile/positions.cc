@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hwy/contrib/sort/vqsort.h"
+
 namespace headrace::percentile {
 namespace {
 
@@ -86,7 +88,8 @@ void Ranks::SetCount(int64_t count) {
     needed_.push_back(position.rank);
     needed_.push_back(position.upper_rank());
   }
-  std::ranges::sort(needed_);
+  if (!std::ranges::is_sorted(needed_))
+    hwy::VQSort(needed_.data(), needed_.size(), hwy::SortAscending());
   needed_.erase(std::unique(needed_.begin(), needed_.end()), needed_.end());
 }
 

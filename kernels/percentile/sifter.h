@@ -76,8 +76,8 @@ using FloatOf = std::conditional_t<sizeof(Key) == 4, float, double>;
 template <class Key>
 struct Search {
   std::vector<Bracket<Key>> brackets;
-  std::vector<Bracket<FloatOf<Key>>>
-      float_brackets;  // The same, if they serve.
+  // The same, if they serve.
+  std::vector<Bracket<FloatOf<Key>>> float_brackets;
   std::deque<Bin<Key>> bins;
   Census census;
 };

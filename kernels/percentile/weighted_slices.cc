@@ -66,6 +66,19 @@ absl::StatusOr<int64_t> LoadEntries(const Slices& slices, const Slices& weights,
   return count;
 }
 
+// Values with weights often come in order, as the bins of a histogram do. Then
+// only their ties need sorting.
+void SortEntries(absl::Span<Entry> entries) {
+  if (!std::ranges::is_sorted(entries, {},
+                              [](const Entry& entry) { return entry.hi; }))
+    return hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+  for (size_t first = 0, end = 0; first < entries.size(); first = end) {
+    while (end < entries.size() && entries[end].hi == entries[first].hi) ++end;
+    if (end - first > 1)
+      hwy::VQSort(&entries[first], end - first, hwy::SortAscending());
+  }
+}
+
 template <class Key>
 absl::Status ReduceEntries(absl::Span<Entry> entries, bool is_float,
                            int64_t index, const Estimator<Key>& estimator) {
@@ -73,7 +86,7 @@ absl::Status ReduceEntries(absl::Span<Entry> entries, bool is_float,
     estimator.WriteNan(index);
     return absl::OkStatus();
   }
-  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+  SortEntries(entries);
   double total = 0;
   for (Entry& entry : entries)
     entry.lo = std::bit_cast<uint64_t>(total += WeightOf(entry));
