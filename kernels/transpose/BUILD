@@ -31,6 +31,7 @@ headrace_simd_library(
     name = "copy_rows",
     src = "copy_rows.cc",
     hdrs = ["copy_rows.h"],
+    visibility = ["//kernels/resize:__pkg__"],
     deps = ["//kernels/simd:unaligned"],
 )
 
@@ -38,6 +39,7 @@ headrace_library(
     name = "copy_gather",
     srcs = ["copy_gather.cc"],
     hdrs = ["copy_gather.h"],
+    visibility = ["//kernels/resize:__pkg__"],
     deps = [":copy_rows"],
 )
 

@@ -43,8 +43,10 @@ void Gather(const Plane& plane, const std::byte* in, std::byte* out) {
   const Plane p = plane;
   const bool crosswise =
       p.rows > 1 && std::abs(p.in_row) < std::abs(p.in_column);
-  const int64_t tile_columns =
-      crosswise ? kTile * std::max<int64_t>(1, kTile / p.rows) : p.columns;
+  // Wide items gain more from long runs of output.
+  const int64_t stretch =
+      std::max<int64_t>(kSize >= 16 ? 8 : 1, kTile / p.rows);
+  const int64_t tile_columns = crosswise ? kTile * stretch : p.columns;
   const int64_t tile_rows = p.columns < 8 ? 8 * kTile : kTile;
   for (int64_t top = 0; top < p.rows; top += tile_rows) {
     const int64_t rows = std::min(tile_rows, p.rows - top);

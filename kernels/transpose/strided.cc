@@ -20,6 +20,10 @@ using internal::PlaneLoop;
 constexpr int64_t kBytesPerTask = 1 << 20;
 constexpr int64_t kStreamingBytes = 6 << 20;
 
+// In items. A list beats every loop on a tiny plane. On a transposed plane that
+// fits in it, it beats all but TransposeLoop.
+constexpr int64_t kTinyPlane = 32, kLongestList = 256;
+
 struct Axis {
   int64_t size = 1, in = 0, out = 0;  // A count and two strides.
 };
@@ -58,7 +62,8 @@ class Copier {
         std::remove_if(outer_.begin() + 1, outer_.end(),
                        [](const Axis& axis) { return axis.size == 1; }),
         outer_.end());
-    if (!PlanListed() && !PlanFill() && !PlanTranspose() &&
+    if (!PlanListed(kTinyPlane) && !PlanFill() && !PlanTranspose() &&
+        !(SwapsInnerAxes() && PlanListed(kLongestList)) &&
         !PlanShuffle(/*inner_axes=*/1) && !PlanShuffle(/*inner_axes=*/0))
       PlanGather();
   }
@@ -77,6 +82,11 @@ class Copier {
         best = i;
     }
     return best;
+  }
+
+  bool SwapsInnerAxes() const {
+    return DensestAxis() == 1 &&
+           std::abs(AxisAt(1).in) < std::abs(outer_[0].in);
   }
 
   Axis AxisAt(size_t index) const {
@@ -99,19 +109,17 @@ class Copier {
 
   // Many tiny planes would cost more in calls than in copying, so the innermost
   // axes become one row, with a list of where its items are.
-  bool PlanListed() {
-    constexpr int64_t kTiny = 32;
+  bool PlanListed(int64_t most_items) {
     if (outer_.size() < 3 ||
         outer_[0].size * std::max(outer_[1].size, outer_[DensestAxis()].size) >
-            kTiny)
+            most_items)
       return false;
     size_t taken = 0;
     int64_t count = 1;
     offsets_[0] = 0;
     for (; taken + 1 < outer_.size(); ++taken) {
       const Axis& axis = outer_[taken];
-      if (axis.out != count * plane_.item ||
-          axis.size * count > std::ssize(offsets_))
+      if (axis.out != count * plane_.item || axis.size * count > kLongestList)
         break;
       for (int64_t i = count; i < axis.size * count; ++i)
         offsets_[i] = offsets_[i - count] + axis.in;
@@ -201,7 +209,7 @@ class Copier {
 
   Axes outer_;
   Plane plane_ = {};
-  std::array<int64_t, 256> offsets_;
+  std::array<int64_t, kLongestList> offsets_;
   PlaneLoop loop_ = nullptr;
   int64_t in_start_ = 0, out_start_ = 0;
 };
