@@ -14,6 +14,7 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:threads",
+        "//kernels/parallel:try_parallel_for",
         "//kernels/simd:target",
         "//kernels/transpose:copy",
     ],

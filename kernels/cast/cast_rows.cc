@@ -1,6 +1,7 @@
 #include "headrace/kernels/cast/cast_rows.h"
 
 #include <array>
+#include <complex>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -26,12 +27,12 @@ struct Plain {
   static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
     using From = hn::TFromV<V>;
     using To = hn::TFromD<D>;
-    if constexpr (sizeof(To) > sizeof(From)) {
+    if constexpr (std::is_same_v<To, From>) {
+      return v;
+    } else if constexpr (sizeof(To) > sizeof(From)) {
       return hn::PromoteTo(d, v);
     } else if constexpr (sizeof(To) == sizeof(From)) {
       return hn::ConvertTo(d, v);
-    } else if constexpr (std::is_unsigned_v<To> && std::is_unsigned_v<From>) {
-      return hn::TruncateTo(d, v);
     } else {
       return hn::DemoteTo(d, v);
     }
@@ -50,17 +51,34 @@ struct Through {
 struct FloatToInteger {
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
-    using Rule = std::conditional_t<(sizeof(hn::TFromD<D>) < 4),
-                                    Through<int32_t>, Plain>;
-    return Rule::Apply(d, hn::IfThenZeroElse(hn::IsNaN(v), v));
+    return Plain::Apply(d, hn::IfThenZeroElse(hn::IsNaN(v), v));
+  }
+};
+
+// Before AVX-512, x86 has no instruction for this. A number that fits in a
+// double's fraction converts in a third of the steps that any number needs.
+struct WideIntegerToFloat {
+  template <class D, class V>
+  static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
+    if constexpr (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3) {
+      const hn::Rebind<double, D> df;
+      const hn::Rebind<uint64_t, D> du;
+      const auto bias =
+          hn::Set(df, std::is_signed_v<hn::TFromV<V>> ? 0x1.8p52 : 0x1p52);
+      const auto sum = hn::Add(hn::BitCast(du, v), hn::BitCast(du, bias));
+      if (hn::AllTrue(du, hn::Eq(hn::ShiftRight<52>(sum),
+                                 hn::ShiftRight<52>(hn::BitCast(du, bias)))))
+        return hn::DemoteTo(d, hn::Sub(hn::BitCast(df, sum), bias));
+    }
+    return hn::DemoteTo(d, v);
   }
 };
 
 // Without an instruction for float16, Highway loses infinities and NaN.
 constexpr bool kNativeFloat16 =
     HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2);
-constexpr int32_t kBiasGap = (127 - 15) << 23, kLeastNormal16 = (127 - 14)
-                                                                << 23;
+constexpr int32_t kBiasGap = (127 - 15) << 23;
+constexpr int32_t kLeastNormal16 = (127 - 14) << 23;
 
 struct FromFloat16 {
   template <class D, class V>
@@ -138,79 +156,115 @@ struct ToBFloat16 {
 // `kSigns` are the bits that a zero may have.
 template <uint64_t kSigns>
 struct NonZero {
-  template <class D, class V>
-  static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
-    const hn::DFromV<V> du;
-    const auto zero = hn::Eq(hn::AndNot(hn::Set(du, kSigns), v), hn::Zero(du));
-    const auto flags = hn::IfThenZeroElse(zero, hn::Set(du, 1));
-    if constexpr (sizeof(hn::TFromV<V>) == 1) {
-      return flags;
-    } else {
-      return hn::TruncateTo(d, flags);
-    }
+  template <class D>
+  static HWY_INLINE hn::Vec<D> Apply(D d, hn::Vec<D> v) {
+    const auto zero = hn::Eq(hn::AndNot(hn::Set(d, kSigns), v), hn::Zero(d));
+    return hn::IfThenZeroElse(zero, hn::Set(d, 1));
   }
 };
 
-// The last vector moves back to end with the array.
-template <class From, class To, class Rule = Plain>
-void Loop(const std::byte* in, std::byte* out, int64_t count) {
-  const hn::CappedTag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>,
-                      kCastGroup>
-      widest;
-  const hn::Rebind<From, decltype(widest)> from;
-  const hn::Rebind<To, decltype(widest)> to;
-  const int64_t lanes = hn::Lanes(widest), last = count - lanes;
-#pragma GCC unroll 2
-  for (int64_t i = 0; i < last; i += lanes)
-    StoreBytes(Rule::Apply(to, LoadBytes(from, in + i * sizeof(From))), to,
-               out + i * sizeof(To));
-  StoreBytes(Rule::Apply(to, LoadBytes(from, in + last * sizeof(From))), to,
-             out + last * sizeof(To));
-}
+// How elements of type T move between memory and lanes.
+template <class T>
+struct Elements {
+  using Lane = T;
 
-// Calls `convert(d, real, imaginary, index)` on vectors of complex128.
-template <class Convert>
-HWY_INLINE void ForComplex128(const std::byte* in, int64_t count,
-                              Convert convert) {
-  const hn::CappedTag<uint64_t, kCastGroup> d;
-  const int64_t lanes = hn::Lanes(d);
-  for (int64_t next = 0; next < count; next += lanes) {
-    const int64_t i = HWY_MIN(next, count - lanes);
-    const auto low = LoadBytes(d, in + i * 16),
-               high = LoadBytes(d, in + i * 16 + lanes * 8);
-    convert(d, hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low), i);
+  template <class D>
+  static HWY_INLINE hn::Vec<D> Load(D d, const std::byte* in) {
+    return LoadBytes(d, in);
+  }
+  template <class D>
+  static HWY_INLINE void Store(hn::Vec<D> v, D d, std::byte* out) {
+    StoreBytes(v, d, out);
+  }
+};
+
+// A lane is the real part.
+template <class T>
+struct Elements<std::complex<T>> {
+  using Lane = T;
+
+  template <class D>
+  static HWY_INLINE hn::Vec<D> Load(D d, const std::byte* in) {
+    return hn::ConcatEven(d, LoadBytes(d, in + hn::Lanes(d) * sizeof(T)),
+                          LoadBytes(d, in));
+  }
+  template <class D>
+  static HWY_INLINE void Store(hn::Vec<D> v, D d, std::byte* out) {
+    StoreBytes(hn::InterleaveWholeLower(d, v, hn::Zero(d)), d, out);
+    StoreBytes(hn::InterleaveWholeUpper(d, v, hn::Zero(d)), d,
+               out + hn::Lanes(d) * sizeof(T));
+  }
+};
+
+// A complex128 whose lane has the bits of either part.
+struct EitherPart {
+  uint64_t parts[2];
+};
+template <>
+struct Elements<EitherPart> {
+  using Lane = uint64_t;
+
+  template <class D>
+  static HWY_INLINE hn::Vec<D> Load(D d, const std::byte* in) {
+    const auto low = LoadBytes(d, in),
+               high = LoadBytes(d, in + hn::Lanes(d) * sizeof(Lane));
+    return hn::Or(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
+  }
+};
+
+template <class T>
+using LaneOf = typename Elements<T>::Lane;
+
+// One vector of results. The rule makes lanes of type Made. Narrower ones are
+// packed from two vectors at a time, which takes fewer shuffles than from one:
+// signed lanes saturate, and unsigned ones wrap.
+template <class From, class Rule, class Made, bool kPacked = false, class D>
+HWY_INLINE hn::Vec<D> Convert(D d, const std::byte* in) {
+  using To = hn::TFromD<D>;
+  if constexpr (sizeof(To) < sizeof(Made)) {
+    using Wide = hwy::MakeWide<
+        std::conditional_t<std::is_signed_v<Made>, hwy::MakeSigned<To>, To>>;
+    const hn::Repartition<Wide, D> wide;
+    const auto low = Convert<From, Rule, Made, true>(wide, in),
+               high = Convert<From, Rule, Made, true>(
+                   wide, in + hn::Lanes(wide) * sizeof(From));
+    if constexpr (std::is_signed_v<Made>) {
+      return hn::OrderedDemote2To(d, low, high);
+    } else {
+      return hn::OrderedTruncate2To(d, low, high);
+    }
+  } else if constexpr (kPacked && sizeof(LaneOf<From>) > sizeof(To)) {
+    const hn::Half<D> half;
+    return hn::Combine(
+        d, Convert<From, Rule, Made>(half, in + hn::Lanes(half) * sizeof(From)),
+        Convert<From, Rule, Made>(half, in));
+  } else {
+    return Rule::Apply(d,
+                       Elements<From>::Load(hn::Rebind<LaneOf<From>, D>(), in));
   }
 }
+
+// The last vector moves back to end with the array.
+template <class From, class To, class Rule = Plain, class Made = LaneOf<To>>
+void Loop(const std::byte* in, std::byte* out, int64_t count) {
+  constexpr bool kLoadsOne =
+      sizeof(Made) == sizeof(LaneOf<To>) && sizeof(LaneOf<From>) > sizeof(Made);
+  using Widest = std::conditional_t<kLoadsOne, LaneOf<From>, LaneOf<To>>;
+  const hn::Rebind<LaneOf<To>, hn::CappedTag<Widest, kCastGroup>> d;
+  const int64_t lanes = hn::Lanes(d), last = count - lanes;
+#pragma GCC unroll 2
+  for (int64_t i = 0; i < last; i += lanes)
+    Elements<To>::Store(Convert<From, Rule, Made>(d, in + i * sizeof(From)), d,
+                        out + i * sizeof(To));
+  Elements<To>::Store(Convert<From, Rule, Made>(d, in + last * sizeof(From)), d,
+                      out + last * sizeof(To));
+}
+
+template <class From, uint64_t kSigns>
+constexpr CastLoop kToBool = Loop<From, uint8_t, NonZero<kSigns>, LaneOf<From>>;
 
 constexpr uint64_t kSign16 = 0x8000, kSign32 = kSign16 << 16,
                    kSign64 = kSign32 << 32;
-
-void Complex128ToFloat64(const std::byte* in, std::byte* out, int64_t count) {
-  ForComplex128(in, count, [out](auto d, auto real, auto, int64_t i) HWY_ATTR {
-    StoreBytes(real, d, out + i * 8);
-  });
-}
-
-void Complex128ToBool(const std::byte* in, std::byte* out, int64_t count) {
-  ForComplex128(
-      in, count, [out](auto d, auto real, auto imaginary, int64_t i) HWY_ATTR {
-        const hn::Rebind<uint8_t, decltype(d)> bytes;
-        StoreBytes(NonZero<kSign64>::Apply(bytes, hn::Or(real, imaginary)),
-                   bytes, out + i);
-      });
-}
-
-void Float64ToComplex128(const std::byte* in, std::byte* out, int64_t count) {
-  const hn::CappedTag<uint64_t, kCastGroup> d;
-  const int64_t lanes = hn::Lanes(d);
-  for (int64_t next = 0; next < count; next += lanes) {
-    const int64_t i = HWY_MIN(next, count - lanes);
-    const auto real = LoadBytes(d, in + i * 8);
-    StoreBytes(hn::InterleaveWholeLower(d, real, hn::Zero(d)), d, out + i * 16);
-    StoreBytes(hn::InterleaveWholeUpper(d, real, hn::Zero(d)), d,
-               out + i * 16 + lanes * 8);
-  }
-}
 
 class LoopTable {
  public:
@@ -231,13 +285,13 @@ class LoopTable {
   constexpr void AddInteger() {
     using S = std::make_signed_t<U>;
     At(kDTypeOf<U>, DType::kBool) = At(kDTypeOf<S>, DType::kBool) =
-        Loop<U, uint8_t, NonZero<0>>;
+        kToBool<U, 0>;
     AddResize<U, uint8_t>();
     AddResize<U, uint16_t>();
     AddResize<U, uint32_t>();
     AddResize<U, uint64_t>();
-    AddFloats<U>();
-    AddFloats<S>();
+    AddFloats<U, float, double, std::complex<float>, std::complex<double>>();
+    AddFloats<S, float, double, std::complex<float>, std::complex<double>>();
   }
 
   // Only the source's sign matters, and only to widen it.
@@ -246,7 +300,9 @@ class LoopTable {
     using SignedFrom = std::make_signed_t<From>;
     using SignedTo = std::make_signed_t<To>;
     if constexpr (sizeof(From) != sizeof(To)) {
-      CastLoop loop = Loop<From, To>;
+      CastLoop loop =
+          Loop<From, To, Plain,
+               std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
       At(kDTypeOf<From>, kDTypeOf<To>) =
           At(kDTypeOf<From>, kDTypeOf<SignedTo>) = loop;
       if constexpr (sizeof(From) < sizeof(To))
@@ -256,13 +312,20 @@ class LoopTable {
     }
   }
 
-  template <class T>
+  template <class T, class... Floats>
   constexpr void AddFloats() {
-    using Rule = std::conditional_t<(sizeof(T) < 4), Through<int32_t>, Plain>;
-    At(kDTypeOf<T>, DType::kFloat32) = Loop<T, float, Rule>;
-    At(kDTypeOf<T>, DType::kFloat64) = Loop<T, double, Rule>;
-    At(DType::kFloat64, kDTypeOf<T>) = Loop<double, T, FloatToInteger>;
-    At(DType::kFloat32, kDTypeOf<T>) = Loop<float, T, FloatToInteger>;
+    (AddFloat<T, Floats>(), ...);
+  }
+
+  template <class T, class Float>
+  constexpr void AddFloat() {
+    constexpr bool kShort = sizeof(T) < 4;
+    using Direct = std::conditional_t<(sizeof(T) > sizeof(LaneOf<Float>)),
+                                      WideIntegerToFloat, Plain>;
+    At(kDTypeOf<T>, kDTypeOf<Float>) =
+        Loop<T, Float, std::conditional_t<kShort, Through<int32_t>, Direct>>;
+    At(kDTypeOf<Float>, kDTypeOf<T>) =
+        Loop<Float, T, FloatToInteger, std::conditional_t<kShort, int32_t, T>>;
   }
 
   std::array<std::array<CastLoop, kDTypes.size()>, kDTypes.size()> loops_ = {};
@@ -284,18 +347,21 @@ constexpr LoopTable::LoopTable() {
   At(kFloat64, kFloat16) = Loop<double, uint16_t, ToFloat16>;
   At(kBFloat16, kFloat32) = Loop<hwy::bfloat16_t, float>;
   At(kFloat32, kBFloat16) = Loop<float, uint16_t, ToBFloat16>;
-  At(kFloat16, kBool) = At(kBFloat16, kBool) =
-      Loop<uint16_t, uint8_t, NonZero<kSign16>>;
-  At(kFloat32, kBool) = Loop<uint32_t, uint8_t, NonZero<kSign32>>;
-  At(kFloat64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64>>;
+  At(kFloat16, kBool) = At(kBFloat16, kBool) = kToBool<uint16_t, kSign16>;
+  At(kFloat32, kBool) = kToBool<uint32_t, kSign32>;
+  At(kFloat64, kBool) = kToBool<uint64_t, kSign64>;
 
   // The real part of a complex64 is its lower half.
   At(kComplex64, kFloat32) = At(kUInt64, kUInt32);
   At(kFloat32, kComplex64) = At(kUInt32, kUInt64);
-  At(kComplex64, kBool) = Loop<uint64_t, uint8_t, NonZero<kSign64 | kSign32>>;
-  At(kComplex128, kFloat64) = Complex128ToFloat64;
-  At(kFloat64, kComplex128) = Float64ToComplex128;
-  At(kComplex128, kBool) = Complex128ToBool;
+  At(kComplex64, kFloat64) = Loop<std::complex<float>, double>;
+  At(kFloat64, kComplex64) = Loop<double, std::complex<float>>;
+  At(kComplex128, kFloat32) = Loop<std::complex<double>, float>;
+  At(kFloat32, kComplex128) = Loop<float, std::complex<double>>;
+  At(kComplex128, kFloat64) = Loop<std::complex<double>, double>;
+  At(kFloat64, kComplex128) = Loop<double, std::complex<double>>;
+  At(kComplex64, kBool) = kToBool<uint64_t, kSign64 | kSign32>;
+  At(kComplex128, kBool) = kToBool<EitherPart, kSign64>;
 }
 
 }  // namespace

@@ -144,7 +144,9 @@ TEST_P(CastTest, AnyByteButZeroIsTrue) {
 TEST(CastLayoutTest, TakesLargeStridedInputsOnAnyThreads) {
   const int threads = NumThreads();
   const Tensor x = Noise(DType::kInt64, {300001, 2});
-  for (const Tensor& view : {x, x.View({2, 300001}, {8, 16})}) {
+  for (const Tensor& view :
+       {x, x.View({2, 300001}, {8, 16}), x.View({1, 300001}, {0, 16}),
+        x.View({3, 1000, 100}, {808, 2424, 8})}) {
     const Tensor expected = reference::Cast(view, DType::kFloat32);
     for (const int count : {1, 3}) {
       ASSERT_OK(SetNumThreads(count));

@@ -26,7 +26,8 @@ DType Via(DType from, DType to) {
 void CastFew(internal::CastLoop loop, DType from, const std::byte* in, DType to,
              std::byte* out, int64_t count) {
   constexpr int64_t kBytes = kCastGroup * SizeOf(DType::kComplex128);
-  std::byte source[kBytes] = {}, result[kBytes];
+  std::byte source[kBytes], result[kBytes];
+  std::memset(source, 0, kCastGroup * SizeOf(from));
   std::memcpy(source, in, count * SizeOf(from));
   loop(source, result, kCastGroup);
   std::memcpy(out, result, count * SizeOf(to));
