@@ -16,6 +16,7 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:threads",
+        "//kernels/parallel:try_parallel_for",
         "//kernels/simd:target",
         "//kernels/transpose:strided",
     ],
@@ -75,6 +76,8 @@ headrace_library(
         "//core:tensor",
         "//kernels/cast",
         "//kernels/cast:elements",
+        "//kernels/transpose:copy",
+        "//kernels/transpose:strided",
     ],
 )
 

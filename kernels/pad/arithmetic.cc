@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -12,6 +11,8 @@
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/pad/math_rows.h"
 #include "headrace/kernels/pad/views.h"
+#include "headrace/kernels/transpose/copy.h"
+#include "headrace/kernels/transpose/strided.h"
 
 namespace headrace::internal {
 namespace {
@@ -106,21 +107,6 @@ void MirrorBools(const std::byte* edges, int64_t edge_step, std::byte* values,
     values[i] = std::min(values[i] | edges[i * edge_step], std::byte{1});
 }
 
-// The 2 is complex too, so an infinite part makes the other NaN.
-template <class T>
-void MirrorComplex(const std::byte* edges, int64_t edge_step, std::byte* values,
-                   int64_t count) {
-  for (int64_t i = 0; i < count; ++i, edges += edge_step, values += sizeof(T)) {
-    T edge, value;
-    std::memcpy(&edge, edges, sizeof(T));
-    std::memcpy(&value, values, sizeof(T));
-    value = T(2 * edge.real() - 0 * edge.imag(),
-              2 * edge.imag() + 0 * edge.real()) -
-            value;
-    std::memcpy(values, &value, sizeof(T));
-  }
-}
-
 template <DType kHalf>
 void MirrorHalves(const std::byte* edges, int64_t edge_step, std::byte* values,
                   int64_t count) {
@@ -151,10 +137,6 @@ MirrorLoop MirrorLoopOf(DType dtype) {
       return MirrorHalves<DType::kFloat16>;
     case DType::kBFloat16:
       return MirrorHalves<DType::kBFloat16>;
-    case DType::kComplex64:
-      return MirrorComplex<std::complex<float>>;
-    case DType::kComplex128:
-      return MirrorComplex<Complex>;
     default:
       return FindMirrorLoop(dtype);
   }
@@ -185,15 +167,29 @@ absl::StatusOr<Tensor> Ramp(const Tensor& edge, int axis, int64_t width,
   return ramp;
 }
 
-void MirrorValues(const Tensor& edge, const Tensor& values) {
+absl::Status MirrorValues(const Tensor& edge, const Tensor& values) {
   const MirrorLoop mirror_row = MirrorLoopOf(values.dtype());
   const int64_t edge_step = edge.strides().back(),
                 count = values.shape().back();
+  // Many short rows would cost more in calls than in arithmetic, above all for
+  // 16-bit floats, which are converted both ways.
+  constexpr int64_t kManyRows = 16;
+  const bool is_half = IsFloat(values.dtype()) && values.element_size() == 2;
+  if (count < (is_half ? 64 : 4) && values.size() >= kManyRows * count) {
+    ABSL_ASSIGN_OR_RETURN(const Tensor edges, Contiguous(edge));
+    ABSL_ASSIGN_OR_RETURN(const Tensor all, Contiguous(values));
+    mirror_row(edges.data(), edges.element_size(), all.mutable_data(),
+               all.size());
+    if (all.data() != values.data())
+      CopyStrided(all, values.mutable_data(), values.strides());
+    return absl::OkStatus();
+  }
   ForEachIndex(Dims(values.shape()).first(values.rank() - 1), edge.data(),
                edge.strides(), values.mutable_data(), values.strides(),
                [&](const std::byte* edges, std::byte* row) {
                  mirror_row(edges, edge_step, row, count);
                });
+  return absl::OkStatus();
 }
 
 }  // namespace headrace::internal

@@ -34,7 +34,7 @@ absl::StatusOr<Tensor> Ramp(const Tensor& edge, int axis, int64_t width,
 
 // Replaces each element of `values` with 2 * edge - value. The shapes are
 // equal.
-void MirrorValues(const Tensor& edge, const Tensor& values);
+absl::Status MirrorValues(const Tensor& edge, const Tensor& values);
 
 }  // namespace headrace::internal
 

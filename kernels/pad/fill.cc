@@ -37,7 +37,8 @@ class Filler {
       case PadMode::kReflect:
       case PadMode::kSymmetric:
       case PadMode::kWrap:
-        size_ == 1 ? Edges() : Repeat();
+        if (size_ > 1) return Repeat();
+        Edges();
         break;
       case PadMode::kLinearRamp:
         return Ramps();
@@ -76,16 +77,9 @@ class Filler {
   }
 
   absl::Status Constants() {
-    for (const Side side : kSides) {
-      Shape shape = region_.shape();
-      shape[axis_] = Missing(side);
-      ABSL_ASSIGN_OR_RETURN(
-          const Tensor values,
-          Tensor::Wrap(Of(side).constant.data(), region_.dtype(), shape,
-                       Strides(shape.size(), 0)));
-      Extend(side, values);
-    }
-    return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(
+        FillConstant(pad_.before, region_.Slice(axis_, 0, begin_)));
+    return FillConstant(pad_.after, region_.Slice(axis_, end_, length_ - end_));
   }
 
   void Edges() {
@@ -95,7 +89,7 @@ class Filler {
 
   // Each round copies whole periods of what is filled, so the part triples. Odd
   // reflection of floats has NumPy's bits only in exactly these rounds.
-  void Repeat() {
+  absl::Status Repeat() {
     const int64_t skip = plan_.mode == PadMode::kReflect ? 1 : 0,
                   period = size_ - skip;
     while (end_ - begin_ < length_) {
@@ -108,11 +102,13 @@ class Filler {
         } else {
           Extend(side, Reversed(Nearest(side, count, skip), axis_));
           if (plan_.odd)
-            MirrorValues(Repeated(Nearest(side, 1, count), axis_, count),
-                         Nearest(side, count));
+            ABSL_RETURN_IF_ERROR(
+                MirrorValues(Repeated(Nearest(side, 1, count), axis_, count),
+                             Nearest(side, count)));
         }
       }
     }
+    return absl::OkStatus();
   }
 
   absl::Status Ramps() {
@@ -156,6 +152,15 @@ absl::Status FillAxis(const PadPlan& plan, const Tensor& region, int axis) {
   if (plan.axes[axis].growth() == 0 || region.size() == 0)
     return absl::OkStatus();
   return Filler(plan, region, axis).Run();
+}
+
+absl::Status FillConstant(const PadSide& side, const Tensor& region) {
+  ABSL_ASSIGN_OR_RETURN(
+      const Tensor values,
+      Tensor::Wrap(side.constant.data(), region.dtype(), region.shape(),
+                   Strides(region.rank(), 0)));
+  CopyStrided(values, region.mutable_data(), region.strides());
+  return absl::OkStatus();
 }
 
 }  // namespace headrace::internal

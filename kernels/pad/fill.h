@@ -11,6 +11,9 @@ namespace headrace::internal {
 // `region` is a part of the result, and has the whole of that axis.
 absl::Status FillAxis(const PadPlan& plan, const Tensor& region, int axis);
 
+// Writes the side's constant to all of `region`, a part of a row-major array.
+absl::Status FillConstant(const PadSide& side, const Tensor& region);
+
 }  // namespace headrace::internal
 
 #endif  // HEADRACE_KERNELS_PAD_FILL_H_

@@ -108,21 +108,33 @@ void Fold(const std::byte* in, int64_t stride, int64_t rows, int64_t count,
   }
 }
 
-template <class T>
+// An element is kParts lanes: two for a complex number.
+template <class T, int kParts = 1>
 void Mirror(const std::byte* edges, int64_t edge_step, std::byte* values,
             int64_t count) {
-  int64_t i = 0;
-  const auto run = [&](auto d) HWY_ATTR {
-    for (const int64_t lanes = hn::Lanes(d); i + lanes <= count; i += lanes) {
-      const auto edge = edge_step == 0 ? LoadRepeated(d, edges)
-                                       : LoadBytes(d, edges + i * sizeof(T));
-      StoreBytes(
-          hn::Sub(hn::Add(edge, edge), LoadBytes(d, values + i * sizeof(T))), d,
-          values + i * sizeof(T));
+  constexpr int64_t kSize = kParts * sizeof(T);
+  alignas(16) uint8_t first_edge[16];
+  for (int64_t at = 0; at < 16; at += kSize)
+    std::memcpy(first_edge + at, edges, kSize);
+  int64_t at = 0;
+  const auto run = [&]<class D>(D d) HWY_ATTR {
+    const int64_t step = hn::Lanes(d) * sizeof(T);
+    const auto repeated = hn::BitCast(
+        d, hn::LoadDup128(hn::Repartition<uint8_t, D>(), first_edge));
+    for (; at + step <= count * kSize; at += step) {
+      const auto edge = edge_step == 0 ? repeated : LoadBytes(d, edges + at);
+      auto twice = hn::Add(edge, edge);
+      if constexpr (kParts == 2) {
+        // The 2 is complex too, so an infinite part makes the other NaN.
+        twice = hn::Add(twice,
+                        hn::Mul(hn::Reverse2(d, edge),
+                                hn::OddEven(hn::Zero(d), hn::Set(d, T{-0.0}))));
+      }
+      StoreBytes(hn::Sub(twice, LoadBytes(d, values + at)), d, values + at);
     }
   };
   run(hn::ScalableTag<T>());
-  run(hn::CappedTag<T, 1>());
+  run(hn::CappedTag<T, kParts>());
 }
 
 template <bool kDown>
@@ -157,6 +169,8 @@ FoldLoop FindFold(Reduction reduction, DType dtype) {
 MirrorLoop FindMirror(DType dtype) {
   return VisitDType(dtype, []<class T>(T) -> MirrorLoop {
     if constexpr (std::is_floating_point_v<T>) return Mirror<T>;
+    if constexpr (IsComplex(kDTypeOf<T>))
+      return Mirror<typename T::value_type, 2>;
     if constexpr (IsInteger(kDTypeOf<T>))
       return Mirror<std::make_unsigned_t<T>>;
     return nullptr;

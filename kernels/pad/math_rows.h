@@ -24,7 +24,7 @@ FoldLoop FindFoldLoop(Reduction reduction, DType dtype);
 using MirrorLoop = void (*)(const std::byte* edges, int64_t edge_step,
                             std::byte* values, int64_t count);
 
-// Null but for float32, float64 and the integers, which wrap.
+// Null for bool and the 16-bit floats. Integers wrap.
 MirrorLoop FindMirrorLoop(DType dtype);
 
 // In place: down, and half to even.

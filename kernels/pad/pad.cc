@@ -1,7 +1,6 @@
 #include "headrace/kernels/pad/pad.h"
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -11,6 +10,7 @@
 #include "headrace/kernels/pad/plan.h"
 #include "headrace/kernels/pad/row_recipe.h"
 #include "headrace/kernels/pad/views.h"
+#include "headrace/kernels/parallel/try_parallel_for.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/kernels/transpose/strided.h"
 
@@ -60,21 +60,16 @@ class Padder {
       return RunBlock(input, out);
     const int64_t entry_bytes = out.strides()[axis],
                   step = std::max<int64_t>(1, kBlockBytes / entry_bytes);
-    absl::Status first_error;
-    std::mutex mutex;
-    ParallelFor(out.shape()[axis], kBytesPerTask / entry_bytes,
-                [&](int64_t begin, int64_t end) {
-                  absl::Status status;
-                  for (int64_t at = begin; at < end && status.ok();
-                       at += step) {
-                    const int64_t count = std::min(step, end - at);
-                    status = Run(input.Slice(axis, at, count),
-                                 out.Slice(axis, at, count), axis + 1);
-                  }
-                  const std::lock_guard lock(mutex);
-                  first_error.Update(std::move(status));
-                });
-    return first_error;
+    return TryParallelFor(
+        out.shape()[axis], kBytesPerTask / entry_bytes,
+        [&](int64_t begin, int64_t end) -> absl::Status {
+          for (int64_t at = begin; at < end; at += step) {
+            const int64_t count = std::min(step, end - at);
+            ABSL_RETURN_IF_ERROR(Run(input.Slice(axis, at, count),
+                                     out.Slice(axis, at, count), axis + 1));
+          }
+          return absl::OkStatus();
+        });
   }
 
  private:
@@ -89,13 +84,30 @@ class Padder {
     return out.View(std::move(shape), out.strides(), offset);
   }
 
+  // Where the rows are short or the input is a small part, to fill all at once
+  // and write over it is faster than to fill each side.
+  bool FillsFirst(const Tensor& input, const Tensor& out) const {
+    constexpr int64_t kShortRow = 64;
+    return plan_.mode == PadMode::kConstant && plan_.commutes && last_ >= 0 &&
+           !recipe_.has_value() &&
+           (out.shape()[last_] * out.strides()[last_] <= kShortRow ||
+            input.size() <= out.size() / 8);
+  }
+
   absl::Status RunBlock(const Tensor& input, const Tensor& out) const {
+    const bool fills_first = FillsFirst(input, out);
+    if (fills_first) {
+      const auto& [before, after] = plan_.axes[last_];
+      ABSL_RETURN_IF_ERROR(
+          internal::FillConstant(before.width > 0 ? before : after, out));
+    }
     if (recipe_.has_value()) {
       PlaceRows(input, Inside(out, 0, last_));
     } else {
       CopyStrided(input, Inside(out, 0, last_ + 1).mutable_data(),
                   out.strides());
     }
+    if (fills_first) return absl::OkStatus();
     if (plan_.commutes) {
       // From the inside out, each axis copies whole, contiguous slabs.
       for (int axis = recipe_.has_value() ? last_ - 1 : last_; axis >= 0;

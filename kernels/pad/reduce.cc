@@ -14,6 +14,7 @@ namespace {
 // NumPy converts this many elements at a time, and sums each such part alone.
 constexpr int64_t kBuffered = 8192;
 constexpr int64_t kBytesPerTask = 512 << 10;
+constexpr int64_t kTinyMatrix = 64, kManyMatrices = 16;
 
 template <class T>
 T Load(const std::byte* from, int64_t index) {
@@ -66,6 +67,12 @@ DType WorkingDType(DType dtype, Reduction reduction) {
   return dtype == DType::kBool ? DType::kUInt8 : dtype;
 }
 
+// Sums of short integers are exact.
+bool TakesAnyOrder(DType dtype, Reduction reduction) {
+  return reduction != Reduction::kSum ||
+         (!IsFloat(dtype) && !IsComplex(dtype) && SizeOf(dtype) <= 2);
+}
+
 // Reduces the columns of matrices, on one thread.
 class Reducer {
  public:
@@ -76,8 +83,7 @@ class Reducer {
         size_(SizeOf(working_)),
         parts_(IsComplex(dtype) ? 2 : 1),
         is_sum_(reduction == Reduction::kSum),
-        any_order_(!is_sum_ || (!IsFloat(dtype) && !IsComplex(dtype) &&
-                                SizeOf(dtype) <= 2)) {
+        any_order_(TakesAnyOrder(dtype, reduction)) {
     const bool single = size_ == 4 * parts_;
     fold_ = FindFoldLoop(reduction, parts_ == 1 ? working_
                                     : single    ? DType::kFloat32
@@ -135,19 +141,41 @@ class Reducer {
 
   const DType dtype_, working_;
   const int64_t size_, parts_;
-  const bool is_sum_, any_order_;  // Sums of short integers are exact.
+  const bool is_sum_, any_order_;
   FoldLoop fold_ = nullptr;
   void (*add_)(const std::byte*, int64_t, std::byte*) = nullptr;
   alignas(64) std::byte buffer_[kBuffered * sizeof(double)];
 };
+
+// Many tiny matrices would cost more in calls than in arithmetic. With `axis`
+// outermost they are one wide matrix.
+absl::StatusOr<Tensor> ReduceAsOneMatrix(const Tensor& x, int axis,
+                                         Reduction reduction) {
+  Shape shape = x.shape();
+  Strides strides = x.strides();
+  std::rotate(shape.begin(), &shape[axis], &shape[axis] + 1);
+  std::rotate(strides.begin(), &strides[axis], &strides[axis] + 1);
+  ABSL_ASSIGN_OR_RETURN(const Tensor matrix,
+                        Contiguous(x.View(shape, strides)));
+  ABSL_ASSIGN_OR_RETURN(const Tensor result, Reduce(matrix, 0, reduction));
+  shape = x.shape();
+  shape[axis] = 1;
+  return result.View(shape, RowMajorStrides(shape, result.element_size()));
+}
 
 }  // namespace
 
 absl::StatusOr<Tensor> Reduce(const Tensor& x, int axis, Reduction reduction) {
   const int64_t rows = x.shape()[axis], stride = x.strides()[axis],
                 element = x.element_size();
-  const bool is_innermost =
-      ElementCount(Dims(x.shape()).subspan(axis + 1)) == 1;
+  const int64_t inner = ElementCount(Dims(x.shape()).subspan(axis + 1));
+  const bool is_innermost = inner == 1;
+  // A pairwise sum of fewer than 8 numbers is a plain one.
+  const bool folds = !is_innermost || TakesAnyOrder(x.dtype(), reduction) ||
+                     rows * (IsComplex(x.dtype()) ? 2 : 1) < 8;
+  if (folds && rows * inner <= kTinyMatrix &&
+      x.size() >= kManyMatrices * rows * inner)
+    return ReduceAsOneMatrix(x, axis, reduction);
   if (is_innermost && stride != element) {
     ABSL_ASSIGN_OR_RETURN(const Tensor dense,
                           Tensor::Allocate(x.dtype(), x.shape()));

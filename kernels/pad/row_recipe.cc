@@ -65,9 +65,11 @@ std::optional<RowRecipe> PlanRows(const Tensor& input, const PadPlan& plan,
   RowRecipe recipe = {.constant = plan.mode == PadMode::kConstant,
                       .body_at = pad.before.width * item,
                       .body_bytes = size * item};
+  std::vector<int64_t> sources;  // For a constant, its bytes.
+  sources.reserve(std::max(pad.before.width, pad.after.width) * item);
   for (const bool before : {true, false}) {
     const PadSide& side = before ? pad.before : pad.after;
-    std::vector<int64_t> sources;  // For a constant, its bytes.
+    sources.clear();
     for (int64_t i = 0; i < side.width; ++i) {
       const int64_t start =
           recipe.constant

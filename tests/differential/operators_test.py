@@ -45,6 +45,12 @@ def test_cast():
         assert_same_bits(hr.cast(x, target), saturated(x, target), describe(seed, x, target))
 
 
+def test_transpose_of_small_planes():
+    for seed, rng in cases(400):
+        x = random_array(rng, pick(rng, DTYPES), rng.integers(2, 17, 3).tolist())
+        assert_same_bits(hr.transpose(x, (0, 2, 1)), x.transpose(0, 2, 1), describe(seed, x))
+
+
 def test_transpose():
     for seed, rng in cases(2000):
         x = any_array(rng, DTYPES, 20000)
@@ -142,6 +148,22 @@ def test_pad(mode):
             continue
         result = hr.pad(x, widths, mode, **options)
         assert_same_bits(comparable(result, mode), comparable(expected, mode), context)
+
+
+@pytest.mark.parametrize("dtype", NUMPY_DTYPES, ids=str)
+def test_pad_of_many_short_rows(dtype):
+    modes = [("constant", {"constant_values": 1}), ("mean", {}), ("maximum", {})]
+    for seed, rng in cases(100):
+        shape = [40, *rng.integers(1, 10, rng.integers(1, 3)).tolist()]
+        x = random_array(rng, dtype, shape)
+        if dtype.kind in "iu" and x.itemsize == 8:
+            x = x // 2
+        widths = [(0, 0), *rng.integers(0, pick(rng, [3, 30]), (x.ndim - 1, 2)).tolist()]
+        for mode, options in [*modes, ("reflect", {"reflect_type": "odd"})]:
+            result = hr.pad(x, widths, mode, **options)
+            expected = np.pad(x.copy(order="C"), widths, mode, **options)
+            context = describe(seed, x, widths, mode)
+            assert_same_bits(comparable(result, mode), comparable(expected, mode), context)
 
 
 @pytest.mark.parametrize("dtype", ["i8", "f2", "f4", "f8", "c8"])
