@@ -30,6 +30,7 @@ headrace_test(
     name = "color_test",
     srcs = ["color_test.cc"],
     deps = [
+        ":alpha",
         ":color",
         ":mix",
         "//tests/support:simd_test",
@@ -44,4 +45,12 @@ headrace_benchmark(
         ":color",
         "//tests/support:tensors",
     ],
+)
+
+headrace_library(
+    name = "alpha",
+    srcs = ["alpha.cc"],
+    hdrs = ["alpha.h"],
+    visibility = ["//:from_kernels"],
+    deps = [":color_rows"],
 )

@@ -31,7 +31,7 @@ HWY_INLINE void ForEachVector(D d, int64_t count, const Body& body) {
   }
 }
 
-// The same over bytes, which `body` sees as the int32 lanes of `d`. Stores
+// The same over bytes, which `body` sees as the wider lanes of `d`. Stores
 // saturate.
 template <class D, class Body>
 HWY_INLINE void ForEachWidened(D d, int64_t count, const Body& body) {
@@ -49,6 +49,7 @@ HWY_INLINE void ForEachWidened(D d, int64_t count, const Body& body) {
 constexpr hn::ScalableTag<int32_t> kInts;
 constexpr hn::ScalableTag<float> kFloats;
 using Ints = hn::Vec<hn::ScalableTag<int32_t>>;
+using Floats = hn::Vec<hn::ScalableTag<float>>;
 
 HWY_FLATTEN void Luma(const uint8_t* rgb, int64_t plane, int64_t count,
                       uint8_t* out) {
@@ -97,81 +98,83 @@ HWY_FLATTEN void ScaleAboutPlane(const uint8_t* base, const uint8_t* in,
 }
 
 // Pillow's HSV mixes float and double, and truncates, so each rounding shows.
-// These lanes follow it.
-constexpr hn::ScalableTag<double> kWide;
-constexpr hn::Rebind<float, hn::ScalableTag<double>> kNarrow;
-constexpr hn::Rebind<int32_t, hn::ScalableTag<double>> kLevels;
-using Wide = hn::Vec<hn::ScalableTag<double>>;
-using Levels = hn::Vec<decltype(kLevels)>;
+// These steps need only float32. They give Pillow's result for every colour and
+// turn, which is known from trying all: another order of operations may not.
 
-HWY_INLINE Wide AsFloat(Wide v) {
-  return hn::PromoteTo(kWide, hn::DemoteTo(kNarrow, v));
-}
-HWY_INLINE Levels Truncate(Wide v) { return hn::DemoteInRangeTo(kLevels, v); }
-HWY_INLINE Levels ToLevel(Wide share) {
-  return Truncate(hn::Mul(share, hn::Set(kWide, 255)));
+HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
+HWY_INLINE Ints Truncate(Floats v) { return hn::ConvertInRangeTo(kInts, v); }
+
+// A zero below comes only with a zero above.
+HWY_INLINE Floats Ratio(Ints above, Ints below) {
+  return hn::Div(hn::ConvertTo(kFloats, above),
+                 hn::ConvertTo(kFloats, hn::Max(below, hn::Set(kInts, 1))));
 }
 
-// In float32. A zero below comes only with a zero above.
-HWY_INLINE Wide Ratio(Levels above, Levels below) {
-  return hn::PromoteTo(
-      kWide,
-      hn::Div(hn::ConvertTo(kNarrow, above),
-              hn::ConvertTo(kNarrow, hn::Max(below, hn::Set(kLevels, 1)))));
+// The whole part of 255 * share, also where that product rounds up to the next.
+HWY_INLINE Ints ToLevel(Floats share) {
+  const Ints level = Truncate(hn::Mul(share, All(255)));
+  const auto too_high = hn::Lt(
+      hn::Sub(hn::Mul(share, All(256)), hn::ConvertTo(kFloats, level)), share);
+  return hn::Add(level,
+                 hn::VecFromMask(kInts, hn::RebindMask(kInts, too_high)));
 }
 
-HWY_INLINE Levels Hue(Levels r, Levels g, Levels b, Levels most, Levels range) {
+HWY_INLINE Ints Hue(Ints r, Ints g, Ints b, Ints most, Ints range) {
   const auto is_red = hn::Eq(r, most), is_green = hn::Eq(g, most);
-  const auto pick = [&](Levels red, Levels green, Levels blue) HWY_ATTR {
+  const auto pick = [&](Ints red, Ints green, Ints blue) HWY_ATTR {
     return hn::IfThenElse(is_red, red, hn::IfThenElse(is_green, green, blue));
   };
-  const Wide corner = hn::PromoteTo(
-      kWide, pick(hn::Zero(kLevels), hn::Set(kLevels, 2), hn::Set(kLevels, 4)));
-  const Wide sixths = AsFloat(
-      hn::Sub(hn::Add(corner, Ratio(hn::Sub(most, pick(b, r, g)), range)),
-              Ratio(hn::Sub(most, pick(g, b, r)), range)));
-  const Wide one = hn::Set(kWide, 1),
-             turns = hn::Add(hn::Div(sixths, hn::Set(kWide, 6)), one);
+  // From the corner of the largest channel, towards the larger of the others.
+  const Ints corner =
+      pick(hn::Zero(kInts), hn::Set(kInts, 2), hn::Set(kInts, 4));
+  const Ints ahead = pick(g, b, r), behind = pick(b, r, g);
+  const Floats way = hn::IfThenElse(
+      hn::RebindMask(kFloats, hn::Lt(ahead, behind)), All(-1), All(1));
+  const Floats short_by = Ratio(hn::Sub(most, hn::Max(ahead, behind)), range);
+  const Floats turns =
+      hn::Div(hn::Sub(hn::Add(hn::ConvertTo(kFloats, corner), way),
+                      hn::Mul(way, short_by)),
+              All(6));
   return ToLevel(
-      AsFloat(hn::Sub(turns, hn::IfThenElseZero(hn::Ge(turns, one), one))));
+      hn::Add(turns, hn::IfThenElseZero(hn::Lt(turns, All(0)), All(1))));
 }
 
 HWY_FLATTEN void TurnHue(const uint8_t* rgb, int64_t plane, int shift,
                          uint8_t* out) {
+  constexpr float kSector = 85;  // In half levels of hue.
   ForEachWidened(
-      kLevels, plane, [=](const auto& load, const auto& store) HWY_ATTR {
-        const Levels r = load(rgb), g = load(rgb + plane),
-                     b = load(rgb + 2 * plane);
-        const Levels most = hn::Max(r, hn::Max(g, b)),
-                     range = hn::Sub(most, hn::Min(r, hn::Min(g, b)));
-        const Levels hue =
-            hn::And(hn::Add(Hue(r, g, b, most, range), hn::Set(kLevels, shift)),
-                    hn::Set(kLevels, 255));
+      kInts, plane, [=](const auto& load, const auto& store) HWY_ATTR {
+        const Ints r = load(rgb), g = load(rgb + plane),
+                   b = load(rgb + 2 * plane);
+        const Ints most = hn::Max(r, hn::Max(g, b)),
+                   range = hn::Sub(most, hn::Min(r, hn::Min(g, b)));
+        const Ints hue =
+            hn::And(hn::Add(Hue(r, g, b, most, range), hn::Set(kInts, shift)),
+                    hn::Set(kInts, 255));
 
-        const Wide one = hn::Set(kWide, 1), full = hn::Set(kWide, 255);
-        const Wide saturation = AsFloat(
-            hn::Div(hn::PromoteTo(kWide, ToLevel(Ratio(range, most))), full));
-        const Wide sixths = hn::Div(
-            hn::Mul(hn::PromoteTo(kWide, hue), hn::Set(kWide, 6)), full);
-        const Levels sector = Truncate(sixths);
-        const Wide along =
-            AsFloat(hn::Sub(sixths, hn::PromoteTo(kWide, sector)));
-        const auto faded = [&](Wide share) HWY_ATTR {
-          return Truncate(
-              hn::Add(hn::Mul(hn::PromoteTo(kWide, most), hn::Sub(one, share)),
-                      hn::Set(kWide, 0.5)));
+        const Floats halves = hn::ConvertTo(kFloats, hn::Add(hue, hue));
+        const Ints sector =
+            Truncate(hn::Mul(hn::Add(halves, All(0.5)), All(1 / kSector)));
+        const Floats along = hn::Sub(
+            halves, hn::Mul(hn::ConvertTo(kFloats, sector), All(kSector)));
+        const Floats chroma =
+            hn::ConvertTo(kFloats, hn::Mul(most, ToLevel(Ratio(range, most))));
+        const auto faded = [&](Floats part) HWY_ATTR {
+          const Floats loss =
+              hn::Mul(hn::Mul(chroma, part), All(1 / (255 * kSector)));
+          return hn::Sub(most, Truncate(hn::Add(loss, All(0.5))));
         };
-        const Levels least = faded(saturation);
-        const Levels middle =
-            hn::IfThenElse(hn::TestBit(sector, hn::Set(kLevels, 1)),
-                           faded(AsFloat(hn::Mul(saturation, along))),
-                           faded(hn::Mul(saturation, hn::Sub(one, along))));
+        const auto falls =
+            hn::RebindMask(kFloats, hn::TestBit(sector, hn::Set(kInts, 1)));
+        const Ints least = faded(All(kSector)),
+                   middle = faded(hn::IfThenElse(falls, along,
+                                                 hn::Sub(All(kSector), along)));
 
         // Each channel is the largest in two sectors and the least in two.
         // Sector 6 is sector 0 again.
-        const Levels bit = hn::Shl(hn::Set(kLevels, 1), sector);
+        const Ints bit = hn::Shl(hn::Set(kInts, 1), sector);
         const auto in = [&](int sectors) HWY_ATTR {
-          return hn::TestBit(hn::Set(kLevels, sectors), bit);
+          return hn::TestBit(hn::Set(kInts, sectors), bit);
         };
         const auto channel = [&](int largest, int smallest) HWY_ATTR {
           return hn::IfThenElse(in(largest), most,
@@ -180,6 +183,49 @@ HWY_FLATTEN void TurnHue(const uint8_t* rgb, int64_t plane, int shift,
         store(channel(0b1100001, 0b0001100), out);
         store(channel(0b0000110, 0b0110000), out + plane);
         store(channel(0b0011000, 0b1000011), out + 2 * plane);
+      });
+}
+
+HWY_FLATTEN void MultiplyPlane(uint8_t* plane, const uint8_t* alpha,
+                               int64_t count) {
+  const hn::ScalableTag<int16_t> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  ForEachWidened(d, count, [=](const auto& load, const auto& store) HWY_ATTR {
+    // 257 / 65536 is near enough to 1 / 255.
+    const auto product =
+        hn::MulAdd(hn::BitCast(du, load(plane)), hn::BitCast(du, load(alpha)),
+                   hn::Set(du, 128));
+    store(hn::BitCast(d, hn::MulHigh(product, hn::Set(du, 257))), plane);
+  });
+}
+
+// A quotient below 256 is whole or at least 1 / 255 from it, so float32 does.
+HWY_INLINE Ints DivideByAlpha(Ints value, Ints alpha) {
+  return hn::IfThenElse(
+      hn::Eq(alpha, hn::Zero(kInts)), value,
+      Truncate(Ratio(hn::Sub(hn::ShiftLeft<8>(value), value), alpha)));
+}
+
+HWY_FLATTEN void DividePlane(uint8_t* plane, const uint8_t* alpha,
+                             int64_t count) {
+  ForEachWidened(kInts, count,
+                 [=](const auto& load, const auto& store) HWY_ATTR {
+                   store(DivideByAlpha(load(plane), load(alpha)), plane);
+                 });
+}
+
+HWY_FLATTEN void DividePixels(uint8_t* pixels, int64_t channels,
+                              int64_t count) {
+  const Ints last = hn::Set(kInts, static_cast<int32_t>(channels - 1));
+  const auto is_alpha = hn::Eq(hn::And(hn::Iota(kInts, 0), last), last);
+  ForEachWidened(
+      kInts, count * channels,
+      [&](const auto& load, const auto& store) HWY_ATTR {
+        const Ints values = load(pixels);
+        const Ints alpha =
+            channels == 2 ? hn::DupOdd(values) : hn::Broadcast<3>(values);
+        store(DivideByAlpha(values, hn::IfThenZeroElse(is_alpha, alpha)),
+              pixels);
       });
 }
 
@@ -197,8 +243,9 @@ HWY_FLATTEN void Mix(T* a, T a_weight, const T* b, T b_weight, int64_t count) {
 }  // namespace
 
 internal::ColorLoops FindColorLoops() {
-  return {Luma,    Sum,        ScaleAboutLevel, ScaleAboutPlane,
-          TurnHue, Mix<float>, Mix<double>};
+  return {Luma,       Sum,           ScaleAboutLevel, ScaleAboutPlane,
+          TurnHue,    MultiplyPlane, DividePlane,     DividePixels,
+          Mix<float>, Mix<double>};
 }
 
 }  // namespace headrace::HWY_NAMESPACE

@@ -19,6 +19,11 @@ struct ColorLoops {
   // Adds `shift` to each hue of 0 to 255, and wraps.
   void (*turn_hue)(const uint8_t* rgb, int64_t plane, int shift, uint8_t* out);
 
+  // By alpha / 255, as alpha.h says. Pixels have their channels together.
+  void (*multiply_plane)(uint8_t* plane, const uint8_t* alpha, int64_t count);
+  void (*divide_plane)(uint8_t* plane, const uint8_t* alpha, int64_t count);
+  void (*divide_pixels)(uint8_t* pixels, int64_t channels, int64_t count);
+
   // a = a * a_weight + b * b_weight.
   void (*mix_floats)(float* a, float a_weight, const float* b, float b_weight,
                      int64_t count);

@@ -1,4 +1,4 @@
-// tools/python compares with Pillow itself, over all colours.
+// tests/differential compares with Pillow itself, over all colours.
 
 #include "headrace/kernels/color/color.h"
 
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/color/mix.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/tensors.h"
@@ -110,6 +111,44 @@ TEST_P(ColorTest, AdjustmentsMatchPlainLoops) {
         AdjustHue(image, turn, result);
         expect("hue", channels, [&](const Rgb& p) { return Turned(p, turn); });
       }
+    }
+  }
+}
+
+TEST_P(ColorTest, AlphaWeighsEveryPairOfBytes) {
+  constexpr int64_t kPixels = (1 << 16) + 3;
+  for (const int64_t channels : {2, 4}) {
+    // Pixel i has the colour i % 256 and the alpha i / 256.
+    const auto expect = [&](bool channels_last, const auto& change,
+                            const auto& rule) {
+      const Tensor image = Guarded(Noise(DType::kUInt8, {channels * kPixels}));
+      uint8_t* bytes = image.mutable_values<uint8_t>().data();
+      std::vector<uint8_t> expected(image.size());
+      for (int i = 0; i < kPixels; ++i) {
+        const int value = i % 256, alpha = i / 256 % 256;
+        for (int c = 0; c < channels; ++c) {
+          const int64_t at = channels_last ? i * channels + c : c * kPixels + i;
+          bytes[at] = c == channels - 1 ? alpha : value;
+          expected[at] = c == channels - 1 ? alpha : rule(value, alpha);
+        }
+      }
+      change(bytes);
+      EXPECT_TRUE(std::equal(expected.begin(), expected.end(), bytes))
+          << channels << " channels";
+    };
+    expect(
+        false,
+        [&](uint8_t* bytes) { MultiplyByAlpha(bytes, channels, kPixels); },
+        [](int value, int alpha) { return (value * alpha + 127) / 255; });
+    for (const bool last : {false, true}) {
+      expect(
+          last,
+          [&](uint8_t* bytes) {
+            DivideByAlpha(bytes, channels, kPixels, last);
+          },
+          [](int value, int alpha) {
+            return alpha == 0 ? value : std::min(255 * value / alpha, 255);
+          });
     }
   }
 }

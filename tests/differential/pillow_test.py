@@ -1,6 +1,7 @@
 """Decoding, resizing and colour against Pillow itself."""
 
 import io
+import itertools
 import os
 import pickle
 
@@ -170,6 +171,17 @@ def test_colours(simd_target):
         turned = hue.point([(level + int(turn * 255)) % 256 for level in range(256)])
         expected = Image.merge("HSV", (turned, saturation, value)).convert("RGB")
         check(f"adjust_hue(hue_factor={turn})", expected)
+
+
+def test_hue_at_every_ratio_of_channels(simd_target):
+    high, low = np.indices((256, 256), np.uint8)
+    for order in itertools.permutations([high, low, np.zeros_like(low)]):
+        pixels = np.dstack(order)
+        hue, saturation, value = Image.fromarray(pixels).convert("HSV").split()
+        turned = hue.point([(level + 51) % 256 for level in range(256)])
+        expected = Image.merge("HSV", (turned, saturation, value)).convert("RGB")
+        actual = hr.Transform("adjust_hue(hue_factor=0.2)")(pixels).transpose(1, 2, 0)
+        assert_same_bits(actual, expected)
 
 
 def test_paths_bytes_and_lists_of_files(tmp_path):
