@@ -29,6 +29,7 @@ headrace_library(
         ":interpolation",
         ":resize_rows",
         "//core:status",
+        "//kernels/color:alpha",
         "//kernels/crop",
     ],
 )
@@ -40,13 +41,15 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":interpolation",
+        ":pick",
         ":plan",
         "//core:buffer_pool",
         "//core:operator",
         "//core:params",
         "//core:tensor",
-        "//core:threads",
+        "//kernels/parallel:try_parallel_for",
         "//kernels/simd:target",
+        "//kernels/transpose:copy",
     ],
 )
 
@@ -71,5 +74,19 @@ headrace_benchmark(
         ":resize",
         "//core:threads",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "pick",
+    srcs = ["pick.cc"],
+    hdrs = ["pick.h"],
+    deps = [
+        ":plan",
+        ":resize_rows",
+        "//core:buffer_pool",
+        "//core:status",
+        "//kernels/transpose:copy_gather",
+        "//kernels/transpose:copy_rows",
     ],
 )

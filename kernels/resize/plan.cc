@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
+#include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/resize/resize_rows.h"
 
 namespace headrace {
@@ -53,93 +55,138 @@ StridedImage Planes(const std::byte* data, int64_t channels, int64_t height,
   return {data, 1, channels, height, width, height * width, width, 1};
 }
 
-// Horizontally, then vertically.
-void RunPasses(const ResizePlan& plan, const StridedImage& in, Parts& parts,
-               std::byte* out, bool channels_last) {
-  const int64_t channels = plan.channels, height = plan.rows.window.count,
-                width = plan.columns.window.count;
-  // Rows that are only picked are picked first, to spare the work on the
-  // others.
-  const bool picks_rows = plan.interpolation == Interpolation::kNearest;
-  const int64_t between_rows = picks_rows ? height : in.height;
-  const int64_t between_stride = RoundUp(width * channels, 64) |
-                                 64;  // Odd, to spread over the cache's sets.
-  const int64_t margin = WidestPixel(channels);
+// Resizes horizontally into the rows `between_`, and from there vertically.
+class Passes {
+ public:
+  Passes(const ResizePlan& plan, const StridedImage& in, Parts& parts,
+         bool channels_last)
+      : plan_(plan),
+        in_(in),
+        width_(plan.columns.window.count),
+        planes_(channels_last ? 1 : plan.channels),
+        row_bytes_(width_ * plan.channels / planes_),
+        steps_(channels_last ? ColumnSteps{plan.channels, 1}
+                             : ColumnSteps{1, width_}),
+        picks_rows_(plan.interpolation == Interpolation::kNearest),
+        between_rows_(picks_rows_ ? plan.rows.window.count : in.height),
+        // An odd number of cache lines, to spread over the cache's sets.
+        between_stride_(RoundUp(width_ * plan.channels, 64) | 64),
+        row_memory_(parts.Take<std::byte>(
+            internal::TapsBytes(plan.rows, plan.interpolation))),
+        column_memory_(parts.Take<std::byte>(
+            internal::TapsBytes(plan.columns, plan.interpolation))),
+        in_order_(parts.Take<int32_t>(
+            picks_rows_ ? between_rows_ * int64_t{sizeof(int32_t)} : 0)),
+        strip_(parts.Take((in.width + 2) * WidestPixel(plan.channels) *
+                          kMaxStripRows)),
+        blended_(parts.Take(between_stride_ * kMaxStripRows)),
+        between_(parts.Take((RoundUp(between_rows_, kMaxStripRows) + 1) *
+                            between_stride_)),
+        packed_(parts.Take<std::byte>(in.width * kMaxStripRows)) {}
 
-  auto* row_memory =
-      parts.Take<std::byte>(internal::TapsBytes(plan.rows, plan.interpolation));
-  auto* column_memory = parts.Take<std::byte>(
-      internal::TapsBytes(plan.columns, plan.interpolation));
-  auto* in_order =
-      parts.Take<int32_t>(picks_rows ? height * int64_t{sizeof(int32_t)} : 0);
-  uint8_t* strip = parts.Take((in.width + 2) * margin * kMaxStripRows);
-  uint8_t* blended = parts.Take(between_stride * kMaxStripRows);
-  uint8_t* between =
-      parts.Take((RoundUp(between_rows, kMaxStripRows) + 1) * between_stride);
-  auto* packed = parts.Take<std::byte>(in.width * kMaxStripRows);
-  if (parts.only_counts()) return;
+  void Run(std::byte* out) {
+    const internal::ResizeLoops loops = internal::GetResizeLoops();
+    const int64_t height = plan_.rows.window.count;
+    Taps taps =
+        internal::ComputeTaps(plan_.rows, plan_.interpolation, row_memory_);
+    // Rows that are only picked are picked first, to spare work on the others.
+    if (picks_rows_) {
+      std::iota(in_order_, in_order_ + height, 0);
+      picks_ = std::exchange(taps.first, in_order_);
+    }
+    KeepsRows() ? CopyRows() : BlendStrips(loops);
+    for (int64_t c = 0; c < planes_; ++c) {
+      loops.blend_rows(
+          between_ + c * row_bytes_, between_stride_, taps, height, row_bytes_,
+          reinterpret_cast<uint8_t*>(out) + c * height * row_bytes_);
+    }
+  }
 
-  Taps row_taps =
-      internal::ComputeTaps(plan.rows, plan.interpolation, row_memory);
-  const Taps column_taps =
-      internal::ComputeTaps(plan.columns, plan.interpolation, column_memory);
-  const internal::ResizeLoops loops = internal::GetResizeLoops();
-  const ColumnSteps out_steps =
-      channels_last ? ColumnSteps{channels, 1} : ColumnSteps{1, width};
+ private:
+  const std::byte* SourceRow(int64_t y, int64_t channel) const {
+    return in_.data + (picks_rows_ ? picks_[y] : y) * in_.row_stride +
+           channel * in_.channel_stride;
+  }
+
+  // Whether the source's rows have the width and layout of the result's.
+  bool KeepsRows() const {
+    return plan_.columns.from == plan_.columns.to &&
+           in_.column_stride == steps_.pixel &&
+           (planes_ == plan_.channels || in_.channel_stride == 1);
+  }
+
+  void CopyRows() const {
+    for (int64_t y = 0; y < between_rows_; ++y) {
+      for (int64_t c = 0; c < planes_; ++c)
+        std::memcpy(between_ + y * between_stride_ + c * row_bytes_,
+                    SourceRow(y, c), row_bytes_);
+    }
+  }
 
   // Interleaved channels are transposed together, and planes one by one. A row
   // that is spread out is packed first.
-  const bool spread = std::abs(in.column_stride) > margin;
-  const int64_t pixel_step = spread ? 1 : in.column_stride;
-  const int64_t together =
-      !spread && std::abs(in.channel_stride) * (channels - 1) < margin
-          ? channels
-          : 1;
-  const ColumnSteps in_steps = {pixel_step,
-                                together > 1 ? in.channel_stride : 0};
-  const int64_t across = (in.width - 1) * in_steps.pixel,
-                through = (together - 1) * in_steps.channel;
-  const int64_t lowest =
-      std::min<int64_t>(across, 0) + std::min<int64_t>(through, 0);
-  uint8_t* columns = strip + margin * loops.strip_rows;
+  void BlendStrips(const internal::ResizeLoops& loops) const {
+    const Taps taps = internal::ComputeTaps(plan_.columns, plan_.interpolation,
+                                            column_memory_);
+    const int64_t channels = plan_.channels, margin = WidestPixel(channels);
+    const bool spread = std::abs(in_.column_stride) > margin;
+    const int64_t together =
+        !spread && std::abs(in_.channel_stride) * (channels - 1) < margin
+            ? channels
+            : 1;
+    const ColumnSteps in_steps = {spread ? 1 : in_.column_stride,
+                                  together > 1 ? in_.channel_stride : 0};
+    const int64_t across = (in_.width - 1) * in_steps.pixel,
+                  through = (together - 1) * in_steps.channel;
+    const int64_t lowest =
+        std::min<int64_t>(across, 0) + std::min<int64_t>(through, 0);
+    uint8_t* columns = strip_ + margin * loops.strip_rows;
 
-  for (int64_t top = 0; top < between_rows; top += loops.strip_rows) {
-    for (int64_t c = 0; c < channels; c += together) {
-      std::array<const uint8_t*, kMaxStripRows> rows;
-      for (int64_t i = 0; i < loops.strip_rows; ++i) {
-        const int64_t y = std::min(top + i, between_rows - 1);
-        const std::byte* row =
-            in.data + (picks_rows ? row_taps.first[y] : y) * in.row_stride +
-            c * in.channel_stride;
-        if (spread) {
-          for (int64_t x = 0; x < in.width; ++x)
-            packed[i * in.width + x] = row[x * in.column_stride];
-          row = packed + i * in.width;
+    for (int64_t top = 0; top < between_rows_; top += loops.strip_rows) {
+      for (int64_t c = 0; c < channels; c += together) {
+        std::array<const uint8_t*, kMaxStripRows> rows;
+        for (int64_t i = 0; i < loops.strip_rows; ++i) {
+          const std::byte* row =
+              SourceRow(std::min(top + i, between_rows_ - 1), c);
+          if (spread) row = Pack(row, packed_ + i * in_.width);
+          rows[i] = reinterpret_cast<const uint8_t*>(row + lowest);
         }
-        rows[i] = reinterpret_cast<const uint8_t*>(row + lowest);
+        loops.to_columns(rows.data(), std::abs(across) + std::abs(through) + 1,
+                         columns);
+        loops.blend_columns(
+            columns - lowest * loops.strip_rows, in_steps, taps, width_,
+            together, blended_ + c * steps_.channel * loops.strip_rows, steps_);
       }
-      loops.to_columns(rows.data(), std::abs(across) + std::abs(through) + 1,
-                       columns);
-      loops.blend_columns(columns - lowest * loops.strip_rows, in_steps,
-                          column_taps, width, together,
-                          blended + c * out_steps.channel * loops.strip_rows,
-                          out_steps);
+      loops.to_rows(blended_, width_ * channels,
+                    between_ + top * between_stride_, between_stride_);
     }
-    loops.to_rows(blended, width * channels, between + top * between_stride,
-                  between_stride);
   }
 
-  if (picks_rows) {
-    std::iota(in_order, in_order + height, 0);
-    row_taps.first = in_order;
+  const std::byte* Pack(const std::byte* row, std::byte* to) const {
+    const int64_t width = in_.width, step = in_.column_stride;
+    for (int64_t x = 0; x < width; ++x) to[x] = row[x * step];
+    return to;
   }
-  const int64_t planes = channels_last ? 1 : channels,
-                row_bytes = width * channels / planes;
-  for (int64_t c = 0; c < planes; ++c) {
-    loops.blend_rows(between + c * row_bytes, between_stride, row_taps, height,
-                     row_bytes,
-                     reinterpret_cast<uint8_t*>(out) + c * height * row_bytes);
-  }
+
+  const ResizePlan& plan_;
+  const StridedImage& in_;
+  const int64_t width_, planes_, row_bytes_;  // Of the result.
+  const ColumnSteps steps_;
+  const bool picks_rows_;
+  const int64_t between_rows_, between_stride_;
+  const int32_t* picks_ = nullptr;
+
+  // Scratch memory.
+  std::byte *const row_memory_, *const column_memory_;
+  int32_t* const in_order_;
+  uint8_t *const strip_, *const blended_, *const between_;
+  std::byte* const packed_;
+};
+
+void RunPasses(const ResizePlan& plan, const StridedImage& in, Parts& parts,
+               std::byte* out, bool channels_last) {
+  Passes passes(plan, in, parts, channels_last);
+  if (!parts.only_counts()) passes.Run(out);
 }
 
 // Pillow shrinks a very tall image vertically first.
@@ -156,25 +203,6 @@ void RunInOrder(const ResizePlan& plan, const StridedImage& in, Parts& parts,
   RunPasses(vertical, in, parts, shorter, /*channels_last=*/false);
   RunPasses(horizontal, Planes(shorter, plan.channels, height, in.width), parts,
             out, channels_last);
-}
-
-void MultiplyByAlpha(uint8_t* planes, int64_t channels, int64_t pixels) {
-  const uint8_t* alpha = planes + (channels - 1) * pixels;
-  for (uint8_t* plane = planes; plane != alpha; plane += pixels) {
-    for (int64_t i = 0; i < pixels; ++i)
-      plane[i] = static_cast<uint8_t>((plane[i] * alpha[i] + 127) / 255);
-  }
-}
-
-void DivideByAlpha(uint8_t* image, int64_t channels, int64_t pixels,
-                   ColumnSteps steps) {
-  for (int64_t i = 0; i < pixels; ++i, image += steps.pixel) {
-    const int alpha = image[(channels - 1) * steps.channel];
-    for (int64_t c = 0; c < channels - 1 && alpha != 0 && alpha != 255; ++c) {
-      uint8_t& value = image[c * steps.channel];
-      value = static_cast<uint8_t>(std::min(255 * value / alpha, 255));
-    }
-  }
 }
 
 void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
@@ -196,9 +224,8 @@ void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
              channels_last);
   if (parts.only_counts()) return;
   const int64_t pixels = plan.rows.window.count * plan.columns.window.count;
-  DivideByAlpha(
-      reinterpret_cast<uint8_t*>(out), channels, pixels,
-      channels_last ? ColumnSteps{channels, 1} : ColumnSteps{1, pixels});
+  DivideByAlpha(reinterpret_cast<uint8_t*>(out), channels, pixels,
+                channels_last);
 }
 
 }  // namespace

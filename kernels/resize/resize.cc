@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <mutex>
 
 #include "headrace/core/buffer_pool.h"
-#include "headrace/core/threads.h"
+#include "headrace/kernels/parallel/try_parallel_for.h"
+#include "headrace/kernels/resize/pick.h"
 #include "headrace/kernels/resize/plan.h"
 #include "headrace/kernels/simd/target.h"
+#include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {
 namespace {
@@ -53,37 +54,39 @@ absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
 
 absl::Status RunBand(const ResizePlan& band, const Tensor& image,
                      std::byte* out) {
-  ABSL_ASSIGN_OR_RETURN(const Buffer scratch,
-                        AllocateBuffer(band.ScratchBytes()));
   const Interval rows = band.SourceRows(), columns = band.SourceColumns();
   const Strides& strides = image.strides();
-  band.Run({.data = image.data() + rows.first * strides[0] +
-                    columns.first * strides[1],
-            .channels = band.channels,
-            .height = rows.count,
-            .width = columns.count,
-            .channel_stride = image.rank() == 3 ? strides[2] : 0,
-            .row_stride = strides[0],
-            .column_stride = strides[1]},
-           scratch.get(), out, /*channels_last=*/true);
+  const StridedImage source = {
+      .data =
+          image.data() + rows.first * strides[0] + columns.first * strides[1],
+      .channels = band.channels,
+      .height = rows.count,
+      .width = columns.count,
+      .channel_stride = image.rank() == 3 ? strides[2] : 0,
+      .row_stride = strides[0],
+      .column_stride = strides[1]};
+  if (internal::PickingPays(band, source))
+    return internal::PickPixels(band, source, out);
+  ABSL_ASSIGN_OR_RETURN(const Buffer scratch,
+                        AllocateBuffer(band.ScratchBytes()));
+  band.Run(source, scratch.get(), out, /*channels_last=*/true);
   return absl::OkStatus();
 }
 
 absl::Status Run(const ResizePlan& plan, const Tensor& image,
                  const Tensor& out) {
+  if (out.shape() == image.shape()) {
+    CopyToRowMajor(image, out.mutable_data());
+    return absl::OkStatus();
+  }
   const int64_t height = plan.rows.to, row_bytes = out.size() / height;
-  std::mutex mutex;
-  absl::Status status;
-  ParallelFor(height, 1 + kBandBytes / (row_bytes + image.size() / height),
-              [&](int64_t begin, int64_t end) {
-                ResizePlan band = plan;
-                band.rows.window = {begin, end - begin};
-                const absl::Status result = RunBand(
-                    band, image, out.mutable_data() + begin * row_bytes);
-                const std::lock_guard lock(mutex);
-                status.Update(result);
-              });
-  return status;
+  return TryParallelFor(
+      height, 1 + kBandBytes / (row_bytes + image.size() / height),
+      [&](int64_t begin, int64_t end) {
+        ResizePlan band = plan;
+        band.rows.window = {begin, end - begin};
+        return RunBand(band, image, out.mutable_data() + begin * row_bytes);
+      });
 }
 
 }  // namespace

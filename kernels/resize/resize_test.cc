@@ -1,4 +1,4 @@
-// tools/python compares with Pillow itself.
+// tests/differential compares with Pillow itself.
 
 #include "headrace/kernels/resize/resize.h"
 
@@ -62,6 +62,16 @@ TEST_P(ResizeTest, MatchesTheReference) {
   }
 }
 
+TEST_P(ResizeTest, NearestPicksPixelsOrStrips) {
+  for (int64_t channels = 1; channels < 6; ++channels) {
+    const Tensor image = Guarded(Noise(DType::kUInt8, {40, 90, channels}));
+    for (const int64_t height : {3, 33, 100}) {
+      for (const int64_t width : {7, 90, 130})
+        ExpectReference(image, height, width, Interpolation::kNearest);
+    }
+  }
+}
+
 TEST_P(ResizeTest, TakesAnyStrides) {
   const Tensor base = Guarded(Noise(DType::kUInt8, {21, 35, 4}));
   const int64_t last = base.size() - 1;
@@ -76,8 +86,11 @@ TEST_P(ResizeTest, TakesAnyStrides) {
            base.View({21, 35, 4}, {140, -4, 1}, 136),  // Mirrored, with alpha.
        }) {
     for (const Interpolation filter :
-         {Interpolation::kNearest, Interpolation::kBicubic})
+         {Interpolation::kNearest, Interpolation::kBicubic}) {
       ExpectReference(view, 13, 40, filter);
+      ExpectReference(view, 13, view.shape()[1], filter);
+      ExpectReference(view, view.shape()[0], view.shape()[1], filter);
+    }
   }
 }
 
