@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "fast_float/fast_float.h"
@@ -102,11 +104,12 @@ HWY_INLINE Bytes16 DigitsBefore(const uint8_t* end, ptrdiff_t length) {
                     hn::Sub(hn::LoadU(d, end - 16), hn::Set(d, '0')));
 }
 
-HWY_INLINE uint64_t PointsIn(Bytes16 digits, char point) {
+// A bit for each lane that held `mark` before it became a digit's value.
+HWY_INLINE uint64_t MarksIn(Bytes16 digits, char mark) {
   const hn::Full128<uint8_t> d;
   uint8_t bits[8];  // Scalable SVE has no BitsFromMask.
   hn::StoreMaskBits(
-      d, hn::Eq(digits, hn::Set(d, static_cast<uint8_t>(point - '0'))), bits);
+      d, hn::Eq(digits, hn::Set(d, static_cast<uint8_t>(mark - '0'))), bits);
   return bits[0] | bits[1] << 8;
 }
 
@@ -128,7 +131,7 @@ HWY_INLINE bool ParseShort(const uint8_t* end, ptrdiff_t length, char point,
                                          1e4,  1e3,  1e2,  1e1,  1};
   const hn::Full128<uint8_t> d;
   auto digits = DigitsBefore(end, length);
-  const int after_point = std::bit_width(PointsIn(digits, point) << 1 | 1) - 1;
+  const int after_point = std::bit_width(MarksIn(digits, point) << 1 | 1) - 1;
   digits = hn::BitwiseIfThenElse(FirstLanes(after_point),
                                  hn::ShiftLeftBytes<1>(d, digits), digits);
   const int64_t whole = JoinDigits(digits);
@@ -139,26 +142,38 @@ HWY_INLINE bool ParseShort(const uint8_t* end, ptrdiff_t length, char point,
   return true;
 }
 
-// Up to 32 bytes in two vectors, and an exponent as printf writes it.
-// fast_float rounds the product of a 64-bit integer and a power of ten.
+// The `length` bytes before `end`: perhaps a sign, and up to three digits.
+HWY_INLINE bool ParseExponent(const uint8_t* end, ptrdiff_t length,
+                              int& exponent) {
+  if (length == 0) return false;
+  const bool negative = end[-length] == '-';
+  length -= negative | (end[-length] == '+');
+  if (length < 1 || length > 3) return false;
+  const unsigned ones = end[-1] - '0', tens = (end[-2] - '0') * (length > 1),
+                 hundreds = (end[-3] - '0') * (length > 2);
+  const unsigned size = 100 * hundreds + 10 * tens + ones;
+  exponent = static_cast<int>(size) * (1 - 2 * negative);
+  return std::max({ones, tens, hundreds}) <= 9 && size <= 250;
+}
+
+// Up to 32 bytes in two vectors, and an exponent. fast_float rounds the product
+// of a 64-bit integer and a power of ten.
 HWY_INLINE double ParseLong(const uint8_t* end, ptrdiff_t length, char point) {
   const hn::Full128<uint8_t> d;
   int exponent = 0;
-  if (length > 4 && (end[-4] | 0x20) == 'e') {
-    const unsigned tens = end[-2] - '0', ones = end[-1] - '0';
-    if (((end[-3] != '+') & (end[-3] != '-')) | (tens > 9) | (ones > 9))
-      return kNotParsed;
-    exponent =
-        (',' - end[-3]) *
-        static_cast<int>(10 * tens + ones);  // ',' lies between the signs.
-    end -= 4;
-    length -= 4;
+  const auto tail = DigitsBefore(end, std::min<ptrdiff_t>(length, 5));
+  if (const uint64_t marks =
+          MarksIn(hn::Or(tail, hn::Set(d, 'e' - 'E')), 'e')) {
+    const ptrdiff_t after = 16 - std::bit_width(marks);
+    if (!ParseExponent(end, after, exponent)) return kNotParsed;
+    end -= after + 1;
+    length -= after + 1;
   }
   if (HWY_UNLIKELY(length > 32)) return kNotParsed;
   auto high = DigitsBefore(end - 16, std::max<ptrdiff_t>(length - 16, 0)),
        low = DigitsBefore(end, std::min<ptrdiff_t>(length, 16));
-  const int after_point = std::bit_width(PointsIn(low, point) << 17 |
-                                         PointsIn(high, point) << 1 | 1) -
+  const int after_point = std::bit_width(MarksIn(low, point) << 17 |
+                                         MarksIn(high, point) << 1 | 1) -
                           1;
   low =
       hn::BitwiseIfThenElse(FirstLanes(std::max(after_point - 16, 0)),
@@ -180,22 +195,138 @@ HWY_INLINE double ParseLong(const uint8_t* end, ptrdiff_t length, char point) {
   return value;
 }
 
+HWY_INLINE double ParseOne(const uint8_t* bytes, TextSpan span, char point) {
+  const auto [begin, end] = span;
+  if (HWY_UNLIKELY(end < kDecimalsLead || begin == end || bytes[end - 1] > '9'))
+    return kNotParsed;
+  const uint64_t negative = bytes[begin] == '-';
+  const ptrdiff_t length = end - begin - negative;
+  double value;
+  if (length > 16 || !ParseShort(bytes + end, length, point, value))
+    value = ParseLong(bytes + end, length, point);
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | negative << 63);
+}
+
+// Most tables' cells have at most eight bytes after their sign. Those are
+// parsed side by side, each in a 64-bit lane, in groups of this many.
+constexpr size_t kGroup = 64;
+
+using WordTag = hn::CappedTag<int64_t, 8>;
+using Words = hn::Vec<WordTag>;
+using RealTag = hn::Rebind<double, WordTag>;
+
+// Each lane's eight digits, most significant first, as a number.
+HWY_INLINE hn::Vec<RealTag> JoinWordDigits(Words digits) {
+  const hn::Repartition<uint8_t, WordTag> u8;
+  const hn::Repartition<int8_t, WordTag> i8;
+  const hn::Repartition<int16_t, WordTag> i16;
+  const hn::Repartition<int32_t, WordTag> i32;
+  const hn::Repartition<uint32_t, WordTag> u32;
+  const hn::RebindToUnsigned<WordTag> u64;
+  const auto twos = hn::SatWidenMulPairwiseAdd(
+      i16, hn::BitCast(u8, digits), hn::BitCast(i8, hn::Set(i16, 1 << 8 | 10)));
+  const auto fours = hn::WidenMulPairwiseAdd(
+      i32, twos, hn::BitCast(i16, hn::Set(i32, 1 << 16 | 100)));
+  const auto whole =
+      hn::Add(hn::MulEven(hn::BitCast(u32, fours), hn::Set(u32, 10000)),
+              hn::ShiftRight<32>(hn::BitCast(u64, fours)));
+  // In a double of this size, the low bits count ones.
+  const auto base = hn::Set(RealTag(), 0x1p52);
+  return hn::Sub(hn::Or(hn::BitCast(RealTag(), whole), base), base);
+}
+
+HWY_INLINE bool AreMostlyWords(const TextSpan* spans) {
+  const hn::CappedTag<uint32_t, 16> d;
+  auto longer = hn::Zero(d), earliest = hn::Set(d, kDecimalsLead);
+  for (size_t i = 0; i < kGroup; i += hn::Lanes(d)) {
+    hn::Vec<decltype(d)> begin, end;
+    hn::LoadInterleaved2(d, &spans[i].begin, begin, end);
+    // Nine bytes count half, because they fit if one is a sign.
+    longer = hn::Add(longer, hn::Sub(hn::Clamp(hn::Sub(end, begin),
+                                               hn::Set(d, 8), hn::Set(d, 10)),
+                                     hn::Set(d, 8)));
+    earliest = hn::Min(earliest, end);
+  }
+  return hn::ReduceSum(d, longer) < kGroup * 3 / 4 &&
+         hn::ReduceMin(d, earliest) == kDecimalsLead;
+}
+
+// As ParseShort. False if it leaves any span as NaN.
+HWY_INLINE bool ParseWords(const uint8_t* bytes, const TextSpan* spans,
+                           char point, double* out) {
+  int64_t words[kGroup], firsts[kGroup], sizes[kGroup];
+  for (size_t i = 0; i < kGroup; ++i) {
+    const auto [begin, end] = spans[i];
+    std::memcpy(&words[i], bytes + end - 8, 8);
+    firsts[i] = bytes[std::min(begin, end - 1)];
+    sizes[i] = end - begin;
+  }
+  const WordTag d;
+  const RealTag real;
+  const hn::Repartition<uint8_t, WordTag> u8;
+  const Words zero = hn::Zero(d), one = hn::Set(d, 1);
+  Words all_valid = hn::Not(zero);
+  for (size_t i = 0; i < kGroup; i += hn::Lanes(d)) {
+    const Words negative =
+        hn::VecFromMask(d, hn::Eq(hn::LoadU(d, firsts + i), hn::Set(d, '-')));
+    const Words length = hn::Add(hn::LoadU(d, sizes + i), negative);
+    const Words unused_bits =
+        hn::And(hn::Neg(hn::ShiftLeft<3>(length)), hn::Set(d, 63));
+    Words digits =
+        hn::And(hn::BitCast(d, hn::Sub(hn::BitCast(u8, hn::LoadU(d, words + i)),
+                                       hn::Set(u8, '0'))),
+                hn::Shl(hn::Not(zero), unused_bits));
+    const Words points = hn::BitCast(
+        d, hn::VecFromMask(
+               u8, hn::Eq(hn::BitCast(u8, digits),
+                          hn::Set(u8, static_cast<uint8_t>(point - '0')))));
+    // A digit 1 in the place of the first point is the divisor.
+    const Words unit = hn::And(points, hn::Neg(points));
+    const Words has_point = hn::VecFromMask(d, hn::Ne(points, zero));
+    digits = hn::BitwiseIfThenElse(
+        hn::And(has_point, hn::Sub(hn::ShiftLeft<8>(unit), one)),
+        hn::ShiftLeft<8>(digits), digits);
+    const Words excess = hn::BitCast(
+        d, hn::SaturatedSub(hn::BitCast(u8, digits), hn::Set(u8, 9)));
+    const auto valid = hn::And(hn::Eq(excess, zero),
+                               hn::And(hn::Gt(length, hn::Neg(has_point)),
+                                       hn::Lt(length, hn::Set(d, 9))));
+    const auto size = hn::Div(JoinWordDigits(digits),
+                              hn::Max(JoinWordDigits(unit), hn::Set(real, 1)));
+    const auto value =
+        hn::Or(size, hn::BitCast(real, hn::ShiftLeft<63>(negative)));
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(real, valid), value,
+                              hn::Set(real, kNotParsed)),
+               real, out + i);
+    all_valid = hn::IfThenElseZero(valid, all_valid);
+  }
+  return hn::AllFalse(d, hn::Eq(all_valid, zero));
+}
+
+HWY_INLINE void ParseGroup(const uint8_t* bytes,
+                           absl::Span<const TextSpan> group, char point,
+                           double* out) {
+  if (group.size() < kGroup || !AreMostlyWords(group.data())) {
+    for (size_t i = 0; i < group.size(); ++i)
+      out[i] = ParseOne(bytes, group[i], point);
+  } else if (!ParseWords(bytes, group.data(), point, out)) {
+    uint8_t rest[kGroup];
+    size_t count = 0;
+    for (size_t i = 0; i < kGroup; ++i) {
+      const auto [begin, end] = group[i];
+      rest[count] = static_cast<uint8_t>(i);
+      count += std::isnan(out[i]) & (begin < end) & (bytes[end - 1] <= '9');
+    }
+    for (const uint8_t i : absl::MakeSpan(rest, count))
+      out[i] = ParseOne(bytes, group[i], point);
+  }
+}
+
 void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
                    char point, double* out) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  for (const auto [begin, end] : spans) {
-    if (HWY_UNLIKELY(end < kDecimalsLead || begin == end)) {
-      *out++ = kNotParsed;
-      continue;
-    }
-    const uint64_t negative = bytes[begin] == '-';
-    const ptrdiff_t length = end - begin - negative;
-    double value;
-    if (length > 16 || !ParseShort(bytes + end, length, point, value))
-      value = ParseLong(bytes + end, length, point);
-    *out++ =
-        std::bit_cast<double>(std::bit_cast<uint64_t>(value) | negative << 63);
-  }
+  for (size_t first = 0; first < spans.size(); first += kGroup)
+    ParseGroup(bytes, spans.subspan(first, kGroup), point, out + first);
 }
 
 }  // namespace

@@ -28,13 +28,13 @@ struct TextSpan {
   uint32_t end;
 };
 
-inline constexpr uint32_t kDecimalsLead = 36;
+inline constexpr uint32_t kDecimalsLead = 37;
 
 // Writes the correctly rounded value of each span that is a number as programs
 // write them: an optional '-'; up to 32 digits and `point`, of which at most 19
-// are significant; and perhaps an exponent such as "e-05". Any other span gives
-// NaN and is left to a general parser, as is one that ends before
-// kDecimalsLead.
+// are significant; and perhaps an exponent within 250, such as "e-05" or "E7".
+// Any other span gives NaN and is left to a general parser, as is one that ends
+// before kDecimalsLead.
 void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
                    char point, double* out);
 

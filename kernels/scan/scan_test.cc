@@ -73,15 +73,24 @@ TEST_P(ScanTest, RoundsAsStrtodDoes) {
                                     "9007199254740993",
                                     "1.7976931348623157E+99",
                                     "0.000000000001234567890123456789",
-                                    "0e+00"};
-  for (int i = 0; i < 5000; ++i) {
+                                    "0e+00",
+                                    "1e3",
+                                    "2.5E-7",
+                                    "1e-250",
+                                    "9999999999999999999e+250",
+                                    "7.e007"};
+  for (int i = 0; i < 10000; ++i) {
+    // Short cells are parsed in groups, among which a few are long.
+    const bool is_short = i >= 5000 && random.Chance(0.9);
     std::string cell;
-    for (size_t digits = 1 + random.Below(19); digits > 0; --digits)
+    for (size_t digits = 1 + random.Below(is_short ? 8 : 19); digits > 0;
+         --digits)
       cell += static_cast<char>('0' + random.Below(10));
     if (random.Chance(0.8)) cell.insert(random.Below(cell.size() + 1), ".");
-    if (random.Chance(0.3))
-      absl::StrAppendFormat(&cell, "e%+03d",
-                            static_cast<int>(random.Below(199)) - 99);
+    const int exponent = static_cast<int>(random.Below(501)) - 250;
+    if (!is_short && random.Chance(0.3))
+      cell += random.Chance(0.5) ? absl::StrFormat("e%+03d", exponent)
+                                 : absl::StrFormat("E%d", exponent / 20);
     cells.push_back(random.Chance(0.5) ? "-" + cell : cell);
   }
   const std::vector<double> values = Parse(cells, '.');
@@ -101,7 +110,16 @@ TEST_P(ScanTest, LeavesAllElseToAGeneralParser) {
                                           "1.2.3",
                                           "1..",
                                           "1,5",
-                                          "1e3",
+                                          "1e",
+                                          "1e-",
+                                          "1e251",
+                                          "1e0001",
+                                          "1e1e1",
+                                          "1e+-1",
+                                          "1e1.",
+                                          "1e\xb1",
+                                          "NA",
+                                          "\xb1",
                                           "+1",
                                           "--1",
                                           "1-",
@@ -119,8 +137,19 @@ TEST_P(ScanTest, LeavesAllElseToAGeneralParser) {
   const std::vector<double> values = Parse(cells, '.');
   for (size_t i = 0; i < cells.size(); ++i)
     EXPECT_TRUE(std::isnan(values[i])) << cells[i];
+  for (const std::string& cell : cells) {
+    std::vector<std::string> group(64, "-1");
+    group.back() = cell;
+    const std::vector<double> mixed = Parse(group, '.');
+    EXPECT_TRUE(std::isnan(mixed.back())) << cell;
+    EXPECT_EQ(std::ranges::count(mixed, -1), 63) << cell;
+  }
+  EXPECT_EQ(
+      Parse(std::vector<std::string>(64, "1"), '.', 0, test::Guard::kBefore)
+          .back(),
+      1);
   EXPECT_TRUE(std::isnan(Parse({"1.5"}, '.', 0, test::Guard::kBefore)[0]));
-  EXPECT_EQ(Parse({"1e+01"}, '.', kDecimalsLead - 5, test::Guard::kBefore)[0],
+  EXPECT_EQ(Parse({"1e+001"}, '.', kDecimalsLead - 6, test::Guard::kBefore)[0],
             10);
 }
 
