@@ -37,6 +37,7 @@ headrace_library(
     deps = [
         ":cell",
         ":format",
+        ":reading",
         ":records",
     ],
 )
@@ -51,8 +52,10 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":cell",
+        ":cell_memo",
         ":format",
         ":layout",
+        ":reading",
         ":records",
         "//core:threads",
         "//datasets/io:encoding",
@@ -64,11 +67,34 @@ headrace_library(
 )
 
 headrace_test(
-    name = "table_file_test",
-    srcs = ["table_file_test.cc"],
+    name = "csv_test",
+    srcs = [
+        "records_test.cc",
+        "table_file_test.cc",
+    ],
     deps = [
+        ":records",
         ":table_file",
+        "//core:random",
         "//core:value_parser",
+        "//kernels/simd:target",
         "//tests/support:files",
     ],
+)
+
+headrace_library(
+    name = "reading",
+    srcs = ["reading.cc"],
+    hdrs = ["reading.h"],
+    deps = [
+        ":cell",
+        ":format",
+        ":records",
+    ],
+)
+
+headrace_library(
+    name = "cell_memo",
+    hdrs = ["cell_memo.h"],
+    deps = [":records"],
 )

@@ -82,6 +82,10 @@ bool IsNumber(std::string_view cell) {
   return ParseNumber(cell, '.') || ParseNumber(cell, ',');
 }
 
+bool HasMark(std::string_view cell) {
+  return std::ranges::any_of(cell, [](char c) { return c == '.' || c == ','; });
+}
+
 std::string BothWays(std::string_view cell) {
   return absl::StrCat(
       Quoted(cell),

@@ -22,6 +22,9 @@ std::optional<double> ParseNumber(std::string_view cell, char point);
 // Whether it is a number under either mark.
 bool IsNumber(std::string_view cell);
 
+// Whether it holds either mark. If not, it reads the same under both.
+bool HasMark(std::string_view cell);
+
 // The message for a cell such as "1,234" in a file that does not show its mark.
 std::string BothWays(std::string_view cell);
 

@@ -1,8 +1,6 @@
 #include "headrace/datasets/codecs/csv/layout.h"
 
 #include <algorithm>
-#include <compare>
-#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -11,126 +9,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/reading.h"
 #include "headrace/datasets/codecs/csv/records.h"
 
 namespace headrace::csv {
 namespace {
-
-// In order of preference between equally good readings.
-constexpr std::pair<char, std::string_view> kDelimiters[] = {
-    {'\t', "tab"},
-    {';', "semicolon"},
-    {'|', "pipe"},
-    {',', "comma"},
-    {kSpaces, "space"}};
-
-enum class Kind : int8_t { kEmpty, kMissing, kNumber, kText };
-
-struct Row {
-  int64_t width() const { return std::ssize(cells); }
-  int64_t Count(Kind kind) const { return std::ranges::count(kinds, kind); }
-  int64_t filled() const { return width() - Count(Kind::kEmpty); }
-
-  // The width without the empty cells at its end.
-  int64_t extent() const {
-    int64_t size = width();
-    while (size > 0 && kinds[size - 1] == Kind::kEmpty) --size;
-    return size;
-  }
-
-  size_t offset;  // Of its first line.
-  bool is_comment;
-  std::vector<TextSpan> cells;
-  std::vector<Kind> kinds;
-};
-
-// Higher is likelier: a table's rows are equally wide, and a wrong delimiter
-// cuts its numbers apart or joins them.
-struct Merit {
-  bool has_header_and_numbers;
-  int64_t digits;
-  bool has_header;
-  bool is_one_plain_column;
-
-  auto operator<=>(const Merit&) const = default;
-};
-
-// The first records under one delimiter.
-struct Reading {
-  std::string_view Cell(const Row& row, size_t column) const {
-    return Trim(At(text, row.cells[column]));
-  }
-
-  Merit Judge() const {
-    const auto first = std::ranges::find(rows, width, &Row::width);
-    int64_t regular = 0, digits = 0;
-    for (const Row& row : rows) {
-      if (row.width() != width) continue;
-      ++regular;
-      for (int64_t i = 0; i < width; ++i)
-        digits += row.kinds[i] == Kind::kNumber ? Cell(row, i).size() : 0;
-    }
-    const bool is_table = width > 1 && 4 * regular >= 3 * (rows.end() - first);
-    const bool has_header = is_table && first->Count(Kind::kNumber) == 0 &&
-                            (digits > 0 || delimiter != kSpaces);
-    return Merit{has_header && digits > 0, width > 1 ? digits : 0, has_header,
-                 width == 1 && delimiter == ','};
-  }
-
-  std::string_view text;
-  char delimiter;
-  std::vector<Row> rows;
-  std::optional<Fault> fault;
-  int64_t width = 0;  // The usual one.
-};
-
-Reading Read(std::string_view text, char delimiter, const CsvFormat& format) {
-  Reading reading{text, delimiter};
-  Records records;
-  reading.fault = records.Split(text, delimiter, format.max_columns);
-  std::map<int64_t, int64_t> votes;
-  for (size_t i = 0; i < std::min(records.size(), kSampledRecords); ++i) {
-    const absl::Span<const TextSpan> cells = records[i];
-    const size_t line_start =
-        text.substr(0, cells[0].begin).find_last_of("\r\n") + 1;
-    const std::string_view line = text.substr(line_start);
-    Row& row = reading.rows.emplace_back(
-        Row{line_start,
-            line.starts_with("# ") || line.starts_with("##"),
-            {cells.begin(), cells.end()}});
-    if (row.is_comment && delimiter == kSpaces && cells.size() > 1)
-      row.cells.erase(row.cells.begin());
-    for (int64_t column = 0; column < row.width(); ++column) {
-      const std::string_view cell = reading.Cell(row, column);
-      // "1," is no number here, or spaces would fit "1, 2".
-      row.kinds.push_back(
-          cell.empty()                             ? Kind::kEmpty
-          : IsMissing(cell, format.missing_values) ? Kind::kMissing
-          : IsNumber(cell) && !cell.ends_with(',') ? Kind::kNumber
-                                                   : Kind::kText);
-    }
-    const int64_t total = votes[row.width()] +=
-        row.is_comment ? 0 : 1 + row.Count(Kind::kNumber);
-    if (reading.width == 0 || total > votes[reading.width])
-      reading.width = row.width();
-  }
-  return reading;
-}
-
-absl::StatusOr<char> ParseDelimiter(std::string_view text) {
-  if (text == "\\t") return '\t';
-  for (const auto& [delimiter, name] : kDelimiters) {
-    if (absl::StripSuffix(text, "s") == name) return delimiter;
-  }
-  if (text.size() == 1 &&
-      (absl::ascii_ispunct(text[0]) || absl::ascii_isblank(text[0])) &&
-      text != "\"")
-    return text[0];
-  return InvalidArgument(
-      "delimiter: expected one punctuation mark, or comma, semicolon, tab or "
-      "space, found ",
-      Quoted(text));
-}
 
 class Detector {
  public:
@@ -183,22 +66,8 @@ class Detector {
     }
 
     const std::string_view text = head_.substr(start_);
-    reading_ = Read(text, known.value_or(kDelimiters[0].first), format_);
-    for (const auto& [delimiter, name] :
-         absl::MakeSpan(kDelimiters)
-             .subspan(known ? std::size(kDelimiters) : 1)) {
-      if (reading_.fault && reading_.fault->is_limit) break;
-      if (delimiter != ',' && !absl::StrContains(text, delimiter)) continue;
-      Reading other = Read(text, delimiter, format_);
-      const bool too_wide = other.fault && other.fault->is_limit &&
-                            (delimiter != kSpaces || reading_.width == 1);
-      // Spaces also split prose, and so find numbers in a table of text.
-      const Merit best = reading_.Judge(), merit = other.Judge();
-      const bool splits_prose =
-          delimiter == kSpaces && best.has_header && !merit.has_header;
-      if (too_wide || (merit > best && !splits_prose))
-        reading_ = std::move(other);
-    }
+    reading_ =
+        known ? Read(text, *known, format_) : LikeliestReading(text, format_);
     if (reading_.fault && (reading_.fault->is_limit || rows().empty()))
       return Error(*reading_.fault);
     layout_.delimiter = reading_.delimiter;
@@ -263,8 +132,7 @@ class Detector {
     }
     const Row& next = (&row)[1];
     return first == 1 || std::ranges::all_of(next.cells, [&](TextSpan cell) {
-             return At(reading_.text, cell).find_first_of(".,") !=
-                    std::string_view::npos;
+             return HasMark(At(reading_.text, cell));
            });
   }
 
@@ -370,9 +238,9 @@ class Detector {
     if (LacksRowNames(row)) names.emplace_back();
     for (int64_t i = 0; i < row.extent(); ++i)
       names.emplace_back(Trim(Unquote(reading_.text, row.cells[i])));
+    // As np.savetxt writes.
     if (row.is_comment && names[0].starts_with('#'))
-      names[0] =
-          std::string(Trim(names[0].substr(1)));  // As np.savetxt writes.
+      names[0] = std::string(Trim(names[0].substr(1)));
     names.resize(std::max(std::ssize(names), std::min(extent_, row.width())));
     layout_.has_row_names =
         names.size() > 1 && (names[0].empty() || names[0] == "rownames" ||
@@ -396,6 +264,10 @@ class Detector {
       for (int64_t i = 0; i < std::min(row.width(), reading_.width); ++i) {
         if (row.kinds[i] != Kind::kNumber) continue;
         const std::string_view cell = reading_.Cell(row, i);
+        if (!HasMark(cell)) {
+          has_whole[i] = true;
+          continue;
+        }
         const std::optional<double> with_point = ParseNumber(cell, '.'),
                                     with_comma = ParseNumber(cell, ',');
         points += !with_comma;
@@ -434,13 +306,6 @@ absl::StatusOr<Layout> DetectLayout(
     std::string_view head, const CsvFormat& format,
     absl::Span<const std::string> wanted_names) {
   return Detector(head, format, wanted_names).Run();
-}
-
-std::string DelimiterName(char delimiter) {
-  for (const auto& [known, name] : kDelimiters) {
-    if (known == delimiter) return std::string(name);
-  }
-  return Quoted({&delimiter, 1});
 }
 
 }  // namespace headrace::csv

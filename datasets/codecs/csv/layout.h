@@ -16,9 +16,6 @@
 
 namespace headrace::csv {
 
-// How many records the guesses rest on.
-inline constexpr size_t kSampledRecords = 200;
-
 struct Layout {
   char delimiter = ',';
   char point = '.';
@@ -26,8 +23,8 @@ struct Layout {
   bool point_is_sure = false;
 
   int64_t header_line = 0;  // From 1, or 0 if there is none.
-  std::vector<std::string>
-      names;  // One for each column, perhaps empty; not yet UTF-8.
+  // One for each column, perhaps empty; not yet UTF-8.
+  std::vector<std::string> names;
   bool has_row_names = false;  // In the first column, as R and pandas write.
 
   size_t data_offset = 0;
@@ -40,9 +37,6 @@ struct Layout {
 absl::StatusOr<Layout> DetectLayout(std::string_view head,
                                     const CsvFormat& format,
                                     absl::Span<const std::string> wanted_names);
-
-// "comma", "space", "':'".
-std::string DelimiterName(char delimiter);
 
 }  // namespace headrace::csv
 

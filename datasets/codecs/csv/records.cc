@@ -1,6 +1,7 @@
 #include "headrace/datasets/codecs/csv/records.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "absl/strings/str_replace.h"
 #include "headrace/datasets/codecs/csv/cell.h"
@@ -31,11 +32,25 @@ size_t ClosingQuote(std::string_view text, size_t opening) {
   return quote;
 }
 
-// The offset after the last line end that is outside quotes, or 0.
-size_t WholeRecordsSize(std::string_view text, char delimiter) {
-  if (text.ends_with('\r')) text.remove_suffix(1);  // Perhaps half of a CRLF.
+// The last offset that is outside quotes whatever comes before it, or 0. Such
+// is the end of an odd run of quotes that cannot open a cell: it either closes
+// one, or is ordinary text.
+size_t LastSureOutside(std::string_view text, char delimiter) {
+  size_t first = text.size();
+  while (const void* quote = memrchr(text.data(), '"', first)) {
+    const size_t last = static_cast<const char*>(quote) - text.data();
+    for (first = last; first > 0 && text[first - 1] == '"';) --first;
+    if ((last - first) % 2 == 0 && !OpensCell(text, first, delimiter))
+      return last + 1;
+  }
+  return 0;
+}
+
+// The offset after the last line end that is outside quotes, or 0. The search
+// starts at `from`, which is outside them.
+size_t AfterLastRecord(std::string_view text, size_t from, char delimiter) {
   size_t size = 0;
-  for (size_t from = 0;;) {
+  while (true) {
     size_t quote = text.find('"', from);
     while (quote != kNone && !OpensCell(text, quote, delimiter))
       quote = text.find('"', quote + 1);
@@ -46,6 +61,16 @@ size_t WholeRecordsSize(std::string_view text, char delimiter) {
       return size;
     from = quote + 1;
   }
+}
+
+// One thread does this for every block, so it follows only the last quotes.
+size_t WholeRecordsSize(std::string_view text, char delimiter) {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // Perhaps half of a CRLF.
+  while (!text.empty() && !IsLineEnd(text.back())) text.remove_suffix(1);
+  if (text.empty()) return 0;
+  const size_t from = LastSureOutside(text, delimiter);
+  const size_t size = AfterLastRecord(text, from, delimiter);
+  return size > 0 || from == 0 ? size : AfterLastRecord(text, 0, delimiter);
 }
 
 bool IsFiller(std::string_view text, absl::Span<const TextSpan> cells) {
@@ -114,13 +139,25 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
     if (cells_.size() < count + found) cells_.resize(count + found);
     TextSpan* const cells = cells_.data();
 
-    for (const uint32_t at : absl::MakeSpan(positions, found)) {
+    for (size_t i = 0; i < found; ++i) {
+      const uint32_t at = positions[i];
       const char mark = at < text.size() ? text[at] : '\0';
       if (mark == delimiter && quote_end <= begin &&
           (at > begin || delimiter != kSpaces)) [[likely]] {
         cells[count++] = {begin, at};
         begin = at + 1;
         continue;
+      }
+      // Most quoted cells hold no mark, so the next two end them.
+      if (mark == '"' && at == begin && i + 2 < found) {
+        const uint32_t closing = positions[i + 1];
+        if (text[closing] == '"' && closing + 1 < text.size() &&
+            text[closing + 1] == delimiter) {
+          cells[count++] = {at + 1, closing};
+          begin = closing + 2;
+          i += 2;
+          continue;
+        }
       }
       line_ends_ +=
           mark == '\r' || (mark == '\n' && (at == 0 || text[at - 1] != '\r'));
@@ -134,6 +171,11 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
         continue;
       }
 
+      // An empty line, as between the halves of a CRLF.
+      if (at == begin && count == starts_.back() && IsLineEnd(mark)) {
+        ++begin;
+        continue;
+      }
       // With more text after its closing quote, a cell is taken as it stands.
       if (quote_end > begin &&
           (at == quote_end || Trim(At(text, {quote_end, at})).empty())) {

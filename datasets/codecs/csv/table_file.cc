@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/reading.h"
 #include "headrace/datasets/codecs/csv/records.h"
 #include "headrace/datasets/io/sniff.h"
 #include "headrace/kernels/simd/target.h"
@@ -131,13 +132,13 @@ absl::Status TableFile::SeekPoint() {
   Records records;
   bool has_comma = false;
   do {
-    ABSL_RETURN_IF_ERROR(
-        reader.Next(block)
-            .status());  // A fault is reported when the rows are read.
+    // A fault is reported when the rows are read.
+    ABSL_RETURN_IF_ERROR(reader.Next(block).status());
     if (!(has_comma |= absl::StrContains(block, ','))) continue;
     records.Split(block, layout_.delimiter, format_.max_columns);
     for (size_t i = 0; i < records.size(); ++i) {
       for (const TextSpan span : records[i]) {
+        if (!HasMark(At(block, span))) continue;
         const std::string_view cell = Trim(At(block, span));
         const bool with_point = ParseNumber(cell, '.').has_value();
         if (with_point == ParseNumber(cell, ',').has_value()) continue;

@@ -28,8 +28,8 @@ inline constexpr size_t kMaxCategories = 1 << 20;
 // The texts of a column, and the number that each stands for.
 struct Categories {
   std::unordered_map<std::string, int64_t> codes;
-  bool closed =
-      false;  // A new text is an error, and does not get the next code.
+  // A new text is an error, and does not get the next code.
+  bool closed = false;
 };
 
 struct ColumnScan {

@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/cell_memo.h"
 #include "headrace/datasets/codecs/csv/records.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/kernels/scan/scan.h"
@@ -20,6 +21,7 @@ namespace headrace::csv {
 namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr int64_t kNotLookedUp = -1;
 
 }  // namespace
 
@@ -29,13 +31,17 @@ class TableFile::Block {
  public:
   Block(const TableFile& table, const Scan& scan)
       : table_(table), layout_(table.layout_), scan_(scan) {
-    for (const ColumnScan& column : scan.columns) {
-      largest_ = std::min(largest_, column.largest);
-      has_categories_ |= column.categories != nullptr;
+    for (size_t place = 0; place < width(); ++place) {
+      largest_ = std::min(largest_, scan.columns[place].largest);
+      if (scan.columns[place].categories != nullptr)
+        text_places_.push_back(place);
     }
-    // A marker such as -999 parses as a number.
-    if (const auto& markers = table.format_.missing_values)
-      has_numeric_marker_ = std::ranges::any_of(*markers, IsNumber);
+    if (!table.format_.missing_values) return;
+    for (const std::string& marker : *table.format_.missing_values) {
+      if (const std::optional<double> value =
+              ParseNumber(marker, layout_.point))
+        numeric_markers_.push_back(*value);
+    }
   }
 
   // False if nothing follows this block.
@@ -56,16 +62,21 @@ class TableFile::Block {
     fault_ =
         records_.Split(text_, layout_.delimiter, table_.format_.max_columns);
     ChooseCells();
-    if (values_.size() < values_size_) values_.resize(values_size_);
+    if (IsPadded()) TrimNumbers();
+    if (values_.size() < values_size_) {
+      values_.resize(values_size_);
+      rest_.resize(values_size_);
+    }
     ParseDecimals(text_, {spans_.data(), values_size_}, layout_.point,
                   values_.data());
     ParseTheRest();
+    if (scan_.drop_incomplete_rows) DropIncompleteRows();
   }
 
   absl::Status Deliver(
       int64_t& line, absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
     if (!std::exchange(pending_, false) || !status_.ok()) return status_;
-    if (has_categories_) LookUpCategories();
+    LookUpCategories();
     if (fault_) {
       line += CountLineEnds(std::string_view(text_).substr(0, fault_->offset));
       return DataLoss(table_.name(), ": line ", line,
@@ -115,45 +126,97 @@ class TableFile::Block {
     return start.starts_with("# ") || start.starts_with("##");
   }
 
+  // As in "1, 2". A wrong answer costs only time.
+  bool IsPadded() const {
+    return values_size_ > 0 &&
+           std::any_of(spans_.begin(), spans_.begin() + width(),
+                       [&](TextSpan cell) {
+                         return At(text_, cell).starts_with(' ') ||
+                                At(text_, cell).ends_with(' ');
+                       });
+  }
+
+  void TrimNumbers() {
+    const char* const text = text_.data();
+    for (size_t row = 0; row < values_size_; row += width()) {
+      for (size_t place = 0; place < width(); ++place) {
+        if (scan_.columns[place].categories != nullptr) continue;
+        auto [begin, end] = spans_[row + place];
+        while (begin < end && text[begin] == ' ') ++begin;
+        while (begin < end && text[end - 1] == ' ') --end;
+        spans_[row + place] = {begin, end};
+      }
+    }
+  }
+
+  // The cells whose values the kernel has not settled. It lists them without a
+  // branch, because missing values lie at random.
+  absl::Span<const size_t> FindTheRest() {
+    const absl::Span<double> values(values_.data(), values_size_);
+    for (const double marker : numeric_markers_)
+      std::ranges::replace(values, marker, kMissing);
+    for (const size_t place : text_places_) {
+      for (size_t i = place; i < values.size(); i += width())
+        values[i] = kMissing;
+    }
+    const double largest = largest_;
+    size_t* end = rest_.data();
+    for (size_t i = 0; i < values.size(); ++i) {
+      *end = i;
+      end += std::abs(values[i]) <= largest ? 0 : 1;
+    }
+    return absl::MakeSpan(rest_.data(), end);
+  }
+
   void ParseTheRest() {
-    const auto is_done = [largest = largest_](double value) {
-      return std::abs(value) <= largest;
-    };
+    const absl::Span<const size_t> rest = FindTheRest();
+    memo_.Reset(rest.size());
+    codes_.clear();
+    for (const size_t i : rest) {
+      const ColumnScan& column = scan_.columns[i % width()];
+      const std::string_view cell = At(text_, spans_[i]);
+      double& value = values_[i];
+      CellMemo::Slot& slot = memo_.SlotOf(text_, spans_[i], column.categories);
+      if (slot.Holds(cell, column.categories) &&
+          (column.may_be_missing || !std::isnan(slot.value))) {
+        value = slot.value;
+        continue;
+      }
+      if (!ParseCell(column, spans_[i], value)) {
+        values_size_ = i - i % width();
+        return;
+      }
+      // Another column may refuse a large value, and what a quote means depends
+      // on what stands around the cell.
+      if (!(std::abs(value) > largest_) &&
+          (column.categories == nullptr || !absl::StrContains(cell, '"')))
+        slot = {cell, column.categories, value};
+    }
+  }
+
+  void DropIncompleteRows() {
     size_t kept = 0;
-    for (size_t start = 0; start < values_size_; start += width()) {
-      double* const row = &values_[start];
+    for (size_t row = 0; row < values_size_; row += width()) {
       bool complete = true;
-      if (has_categories_ || has_numeric_marker_ ||
-          !std::all_of(row, row + width(), is_done)) {
-        for (size_t i = 0; i < width(); ++i) {
-          if (is_done(row[i]) && !has_numeric_marker_ &&
-              scan_.columns[i].categories == nullptr)
-            continue;
-          if (!ParseCell(scan_.columns[i], spans_[start + i], row[i])) {
-            values_size_ = kept;
-            return;
-          }
-          complete &= !std::isnan(row[i]);
-        }
+      for (size_t place = 0; place < width(); ++place) {
+        complete &= !std::isnan(values_[row + place]);
+        values_[kept + place] = values_[row + place];
+        spans_[kept + place] = spans_[row + place];
       }
-      if (!complete && scan_.drop_incomplete_rows) continue;
-      if (kept != start) {
-        std::copy_n(row, width(), &values_[kept]);
-        std::copy_n(&spans_[start], width(), &spans_[kept]);
-      }
-      kept += width();
+      kept += complete ? width() : 0;
     }
     values_size_ = kept;
   }
 
-  // `value` is the kernel's result. A category is left as 0.
+  // `value` is the kernel's result. A category is left as an index of `codes_`.
   bool ParseCell(const ColumnScan& column, TextSpan span, double& value) {
     std::string converted;
     std::string_view cell = Trim(At(text_, span));
     const auto& markers = table_.format_.missing_values;
     if (!(markers && IsMissing(cell, markers))) {
       if (column.categories != nullptr) {
-        value = 0;
+        value = static_cast<double>(codes_.size());
+        codes_.push_back(kNotLookedUp);
         if (!IsMissing(cell, markers)) return true;
       } else {
         if (std::isnan(value))
@@ -210,28 +273,37 @@ class TableFile::Block {
   }
 
   void LookUpCategories() {
-    for (size_t i = 0, place = 0; i < values_size_; ++i) {
-      const ColumnScan& column = scan_.columns[place];
-      if (++place == width()) place = 0;
-      if (column.categories == nullptr || std::isnan(values_[i])) continue;
-      auto& [codes, closed] = *column.categories;
-      const std::string text(Trim(table_.ToUtf8(Unquote(text_, spans_[i]))));
-      const auto found = closed ? codes.find(text)
-                                : codes.try_emplace(text, codes.size()).first;
-      if (found == codes.end()) {
-        Fail(column, spans_[i],
-             absl::StrCat(Quoted(text), " is not among the known categories"));
-      } else if (text.size() > kMaxTextBytes || codes.size() > kMaxCategories) {
-        Fail(
-            column, spans_[i],
-            absl::StrCat(Quoted(text), " is past the limit of ", kMaxCategories,
-                         " categories of ", kMaxTextBytes, " bytes"));
-      } else {
-        values_[i] = found->second;
-        continue;
+    if (text_places_.empty()) return;
+    for (size_t row = 0; row < values_size_; row += width()) {
+      for (const size_t place : text_places_) {
+        double& value = values_[row + place];
+        if (std::isnan(value)) continue;
+        int64_t& code = codes_[static_cast<int64_t>(value)];
+        if (code == kNotLookedUp &&
+            !LookUp(scan_.columns[place], spans_[row + place], code))
+          return;
+        value = static_cast<double>(code);
       }
-      return;
     }
+  }
+
+  bool LookUp(const ColumnScan& column, TextSpan span, int64_t& code) {
+    auto& [codes, closed] = *column.categories;
+    const std::string text(Trim(table_.ToUtf8(Unquote(text_, span))));
+    const auto found =
+        closed ? codes.find(text) : codes.try_emplace(text, codes.size()).first;
+    if (found == codes.end())
+      return Fail(
+          column, span,
+          absl::StrCat(Quoted(text), " is not among the known categories"));
+    if (text.size() > kMaxTextBytes || codes.size() > kMaxCategories) {
+      return Fail(
+          column, span,
+          absl::StrCat(Quoted(text), " is past the limit of ", kMaxCategories,
+                       " categories of ", kMaxTextBytes, " bytes"));
+    }
+    code = found->second;
+    return true;
   }
 
   std::string_view Suggest(std::string_view advice) const {
@@ -250,8 +322,8 @@ class TableFile::Block {
   const Layout& layout_;
   const Scan& scan_;
   double largest_ = std::numeric_limits<double>::max();
-  bool has_categories_ = false;
-  bool has_numeric_marker_ = false;
+  std::vector<size_t> text_places_;      // In a scanned row.
+  std::vector<double> numeric_markers_;  // Missing values such as -999.
 
   bool pending_ = false;
   bool is_first_ = false;
@@ -261,7 +333,10 @@ class TableFile::Block {
   Records records_;
   std::vector<TextSpan> spans_;
   std::vector<double> values_;
-  size_t values_size_ = 0;  // The two vectors only grow.
+  std::vector<size_t> rest_;
+  size_t values_size_ = 0;  // The three vectors only grow.
+  CellMemo memo_;
+  std::vector<int64_t> codes_;
 };
 
 absl::Status TableFile::ReadRows(
