@@ -172,7 +172,7 @@ headrace_library(
     deps = [
         ":csv_options",
         ":table_statistics",
-        "//datasets/codecs/csv:cell",
+        "//datasets/io:file",
         "//kernels/percentile",
     ],
 )
@@ -185,8 +185,8 @@ headrace_library(
     deps = [
         ":csv_options",
         ":reader",
-        ":table_columns",
         ":table_fit",
+        ":table_plan",
         ":table_statistics",
         "//core:random",
         "//datasets:arrays",
@@ -205,7 +205,6 @@ headrace_library(
     deps = [
         ":locate",
         ":reader",
-        ":table_fit",
         "//datasets:arrays",
         "//datasets:dataset",
         "//datasets/codecs/csv:cell",
@@ -226,5 +225,19 @@ headrace_library(
         "//core:status",
         "//datasets/codecs/image",
         "//datasets/io:sniff",
+    ],
+)
+
+headrace_library(
+    name = "table_plan",
+    srcs = ["table_plan.cc"],
+    hdrs = ["table_plan.h"],
+    deps = [
+        ":csv_options",
+        ":table_columns",
+        ":table_fit",
+        ":table_statistics",
+        "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:table_file",
     ],
 )

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -14,30 +11,13 @@
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/datasets/io/output_file.h"
-#include "headrace/datasets/readers/table_columns.h"
 #include "headrace/datasets/readers/table_fit.h"
+#include "headrace/datasets/readers/table_plan.h"
 #include "headrace/datasets/readers/table_statistics.h"
 #include "headrace/kernels/cast/elements.h"
 
 namespace headrace {
 namespace {
-
-// One-hot encoding of a column of names would otherwise square the memory.
-constexpr size_t kMaxOneHotCategories = 10000;
-
-// The largest value that does not round to infinity.
-double LargestOf(DType dtype) {
-  switch (dtype) {
-    case DType::kFloat16:
-      return std::nextafter(65520.0, 0);
-    case DType::kBFloat16:
-      return 0x1.fefffep127;
-    case DType::kFloat32:
-      return std::nextafter(0x1.ffffffp127, 0);
-    default:
-      return std::numeric_limits<double>::max();
-  }
-}
 
 absl::Status CheckOptions(const CsvOptions& options, DType dtype) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
@@ -78,284 +58,165 @@ class Output {
   GrowingBytes bytes_;
 };
 
-// The passes over one file. Each scanned row is the features, then the targets.
+// Moves the first `kept` values of each row that is `chosen` to the front.
+template <class Chosen>
+absl::Span<double> Compact(absl::Span<double> rows, size_t width, size_t kept,
+                           Chosen chosen) {
+  double* out = rows.data();
+  for (const double* row = rows.begin(); row < rows.end(); row += width) {
+    if (!chosen(row)) continue;
+    for (size_t i = 0; i < kept; ++i) *out++ = row[i];
+  }
+  return absl::MakeSpan(rows.data(), out);
+}
+
+// The passes over one file.
 class TableReader {
  public:
-  TableReader(csv::TableFile file, const CsvOptions& options, DType dtype,
-              std::optional<TableStatistics> saved)
+  TableReader(csv::TableFile file, TablePlan plan, const CsvOptions& options,
+              DType dtype)
       : file_(std::move(file)),
-        columns_(file_.layout().names),
+        plan_(std::move(plan)),
         options_(options),
-        dtype_(dtype),
-        saved_(std::move(saved)) {}
+        dtype_(dtype) {}
 
   absl::StatusOr<DatasetPtr> Run() && {
-    ABSL_RETURN_IF_ERROR(WithContext(ChooseColumns(), file_.name()));
-
-    const bool learns_categories = std::ranges::any_of(
-        categories_, [](const auto& entry) { return !entry.second.closed; });
-    if (options_.test_fraction > 0 || learns_categories ||
-        (!saved_ && NeedsFit({}, options_)))
-      ABSL_RETURN_IF_ERROR(Survey());
-    std::vector<size_t> to_fit;
-    for (size_t i = 0; !saved_ && i < feature_count(); ++i) {
-      if (NeedsFit(statistics_.features[i], options_)) to_fit.push_back(i);
-    }
-    ABSL_RETURN_IF_ERROR(Fit(to_fit));
+    ABSL_RETURN_IF_ERROR(Survey());
+    if (!options_.statistics) ABSL_RETURN_IF_ERROR(Fit());
     ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset, Collect());
     if (options_.save_statistics)
       ABSL_RETURN_IF_ERROR(
-          WriteFile(*options_.save_statistics, statistics_.ToJson()));
+          WriteFile(*options_.save_statistics, plan_.statistics.ToJson()));
     return dataset;
   }
 
  private:
-  size_t feature_count() const { return statistics_.features.size(); }
-  size_t width() const { return scan_.columns.size(); }
-  ColumnStatistics& StatisticsAt(size_t i) {
-    return i < feature_count() ? statistics_.features[i]
-                               : statistics_.targets[i - feature_count()];
-  }
-  bool IsTest(size_t row) const {
-    return row < is_test_.size() && is_test_[row];
+  using Sink = absl::FunctionRef<absl::Status(absl::Span<double>)>;
+
+  // Gives `sink` the first `kept` columns of `scan`, in the rows of one split.
+  absl::Status Pass(const csv::Scan& scan, size_t kept, Split split,
+                    Sink sink) {
+    const size_t width = scan.columns.size();
+    size_t row = 0;
+    const auto in_split = [&](const double*) {
+      const bool is_test = row < is_test_.size() && is_test_[row];
+      ++row;
+      return is_test == (split == Split::kTest);
+    };
+    ABSL_RETURN_IF_ERROR(file_.ReadRows(scan, [&](absl::Span<double> values) {
+      if (!is_test_.empty() || kept < width)
+        return sink(Compact(values, width, kept, in_split));
+      row += values.size() / width;
+      return sink(values);
+    }));
+    if (rows_ > 0 && row != rows_)
+      return DataLoss(file_.name(), ": it changed while it was being read");
+    rows_ = row;
+    if (rows_ > 0) return absl::OkStatus();
+    return DataLoss(file_.name(), scan.drop_incomplete_rows
+                                      ? ": each of its rows has a missing value"
+                                      : ": it has no rows");
   }
 
-  absl::StatusOr<std::vector<int64_t>> ChooseFeatures(
-      const std::vector<int64_t>& targets) {
-    ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> features,
-                          columns_.Find("features", options_.features));
-    ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> excluded,
-                          columns_.Find("exclude", options_.exclude));
-    std::set<int64_t> others(excluded.begin(), excluded.end());
-    if (features.empty()) {
-      others.insert(targets.begin(), targets.end());
-      if (file_.layout().has_row_names) others.insert(0);
-      for (int64_t column = 0; column < columns_.size(); ++column)
-        features.push_back(column);
+  // Some places of the training rows. Others are parsed only if they can drop
+  // a row.
+  absl::Status PassOver(absl::Span<const size_t> places, Sink sink) {
+    csv::Scan scan = plan_.scan;
+    scan.columns.clear();
+    std::vector<bool> taken(plan_.scan.columns.size());
+    for (const size_t place : places) {
+      scan.columns.push_back(plan_.scan.columns[place]);
+      taken[place] = true;
     }
-    std::erase_if(features,
-                  [&](int64_t column) { return others.contains(column); });
-    if (!saved_) return features;
-
-    std::vector<int64_t> saved;
-    for (const ColumnStatistics& column : saved_->features) {
-      const absl::StatusOr<int64_t> found = columns_.FindLabel(column.name);
-      if (!found.ok())
-        return DataLoss("it lacks a feature of the statistics: ",
-                        found.status().message());
-      saved.push_back(*found);
+    for (size_t place = 0; scan.drop_incomplete_rows && place < taken.size();
+         ++place) {
+      if (!taken[place]) scan.columns.push_back(plan_.scan.columns[place]);
     }
-    if (!options_.features.empty() && features != saved)
-      return InvalidArgument("features: they are not those of the statistics");
-    return saved;
+    const absl::Status status = Pass(scan, places.size(), Split::kTrain, sink);
+    // Another column may have an earlier fault.
+    if (!status.ok()) ABSL_RETURN_IF_ERROR(file_.ReadRows(plan_.scan, Ignore));
+    return status;
   }
 
-  absl::Status ChooseColumns() {
-    ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> targets,
-                          columns_.Find("target", options_.target));
-    ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> features,
-                          ChooseFeatures(targets));
-    ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> text_list,
-                          columns_.Find("categorical", options_.categorical));
-    if (features.empty())
-      return InvalidArgument("features: no column is left to be one");
-    const std::set<int64_t> text(text_list.begin(), text_list.end());
-    const bool fills = options_.missing == Missing::kFill;
-    scan_.drop_incomplete_rows = options_.missing == Missing::kDrop;
-    const bool tolerant =
-        scan_.drop_incomplete_rows || options_.missing == Missing::kKeep;
+  static absl::Status Ignore(absl::Span<double>) { return absl::OkStatus(); }
 
-    statistics_ = saved_
-                      ? TableStatistics{saved_->features, {}, saved_->one_hot}
-                      : TableStatistics{.one_hot = options_.one_hot};
-    for (size_t i = 0; i < features.size(); ++i) {
-      const bool is_text = !saved_ && text.contains(features[i]);
-      if (!saved_)
-        statistics_.features.push_back(
-            {.name = columns_.label(features[i]),
-             .fill = is_text ? std::nullopt : options_.fill_value});
-      ColumnStatistics& feature = statistics_.features[i];
-      if (saved_ && tolerant) feature.fill.reset();
-      const bool scaled = saved_ ? feature.offset != 0 || feature.divisor != 1
-                                 : options_.scale.has_value();
-      AddScan({.column = features[i],
-               .may_be_missing =
-                   tolerant || (saved_ ? feature.fill.has_value() : fills),
-               .largest = LargestOf(scaled ? DType::kFloat64 : dtype_),
-               .may_be_infinite = saved_ || !NeedsFit({}, options_)},
-              feature, is_text);
-    }
-
-    for (const int64_t column : targets) {
-      if (std::ranges::find(features, column) != features.end())
-        return InvalidArgument("target: ", Quoted(columns_.label(column)),
-                               " is also a feature");
-      ColumnStatistics& target = statistics_.targets.emplace_back(
-          ColumnStatistics{columns_.label(column)});
-      for (const ColumnStatistics& saved :
-           saved_ ? absl::MakeConstSpan(saved_->targets)
-                  : absl::Span<const ColumnStatistics>()) {
-        if (columns_.FindLabel(saved.name).value_or(-1) == column)
-          target.categories = saved.categories;
-      }
-      has_classes_ = targets.size() == 1 &&
-                     (text.contains(column) || !target.categories.empty());
-      AddScan({.column = column,
-               .may_be_missing =
-                   has_classes_ ? scan_.drop_incomplete_rows : tolerant,
-               .largest = LargestOf(dtype_)},
-              target, text.contains(column));
-    }
-    return absl::OkStatus();
-  }
-
-  void AddScan(csv::ColumnScan scan, const ColumnStatistics& statistics,
-               bool is_text) {
-    if (is_text || !statistics.categories.empty())
-      scan.categories = &categories_[width()];
-    if (!statistics.categories.empty())
-      Close(*scan.categories, statistics.categories);
-    scan_.columns.push_back(scan);
-  }
-
-  static void Close(csv::Categories& categories,
-                    const std::vector<std::string>& texts) {
-    for (size_t code = 0; code < texts.size(); ++code)
-      categories.codes[texts[code]] = code;
-    categories.closed = true;
-  }
-
-  // Counts the rows, draws the split and learns the categories. Those come from
-  // both splits, so that both give a text the same number.
+  // Learns the categories, and counts the rows to draw the split. Categories
+  // come from both splits, so that both give a text the same number.
   absl::Status Survey() {
-    int64_t rows = 0;
+    std::vector<size_t> places = plan_.OpenCategories();
+    if (places.empty() && options_.test_fraction == 0) return absl::OkStatus();
+    if (places.empty()) places.push_back(0);
+    ABSL_RETURN_IF_ERROR(PassOver(places, Ignore));
     ABSL_RETURN_IF_ERROR(
-        file_.ReadRows(scan_, [&](absl::Span<double> values) -> absl::Status {
-          rows += values.size() / width();
-          return absl::OkStatus();
-        }));
-    if (rows == 0) return NoRows();
-    const int64_t test_rows = std::llround(options_.test_fraction * rows);
-    training_rows_ = rows - test_rows;
-    is_test_.resize(rows);
-    const Permutation draw(rows, RandomStream(options_.seed));
+        WithContext(plan_.CloseCategories(file_.layout().point), file_.name()));
+    const int64_t test_rows = std::llround(options_.test_fraction * rows_);
+    if (test_rows > 0 || options_.mode == Split::kTest) is_test_.resize(rows_);
+    const Permutation draw(rows_, RandomStream(options_.seed));
     for (int64_t i = 0; i < test_rows; ++i) is_test_[draw[i]] = true;
-
-    for (auto& [i, categories] : categories_) {
-      if (categories.closed) continue;
-      ColumnStatistics& column = StatisticsAt(i);
-      for (const auto& entry : categories.codes)
-        column.categories.push_back(entry.first);
-      if (column.categories.empty())
-        return DataLoss(file_.name(), ": column ", Quoted(column.name),
-                        " has no values");
-      if (statistics_.one_hot && i < feature_count() &&
-          column.categories.size() > kMaxOneHotCategories) {
-        return DataLoss(file_.name(), ": column ", Quoted(column.name), " has ",
-                        column.categories.size(),
-                        " categories, and the limit for one_hot is ",
-                        kMaxOneHotCategories);
-      }
-      SortCategories(column.categories, file_.layout().point);
-      Close(categories, column.categories);
-    }
     return absl::OkStatus();
   }
 
-  // Holds the columns in float64, but only as many at a time as fit in the
-  // memory that the result will take anyway.
-  absl::Status Fit(absl::Span<const size_t> features) {
-    constexpr int64_t kAlwaysAffordable = 4 << 20;
-    const int64_t column_bytes =
-        std::max<int64_t>(training_rows_, 1) * sizeof(double);
-    const size_t at_once = std::max<size_t>(
-        {1,
-         (feature_count() * SizeOf(dtype_) + sizeof(double) - 1) /
-             sizeof(double),
-         static_cast<size_t>(kAlwaysAffordable / column_bytes)});
-    for (size_t start = 0; start < features.size(); start += at_once) {
-      const absl::Span<const size_t> group = features.subspan(start, at_once);
-      ABSL_ASSIGN_OR_RETURN(const Tensor memory,
-                            AllocateBytes(column_bytes * std::ssize(group)));
-      const auto column =
-          [&, first = reinterpret_cast<double*>(memory.mutable_data())](
-              size_t i) { return first + i * training_rows_; };
-      std::vector<int64_t> counts(group.size());
-      size_t row = 0;
-      ABSL_RETURN_IF_ERROR(
-          file_.ReadRows(scan_, [&](absl::Span<double> values) -> absl::Status {
-            for (size_t at = 0; at < values.size(); at += width()) {
-              if (row >= is_test_.size()) return Changed();
-              if (is_test_[row++]) continue;
-              for (size_t i = 0; i < group.size(); ++i) {
-                if (const double value = values[at + group[i]];
-                    !std::isnan(value))
-                  column(i)[counts[i]++] = value;
-              }
-            }
+  absl::Status Fit() {
+    // Less than twice the result, which is not yet built.
+    constexpr double kSpare = 1.75;
+    const double fraction = options_.test_fraction;
+    const double share = options_.mode == Split::kTest && fraction < 0.5
+                             ? fraction / (1 - fraction)
+                             : 1;
+    const double columns = kSpare * share * plan_.statistics.features.size() *
+                           SizeOf(dtype_) / sizeof(double);
+    const auto read =
+        [&](absl::Span<const size_t> features,
+            absl::FunctionRef<void(absl::Span<const double>)> visit) {
+          return PassOver(features, [&](absl::Span<double> rows) {
+            visit(rows);
             return absl::OkStatus();
-          }));
-      for (size_t i = 0; i < group.size(); ++i) {
-        ABSL_RETURN_IF_ERROR(
-            WithContext(FitColumn(absl::MakeSpan(column(i), counts[i]),
-                                  options_, statistics_.features[group[i]]),
-                        file_.name()));
-      }
-    }
-    return absl::OkStatus();
+          });
+        };
+    return FitFeatures(file_.name(), read, options_,
+                       static_cast<size_t>(columns), plan_.statistics.features);
   }
 
   absl::StatusOr<DatasetPtr> Collect() {
+    const TableStatistics& statistics = plan_.statistics;
     DatasetInfo info{.kind = "csv",
                      .dtype = dtype_,
-                     .columns = statistics_.FeatureNames(),
+                     .columns = statistics.FeatureNames(),
                      .details = Details()};
     if (options_.test_fraction > 0) info.split = NameOf(options_.mode);
-    if (has_classes_) info.classes = statistics_.targets[0].categories;
+    if (plan_.has_classes) info.classes = statistics.targets[0].categories;
     const bool as_read = std::ranges::all_of(
-        statistics_.features, [&](const ColumnStatistics& column) {
+        statistics.features, [&](const ColumnStatistics& column) {
           return column.offset == 0 && column.divisor == 1 && !column.fill &&
-                 (column.categories.empty() || !statistics_.one_hot);
+                 (column.categories.empty() || !statistics.one_hot);
         });
 
-    // Rows wait in `staged`, so that they are cast many at a time.
-    constexpr size_t kStagedValues = 4096;
-    const size_t sample_width = info.columns.size();
-    Output samples(dtype_), labels(has_classes_ ? DType::kInt64 : dtype_);
-    std::vector<double> staged(kStagedValues + sample_width), staged_labels;
-    size_t waiting = 0, row = 0;
+    const size_t features = statistics.features.size(),
+                 width = plan_.scan.columns.size();
+    Output samples(dtype_), labels(plan_.has_classes ? DType::kInt64 : dtype_);
+    std::vector<double> staged;
     int64_t kept = 0;
-    const auto flush = [&] {
-      absl::Status status =
-          samples.Append({staged.data(), std::exchange(waiting, 0)});
-      status.Update(labels.Append(staged_labels));
-      staged_labels.clear();
-      return WithContext(status, file_.name());
+    const auto append = [&](absl::Span<double> rows) -> absl::Status {
+      kept += rows.size() / width;
+      if (features < width) {
+        staged.clear();
+        rows = Compact(rows, width, features, [&](const double* row) {
+          for (size_t i = features; i < width; ++i) staged.push_back(row[i]);
+          return true;
+        });
+        ABSL_RETURN_IF_ERROR(labels.Append(staged));
+      }
+      return as_read
+                 ? samples.Append(rows)
+                 : AppendApplied(rows, info.columns.size(), staged, samples);
     };
     ABSL_RETURN_IF_ERROR(
-        file_.ReadRows(scan_, [&](absl::Span<double> values) -> absl::Status {
-          for (const double* at = values.begin(); at < values.end();
-               at += width()) {
-            if (IsTest(row++) != (options_.mode == Split::kTest)) continue;
-            if (as_read) {
-              std::copy_n(at, sample_width, &staged[waiting]);
-            } else {
-              statistics_.ApplyToRow(at, &staged[waiting]);
-            }
-            for (size_t i = feature_count(); i < width(); ++i)
-              staged_labels.push_back(at[i]);
-            ++kept;
-            if ((waiting += sample_width) >= kStagedValues)
-              ABSL_RETURN_IF_ERROR(flush());
-          }
-          return absl::OkStatus();
+        Pass(plan_.scan, width, options_.mode, [&](absl::Span<double> rows) {
+          return WithContext(append(rows), file_.name());
         }));
-    ABSL_RETURN_IF_ERROR(flush());
-    if (!is_test_.empty() && row != is_test_.size()) return Changed();
-    if (row == 0) return NoRows();
     if (kept == 0)
       return InvalidArgument(file_.name(),
-                             ": test_fraction leaves none of its ", row,
+                             ": test_fraction leaves none of its ", rows_,
                              " rows in the ", NameOf(options_.mode), " split");
 
     ABSL_ASSIGN_OR_RETURN(Tensor data, std::move(samples).Finish(
@@ -363,10 +224,27 @@ class TableReader {
     ABSL_ASSIGN_OR_RETURN(
         Tensor targets,
         std::move(labels).Finish(
-            has_classes_ ? Shape{kept}
-                         : Shape{kept, std::ssize(statistics_.targets)}));
+            plan_.has_classes ? Shape{kept}
+                              : Shape{kept, std::ssize(statistics.targets)}));
     return MakeArrayDataset(std::move(data), std::move(targets),
                             std::move(info));
+  }
+
+  // A few rows at a time, because one-hot rows may be far wider than `rows`.
+  absl::Status AppendApplied(absl::Span<const double> rows, size_t sample_width,
+                             std::vector<double>& staged,
+                             Output& samples) const {
+    constexpr size_t kStagedValues = 4096;
+    staged.resize(kStagedValues + sample_width);
+    for (size_t at = 0; at < rows.size();) {
+      size_t count = 0;
+      for (; at < rows.size() && count < kStagedValues; count += sample_width) {
+        plan_.statistics.ApplyToRow(&rows[at], &staged[count]);
+        at += plan_.statistics.features.size();
+      }
+      ABSL_RETURN_IF_ERROR(samples.Append({staged.data(), count}));
+    }
+    return absl::OkStatus();
   }
 
   std::vector<std::pair<std::string, std::string>> Details() const {
@@ -375,40 +253,24 @@ class TableReader {
       return scan.column == 0;
     };
     if (file_.layout().has_row_names &&
-        std::ranges::none_of(scan_.columns, is_first))
+        std::ranges::none_of(plan_.scan.columns, is_first))
       details.emplace_back("row names", "column 1, left out");
     const auto name = [](std::string* out, const ColumnStatistics& column) {
       *out += column.name;
     };
-    details.emplace_back("target",
-                         statistics_.targets.empty()
-                             ? "none"
-                             : absl::StrJoin(statistics_.targets, ", ", name));
+    details.emplace_back(
+        "target", plan_.statistics.targets.empty()
+                      ? "none"
+                      : absl::StrJoin(plan_.statistics.targets, ", ", name));
     return details;
   }
 
-  absl::Status NoRows() const {
-    return DataLoss(file_.name(), scan_.drop_incomplete_rows
-                                      ? ": each of its rows has a missing value"
-                                      : ": it has no rows");
-  }
-  absl::Status Changed() const {
-    return DataLoss(file_.name(), ": it changed while it was being read");
-  }
-
   const csv::TableFile file_;
-  const TableColumns columns_;
+  TablePlan plan_;
   const CsvOptions& options_;
   const DType dtype_;
-  const std::optional<TableStatistics> saved_;
-
-  TableStatistics statistics_;
-  csv::Scan scan_;
-  std::map<size_t, csv::Categories>
-      categories_;  // By position in a scanned row.
-  bool has_classes_ = false;
-  std::vector<bool> is_test_;  // Empty without a survey.
-  int64_t training_rows_ = 0;
+  size_t rows_ = 0;            // Of both splits, once a pass has counted them.
+  std::vector<bool> is_test_;  // Empty while all are training rows.
 };
 
 }  // namespace
@@ -432,7 +294,9 @@ absl::StatusOr<DatasetPtr> OpenCsv(const std::string& path,
   ABSL_ASSIGN_OR_RETURN(
       csv::TableFile file,
       csv::TableFile::Open(StoredFile(path), options.format, names));
-  return TableReader(std::move(file), options, dtype, std::move(saved)).Run();
+  absl::StatusOr<TablePlan> plan = PlanTable(file, options, dtype, saved);
+  if (!plan.ok()) return WithContext(plan.status(), file.name());
+  return TableReader(std::move(file), *std::move(plan), options, dtype).Run();
 }
 
 Reader CsvReader() {

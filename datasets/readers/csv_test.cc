@@ -258,6 +258,46 @@ TEST(Csv, SavedStatisticsServeOtherRows) {
   EXPECT_ERROR(TableStatistics::FromJson("[]"), kDataLoss, "corrupt");
 }
 
+TEST(Csv, FitsManyColumnsInSeveralPasses) {
+  constexpr int kRows = 200001, kColumns = 5;
+  std::string text = "a,b,c,d,e\n";
+  for (int row = 0; row < kRows; ++row) {
+    for (int column = 0; column < kColumns; ++column)
+      absl::StrAppend(&text, row * (column + 1),
+                      column + 1 < kColumns ? "," : "\n");
+  }
+  const std::string path = ScratchFolder() / "percentiles.json";
+  ASSERT_OK(Open(text, {.scale = Scale::kPercentiles,
+                        .save_statistics = path,
+                        .dtype = DType::kFloat16}));
+  const TableStatistics statistics = Must(TableStatistics::Load(path));
+  for (int column = 0; column < kColumns; ++column) {
+    EXPECT_EQ(statistics.features[column].offset, kRows / 2 * (column + 1));
+    EXPECT_EQ(statistics.features[column].divisor, kRows / 2 * (column + 1));
+  }
+}
+
+TEST(Csv, APassOverSomeColumnsHeedsTheOthers) {
+  EXPECT_ERROR(
+      Open("x,city\n1,Oslo\nbad,Oslo\n2,\n", {.categorical = {"city"}}),
+      kDataLoss, "line 3", "'bad'");
+  EXPECT_EQ(
+      Values("x,city\n1,Oslo\nNA,Bern\n3,Rome\n", {.categorical = {"city"},
+                                                   .missing = Missing::kDrop,
+                                                   .scale = Scale::kRange}),
+      (Doubles{0, 0, 1, 1}));
+}
+
+TEST(Csv, EqualCellsAreJudgedByTheirColumns) {
+  EXPECT_ERROR(Open("x,y\nNA,NA\n1,2\n3,4\n",
+                    {.target = {"y"}, .missing = Missing::kFill}),
+               kDataLoss, "line 2, column 2");
+  EXPECT_EQ(Values("x,p,q\ntrue,true,true\n0,u,a\n", {.categorical = {"p,q"}}),
+            (Doubles{1, 0, 1, 0, 1, 0}));
+  EXPECT_EQ(Values("x,p\n0,a\"\"b\n0,\"a\"\"b\"\n", {.categorical = {"p"}}),
+            (Doubles{0, 0, 0, 1}));
+}
+
 TEST(Csv, BlocksAndThreadsChangeNothing) {
   RandomStream random(5);
   std::string text = "x,note\r\n";

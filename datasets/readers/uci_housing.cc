@@ -16,7 +16,6 @@
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/datasets/io/sniff.h"
 #include "headrace/datasets/readers/locate.h"
-#include "headrace/datasets/readers/table_fit.h"
 #include "headrace/kernels/cast/cast.h"
 
 namespace headrace {
@@ -123,7 +122,8 @@ void Normalize(std::vector<double>& values) {
     for (size_t row = 0; row < column.size(); ++row)
       column[row] = values[row * kColumns + i];
     const auto [lowest, highest] = std::ranges::minmax(column);
-    const double mean = MeanOf(column);
+    const double mean =
+        std::accumulate(column.begin(), column.end(), 0.0) / column.size();
     for (size_t row = 0; row < column.size(); ++row) {
       values[row * kColumns + i] =
           lowest == highest ? 0 : (column[row] - mean) / (highest - lowest);
