@@ -6,6 +6,7 @@ headrace_library(
     hdrs = ["npy.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":conventions",
         "//core:params",
         "//core:status",
         "//core:tensor",
@@ -26,4 +27,12 @@ headrace_test(
         "//tests/support:files",
         "//tests/support:tensors",
     ],
+)
+
+headrace_library(
+    name = "conventions",
+    srcs = ["conventions.cc"],
+    hdrs = ["conventions.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//core:tensor"],
 )

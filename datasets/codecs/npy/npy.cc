@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "headrace/core/param_traits.h"
 #include "headrace/core/value_parser.h"
+#include "headrace/datasets/codecs/npy/conventions.h"
 #include "headrace/datasets/io/bytes.h"
 #include "headrace/datasets/io/output_file.h"
 #include "headrace/datasets/io/sniff.h"
@@ -30,16 +32,6 @@ struct Layout {
   bool big_endian = false, fortran_order = false;
   Shape shape;
 };
-
-// A descriptor without its byte order: "f4".
-std::string TypeCode(DType dtype) {
-  constexpr const char* kLetters[] = {"b", "i", "u", "f",
-                                      "c"};  // By DTypeKind.
-  return absl::StrCat(dtype == DType::kBFloat16
-                          ? "V"
-                          : kLetters[static_cast<int>(KindOf(dtype))],
-                      SizeOf(dtype));
-}
 
 std::string_view UnsupportedKind(char letter) {
   switch (letter) {
@@ -67,15 +59,14 @@ absl::Status ParseDescriptor(const Value& value, Layout& layout) {
                         ParamTraits<std::string>::FromValue(value));
   const std::string code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
   layout.big_endian = text.starts_with('>');
-  for (const DTypeInfo& info : kDTypes) {
-    // Two bytes of no type at all are '|V2'.
-    if (code != TypeCode(info.value) ||
-        (info.value == DType::kBFloat16 && text != "<V2"))
-      continue;
-    layout.dtype = info.value;
-    return absl::OkStatus();
-  }
-  return DataLoss(UnsupportedKind(code[0]), " cannot be read: ", Quoted(text));
+  // Two bytes of no type at all are '|V2'.
+  const std::optional<DType> dtype =
+      text == "<V2" ? DType::kBFloat16 : FromNumPyCode(code);
+  if (!dtype)
+    return DataLoss(UnsupportedKind(code[0]),
+                    " cannot be read: ", Quoted(text));
+  layout.dtype = *dtype;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Layout> ParseLayout(std::string text) {
@@ -190,10 +181,8 @@ absl::StatusOr<Tensor> ReadNpy(const InputFile& file) {
   ToNativeValues(layout, tensor->mutable_data(), bytes);
   if (!layout.fortran_order) return tensor;
 
-  Strides strides = RowMajorStrides(
-      Shape(layout.shape.rbegin(), layout.shape.rend()), SizeOf(layout.dtype));
-  std::reverse(strides.begin(), strides.end());
-  tensor = Contiguous(tensor->View(layout.shape, std::move(strides)));
+  tensor = Contiguous(tensor->View(
+      layout.shape, ColumnMajorStrides(layout.shape, layout.dtype)));
   if (!tensor.ok()) return WithContext(tensor.status(), file.name());
   return tensor;
 }
@@ -213,7 +202,7 @@ absl::StatusOr<std::string> NpyHeader(DType dtype, Dims shape) {
   constexpr size_t kAlignment = 64, kCountDigits = 21;
   ABSL_RETURN_IF_ERROR(CheckedByteSize(shape, SizeOf(dtype)).status());
   std::string text = absl::StrCat(
-      "{'descr': '", SizeOf(dtype) == 1 ? "|" : "<", TypeCode(dtype),
+      "{'descr': '", SizeOf(dtype) == 1 ? "|" : "<", NumPyCode(dtype),
       "', 'fortran_order': False, 'shape': (", absl::StrJoin(shape, ", "),
       shape.size() == 1 ? "," : "", "), }");
   if (!shape.empty())

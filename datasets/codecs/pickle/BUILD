@@ -8,6 +8,7 @@ headrace_library(
     deps = [
         ":pickle_text",
         "//core:tensor",
+        "//datasets/codecs/npy:conventions",
         "//datasets/io:file",
     ],
 )

@@ -1,12 +1,14 @@
 #include "headrace/datasets/codecs/pickle/pickle.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "headrace/datasets/codecs/npy/conventions.h"
 #include "headrace/datasets/codecs/pickle/pickle_text.h"
 #include "headrace/datasets/io/bytes.h"
 
@@ -49,19 +51,6 @@ int64_t SignedLittleEndian(std::string_view bytes) {
   if (bytes.empty()) return 0;
   const size_t unused = 64 - 8 * bytes.size();
   return static_cast<int64_t>(LittleEndian(bytes) << unused) >> unused;
-}
-
-// From NumPy's code: "u1", "f8".
-absl::StatusOr<DType> ParseDType(std::string_view code) {
-  constexpr char kLetters[] = "biufc";  // In the order of DTypeKind.
-  for (const DTypeInfo& dtype : kDTypes) {
-    if (code.size() <= 3 &&
-        code == absl::StrFormat("%c%d", kLetters[static_cast<int>(dtype.kind)],
-                                dtype.size))
-      return dtype.value;
-  }
-  return DataLoss("an array has the dtype ", Quoted(code),
-                  ", which is not a number's");
 }
 
 }  // namespace
@@ -110,8 +99,8 @@ class Pickle::Machine {
         if (Number(1) > 5) Fail("its protocol is newer than 5");
         return;
       case 0x95:
-        Take(8);
-        return;  // A frame's length.
+        Take(8);  // A frame's length.
+        return;
       case '.':
         pickle_.root_ = Pop();
         return;
@@ -245,6 +234,13 @@ class Pickle::Machine {
   Object* Push(Object::Kind kind) {
     return stack_.emplace_back(&pickle_.objects_.emplace_back(Object{kind}));
   }
+  const Tensor* Keep(Tensor tensor) {
+    if (std::ssize(pickle_.tensors_) > kMaxPickleTensors)
+      Fail("it has more arrays and escaped texts than the limit of ",
+           kMaxPickleTensors);
+    return &pickle_.tensors_.emplace_back(std::move(tensor));
+  }
+
   void PushInt(int64_t value) { Push(kInt)->integer = value; }
   void PushLong(std::string_view bytes) {
     if (bytes.size() > 8) return Fail("an integer has more than 64 bits");
@@ -253,7 +249,7 @@ class Pickle::Machine {
   void PushText(std::string_view text) {
     Object* object = Push(kText);
     object->text = text;
-    object->array = &pickle_.buffers_.front();
+    object->array = &pickle_.tensors_.front();
   }
 
   void PushDecoded(std::string_view text, PickleTextDecoder decode) {
@@ -267,7 +263,7 @@ class Pickle::Machine {
     const char* end = decode(text, out);
     if (end == nullptr) return Fail("corrupt text");
     PushText({out, end});
-    Top()->array = &pickle_.buffers_.emplace_back(*std::move(buffer));
+    Top()->array = Keep(*std::move(buffer));
   }
 
   Object* Top() {
@@ -350,10 +346,12 @@ class Pickle::Machine {
       return callee.kind == kGlobal && callee.integer == global;
     };
     if (is(kReconstruct)) {
-      Push(kArray)->array = &pickle_.arrays_.emplace_back();
+      Push(kArray)->array = Keep({});
     } else if (is(kMakeDType) && Are(args, {kText, kInt, kInt})) {
-      const absl::StatusOr<DType> dtype = ParseDType(args[0]->text);
-      if (!dtype.ok()) return Fail(dtype.status().message());
+      const std::optional<DType> dtype = FromNumPyCode(args[0]->text);
+      if (!dtype)
+        return Fail("an array has the dtype ", Quoted(args[0]->text),
+                    ", which is not a number's");
       Push(kDType)->integer = static_cast<int64_t>(*dtype);
     } else if (is(kScalar) && Are(args, {kDType, kText})) {
       const DTypeKind kind = KindOf(static_cast<DType>(args[0]->integer));
@@ -388,10 +386,8 @@ class Pickle::Machine {
 
   void SetArray(Object& object, const Object& type, const Object& sizes,
                 bool column_major, const Object& data) {
-    // An array costs far more memory than any other object.
-    if (sizes.items.size() > kMaxRank ||
-        std::ssize(pickle_.arrays_) > kMaxPickleObjects / 16)
-      return Fail("it has too many arrays or axes");
+    if (sizes.items.size() > kMaxRank)
+      return Fail("an array has more than ", kMaxRank, " axes");
     const auto dtype = static_cast<DType>(type.integer);
     Shape shape;
     for (const Object* size : sizes.items)
@@ -401,16 +397,12 @@ class Pickle::Machine {
       return Fail("an array claims ", Describe(dtype, shape), ", but holds ",
                   data.text.size(), " bytes");
     }
-    Strides strides;
-    if (column_major) {
-      strides =
-          RowMajorStrides(Shape(shape.rbegin(), shape.rend()), SizeOf(dtype));
-      std::ranges::reverse(strides);
-    }
+    const Strides strides =
+        column_major ? ColumnMajorStrides(shape, dtype) : Strides();
     absl::StatusOr<Tensor> array = Tensor::Wrap(data.text.data(), dtype, shape,
                                                 strides, data.array->owner());
     if (!array.ok()) return Fail(array.status().message());
-    object.array = &pickle_.arrays_.emplace_back(*std::move(array));
+    object.array = Keep(*std::move(array));
   }
 
   Pickle& pickle_;
@@ -426,7 +418,7 @@ class Pickle::Machine {
 absl::StatusOr<Pickle> Pickle::Parse(Tensor bytes) {
   Pickle pickle;
   ABSL_RETURN_IF_ERROR(
-      Machine(pickle, AsText(pickle.buffers_.emplace_back(std::move(bytes))))
+      Machine(pickle, AsText(pickle.tensors_.emplace_back(std::move(bytes))))
           .Run());
   return pickle;
 }

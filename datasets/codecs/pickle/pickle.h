@@ -17,6 +17,8 @@ namespace headrace {
 
 inline constexpr int kMaxPickleDepth = 64;
 inline constexpr int64_t kMaxPickleObjects = 1 << 22;
+// Of those, the arrays and escaped texts, which cost far more memory.
+inline constexpr int64_t kMaxPickleTensors = 1 << 19;
 
 struct PickleObject {
   enum Kind : int8_t {
@@ -63,8 +65,8 @@ class Pickle {
 
   const PickleObject* root_ = nullptr;
   std::deque<PickleObject> objects_;
-  std::deque<Tensor> buffers_;  // The input, and text that had to be decoded.
-  std::deque<Tensor> arrays_;
+  // The input, then the arrays and the texts that had to be decoded.
+  std::deque<Tensor> tensors_;
 };
 
 }  // namespace headrace
