@@ -1,8 +1,8 @@
 // Fetches a known dataset. Nothing else in headrace touches the network.
 //
-//   ABSL_ASSIGN_OR_RETURN(const std::string folder, Download("mnist",
-//   CurlTransfer)); ABSL_ASSIGN_OR_RETURN(const DatasetPtr train,
-//   OpenMnist(folder));
+//   ABSL_ASSIGN_OR_RETURN(const std::string folder,
+//                         Download("mnist", CurlTransfer));
+//   ABSL_ASSIGN_OR_RETURN(const DatasetPtr train, OpenMnist(folder));
 //
 // A file gets its name only once its checksum is right. Until then it is a
 // hidden part, which the next try or the next run resumes. A file that is

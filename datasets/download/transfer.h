@@ -16,8 +16,8 @@ namespace headrace {
 struct Request {
   std::string url;
   int64_t offset = 0;  // If positive, ask for the range from here on.
-  double timeout =
-      0;  // The seconds to wait for a connection, or for more bytes.
+  // The seconds to wait for a connection, or for more bytes.
+  double timeout = 0;
 };
 
 // A method that returns false asks the transfer to stop.

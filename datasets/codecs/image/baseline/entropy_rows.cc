@@ -95,8 +95,8 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
     position += bits;
     next = window << bits;
   } while (last < 63);
-  return last - 64 >=
-         internal::kEndOfBlock - 64;  // Not a run that passes the end.
+  // Not a run that passes the end.
+  return last - 64 >= internal::kEndOfBlock - 64;
 }
 
 template <bool kKeep>

@@ -74,9 +74,9 @@ class PairTable {
   // zero.
   struct alignas(8) Pair {
     uint8_t bits;  // Of both, with their values.
-    uint8_t
-        first_advance;  // Past any block if the code is too long for the table.
-    uint8_t advance;    // Of both.
+                   // Past any block if the code is too long for the table.
+    uint8_t first_advance;
+    uint8_t advance;  // Of both.
     int16_t first_value;
     uint16_t second_mask;
   };
