@@ -82,7 +82,9 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":file",
+        ":gzip",
         ":sniff",
+        ":stream",
     ],
 )
 

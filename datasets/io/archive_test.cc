@@ -91,6 +91,26 @@ TEST(IndexTar, NamesTheFault) {
   EXPECT_ERROR(Untar(archive), kDataLoss, "corrupt", "2048");
 }
 
+TEST(ExtractTar, KeepsOnlyWhatIsWanted) {
+  const auto extract = [](const std::string& archive) {
+    return ExtractTar(
+        *StreamOf(Named(archive)),
+        [](std::string_view name) { return name.starts_with('a'); }, 1 << 20);
+  };
+  const std::string start = TarEntry("b", Counting(999)) + TarEntry("a", "22");
+  const std::vector<InputFile> files =
+      Must(extract(start + TarEntry("again", "", '1', "a") + test::Tar({})));
+  ASSERT_EQ(files.size(), 2);
+  EXPECT_EQ(files[1].name(), "f/again");
+  for (const InputFile& file : files) EXPECT_EQ(Must(file.Head(9)), "22");
+  EXPECT_ERROR(extract(start + TarEntry("alias", "", '1', "b") + test::Tar({})),
+               kDataLoss, "'alias'", "unpack");
+  EXPECT_ERROR(extract(start.substr(0, start.size() - 511)), kDataLoss,
+               "'a' has 1 of its 2 bytes");
+  EXPECT_ERROR(extract(TarEntry("b", std::string(1 << 20, 'b')).substr(0, 512)),
+               kDataLoss, "limit of 1048576");
+}
+
 absl::StatusOr<Members> Unzip(const std::string& archive) {
   ABSL_ASSIGN_OR_RETURN(const auto index, IndexZip(Named(archive)));
   Members members;

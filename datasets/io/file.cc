@@ -84,14 +84,6 @@ absl::Status InputFile::ReadInto(int64_t offset, int64_t count,
 absl::StatusOr<Tensor> InputFile::Read(int64_t offset, int64_t count) const {
   ABSL_RETURN_IF_ERROR(CheckRange(offset, count));
   if (descriptor_ == nullptr) return memory_.Slice(0, start_ + offset, count);
-  return Copy(offset, count);
-}
-
-absl::StatusOr<Tensor> InputFile::Detach() const {
-  return size_ < memory_.size() ? Copy(0, size_) : ReadAll();
-}
-
-absl::StatusOr<Tensor> InputFile::Copy(int64_t offset, int64_t count) const {
   absl::StatusOr<Tensor> bytes = AllocateBytes(count);
   if (!bytes.ok()) return WithContext(bytes.status(), name_);
   ABSL_RETURN_IF_ERROR(ReadInto(offset, count, bytes->mutable_data()));

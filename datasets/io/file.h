@@ -43,10 +43,6 @@ class InputFile {
   absl::StatusOr<Tensor> Read(int64_t offset, int64_t count) const;
   absl::StatusOr<Tensor> ReadAll() const { return Read(0, size_); }
 
-  // ReadAll() for bytes that are kept: a part of memory is copied, so that it
-  // does not hold the rest alive.
-  absl::StatusOr<Tensor> Detach() const;
-
   // The first `count` bytes, or as many as there are.
   absl::StatusOr<std::string> Head(int64_t count) const;
 
@@ -58,7 +54,6 @@ class InputFile {
   struct Descriptor;
 
   absl::Status CheckRange(int64_t offset, int64_t count) const;
-  absl::StatusOr<Tensor> Copy(int64_t offset, int64_t count) const;
 
   std::string name_;
   std::shared_ptr<const Descriptor> descriptor_;  // Null for memory.

@@ -16,6 +16,8 @@
 
 namespace headrace {
 
+inline constexpr int64_t kDeflatesBestRatio = 1032;
+
 // The most that a file of `packed_bytes` may inflate to: 1 GiB or 64 times its
 // size, whichever is more, unless HEADRACE_MAX_INFLATED_BYTES gives a number.
 absl::StatusOr<int64_t> InflatedLimit(int64_t packed_bytes);

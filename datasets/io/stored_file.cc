@@ -5,7 +5,6 @@
 #include "absl/strings/match.h"
 #include "headrace/datasets/io/gzip.h"
 #include "headrace/datasets/io/sniff.h"
-#include "headrace/datasets/io/tar.h"
 
 namespace headrace {
 namespace {
@@ -22,6 +21,11 @@ bool IsLitter(std::string_view path) {
 absl::StatusOr<Content> ContentOf(const InputFile& file) {
   ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head(kSniffBytes));
   return Sniff(head).content;
+}
+
+absl::StatusOr<bool> IsCompressed(const InputFile& file) {
+  ABSL_ASSIGN_OR_RETURN(const Content content, ContentOf(file));
+  return content == Content::kGzip || content == Content::kZip;
 }
 
 }  // namespace
@@ -132,8 +136,13 @@ absl::StatusOr<InputFile> StoredFile::Open(
     std::optional<int64_t> stated_size) const {
   ABSL_ASSIGN_OR_RETURN(InputFile file, Container());
   ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(file.size()));
-  constexpr int64_t kSlack =
-      1 << 20;  // An inner wrapping can exceed its content.
+  ABSL_ASSIGN_OR_RETURN(const bool compressed, IsCompressed(file));
+  // A smaller file cannot pass the limit, so its header is wrong.
+  if (compressed && stated_size > limit &&
+      file.size() > limit / kDeflatesBestRatio)
+    return PastInflatedLimit(name_, limit);
+  // An inner wrapping can exceed its content.
+  constexpr int64_t kSlack = 1 << 20;
   if (!stated_size || *stated_size > limit / 2 - kSlack)
     return Unwrap(std::move(file), limit);
   const int64_t most = 2 * *stated_size + kSlack;
@@ -143,15 +152,28 @@ absl::StatusOr<InputFile> StoredFile::Open(
                   " bytes that its header states");
 }
 
-absl::StatusOr<std::vector<StoredFile>> StoredFile::Members() const {
-  ABSL_ASSIGN_OR_RETURN(const std::string head, Head());
-  if (const Content content = Sniff(head).content;
-      content != Content::kTar && content != Content::kZip) {
+absl::StatusOr<std::vector<StoredFile>> StoredFile::Members(
+    MemberFilter wanted) const {
+  ABSL_ASSIGN_OR_RETURN(const StreamPtr stream, Stream());
+  ABSL_ASSIGN_OR_RETURN(const std::string head, stream->Peek(kSniffBytes));
+  const Content content = Sniff(head).content;
+  if (content != Content::kTar && content != Content::kZip)
     return WrongContent(name_, "a tar or zip archive", head);
+
+  ABSL_ASSIGN_OR_RETURN(const InputFile container, Container());
+  ABSL_ASSIGN_OR_RETURN(const bool compressed, IsCompressed(container));
+  if (content == Content::kTar && compressed) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(container.size()));
+    const auto keeps = [&](std::string_view name) {
+      return !IsLitter(name) && wanted(name);
+    };
+    ABSL_ASSIGN_OR_RETURN(const std::vector<InputFile> files,
+                          ExtractTar(*stream, keeps, limit));
+    return std::vector<StoredFile>(files.begin(), files.end());
   }
   ABSL_ASSIGN_OR_RETURN(const InputFile archive, Open());
-  ABSL_ASSIGN_OR_RETURN(const Content content, ContentOf(archive));
-  if (content == Content::kZip) return ZipMembers(archive);
+  ABSL_ASSIGN_OR_RETURN(const Content inner, ContentOf(archive));
+  if (inner == Content::kZip) return ZipMembers(archive);
   ABSL_ASSIGN_OR_RETURN(const std::vector<TarMember> index, IndexTar(archive));
   std::vector<StoredFile> members;
   for (const TarMember& member : index) {

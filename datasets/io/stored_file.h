@@ -9,6 +9,7 @@
 
 #include "headrace/datasets/io/file.h"
 #include "headrace/datasets/io/stream.h"
+#include "headrace/datasets/io/tar.h"
 #include "headrace/datasets/io/zip.h"
 
 namespace headrace {
@@ -33,11 +34,14 @@ class StoredFile {
   absl::StatusOr<std::string> Head() const;
 
   // The content, in memory if it was wrapped. With `stated_size`, taken from
-  // its header, it stops inflating once there is much more than that.
+  // its header, it stops inflating once there is much more than that, and does
+  // not start if that is past the limit.
   absl::StatusOr<InputFile> Open(std::optional<int64_t> stated_size = {}) const;
 
-  // The files of a tar or zip archive, without the litter that macOS adds.
-  absl::StatusOr<std::vector<StoredFile>> Members() const;
+  // The files of a tar or zip archive, without the litter that macOS adds. Of a
+  // compressed tar it takes only the `wanted` ones, which it holds in memory.
+  absl::StatusOr<std::vector<StoredFile>> Members(
+      MemberFilter wanted = [](std::string_view) { return true; }) const;
 
  private:
   StoredFile(InputFile archive, ZipMember member);
@@ -49,6 +53,7 @@ class StoredFile {
       const InputFile& file);
 
   absl::StatusOr<InputFile> Container() const;
+
   absl::StatusOr<InputFile> Unzip() const;
   absl::StatusOr<InputFile> Unwrap(InputFile file, int64_t limit) const;
   absl::Status TooManyWrappings() const;

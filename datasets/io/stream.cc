@@ -18,6 +18,12 @@ class FileStream final : public ByteStream {
     return count;
   }
 
+  absl::StatusOr<int64_t> Discard(int64_t count) override {
+    count = std::min(count, file_.size() - offset_);
+    offset_ += count;
+    return count;
+  }
+
   const InputFile file_;
   int64_t offset_ = 0;
 };
@@ -33,6 +39,22 @@ absl::StatusOr<int64_t> ByteStream::Read(char* out, int64_t count) {
     done += got;
   }
   return done;
+}
+
+absl::StatusOr<int64_t> ByteStream::Skip(int64_t count) {
+  int64_t done = std::min<int64_t>(count, std::ssize(peeked_));
+  peeked_.erase(0, done);
+  while (done < count) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t got, Discard(count - done));
+    if (got == 0) break;
+    done += got;
+  }
+  return done;
+}
+
+absl::StatusOr<int64_t> ByteStream::Discard(int64_t count) {
+  char unwanted[64 << 10];
+  return Produce(unwanted, std::min<int64_t>(count, sizeof unwanted));
 }
 
 absl::StatusOr<std::string> ByteStream::Peek(int64_t count) {

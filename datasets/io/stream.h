@@ -22,6 +22,9 @@ class ByteStream {
   // end.
   absl::StatusOr<int64_t> Read(char* out, int64_t count);
 
+  // As Read(), without the bytes.
+  absl::StatusOr<int64_t> Skip(int64_t count);
+
   // Up to `count` of the next bytes, which Read() will give again.
   absl::StatusOr<std::string> Peek(int64_t count);
 
@@ -30,6 +33,9 @@ class ByteStream {
 
   // Writes up to `count` bytes, which is positive. Returns 0 only at the end.
   virtual absl::StatusOr<int64_t> Produce(char* out, int64_t count) = 0;
+
+  // As Produce(), for a stream that can move on more cheaply.
+  virtual absl::StatusOr<int64_t> Discard(int64_t count);
 
  private:
   std::string name_;

@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "headrace/datasets/io/gzip.h"
 #include "headrace/datasets/io/sniff.h"
 
 namespace headrace {
@@ -108,13 +109,21 @@ std::string WithoutDot(std::string_view name) {
 
 class Indexer {
  public:
-  explicit Indexer(const InputFile& archive) : archive_(archive) {}
+  // Called at the bytes of each regular file. Returns how many of them it has
+  // read.
+  using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(const TarMember&)>;
+
+  Indexer(ByteStream& archive, Visit visit)
+      : archive_(archive), visit_(visit) {}
 
   absl::StatusOr<std::vector<TarMember>> Run() && {
+    ABSL_ASSIGN_OR_RETURN(const std::string head, archive_.Peek(kSniffBytes));
     bool ended = false;
-    while (archive_.size() - offset_ >= kBlock) {
+    while (true) {
       Header header;
-      ABSL_RETURN_IF_ERROR(archive_.ReadInto(offset_, kBlock, header.bytes));
+      ABSL_ASSIGN_OR_RETURN(const int64_t got,
+                            archive_.Read(header.bytes, kBlock));
+      if (got < kBlock) break;
       if (!header.is_zero() && !header.is_sound()) {
         if (offset_ == 0) break;
         return Error("corrupt: no tar header is at offset ", offset_);
@@ -125,7 +134,6 @@ class Indexer {
     }
     if (ended) return std::move(members_);
     if (offset_ > 0) return Error("cut off: the tar archive has no end mark");
-    ABSL_ASSIGN_OR_RETURN(const std::string head, archive_.Head(kSniffBytes));
     if (Sniff(head).content == Content::kTar)
       return Error("the first tar header is corrupt or cut off");
     return WrongContent(archive_.name(), "a tar archive", head);
@@ -137,7 +145,7 @@ class Indexer {
     return DataLoss(archive_.name(), ": ", parts...);
   }
 
-  // Moves past the bytes that follow `header`.
+  // Also moves past the bytes that follow `header`.
   absl::Status Take(const Header& header) {
     const char type = header.type();
     const bool extends =
@@ -148,13 +156,6 @@ class Indexer {
     TarMember member{
         WithoutDot(extension.name ? *extension.name : header.name()), offset_,
         has_bytes ? extension.size.value_or(*header.size()) : 0};
-    if (member.size > archive_.size() - offset_) {
-      return Error("cut off: member ", Quoted(member.name), " has ",
-                   archive_.size() - offset_, " of its ", member.size,
-                   " bytes");
-    }
-    offset_ += (member.size + kBlock - 1) / kBlock * kBlock;
-
     if (extends) return Extend(type, member);
     if (type == 'S' || extension.sparse)
       return Error("member ", Quoted(member.name),
@@ -162,9 +163,23 @@ class Indexer {
     if (type == '1')
       return Link(std::move(member.name),
                   WithoutDot(extension.link ? *extension.link : header.link()));
-    if ((type == '0' || type == '\0' || type == '7') &&
-        !member.name.ends_with('/'))
-      members_.push_back(std::move(member));
+    if ((type != '0' && type != '\0' && type != '7') ||
+        member.name.ends_with('/'))
+      return MovePast(member, 0);
+    ABSL_ASSIGN_OR_RETURN(const int64_t read, visit_(member));
+    return MovePast(members_.emplace_back(std::move(member)), read);
+  }
+
+  absl::Status MovePast(const TarMember& member, int64_t read) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t skipped,
+                          archive_.Skip(member.size - read));
+    if (read + skipped < member.size) {
+      return Error("cut off: member ", Quoted(member.name), " has ",
+                   read + skipped, " of its ", member.size, " bytes");
+    }
+    ABSL_ASSIGN_OR_RETURN(const int64_t padding,
+                          archive_.Skip(-member.size & (kBlock - 1)));
+    offset_ += member.size + padding;
     return absl::OkStatus();
   }
 
@@ -173,11 +188,13 @@ class Indexer {
       return Error("a tar header of ", body.size,
                    " bytes is past the limit of ", kMaxTarHeaderBytes);
     }
-    ABSL_ASSIGN_OR_RETURN(const Tensor bytes,
-                          archive_.Read(body.offset, body.size));
-    if (type == 'L') next_.name = UpToZero(AsText(bytes));
-    if (type == 'K') next_.link = UpToZero(AsText(bytes));
-    if (type == 'x' && !ParsePax(AsText(bytes), next_))
+    std::string text(body.size, '\0');
+    ABSL_ASSIGN_OR_RETURN(const int64_t read,
+                          archive_.Read(text.data(), body.size));
+    ABSL_RETURN_IF_ERROR(MovePast(body, read));
+    if (type == 'L') next_.name = UpToZero(text);
+    if (type == 'K') next_.link = UpToZero(text);
+    if (type == 'x' && !ParsePax(text, next_))
       return Error("corrupt pax header at offset ", body.offset);
     return absl::OkStatus();
   }
@@ -195,7 +212,8 @@ class Indexer {
     return absl::OkStatus();
   }
 
-  const InputFile& archive_;
+  ByteStream& archive_;
+  const Visit visit_;
   int64_t offset_ = 0;
   Extension next_;
   std::vector<TarMember> members_;
@@ -206,7 +224,38 @@ class Indexer {
 }  // namespace
 
 absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive) {
-  return Indexer(archive).Run();
+  return Indexer(*StreamOf(archive), [](const TarMember&) { return 0; }).Run();
+}
+
+absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
+                                                  MemberFilter wanted,
+                                                  int64_t limit) {
+  std::map<int64_t, Tensor> kept;  // By offset, which hard links share.
+  const auto keep = [&](const TarMember& member) -> absl::StatusOr<int64_t> {
+    if (member.size > limit - member.offset)
+      return PastInflatedLimit(archive.name(), limit);
+    if (!wanted(member.name)) return 0;
+    absl::StatusOr<Tensor> bytes = AllocateBytes(member.size);
+    if (!bytes.ok()) return WithContext(bytes.status(), archive.name());
+    kept[member.offset] = *bytes;
+    return archive.Read(reinterpret_cast<char*>(bytes->mutable_data()),
+                        member.size);
+  };
+  ABSL_ASSIGN_OR_RETURN(const std::vector<TarMember> members,
+                        Indexer(archive, keep).Run());
+  std::vector<InputFile> files;
+  for (const TarMember& member : members) {
+    if (!wanted(member.name)) continue;
+    const auto bytes = kept.find(member.offset);
+    if (bytes == kept.end()) {
+      return DataLoss(
+          archive.name(), ": member ", Quoted(member.name),
+          " is a link to a file of another name; unpack the archive first");
+    }
+    files.emplace_back(absl::StrCat(archive.name(), "/", member.name),
+                       bytes->second);
+  }
+  return files;
 }
 
 }  // namespace headrace

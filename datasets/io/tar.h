@@ -7,9 +7,12 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "headrace/datasets/io/file.h"
+#include "headrace/datasets/io/stream.h"
 
 namespace headrace {
 
@@ -27,6 +30,17 @@ struct TarMember {
 // end to end count as one. Fails on a corrupt header, a sparse file, and an
 // archive that stops before its end mark.
 absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive);
+
+// Takes a member's name.
+using MemberFilter = absl::FunctionRef<bool(std::string_view)>;
+
+// The `wanted` ones of those files, named "ARCHIVE/MEMBER" and each in memory
+// of its own, from an archive that can be read only in order. A member that
+// ends past `limit`, the most that the stream may inflate to, is refused
+// unread.
+absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
+                                                  MemberFilter wanted,
+                                                  int64_t limit);
 
 }  // namespace headrace
 

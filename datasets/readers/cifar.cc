@@ -95,9 +95,7 @@ absl::StatusOr<Batch> ParseRecords(const Tensor& bytes, const Format& format) {
       bytes.View({count}, {record}, format.label_offset)};
 }
 
-// A batch that is `kept` must not hold its archive alive.
-absl::StatusOr<Batch> ReadBatch(const StoredFile& file, const Format& format,
-                                bool kept) {
+absl::StatusOr<Batch> ReadBatch(const StoredFile& file, const Format& format) {
   ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head());
   // Pixels can look like anything, so for records only the label is telling.
   constexpr uint8_t kFirstLabels = 20;
@@ -108,8 +106,7 @@ absl::StatusOr<Batch> ReadBatch(const StoredFile& file, const Format& format,
       (!is_records || Sniff(head).content == Content::kWebPage))
     return WrongContent(file.name(), "a CIFAR batch", head);
   ABSL_ASSIGN_OR_RETURN(const InputFile content, file.Open());
-  ABSL_ASSIGN_OR_RETURN(const Tensor bytes,
-                        kept ? content.Detach() : content.ReadAll());
+  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, content.ReadAll());
   absl::StatusOr<Batch> batch = IsPickle(head) ? ParsePickled(bytes, format)
                                                : ParseRecords(bytes, format);
   if (!batch.ok()) return WithContext(batch.status(), file.name());
@@ -141,17 +138,16 @@ absl::StatusOr<Batch> Join(std::vector<Batch> batches) {
                std::move(labels)};
 }
 
-absl::StatusOr<DatasetPtr> ReadBatches(const FoundFiles& found,
-                                       const Format& format, DatasetInfo info) {
+absl::StatusOr<DatasetPtr> ReadBatches(FoundFiles found, const Format& format,
+                                       DatasetInfo info) {
   std::vector<Batch> batches;
   for (const StoredFile& file : found.needed) {
-    ABSL_ASSIGN_OR_RETURN(
-        batches.emplace_back(),
-        ReadBatch(file, format, /*kept=*/found.needed.size() == 1));
+    ABSL_ASSIGN_OR_RETURN(batches.emplace_back(), ReadBatch(file, format));
   }
-  ABSL_ASSIGN_OR_RETURN(Batch all, Join(std::move(batches)));
   info.details = {{found.needed.size() == 1 ? "file" : "first file",
                    found.needed[0].name()}};
+  found = {};  // The files of a compressed tar hold the batches' memory too.
+  ABSL_ASSIGN_OR_RETURN(Batch all, Join(std::move(batches)));
   return MakeArrayDataset(std::move(all.images), std::move(all.labels),
                           std::move(info));
 }
@@ -160,13 +156,13 @@ absl::StatusOr<DatasetPtr> ReadBatches(const FoundFiles& found,
 FileQuery Query(std::string_view kind, Split split,
                 const std::vector<std::string>& train, const std::string& test,
                 std::vector<std::string> extras) {
-  FileQuery query{kind, {}, std::move(extras)};
+  FileQuery query{.kind = kind, .extras = std::move(extras)};
   for (const char* suffix : {".bin", ""}) {
     std::vector<std::string> wanted = train, other = {test + suffix};
     for (std::string& name : wanted) name += suffix;
     if (split == Split::kTest) std::swap(wanted, other);
     query.layouts.push_back(std::move(wanted));
-    query.extras.insert(query.extras.end(), other.begin(), other.end());
+    query.siblings.insert(query.siblings.end(), other.begin(), other.end());
   }
   return query;
 }
@@ -180,7 +176,7 @@ absl::StatusOr<std::vector<std::string>> ReadClasses(const FoundFiles& found,
   if (file == found.by_key.end()) return NumberedClasses(count);
   const std::string& name = file->second.name();
   ABSL_ASSIGN_OR_RETURN(const InputFile content,
-                        file->second.Open(/*stated_size=*/1 << 20));
+                        file->second.Open(/*stated_size=*/4096));
   ABSL_ASSIGN_OR_RETURN(const Tensor bytes, content.ReadAll());
 
   std::vector<std::string> classes;
@@ -215,13 +211,13 @@ absl::StatusOr<DatasetPtr> OpenCifar10(const std::string& path,
                                        const Cifar10Options& options) {
   const Split split = ChooseSplit(options.mode, path);
   ABSL_ASSIGN_OR_RETURN(
-      const FoundFiles found,
+      FoundFiles found,
       FindFiles(path,
                 Query("cifar10", split,
                       {"data_batch_1", "data_batch_2", "data_batch_3",
                        "data_batch_4", "data_batch_5"},
                       "test_batch", {"batches.meta", "batches.meta.txt"})));
-  return ReadBatches(found, {"labels", 1, 0, 10},
+  return ReadBatches(std::move(found), {"labels", 1, 0, 10},
                      InfoOf("cifar10", split, options.dtype,
                             {"airplane", "automobile", "bird", "cat", "deer",
                              "dog", "frog", "horse", "ship", "truck"}));
@@ -231,7 +227,7 @@ absl::StatusOr<DatasetPtr> OpenCifar100(const std::string& path,
                                         const Cifar100Options& options) {
   const Split split = ChooseSplit(options.mode, path);
   ABSL_ASSIGN_OR_RETURN(
-      const FoundFiles found,
+      FoundFiles found,
       FindFiles(path, Query("cifar100", split, {"train"}, "test",
                             {"meta", "fine_label_names.txt",
                              "coarse_label_names.txt"})));
@@ -243,7 +239,7 @@ absl::StatusOr<DatasetPtr> OpenCifar100(const std::string& path,
       ReadClasses(found, absl::StrCat(NameOf(options.labels), "_label_names"),
                   format.classes));
   return ReadBatches(
-      found, format,
+      std::move(found), format,
       InfoOf("cifar100", split, options.dtype, std::move(classes)));
 }
 

@@ -49,7 +49,11 @@ TEST(Cifar, ReadsBatchesInOrderPackedOrNot) {
           write(Little(number, 1), CifarPixels(1, (number - 1) * 3072)));
     }
     for (const Members& stored :
-         {files, {{"x.tar", Tar(files)}}, {{"x.zip", Zip(files)}}}) {
+         {files,
+          {{"x.tar", Tar(files)}},
+          {{"x.zip", Zip(files)}},
+          {{"x.tgz", Gzip(Tar(files))}},
+          {{"x.zip", Zip({{"y.tgz", Gzip(Tar(files))}, {"readme", ""}})}}}) {
       const DatasetPtr dataset = Must(OpenCifar10(FolderOf(stored)));
       EXPECT_TRUE(SampleBytes(*dataset) == CifarPixels(5));
       EXPECT_EQ(Labels(*dataset), (std::vector<double>{1, 2, 3, 4, 5}));

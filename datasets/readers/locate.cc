@@ -38,6 +38,8 @@ class Search {
     for (const auto& layout : query.layouts) {
       for (const std::string& name : layout) keys_.insert(NameKey(name));
     }
+    keys_to_read_ = keys_;
+    for (const std::string& name : query.siblings) keys_.insert(NameKey(name));
   }
 
   absl::StatusOr<FoundFiles> Run() {
@@ -117,7 +119,12 @@ class Search {
   }
 
   absl::Status AddMembers(const StoredFile& archive) {
-    ABSL_ASSIGN_OR_RETURN(std::vector<StoredFile> members, archive.Members());
+    const auto wanted = [&](std::string_view name) {
+      name.remove_prefix(name.rfind('/') + 1);
+      return keys_to_read_.contains(NameKey(name)) || HasArchiveName(name);
+    };
+    ABSL_ASSIGN_OR_RETURN(std::vector<StoredFile> members,
+                          archive.Members(wanted));
     for (StoredFile& member : members) Add(std::move(member));
     return absl::OkStatus();
   }
@@ -207,8 +214,16 @@ class Search {
               absl::StrCat(folder, " lacks ", absl::StrJoin(lacking, ", ")));
       }
     }
-    return archive_failure_.ok() ? Missing("its files are not there")
-                                 : archive_failure_;
+    ABSL_RETURN_IF_ERROR(archive_failure_);
+    for (const auto& [folder, shelf] : shelves_) {
+      for (const std::string& name : query_.siblings) {
+        if (const auto file = shelf.find(NameKey(name)); file != shelf.end())
+          return Missing(
+              absl::StrCat("its files are not there, but ", file->second.name(),
+                           " is, of another split; mode chooses the split"));
+      }
+    }
+    return Missing("its files are not there");
   }
 
   absl::Status Missing(std::string_view cause) const {
@@ -227,7 +242,7 @@ class Search {
   const std::string path_;
   std::string root_;
   const FileQuery& query_;
-  std::set<std::string> keys_;
+  std::set<std::string> keys_, keys_to_read_;
   std::map<std::string, Shelf> shelves_;
   std::vector<StoredFile> archives_;
   absl::Status archive_failure_;

@@ -31,8 +31,9 @@ struct FileQuery {
   std::string_view kind;
   // Sets of official names, any one of which makes the dataset. Best first.
   std::vector<std::vector<std::string>> layouts;
-  // Taken too if they are there. `path` may also name one of these.
-  std::vector<std::string> extras;
+  // The dataset's other files, which `path` may also name.
+  std::vector<std::string> siblings;
+  std::vector<std::string> extras;  // Taken too if they are there.
 };
 
 struct FoundFiles {

@@ -146,7 +146,7 @@ absl::StatusOr<DatasetPtr> OpenEmnist(const std::string& path,
       query.layouts.push_back(Layout(EmnistPrefix(name, split)));
     for (const Split any : {Split::kTrain, Split::kTest})
       std::ranges::move(Layout(EmnistPrefix(name, any)),
-                        std::back_inserter(query.extras));
+                        std::back_inserter(query.siblings));
   }
   ABSL_ASSIGN_OR_RETURN(const FoundFiles found, FindFiles(path, query));
 

@@ -1,5 +1,6 @@
 #include "headrace/datasets/readers/source.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <system_error>
@@ -25,6 +26,14 @@ std::vector<Reader> BuiltInReaders() {
       ImageFolderReader(),  TarShardsReader(), CsvReader(),
       UciHousingReader(),
   };
+}
+
+bool TakesAll(const Reader& reader, const Args& args) {
+  const std::vector<ParamDoc> params = reader.describe_params();
+  return std::ranges::all_of(args, [&](const auto& arg) {
+    return std::ranges::find(params, arg.first, &ParamDoc::name) !=
+           params.end();
+  });
 }
 
 bool Exists(std::string_view path) {
@@ -71,7 +80,10 @@ absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
                                       const Args& args) {
   ABSL_ASSIGN_OR_RETURN(const Recognized found, Resolve(std::string(source)));
   ABSL_ASSIGN_OR_RETURN(const Reader* reader, Readers().Find(found.kind));
-  return reader->open(found.path, args);
+  absl::StatusOr<DatasetPtr> dataset = reader->open(found.path, args);
+  if (dataset.ok() || TakesAll(*reader, args)) return dataset;
+  // The user may not know which reader was chosen.
+  return WithContext(dataset.status(), reader->name);
 }
 
 }  // namespace headrace

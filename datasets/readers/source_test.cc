@@ -67,6 +67,14 @@ TEST(OpenSource, ListsTheReadingsThatFit) {
   EXPECT_ERROR(OpenSource("absent.csv"), kNotFound, "absent.csv");
 }
 
+TEST(OpenSource, ExplainsAModeThatDoesNotFit) {
+  EXPECT_ERROR(OpenSource(FolderOf(Idxs("")).string(), {{"mode", "test"}}),
+               kNotFound, "train-images-idx3-ubyte is, of another split");
+  EXPECT_ERROR(OpenSource(FolderOf({{"cat/1.ppm", kPixel}}).string(),
+                          {{"mode", "test"}}),
+               kInvalidArgument, "folder: ", "'mode'");
+}
+
 TEST(OpenSource, AKnownNameMeansTheCache) {
   const std::filesystem::path cache = FolderOf(Idxs("kmnist/")),
                               before = std::filesystem::current_path();

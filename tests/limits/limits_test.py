@@ -42,6 +42,12 @@ def zip_that_claims(size):
     return content[:at] + struct.pack("<I", size) + content[at + 4 :]
 
 
+def tar_header(size):
+    member = tarfile.TarInfo("data_batch_1")
+    member.size = size
+    return member.tobuf()
+
+
 def png_that_claims(side):
     header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
     return (
@@ -58,6 +64,7 @@ CASES = {
     "element count": ("mnist", IMAGES, lambda: idx(*[2**32 - 1] * 3), "no file can hold"),
     "more than claimed": ("mnist", IMAGES, lambda: bomb(idx(1, 28, 28)), "far more"),
     "inflated size": ("mnist", IMAGES, lambda: bomb(idx(2**22, 32, 32)), "MAX_INFLATED_BYTES"),
+    "inflated tar": ("cifar10", "t.tgz", lambda: bomb(tar_header(4096 * MIB)), "INFLATED_BYTES"),
     "inflated twice": (
         "cifar10",
         "test_batch",
@@ -74,13 +81,12 @@ CASES = {
     "name": ("csv", "t.csv", lambda: b"x" * MIB + b",y\n1,2\n", "limit of 65536"),
     "pickle depth": ("cifar10", "test_batch", lambda: b"\x80\2" + b"(" * MIB, "limit of 64"),
     "pickle objects": ("cifar10", "test_batch", lambda: b"\x80\2" + b"N" * 20 * MIB, "objects"),
+    "pickle texts": ("cifar10", "test_batch", lambda: b"\x80\2" + b"Vx\n" * 4 * MIB, "texts"),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, case):
-    if case == "inflated twice":  # One case at the default limit is slow enough.
-        monkeypatch.setenv("HEADRACE_MAX_INFLATED_BYTES", str(64 * MIB))
+def test_a_file_past_a_limit_is_refused(tmp_path, case):
     kind, name, content, cause = CASES[case]
     path = tmp_path / name
     path.parent.mkdir(exist_ok=True)

@@ -72,7 +72,7 @@ absl::StatusOr<Tensor> ReadIdx(const StoredFile& file) {
                     Describe(header.dtype, header.shape), ", which is ",
                     header.data_size, " bytes, but it holds ", held);
   }
-  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, content.Detach());
+  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, content.ReadAll());
   const int width = SizeOf(header.dtype);
   if (width == 1 && bytes.is_writable()) {
     return Tensor::Wrap(bytes.mutable_data() + header.size, header.dtype,
