@@ -162,7 +162,6 @@ absl::StatusOr<StreamPtr> OpenZipMember(const InputFile& archive,
   }
   ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(archive.size()));
   if (member.size > limit) return PastInflatedLimit(name, limit);
-
   if (member.size / kDeflatesBestRatio > member.packed_size)
     return Corrupt(archive);
 

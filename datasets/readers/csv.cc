@@ -158,7 +158,7 @@ class TableReader {
 
   absl::Status Fit() {
     // Less than twice the result, which is not yet built.
-    constexpr double kSpare = 1.75;
+    constexpr double kSpare = 1.5;
     const double fraction = options_.test_fraction;
     const double share = options_.mode == Split::kTest && fraction < 0.5
                              ? fraction / (1 - fraction)
