@@ -1,4 +1,30 @@
 load("//tools/build_defs:cc.bzl", "headrace_library")
+load(":operator_list.bzl", "operator_list")
+
+operator_list(
+    name = "built_in",
+    packages = {
+        "cast": ["Cast"],
+        "normalize": ["Normalize"],
+        "pad": ["Pad"],
+        "percentile": [
+            "Median",
+            "NanMedian",
+            "NanPercentile",
+            "NanQuantile",
+            "Percentile",
+            "Quantile",
+        ],
+        "reshape": [
+            "Flatten",
+            "Reshape",
+            "Squeeze",
+            "Unsqueeze",
+        ],
+        "resize": ["Resize"],
+        "transpose": ["Transpose"],
+    },
+)
 
 headrace_library(
     name = "registry",
@@ -6,14 +32,8 @@ headrace_library(
     hdrs = ["registry.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":built_in",
         "//core:operator",
         "//core:registry",
-        "//kernels/cast",
-        "//kernels/normalize",
-        "//kernels/pad",
-        "//kernels/percentile",
-        "//kernels/reshape",
-        "//kernels/resize",
-        "//kernels/transpose",
     ],
 )
