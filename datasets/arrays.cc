@@ -56,20 +56,16 @@ class ArrayDataset final : public Dataset {
     });
   }
 
-  void Prefetch(int64_t index) const override {
-    const std::byte* sample = data_.data() + index * data_.strides()[0];
-    for (int64_t at = 0; at < prefetch_bytes_; at += 64)
-      __builtin_prefetch(sample + at);
-    // A sample that does not start a cache line reaches into one more.
-    if (prefetch_bytes_ > 0) __builtin_prefetch(sample + prefetch_bytes_ - 1);
+  absl::Span<const std::byte> Prefetch(int64_t index) const override {
     __builtin_prefetch(labels_.data() + index * labels_.strides()[0]);
+    return {data_.data() + index * data_.strides()[0], prefetch_bytes_};
   }
 
  private:
   const Tensor data_;
   const Tensor labels_;
   const SampleView first_;
-  int64_t prefetch_bytes_ = 0;
+  size_t prefetch_bytes_ = 0;
 };
 
 absl::Status CheckLabels(const Dataset& dataset, DType stored) {

@@ -131,8 +131,11 @@ class Dataset {
     return Tensor();
   }
 
-  // A hint that Read(index) comes soon, for the CPU's cache.
-  virtual void Prefetch(int64_t /*index*/) const {}
+  // A hint that Read(index) comes soon. It may return a few kilobytes that Read
+  // will show, which a loader brings into the CPU's cache while it works.
+  virtual absl::Span<const std::byte> Prefetch(int64_t /*index*/) const {
+    return {};
+  }
 
   // For messages: a file's path, or by default "sample 7".
   virtual std::string SampleName(int64_t index) const;

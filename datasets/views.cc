@@ -27,9 +27,9 @@ class View : public Dataset {
     const Place place = Find(index);
     return place.dataset.Fetch(place.index);
   }
-  void Prefetch(int64_t index) const final {
+  absl::Span<const std::byte> Prefetch(int64_t index) const final {
     const Place place = Find(index);
-    place.dataset.Prefetch(place.index);
+    return place.dataset.Prefetch(place.index);
   }
   std::string SampleName(int64_t index) const final {
     const Place place = Find(index);

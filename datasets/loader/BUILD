@@ -55,7 +55,7 @@ headrace_library(
         ":types",
         "//core:stopwatch",
         "//datasets/transforms:transform",
-        "//kernels/normalize:fused_pass",
+        "//kernels/simd:memory",
     ],
 )
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "headrace/core/stopwatch.h"
-#include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/simd/memory.h"
 
 namespace headrace::internal {
 namespace {
@@ -91,6 +91,7 @@ absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) const {
 
 absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
                                   const absl::StatusOr<Tensor>* fetched,
+                                  absl::Span<const std::byte> upcoming,
                                   double* read_seconds) {
   if (fetched != nullptr && !fetched->ok()) return fetched->status();
   const Dataset& dataset = *recipe_.dataset;
@@ -127,7 +128,7 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
 
   if (*spec == spec_) {
     status = canvas.WriteTo(batch_.data.mutable_data() + row * sample_bytes_,
-                            IsWorthStreaming(rows_ * sample_bytes_));
+                            IsWorthStreaming(rows_ * sample_bytes_), upcoming);
   } else if (status = canvas.Decode(); status.ok()) {
     // Decoded all the same, so that a bad file fails whichever sample came
     // first.
@@ -164,7 +165,7 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
   for (int64_t i = 0; i < tries; ++i) {
     if (substitutes[i] == index) continue;
     const absl::Status result = Guarded([&] {
-      return Render(row, {substitutes[i], position + 1}, canvas, nullptr,
+      return Render(row, {substitutes[i], position + 1}, canvas, nullptr, {},
                     nullptr);
     });
     if (result.ok()) return;
@@ -183,7 +184,6 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
   // the clock costs a tenth of a small sample, so one read stands for its
   // group.
   constexpr int64_t kGroup = 64;
-  constexpr int64_t kAhead = 2;
   Draw draws[kGroup];
   const absl::Span<bool> valid = batch_.valid.mutable_values<bool>();
   for (int64_t first = begin; first < end; first += kGroup) {
@@ -194,9 +194,10 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
     for (int64_t i = 0; i < count; ++i) {
       const int64_t row = first + i;
       absl::Status status = Guarded([&] {
-        if (i + kAhead < count)
-          recipe_.dataset->Prefetch(draws[i + kAhead].index);
-        return Render(row, draws[i], canvas, fetched,
+        absl::Span<const std::byte> upcoming;
+        if (i + 1 < count)
+          upcoming = recipe_.dataset->Prefetch(draws[i + 1].index);
+        return Render(row, draws[i], canvas, fetched, upcoming,
                       i == count / 2 ? &one_read : nullptr);
       });
       valid[row] =

@@ -69,6 +69,7 @@ class BatchBuilder {
                 const absl::StatusOr<Tensor>* fetched, double& read_seconds);
   absl::Status Render(int64_t row, Draw draw, Canvas& canvas,
                       const absl::StatusOr<Tensor>* fetched,
+                      absl::Span<const std::byte> upcoming,
                       double* read_seconds);
   absl::Status AllocateData(const SampleSpec& spec);
   void Recover(int64_t row, int64_t index, absl::Status status, Canvas& canvas);

@@ -411,12 +411,11 @@ const ValueKernel& Canvas::FindKernel() {
   return *kernels_.emplace(kernels_.begin(), values_);
 }
 
-absl::Status Canvas::Write(std::byte* out, bool channels_last, bool stream) {
+absl::Status Canvas::Write(const PassOutput& out) {
   const absl::StatusOr<StridedImage> image = SourceImage();
   if (!image.ok()) return image.status();
   if (kernel_ == nullptr) kernel_ = &FindKernel();
-  RunFusedPass(*image, window_, *kernel_,
-               {.data = out, .channels_last = channels_last, .stream = stream});
+  RunFusedPass(*image, window_, *kernel_, out);
   return absl::OkStatus();
 }
 
@@ -425,7 +424,7 @@ absl::Status Canvas::Flush() {
   std::byte* data = nullptr;
   if (has_pixels_) {
     ABSL_ASSIGN_OR_RETURN(data, scratch().Allocate(spec_.byte_size()));
-    ABSL_RETURN_IF_ERROR(Write(data, false, false));
+    ABSL_RETURN_IF_ERROR(Write({.data = data}));
   }
   return Replace(SampleView::RowMajor(spec_, data));
 }
@@ -479,8 +478,12 @@ absl::StatusOr<SampleSpec> Canvas::Finish(bool channels_last) {
              : spec_;
 }
 
-absl::Status Canvas::WriteTo(std::byte* out, bool stream) {
-  return Write(out, channels_last_, stream);
+absl::Status Canvas::WriteTo(std::byte* out, bool stream,
+                             absl::Span<const std::byte> upcoming) {
+  return Write({.data = out,
+                .channels_last = channels_last_,
+                .stream = stream,
+                .upcoming = upcoming});
 }
 
 }  // namespace headrace

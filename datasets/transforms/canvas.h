@@ -19,6 +19,8 @@
 
 namespace headrace {
 
+struct PassOutput;
+
 struct Margins {
   int64_t left = 0, top = 0, right = 0, bottom = 0;
 };
@@ -131,7 +133,10 @@ class Canvas {
   // After the last step: the cast, and the layout. Returns what WriteTo()
   // writes.
   absl::StatusOr<SampleSpec> Finish(bool channels_last = false);
-  absl::Status WriteTo(std::byte* out, bool stream = false);
+
+  // `stream` writes past the CPU's cache, and `upcoming` is brought into it.
+  absl::Status WriteTo(std::byte* out, bool stream = false,
+                       absl::Span<const std::byte> upcoming = {});
 
   // Decodes now, if that is still to do, so that WriteTo() meets no bad file.
   absl::Status Decode() { return SourceImage().status(); }
@@ -148,7 +153,7 @@ class Canvas {
   absl::StatusOr<StridedImage> SourceImage();
   absl::Status RunResize();
   const ValueKernel& FindKernel();
-  absl::Status Write(std::byte* out, bool channels_last, bool stream);
+  absl::Status Write(const PassOutput& out);
   absl::Status Flush();
   absl::Status StartComputing(DType work);
 

@@ -11,6 +11,7 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//core:threads",
+        "//kernels/simd:memory",
         "//kernels/simd:target",
     ],
 )
@@ -19,6 +20,7 @@ headrace_simd_library(
     name = "normalize_rows",
     src = "normalize_rows.cc",
     hdrs = ["normalize_rows.h"],
+    deps = ["//kernels/simd:memory"],
 )
 
 headrace_library(
@@ -38,6 +40,7 @@ headrace_library(
         "//core:tensor",
         "//kernels/cast:elements",
         "//kernels/crop",
+        "//kernels/simd:memory",
         "//kernels/transpose:copy",
     ],
 )
@@ -52,6 +55,7 @@ headrace_test(
         "//core:random",
         "//core:threads",
         "//kernels/cast",
+        "//kernels/simd:memory",
         "//tests/reference:image",
         "//tests/support:simd_test",
         "//tests/support:tensors",

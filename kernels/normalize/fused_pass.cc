@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "headrace/core/tensor.h"
+#include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {
@@ -25,7 +26,7 @@ class Tile {
 
 void RunByTiles(const StridedImage& image, const Window& window,
                 const ValueKernel& values, const PassOutput& out,
-                int64_t out_plane) {
+                int64_t out_plane, internal::Upcoming& upcoming) {
   const int64_t out_size = SizeOf(values.map().out);
   const int64_t in_pixel = image.channels * image.element_size;
   const int64_t out_pixel = image.channels * out_size;
@@ -52,7 +53,7 @@ void RunByTiles(const StridedImage& image, const Window& window,
                             : out.data + channel * out_plane + first * out_size;
         values.Run(channel,
                    gathered.data() + channel * count * image.element_size, to,
-                   count, out.stream && !out.channels_last);
+                   count, out.stream && !out.channels_last, upcoming);
       }
       if (out.channels_last) {
         const Tensor planes =
@@ -76,6 +77,7 @@ void RunFusedPass(const StridedImage& image, const Window& window,
       SizeOf(values.map().out);
   PassOutput to = out;
   to.channels_last &= image.channels > 1;
+  internal::Upcoming upcoming(out.upcoming);
 
   const bool rows_adjoin =
       window.height == 1 ||
@@ -89,18 +91,20 @@ void RunFusedPass(const StridedImage& image, const Window& window,
     if (image.column_stride == image.element_size && !to.channels_last) {
       for (int64_t channel = 0; channel < image.channels; ++channel) {
         values.Run(channel, row.data + channel * row.channel_stride,
-                   to.data + channel * out_plane, count, to.stream);
+                   to.data + channel * out_plane, count, to.stream, upcoming);
       }
     } else {
-      RunByTiles(row, {.height = 1, .width = count}, values, to, out_plane);
+      RunByTiles(row, {.height = 1, .width = count}, values, to, out_plane,
+                 upcoming);
     }
   } else if (values.map().is_identity() && !to.channels_last &&
              to.plane_rows == 0) {
     CropImage(image, window, to.data);
   } else {
-    RunByTiles(image, window, values, to, out_plane);
+    RunByTiles(image, window, values, to, out_plane, upcoming);
   }
-  if (to.stream) ValueKernel::FinishStreaming();
+  upcoming.FetchRest();
+  if (to.stream) internal::FinishStreaming();
 }
 
 }  // namespace headrace

@@ -9,15 +9,14 @@
 
 namespace headrace {
 
-// Whether a result this large has left the CPU's cache before anyone reads it.
-inline bool IsWorthStreaming(int64_t bytes) { return bytes >= 16 << 20; }
-
 struct PassOutput {
   std::byte* data = nullptr;
   bool channels_last = false;  // [H,W,C], not [C,H,W].
   bool stream = false;         // Write past the CPU's cache.
   // Rows of each output plane, if the window is only a band of them.
   int64_t plane_rows = 0;
+  // What the caller reads next, to be brought into the cache meanwhile.
+  absl::Span<const std::byte> upcoming;
 };
 
 // Crop, pad, flip, layout, scaling and cast in one pass over memory: tiles of

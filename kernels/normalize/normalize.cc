@@ -5,6 +5,7 @@
 
 #include "headrace/core/threads.h"
 #include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
@@ -96,7 +97,7 @@ void Run(const Plan& plan, const Tensor& out) {
                       image, band, values,
                       {.data = out.mutable_data() + row / height * image_bytes +
                                band.top * row_bytes,
-                       .stream = IsWorthStreaming(out.byte_size()),
+                       .stream = internal::IsWorthStreaming(out.byte_size()),
                        .plane_rows = height});
                   row += band.height;
                 }

@@ -4,7 +4,6 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/normalize/normalize_rows.cc"
-#include "hwy/cache_control.h"
 #include "hwy/foreach_target.h"
 #include "hwy/highway.h"
 
@@ -14,12 +13,17 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// The main loop takes as many elements as a cache line has bytes.
+template <class T>
+using Tag = hn::CappedTag<T, kCacheLine / 4>;
+
 // Writes `map(x)` for each element. Memory is touched as bytes, so that it may
 // be misaligned.
 template <class In, class Out, class Map>
 HWY_INLINE void MapRow(const std::byte* in_bytes, std::byte* out_bytes,
-                       size_t count, bool stream, const Map& map) {
-  const hn::ScalableTag<Out> d;
+                       size_t count, bool stream, Upcoming& upcoming,
+                       const Map& map) {
+  const Tag<Out> d;
   const hn::Rebind<In, decltype(d)> d_in;
   const hn::Repartition<uint8_t, decltype(d)> out_tag;
   const hn::Repartition<uint8_t, decltype(d_in)> in_tag;
@@ -47,31 +51,41 @@ HWY_INLINE void MapRow(const std::byte* in_bytes, std::byte* out_bytes,
     for (; at + lanes <= count; at += lanes)
       hn::Stream(whole(at), out_tag, out + at * sizeof(Out));
   }
-  for (; at + 2 * lanes <= count; at += 2 * lanes) {
-    const auto first = whole(at);
-    const auto second = whole(at + lanes);
-    hn::StoreU(first, out_tag, out + at * sizeof(Out));
-    hn::StoreU(second, out_tag, out + (at + lanes) * sizeof(Out));
+  // The CPU's own prefetcher starts anew on each page.
+  constexpr int64_t kPage = 4096;
+  Upcoming later = upcoming;  // In registers.
+  for (; at + kCacheLine <= count; at += kCacheLine) {
+    later.FetchLine();
+    HWY_UNROLL(8)
+    for (size_t line = 0; line < sizeof(Out); ++line)
+      PrefetchAt(out + at * sizeof(Out), kPage + line * kCacheLine);
+    HWY_UNROLL(4)
+    for (size_t step = 0; step < kCacheLine; step += 2 * lanes) {
+      const size_t i = at + step;
+      const auto first = whole(i);
+      const auto second = whole(i + lanes);
+      hn::StoreU(first, out_tag, out + i * sizeof(Out));
+      hn::StoreU(second, out_tag, out + (i + lanes) * sizeof(Out));
+    }
   }
-  if (at + lanes <= count) {
+  upcoming = later;
+  for (; at + lanes <= count; at += lanes)
     hn::StoreU(whole(at), out_tag, out + at * sizeof(Out));
-    at += lanes;
-  }
   if (at < count) part(at, count - at);
 }
 
 template <class In, class T, class Widen>
 HWY_INLINE void Divide(const Formula<T>& formula, const std::byte* in,
                        std::byte* out, size_t count, bool stream,
-                       const Widen& widen) {
-  const hn::ScalableTag<T> d;
+                       Upcoming& upcoming, const Widen& widen) {
+  const Tag<T> d;
   const auto multiplier = hn::Set(d, formula.multiplier);
   const auto divisor = hn::Set(d, formula.divisor);
   const auto mean = hn::Set(d, formula.mean);
   const auto deviation = hn::Set(d, formula.std);
   const bool scales = formula.divisor != 1;
   const bool spreads = formula.std != 1;
-  MapRow<In, T>(in, out, count, stream, [&](auto input) HWY_ATTR {
+  MapRow<In, T>(in, out, count, stream, upcoming, [&](auto input) HWY_ATTR {
     auto x = hn::Mul(widen(input), multiplier);
     if (scales) x = hn::Div(x, divisor);
     x = hn::Sub(x, mean);
@@ -81,36 +95,41 @@ HWY_INLINE void Divide(const Formula<T>& formula, const std::byte* in,
 
 void Floats(const Formula<float>& formula, const std::byte* in, std::byte* out,
             int64_t count) {
-  Divide<float>(formula, in, out, count, false,
+  Upcoming none;
+  Divide<float>(formula, in, out, count, false, none,
                 [](auto x) HWY_ATTR { return x; });
 }
 
 void Doubles(const Formula<double>& formula, const std::byte* in,
              std::byte* out, int64_t count) {
-  Divide<double>(formula, in, out, count, false,
+  Upcoming none;
+  Divide<double>(formula, in, out, count, false, none,
                  [](auto x) HWY_ATTR { return x; });
 }
 
 void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
-           int64_t count, bool stream) {
-  const hn::ScalableTag<float> d;
+           int64_t count, bool stream, Upcoming& upcoming) {
+  const Tag<float> d;
   const auto widen = [d](auto bytes) HWY_ATTR {
     return hn::ConvertTo(
         d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), bytes));
   };
   if (!HWY_NATIVE_FMA || !formula.verified)
-    return Divide<uint8_t>(formula.exact, in, out, count, stream, widen);
+    return Divide<uint8_t>(formula.exact, in, out, count, stream, upcoming,
+                           widen);
 
   const auto high = hn::Set(d, formula.scale_high);
   const auto low = hn::Set(d, formula.scale_low);
   const auto mean = hn::Set(d, formula.exact.mean);
   const auto inverse_high = hn::Set(d, formula.inverse_high);
   const auto inverse_low = hn::Set(d, formula.inverse_low);
-  MapRow<uint8_t, float>(in, out, count, stream, [&](auto bytes) HWY_ATTR {
-    const auto x = widen(bytes);
-    const auto centred = hn::Sub(hn::MulAdd(x, high, hn::Mul(x, low)), mean);
-    return hn::MulAdd(centred, inverse_high, hn::Mul(centred, inverse_low));
-  });
+  MapRow<uint8_t, float>(
+      in, out, count, stream, upcoming, [&](auto bytes) HWY_ATTR {
+        const auto x = widen(bytes);
+        const auto centred =
+            hn::Sub(hn::MulAdd(x, high, hn::Mul(x, low)), mean);
+        return hn::MulAdd(centred, inverse_high, hn::Mul(centred, inverse_low));
+      });
 }
 
 }  // namespace
@@ -135,11 +154,10 @@ void NormalizeRow(const Formula<double>& formula, const std::byte* in,
 }
 
 void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
-                      std::byte* out, int64_t count, bool stream) {
-  HEADRACE_DISPATCH(Bytes)(formula, in, out, count, stream);
+                      std::byte* out, int64_t count, bool stream,
+                      Upcoming& upcoming) {
+  HEADRACE_DISPATCH(Bytes)(formula, in, out, count, stream, upcoming);
 }
-
-void FinishStreaming() { hwy::FlushStream(); }
 
 }  // namespace headrace::internal
 #endif

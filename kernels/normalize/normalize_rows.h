@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "headrace/kernels/simd/memory.h"
+
 namespace headrace::internal {
 
 // (x * multiplier / divisor - mean) / std, rounded after each operation.
@@ -30,11 +32,11 @@ void NormalizeRow(const Formula<float>& formula, const std::byte* in,
 void NormalizeRow(const Formula<double>& formula, const std::byte* in,
                   std::byte* out, int64_t count);
 
-// uint8 to float32. `stream` writes past the CPU's cache; FinishStreaming()
-// must then come before another thread reads the result.
+// uint8 to float32. `stream` writes past the CPU's cache. It also fetches up to
+// `count` bytes of `upcoming`.
 void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
-                      std::byte* out, int64_t count, bool stream);
-void FinishStreaming();
+                      std::byte* out, int64_t count, bool stream,
+                      Upcoming& upcoming);
 
 }  // namespace headrace::internal
 

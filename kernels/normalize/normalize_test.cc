@@ -8,6 +8,7 @@
 #include "headrace/core/threads.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/simd/memory.h"
 #include "headrace/tests/reference/image.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
@@ -36,13 +37,14 @@ TEST_P(NormalizeTest, EveryByteHasTheBitsOfRealDivision) {
     const double divisor = trial % 3 == 0   ? 1
                            : trial % 3 == 1 ? 255
                                             : random.Uniform(1, 300);
+    internal::Upcoming none;
     ValueKernel({.out = DType::kFloat32,
                  .computes = true,
                  .multiplier = multiplier,
                  .divisor = divisor,
                  .mean = {mean},
                  .std = {std}})
-        .Run(0, bytes.data(), out.mutable_data(), 256);
+        .Run(0, bytes.data(), out.mutable_data(), 256, false, none);
     ASSERT_TRUE(SameBits(out, reference::Normalize<float>(
                                   bytes, multiplier, divisor, {mean}, {std})))
         << "trial " << trial;

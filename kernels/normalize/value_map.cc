@@ -99,15 +99,13 @@ ValueKernel::ValueKernel(ValueKernel&&) noexcept = default;
 ValueKernel& ValueKernel::operator=(ValueKernel&&) noexcept = default;
 ValueKernel::~ValueKernel() = default;
 
-void ValueKernel::FinishStreaming() { internal::FinishStreaming(); }
-
 void ValueKernel::RunInWorkType(int64_t channel, const std::byte* in,
-                                std::byte* out, int64_t count,
-                                bool stream) const {
+                                std::byte* out, int64_t count, bool stream,
+                                internal::Upcoming& upcoming) const {
   if (!byte_formulas_.empty()) {
     return internal::NormalizeByteRow(
         byte_formulas_[byte_formulas_.size() == 1 ? 0 : channel], in, out,
-        count, stream);
+        count, stream, upcoming);
   }
   if (map_.in != map_.work) {
     CastElements(map_.in, in, map_.work, out, count);
@@ -120,11 +118,12 @@ void ValueKernel::RunInWorkType(int64_t channel, const std::byte* in,
 }
 
 void ValueKernel::Run(int64_t channel, const std::byte* in, std::byte* out,
-                      int64_t count, bool stream) const {
+                      int64_t count, bool stream,
+                      internal::Upcoming& upcoming) const {
   if (!map_.computes) return CastElements(map_.in, in, map_.out, out, count);
   if (map_.out == map_.work &&
       (map_.in == map_.work || !byte_formulas_.empty())) {
-    return RunInWorkType(channel, in, out, count, stream);
+    return RunInWorkType(channel, in, out, count, stream, upcoming);
   }
   // A cast on either side goes through pieces that stay in the first-level
   // cache.
@@ -134,7 +133,7 @@ void ValueKernel::Run(int64_t channel, const std::byte* in, std::byte* out,
     const int64_t length = std::min(kPiece, count - done);
     std::byte* to = out + done * SizeOf(map_.out);
     RunInWorkType(channel, in + done * SizeOf(map_.in),
-                  map_.out == map_.work ? to : piece, length, false);
+                  map_.out == map_.work ? to : piece, length, false, upcoming);
     if (map_.out != map_.work)
       CastElements(map_.work, piece, map_.out, to, length);
   }

@@ -43,7 +43,8 @@ absl::Status CheckMeanAndStd(absl::Span<const double> mean,
 
 namespace internal {
 struct ByteFormula;
-}
+class Upcoming;
+}  // namespace internal
 
 // A ValueMap made ready to run. Immutable, so threads may share one.
 class ValueKernel {
@@ -58,14 +59,15 @@ class ValueKernel {
   const ValueMap& map() const { return map_; }
 
   // `count` contiguous values of one channel, at any alignment. With `stream`
-  // it may write past the CPU's cache, and FinishStreaming() must follow.
+  // it may write past the CPU's cache, and FinishStreaming() must follow. It
+  // may fetch a part of `upcoming`.
   void Run(int64_t channel, const std::byte* in, std::byte* out, int64_t count,
-           bool stream = false) const;
-  static void FinishStreaming();
+           bool stream, internal::Upcoming& upcoming) const;
 
  private:
   void RunInWorkType(int64_t channel, const std::byte* in, std::byte* out,
-                     int64_t count, bool stream) const;
+                     int64_t count, bool stream,
+                     internal::Upcoming& upcoming) const;
 
   ValueMap map_;
   std::vector<internal::ByteFormula> byte_formulas_;  // For uint8 to float32.

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
 
 headrace_library(
     name = "target",
@@ -30,4 +30,15 @@ headrace_library(
     hdrs = ["blocks-inl.h"],
     visibility = ["//:from_kernels"],
     deps = ["//third_party:hwy"],
+)
+
+headrace_simd_library(
+    name = "memory",
+    src = "memory.cc",
+    hdrs = [
+        "memory.h",
+        "memory-inl.h",
+    ],
+    visibility = ["//:from_kernels"],
+    deps = [":unaligned"],
 )

@@ -15,8 +15,8 @@ namespace headrace {
 
 // Lower-case names, best first: "avx3" (AVX-512), "avx2", "sse2".
 std::vector<std::string> CompiledSimdTargets();
-std::vector<std::string>
-AvailableSimdTargets();  // Those that this CPU can run.
+// Those that this CPU can run.
+std::vector<std::string> AvailableSimdTargets();
 std::string ActiveSimdTarget();
 
 // For the whole process, and not while another thread runs a kernel. An empty

@@ -32,7 +32,10 @@ headrace_simd_library(
     src = "copy_rows.cc",
     hdrs = ["copy_rows.h"],
     visibility = ["//kernels/resize:__pkg__"],
-    deps = ["//kernels/simd:unaligned"],
+    deps = [
+        "//kernels/simd:memory",
+        "//kernels/simd:unaligned",
+    ],
 )
 
 headrace_library(

@@ -6,13 +6,15 @@
 #include <cstring>
 #include <utility>
 
+#include "headrace/kernels/simd/memory.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/transpose/copy_rows.cc"
 #include "hwy/foreach_target.h"
 // foreach_target.h comes first.
 #include "headrace/kernels/simd/dispatch.h"
+#include "headrace/kernels/simd/memory-inl.h"
 #include "headrace/kernels/simd/unaligned-inl.h"
-#include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,7 +27,7 @@ using internal::PlaneLoop;
 // Interleaving works within blocks of 16 bytes. A transpose uses one or two.
 constexpr int kBlock = 16;
 constexpr int kWidest = HWY_HAVE_SCALABLE || HWY_MAX_BYTES < 32 ? 16 : 32;
-constexpr int64_t kLine = 64, kTileBytes = 256;
+constexpr int64_t kLine = internal::kCacheLine, kTileBytes = 256;
 
 // Scalable vectors cannot live in an array, so a square of them is a pack.
 template <size_t kIndex, class V, class... Rest>
@@ -114,19 +116,6 @@ void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
   }
 }
 
-// Whole cache lines of `to` bypass the cache, and so need not be read first.
-HWY_INLINE void StreamBytes(const std::byte* from, std::byte* to,
-                            int64_t count) {
-  const hn::CappedTag<uint8_t, kLine> d;
-  const int64_t head =
-      std::min<int64_t>(-reinterpret_cast<uintptr_t>(to) % kLine, count);
-  const int64_t end = head + (count - head) / kLine * kLine;
-  if (head != 0) std::memcpy(to, from, head);
-  for (int64_t at = head; at < end; at += hn::Lanes(d))
-    hn::Stream(LoadBytes(d, from + at), d, reinterpret_cast<uint8_t*>(to + at));
-  if (end != count) std::memcpy(to + end, from + end, count - end);
-}
-
 // Rows that lie a power of two apart share a few cache sets, and evict each
 // other half written. So each tile is made in a buffer, and leaves it as whole
 // lines. Tiles overlap by a line if the rows of the result are not aligned.
@@ -156,14 +145,14 @@ void TransposeThroughBuffer(const Plane& p, const std::byte* in,
         if (begin >= end) continue;
         const std::byte* made = buffer + r * kStride + (begin - first);
         if (p.streaming) {
-          StreamBytes(made, row + begin, end - begin);
+          StreamLines(made, row + begin, end - begin);
         } else {
           std::memcpy(row + begin, made, end - begin);
         }
       }
     }
   }
-  if (p.streaming) hwy::FlushStream();
+  if (p.streaming) internal::FinishStreaming();
 }
 
 // Pixels of kChannels items become that many rows.

@@ -24,6 +24,8 @@ DEFINES = ["NDEBUG", "HWY_DISABLED_TARGETS='({})'".format("|".join(_DISABLED_TAR
 LANGUAGE = ["-std=c++20", "-fno-fast-math", "-ffp-contract=off", "-fno-math-errno"]
 
 COPTS = LANGUAGE + [
+    # Otherwise GCC inlines no exported function in position-independent code.
+    "-fno-semantic-interposition",
     "-Wall",
     "-Wextra",
     "-Wno-dangling-else",  # Abseil's status macros are safe under a bare `if`.
