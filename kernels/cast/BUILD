@@ -7,6 +7,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":elements",
+        ":spaced",
         "//core:buffer_pool",
         "//core:dtype",
         "//core:operator",
@@ -15,6 +16,7 @@ headrace_library(
         "//core:tensor",
         "//core:threads",
         "//kernels/parallel:try_parallel_for",
+        "//kernels/simd:memory",
         "//kernels/simd:target",
         "//kernels/transpose:copy",
     ],
@@ -29,6 +31,13 @@ headrace_library(
         ":cast_rows",
         "//core:dtype",
     ],
+)
+
+headrace_library(
+    name = "spaced",
+    srcs = ["spaced.cc"],
+    hdrs = ["spaced.h"],
+    deps = ["//core:dtype"],
 )
 
 headrace_simd_library(

@@ -6,7 +6,9 @@
 #include "headrace/core/buffer_pool.h"
 #include "headrace/core/threads.h"
 #include "headrace/kernels/cast/elements.h"
+#include "headrace/kernels/cast/spaced.h"
 #include "headrace/kernels/parallel/try_parallel_for.h"
+#include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/kernels/transpose/copy.h"
 
@@ -31,20 +33,40 @@ constexpr int64_t kBytesPerTask = 1 << 20;
 // larger, so that it takes all of each cache line that it reads.
 constexpr int64_t kSlabBytes = 16 << 10, kCrosswiseSlabBytes = 1 << 20;
 
-// Contiguous runs of this many elements are converted where they lie.
-constexpr int64_t kShortestRun = 64;
+// Runs of this many elements are converted where they lie.
+constexpr int64_t kShortestRun = 32, kShortestSpacedRun = 8;
 
-// Takes the `run` elements at each index of `shape`. Returns the end of `out`.
-std::byte* CastRuns(DType from, const std::byte* in, Dims shape, Dims strides,
-                    int64_t run, DType to, std::byte* out) {
-  if (shape.empty()) {
-    CastElements(from, in, to, out, run);
-    return out + run * SizeOf(to);
+// For a result that is too large for the cache. Each piece passes it by, while
+// later input is on its way.
+void CastAndStream(DType from, const std::byte* in, DType to, std::byte* out,
+                   int64_t count) {
+  constexpr int64_t kPieceBytes = 1024, kAhead = 3072;
+  alignas(internal::kCacheLine) std::byte piece[kPieceBytes];
+  const int64_t in_size = SizeOf(from), out_size = SizeOf(to);
+  const int64_t most = kPieceBytes / std::max(in_size, out_size);
+  // The first piece ends where a cache line of the result does.
+  int64_t part =
+      -reinterpret_cast<uintptr_t>(out) % internal::kCacheLine / out_size;
+  for (; count > 0; count -= part, part = most) {
+    part = std::min(part, count);
+    for (int64_t at = 0; at < part * in_size; at += internal::kCacheLine)
+      internal::PrefetchAt(in, kAhead + at);
+    CastElements(from, in, to, piece, part);
+    internal::StreamBytes(piece, out, part * out_size);
+    in += part * in_size;
+    out += part * out_size;
   }
+  internal::FinishStreaming();
+}
+
+// Calls `visit(address)` for each index of `shape`, in row-major order.
+template <class Visit>
+void ForEachRun(const std::byte* in, Dims shape, Dims strides,
+                const Visit& visit) {
+  if (shape.empty()) return visit(in);
   for (int64_t i = 0; i < shape[0]; ++i)
-    out = CastRuns(from, in + i * strides[0], shape.subspan(1),
-                   strides.subspan(1), run, to, out);
-  return out;
+    ForEachRun(in + i * strides[0], shape.subspan(1), strides.subspan(1),
+               visit);
 }
 
 // Gathers the input into `slab`, a part at a time.
@@ -74,18 +96,41 @@ bool IsCrosswise(const Tensor& x) {
   return false;
 }
 
-// On one thread.
-absl::Status CastStrided(const Tensor& input, DType to, std::byte* out) {
+// Converts evenly spaced runs where they lie, if they are long and a loop suits
+// their spacing.
+bool CastRuns(const Tensor& input, DType to, std::byte* out) {
   const Dims shape = input.shape(), strides = input.strides();
   size_t outer = shape.size();
-  int64_t run = 1;
-  while (outer > 0 && (shape[outer - 1] == 1 ||
-                       strides[outer - 1] == run * input.element_size()))
-    run *= shape[--outer];
-  if (run >= kShortestRun) {
-    CastRuns(input.dtype(), input.data(), shape.first(outer), strides, run, to,
-             out);
-  } else if (input.byte_size() <= kSlabBytes || !IsCrosswise(input)) {
+  int64_t run = 1, step = 0;
+  for (; outer > 0; run *= shape[--outer]) {
+    if (run == 1) step = strides[outer - 1];
+    if (shape[outer - 1] != 1 && strides[outer - 1] != run * step) break;
+  }
+  const DType from = input.dtype();
+  if (run < (step == SizeOf(from) ? kShortestRun : kShortestSpacedRun))
+    return false;
+  internal::SpacedLoop spaced = nullptr;
+  if (step != SizeOf(from)) {
+    // Crosswise runs rely on the cache to keep each line for their neighbours.
+    if (input.byte_size() > kSlabBytes && SizeOf(from) < 16 &&
+        IsCrosswise(input))
+      return false;
+    spaced = internal::FindSpacedLoop(from, step, to);
+    if (spaced == nullptr) return false;
+  }
+  ForEachRun(input.data(), shape.first(outer), strides,
+             [&](const std::byte* in) {
+               spaced != nullptr ? spaced(in, step, out, run)
+                                 : CastElements(from, in, to, out, run);
+               out += run * SizeOf(to);
+             });
+  return true;
+}
+
+// On one thread.
+absl::Status CastStrided(const Tensor& input, DType to, std::byte* out) {
+  if (CastRuns(input, to, out)) return absl::OkStatus();
+  if (input.byte_size() <= kSlabBytes || !IsCrosswise(input)) {
     alignas(64) std::byte slab[kSlabBytes];
     CastInSlabs(input, absl::MakeSpan(slab), to, out);
   } else {
@@ -101,15 +146,18 @@ absl::Status Convert(const Tensor& input, DType to, std::byte* out) {
   const DType from = input.dtype();
   const int64_t count = input.size(),
                 grain = kBytesPerTask / (SizeOf(from) + SizeOf(to));
-  if (from == to || count == 0) {
-    CopyToRowMajor(input, out);
+  if (input.is_contiguous()) {
+    const auto cast = internal::IsWorthStreaming(count * SizeOf(to))
+                          ? CastAndStream
+                          : CastElements;
+    ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
+      cast(from, input.data() + begin * SizeOf(from), to,
+           out + begin * SizeOf(to), end - begin);
+    });
     return absl::OkStatus();
   }
-  if (input.is_contiguous()) {
-    ParallelFor(count, grain, [&](int64_t begin, int64_t end) {
-      CastElements(from, input.data() + begin * SizeOf(from), to,
-                   out + begin * SizeOf(to), end - begin);
-    });
+  if (from == to) {
+    CopyToRowMajor(input, out);
     return absl::OkStatus();
   }
   if (count < 2 * grain) return CastStrided(input, to, out);

@@ -80,6 +80,33 @@ TEST_P(CastTest, EveryPairMatchesTheReferenceOnHardValues) {
   }
 }
 
+TEST_P(CastTest, SpacedElementsFollowTheSameRules) {
+  for (const DTypeInfo& from : kDTypes) {
+    const Tensor x = Guarded(HardValues(from.value));
+    const int64_t size = from.size, last = (x.size() - 1) * size;
+    for (const Tensor& view : {x.View({x.size()}, {-size}, last),
+                               x.View({x.size() / 9}, {-9 * size}, last),
+                               x.View({3, 1, 40}, {size, 0, 11 * size}),
+                               x.View({2, 33}, {size, 0})}) {
+      for (const DTypeInfo& to : kDTypes)
+        EXPECT_TRUE(SameBits(Must(Cast(view, {to.value})),
+                             reference::Cast(view, to.value)))
+            << "from " << from.name << " by " << FormatShape(view.strides());
+    }
+  }
+}
+
+TEST_P(CastTest, StreamedResultsAreWholeAtAnyAlignment) {
+  const Tensor x = Guarded(Noise(DType::kUInt8, {1'050'001}));
+  const Tensor expected = reference::Cast(x, DType::kComplex128);
+  for (const int gap : {0, 3, 16}) {
+    const Tensor out = Guarded(expected, Guard::kAfter, gap);
+    std::memset(out.mutable_data(), 1, out.byte_size());
+    ASSERT_OK(CastInto(x, {DType::kComplex128}, out));
+    ASSERT_EQ(std::memcmp(out.data(), expected.data(), out.byte_size()), 0);
+  }
+}
+
 TEST_P(CastTest, EveryPairStaysInsideItsBuffers) {
   for (const DTypeInfo& from : kDTypes) {
     for (const int64_t count : {0, 1, 31, 32, 33, 1025}) {
