@@ -223,6 +223,7 @@ headrace_simd_library(
     hdrs = ["sift_rows.h"],
     deps = [
         ":keys",
+        "//kernels/simd:memory",
         "//kernels/simd:unaligned",
     ],
 )

@@ -1,11 +1,12 @@
 #include "headrace/kernels/percentile/sift_rows.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "headrace/kernels/percentile/keys.h"
-#include "hwy/cache_control.h"
+#include "headrace/kernels/simd/memory.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/percentile/sift_rows.cc"
@@ -29,14 +30,37 @@ HWY_INLINE Mask AndAll(Mask first, Rest... rest) {
   return first;
 }
 
-// Which of `values` lie outside `bracket`. Counts those below it.
+// Which of `values` lie below `low`. Counts them.
 template <class D, class Counts>
-HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> values,
-                               Bracket<hn::TFromD<D>> bracket, Counts& below) {
-  const auto is_below = hn::Lt(values, hn::Set(d, bracket.low));
-  below = hn::Sub(below, hn::BitCast(hn::RebindToSigned<D>(),
+HWY_INLINE hn::Mask<D> Below(D d, hn::Vec<D> values, hn::TFromD<D> low,
+                             Counts& count) {
+  const auto is_below = hn::Lt(values, hn::Set(d, low));
+  count = hn::Sub(count, hn::BitCast(hn::RebindToSigned<D>(),
                                      hn::VecFromMask(d, is_below)));
-  return hn::Or(is_below, hn::Gt(values, hn::Set(d, bracket.high)));
+  return is_below;
+}
+
+// Which of `values` lie in no bracket, given those below each. With several
+// brackets it is quicker to look up the one end that can matter: that of the
+// last bracket to start below the value.
+template <class D, size_t... kIndex, class... Masks>
+HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> values,
+                               const hn::TFromD<D>* highs,
+                               std::index_sequence<0, kIndex...>,
+                               hn::Mask<D> below_first, Masks... below) {
+  constexpr size_t kLast = sizeof...(kIndex);
+  if constexpr (kLast >= 2 && !HWY_HAVE_SCALABLE &&
+                kLast < HWY_MAX_LANES_D(D)) {
+    const hn::RebindToSigned<D> di;
+    auto index = hn::Set(di, kLast);
+    ((index = hn::Add(index, hn::BitCast(di, hn::VecFromMask(d, below)))), ...);
+    const auto high =
+        hn::TableLookupLanes(hn::LoadU(d, highs), hn::IndicesFromVec(d, index));
+    return hn::Or(below_first, hn::Gt(values, high));
+  } else {
+    return AndAll(hn::Or(below_first, hn::Gt(values, hn::Set(d, highs[0]))),
+                  hn::Or(below, hn::Gt(values, hn::Set(d, highs[kIndex])))...);
+  }
 }
 
 // Each vector's mask takes whole bytes.
@@ -52,16 +76,19 @@ HWY_INLINE size_t MaskBytes(D d) {
 template <class T, size_t... kIndex, class... Counts>
 HWY_NOINLINE void Mark(const std::byte* at, size_t vectors,
                        const Bracket<T>* from, Tally* tallies, uint8_t* masks,
-                       std::index_sequence<kIndex...>, Counts... below) {
-  constexpr uintptr_t kBytesAhead = 3072;
+                       std::index_sequence<kIndex...> indices,
+                       Counts... below) {
+  constexpr int64_t kBytesAhead = 3072;
   const Tag<T> d;
-  const Bracket<T> brackets[] = {from[kIndex]...};
+  const T lows[] = {from[kIndex].low...};
+  const T highs[kSiftSlack] = {from[kIndex].high...};
   for (size_t i = 0; i < vectors; ++i, at += hn::Lanes(d) * sizeof(T)) {
-    hwy::Prefetch(reinterpret_cast<const std::byte*>(
-        reinterpret_cast<uintptr_t>(at) + kBytesAhead));
+    internal::PrefetchAt(at, kBytesAhead);
     const auto values = headrace::HWY_NAMESPACE::LoadBytes(d, at);
     hn::StoreMaskBits(
-        d, hn::Not(AndAll(Outside(d, values, brackets[kIndex], below)...)),
+        d,
+        hn::Not(Outside(d, values, highs, indices,
+                        Below(d, values, lows[kIndex], below)...)),
         masks + i * MaskBytes(d));
   }
   std::memset(masks + vectors * MaskBytes(d), 0, sizeof(uint64_t));
@@ -71,7 +98,8 @@ HWY_NOINLINE void Mark(const std::byte* at, size_t vectors,
 }
 
 // Copies the marked elements, and returns the end of `kept`. A word of masks
-// with few marks is scanned bit by bit.
+// with few marks is scanned bit by bit, in fours: a loop that ended at the last
+// mark would be mispredicted for most words.
 template <class Bits>
 HWY_NOINLINE std::byte* CopyMarked(const std::byte* elements, size_t vectors,
                                    const uint8_t* masks, std::byte* kept) {
@@ -83,14 +111,18 @@ HWY_NOINLINE std::byte* CopyMarked(const std::byte* elements, size_t vectors,
   for (size_t first = 0; first < vectors; first += per_word) {
     uint64_t word;
     std::memcpy(&word, masks + first * MaskBytes(d), sizeof word);
-    if (hwy::PopCount(word) <= 2 * per_word) {
-      for (; word != 0; word &= word - 1, kept += sizeof(Bits)) {
-        const size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(word);
-        std::memcpy(kept,
-                    elements + first * vector_size +
-                        (bit / 8 * lanes_per_byte + bit % 8) * sizeof(Bits),
-                    sizeof(Bits));
+    if (const size_t marks = hwy::PopCount(word); marks <= 2 * per_word) {
+      for (std::byte* to = kept; word != 0;) {
+        HWY_UNROLL(4)
+        for (int i = 0; i < 4; ++i, word &= word - 1, to += sizeof(Bits)) {
+          const size_t bit = std::countr_zero(word) % 64;
+          std::memcpy(to,
+                      elements + first * vector_size +
+                          (bit / 8 * lanes_per_byte + bit % 8) * sizeof(Bits),
+                      sizeof(Bits));
+        }
       }
+      kept += marks * sizeof(Bits);
       continue;
     }
     for (size_t i = first; i < std::min(first + per_word, vectors); ++i) {
@@ -150,21 +182,27 @@ int64_t Ends(absl::Span<const Key> keys, Bracket<Key> bracket, Tally& tally,
   const size_t lanes = hn::Lanes(d);
   const auto low = hn::Set(d, bracket.low);
   const auto high = hn::Set(d, bracket.high);
-  int64_t at_low = 0, at_high = 0;
+  auto at_low = hn::Zero(d), at_high = at_low;
   Key* end = kept;
-  for (size_t i = 0; i < keys.size(); i += lanes) {
-    // A last, partial vector also reads the slack, and masks it out.
-    const auto present = hn::FirstN(d, std::min(lanes, keys.size() - i));
+  const auto take = [&](size_t i, auto present) HWY_ATTR {
     const auto vector = hn::LoadU(d, keys.data() + i);
-    at_low += hn::CountTrue(d, hn::And(present, hn::Eq(vector, low)));
-    at_high += hn::CountTrue(d, hn::And(present, hn::Eq(vector, high)));
+    at_low = hn::Sub(at_low, hn::VecFromMask(d, present(hn::Eq(vector, low))));
+    at_high =
+        hn::Sub(at_high, hn::VecFromMask(d, present(hn::Eq(vector, high))));
     const auto inside =
-        hn::And(present, hn::And(hn::Gt(vector, low), hn::Lt(vector, high)));
+        present(hn::And(hn::Gt(vector, low), hn::Lt(vector, high)));
     hn::StoreU(hn::Compress(vector, inside), d, end);
     end += hn::CountTrue(d, inside);
-  }
-  tally.at_low += at_low;
-  if (bracket.high != bracket.low) tally.at_high += at_high;
+  };
+  size_t i = 0;
+  for (; i + lanes <= keys.size(); i += lanes)
+    take(i, [](auto mask) HWY_ATTR { return mask; });
+  // A last, partial vector also reads the slack, and masks it out.
+  take(i, [&](auto mask) HWY_ATTR {
+    return hn::And(mask, hn::FirstN(d, keys.size() - i));
+  });
+  tally.at_low += hn::ReduceSum(d, at_low);
+  if (bracket.high != bracket.low) tally.at_high += hn::ReduceSum(d, at_high);
   return end - kept;
 }
 

@@ -32,8 +32,8 @@ inline constexpr int64_t kMostSiftedBytes = 8192;
 inline constexpr int64_t kSiftSlack = 16;
 
 // Copies the elements that are in any bracket to `kept`, and returns their
-// count. Adds to `below` in each bracket's tally. T is a Key, float or double;
-// NaN is in every bracket. `elements` has any alignment.
+// count. Adds to `below` in each bracket's tally. T is a Key, float or double.
+// The brackets ascend, and NaN is in all of them. `elements` has any alignment.
 template <class T>
 int64_t Sift(const std::byte* elements, int64_t count,
              absl::Span<const Bracket<T>> brackets, Tally* tallies,
