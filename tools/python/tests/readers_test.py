@@ -50,6 +50,17 @@ def test_a_path_may_start_at_home(data_path, monkeypatch):
     assert len(hr.datasets.MNIST("~/mnist", "test")) == 10000
 
 
+def test_so_may_an_option_that_is_a_path(data_path, tmp_path, monkeypatch):
+    photos = data_path("photos").resolve()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_text("x,y\n1,2\n3,4\n")
+    hr.datasets.Csv("t.csv", save_statistics="~/t.json")
+    hr.datasets.Csv("t.csv", statistics="~/t.json")
+    hr.datasets.ImageFolder(photos, cache_bytes=1 << 20, cache_folder="~/kept")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kept", "t.csv", "t.json"]
+
+
 def test_a_pickled_reader_opens_from_any_directory(data_path, tmp_path, monkeypatch):
     monkeypatch.chdir(data_path("mnist").parent)
     digits = hr.datasets.MNIST("mnist", "test")

@@ -20,6 +20,8 @@ _CLASS_NAMES = {
     "uci_housing": "UCIHousing",
 }
 
+_PATH_OPTIONS = ("cache_folder", "save_statistics", "statistics")
+
 # What torchvision's users will try.
 _HINTS = {
     "root": "the folder is the first argument",
@@ -52,6 +54,8 @@ class Reader(Dataset):
                 names = ", ".join(inspect.signature(type(self)).parameters)
                 advice = _HINTS.get(name, f"the parameters are {names}")
                 raise ArgumentError(f"{kind}: unknown parameter {name!r}; {advice}")
+            if name in _PATH_OPTIONS and isinstance(options[name], str | os.PathLike):
+                options[name] = os.path.expanduser(options[name])
         return None if path is None else os.path.expanduser(os.fsdecode(path)), options
 
     def _start(self, path: str, options: dict[str, Any]) -> None:
