@@ -70,6 +70,23 @@ absl::Span<double> Compact(absl::Span<double> rows, size_t width, size_t kept,
   return absl::MakeSpan(rows.data(), out);
 }
 
+// Replaces each code in one column of `table`. A missing one stays so.
+void Renumber(const Tensor& table, size_t column,
+              absl::Span<const int64_t> numbers) {
+  const auto renumber = [&]<class T>(absl::Span<T> values) {
+    const size_t width = values.size() / table.shape()[0];
+    for (size_t i = column; i < values.size(); i += width) {
+      if (!std::isnan(values[i]))
+        values[i] = static_cast<T>(numbers[static_cast<size_t>(values[i])]);
+    }
+  };
+  if (table.dtype() == DType::kInt64)
+    return renumber(table.mutable_values<int64_t>());
+  if (table.dtype() == DType::kFloat32)
+    return renumber(table.mutable_values<float>());
+  renumber(table.mutable_values<double>());
+}
+
 // The passes over one file.
 class TableReader {
  public:
@@ -81,7 +98,7 @@ class TableReader {
         dtype_(dtype) {}
 
   absl::StatusOr<DatasetPtr> Run() && {
-    ABSL_RETURN_IF_ERROR(Survey());
+    if (NeedsSurvey()) ABSL_RETURN_IF_ERROR(Survey());
     if (!options_.statistics) ABSL_RETURN_IF_ERROR(Fit());
     ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset, Collect());
     if (options_.save_statistics)
@@ -140,15 +157,28 @@ class TableReader {
 
   static absl::Status Ignore(absl::Span<double>) { return absl::OkStatus(); }
 
+  // If not, Collect() learns the categories as it goes. That needs a dtype that
+  // holds every code, and nothing else to depend on them.
+  bool NeedsSurvey() const {
+    return options_.test_fraction > 0 ||
+           (!plan_.OpenCategories().empty() &&
+            (plan_.statistics.one_hot || options_.scale ||
+             options_.missing == Missing::kFill || SizeOf(dtype_) < 4));
+  }
+
+  absl::StatusOr<std::vector<TablePlan::Renumbering>> CloseCategories() {
+    auto changes = plan_.CloseCategories(file_.layout().point);
+    if (!changes.ok()) return WithContext(changes.status(), file_.name());
+    return changes;
+  }
+
   // Learns the categories, and counts the rows to draw the split. Categories
   // come from both splits, so that both give a text the same number.
   absl::Status Survey() {
     std::vector<size_t> places = plan_.OpenCategories();
-    if (places.empty() && options_.test_fraction == 0) return absl::OkStatus();
     if (places.empty()) places.push_back(0);
     ABSL_RETURN_IF_ERROR(PassOver(places, Ignore));
-    ABSL_RETURN_IF_ERROR(
-        WithContext(plan_.CloseCategories(file_.layout().point), file_.name()));
+    ABSL_RETURN_IF_ERROR(CloseCategories().status());
     const int64_t test_rows = std::llround(options_.test_fraction * rows_);
     if (test_rows > 0 || options_.mode == Split::kTest) is_test_.resize(rows_);
     const Permutation draw(rows_, RandomStream(options_.seed));
@@ -184,7 +214,6 @@ class TableReader {
                      .columns = statistics.FeatureNames(),
                      .details = Details()};
     if (options_.test_fraction > 0) info.split = NameOf(options_.mode);
-    if (plan_.has_classes) info.classes = statistics.targets[0].categories;
     const bool as_read = std::ranges::all_of(
         statistics.features, [&](const ColumnStatistics& column) {
           return column.offset == 0 && column.divisor == 1 && !column.fill &&
@@ -226,6 +255,12 @@ class TableReader {
         std::move(labels).Finish(
             plan_.has_classes ? Shape{kept}
                               : Shape{kept, std::ssize(statistics.targets)}));
+    ABSL_ASSIGN_OR_RETURN(const auto changes, CloseCategories());
+    for (const auto& [place, numbers] : changes) {
+      place < features ? Renumber(data, place, numbers)
+                       : Renumber(targets, place - features, numbers);
+    }
+    if (plan_.has_classes) info.classes = statistics.targets[0].categories;
     return MakeArrayDataset(std::move(data), std::move(targets),
                             std::move(info));
   }

@@ -162,6 +162,23 @@ TEST(Csv, ChoosesColumns) {
                "several columns");
 }
 
+// A 16-bit dtype takes a pass to learn them first, and the others do not.
+TEST(Csv, CategoriesGetTheSameNumbersInEveryDType) {
+  for (const DType dtype :
+       {DType::kFloat16, DType::kFloat32, DType::kFloat64}) {
+    CsvOptions options{.target = {"s", "t"},
+                       .categorical = {"p", "t"},
+                       .missing = Missing::kKeep};
+    options.dtype = dtype;
+    const DatasetPtr table =
+        Must(Open("x,p,s,t\n7,c,5,z\n8,NA,6,y\n9,a,7,z\n0,b,8,x\n", options));
+    Doubles samples = Samples(*table);
+    EXPECT_TRUE(std::isnan(std::exchange(samples[3], -1)));
+    EXPECT_EQ(samples, (Doubles{7, 2, 8, -1, 9, 0, 0, 1}));
+    EXPECT_EQ(Labels(*table), (Doubles{5, 2, 6, 1, 7, 2, 8, 0}));
+  }
+}
+
 TEST(Csv, NumbersCategoriesInSortedOrder) {
   const std::string text = "city,class\nOslo,10\nBern,9\nOslo,9\n";
   CsvOptions options{.target = {"class"}, .categorical = {"city", "class"}};

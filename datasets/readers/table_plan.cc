@@ -187,7 +187,9 @@ std::vector<size_t> TablePlan::OpenCategories() const {
   return places;
 }
 
-absl::Status TablePlan::CloseCategories(char point) {
+absl::StatusOr<std::vector<TablePlan::Renumbering>> TablePlan::CloseCategories(
+    char point) {
+  std::vector<Renumbering> changes;
   const size_t features = statistics.features.size();
   for (const size_t place : OpenCategories()) {
     csv::Categories& learnt = *scan.columns[place].categories;
@@ -205,9 +207,13 @@ absl::Status TablePlan::CloseCategories(char point) {
           " categories, and the limit for one_hot is ", kMaxOneHotCategories);
     }
     SortCategories(column.categories, point);
+    std::vector<int64_t> numbers(column.categories.size());
+    for (int64_t code = 0; code < std::ssize(numbers); ++code)
+      numbers[learnt.codes[column.categories[code]]] = code;
+    changes.emplace_back(place, std::move(numbers));
     Close(learnt, column.categories);
   }
-  return absl::OkStatus();
+  return changes;
 }
 
 absl::StatusOr<TablePlan> PlanTable(

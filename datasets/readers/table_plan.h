@@ -4,8 +4,10 @@
 #define HEADRACE_DATASETS_READERS_TABLE_PLAN_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "headrace/datasets/codecs/csv/table_file.h"
@@ -20,9 +22,12 @@ struct TablePlan {
   // The places whose categories a scan has yet to learn.
   std::vector<size_t> OpenCategories() const;
 
+  // A place, and the final number for each that the scan gave its categories.
+  using Renumbering = std::pair<size_t, std::vector<int64_t>>;
+
   // After that scan: sorts them into `statistics`, and numbers them so. `point`
   // is the decimal mark.
-  absl::Status CloseCategories(char point);
+  absl::StatusOr<std::vector<Renumbering>> CloseCategories(char point);
 
   csv::Scan scan;
   TableStatistics statistics;  // Not yet fitted, unless they were saved.
