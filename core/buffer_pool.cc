@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <list>
 #include <mutex>
+#include <new>
+#include <utility>
 
 #include "absl/base/config.h"
 #include "absl/base/no_destructor.h"
@@ -142,8 +144,6 @@ class Pool {
   size_t limit_ = size_t{256} << 20;
 };
 
-[[maybe_unused]] constexpr size_t kLargestTiny = 512;
-
 struct Lease {
   std::list<Block> one;
 
@@ -152,24 +152,25 @@ struct Lease {
   }
 };
 
-Buffer TryAllocate(size_t bytes) {
-// ASan could not see an overrun into the slack.
-#ifndef ABSL_HAVE_ADDRESS_SANITIZER
-  // One block from malloc's thread cache holds the bytes and their counts.
-  if (bytes <= kLargestTiny) {
-    const auto block =
-        std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
-    return {block, block.get() + (-reinterpret_cast<uintptr_t>(block.get()) %
-                                  kBufferAlignment)};
-  }
+Buffer AllocateSmall(size_t bytes) {
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  // With no slack, which would hide an overrun.
+  void* data = nullptr;
+  if (posix_memalign(&data, kBufferAlignment, std::max<size_t>(bytes, 1)) != 0)
+    return nullptr;
+  return Buffer(static_cast<std::byte*>(data), std::free);
+#else
+  // One plain block holds the bytes and their counts. An aligned one takes
+  // malloc several times as long.
+  auto block =
+      std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
+  std::byte* data = block.get() + (-reinterpret_cast<uintptr_t>(block.get()) %
+                                   kBufferAlignment);
+  return {std::move(block), data};
 #endif
-  if (bytes < kSmallestPooled) {
-    void* data = nullptr;
-    if (posix_memalign(&data, kBufferAlignment, std::max<size_t>(bytes, 1)) !=
-        0)
-      return nullptr;
-    return Buffer(static_cast<std::byte*>(data), std::free);
-  }
+}
+
+Buffer AllocatePooled(size_t bytes) {
   const auto lease = std::make_shared<Lease>();
   lease->one = Pool::Get().Take(SizeClass(bytes));
   return lease->one.empty() ? nullptr : Buffer(lease, lease->one.front().data);
@@ -179,7 +180,13 @@ Buffer TryAllocate(size_t bytes) {
 
 absl::StatusOr<Buffer> AllocateBuffer(int64_t bytes) {
   if (bytes < 0) return InvalidArgument("cannot allocate ", bytes, " bytes");
-  Buffer buffer = TryAllocate(bytes);
+  Buffer buffer;
+  try {
+    buffer = std::cmp_less(bytes, kSmallestPooled) ? AllocateSmall(bytes)
+                                                   : AllocatePooled(bytes);
+  } catch (const std::bad_alloc&) {
+    // Reported below.
+  }
   if (buffer == nullptr) {
     return absl::ResourceExhaustedError(
         absl::StrCat("cannot allocate ", bytes, " bytes"));

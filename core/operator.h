@@ -1,7 +1,9 @@
 #ifndef HEADRACE_CORE_OPERATOR_H_
 #define HEADRACE_CORE_OPERATOR_H_
 
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "headrace/core/params.h"
@@ -10,6 +12,9 @@
 #include "headrace/core/value.h"
 
 namespace headrace {
+
+// An operator with its parameters set. Threads may share one.
+using BoundOperator = std::function<absl::StatusOr<Tensor>(const Tensor&)>;
 
 // An operator with its types erased, as the CLI, Python and the docs see it.
 struct Operator {
@@ -27,12 +32,15 @@ struct Operator {
   absl::StatusOr<Tensor> (*run)(const Tensor& input, const Args& args);
   absl::Status (*run_into)(const Tensor& input, const Args& args,
                            const Tensor& out);
+
+  // Parses the arguments once, for many runs.
+  absl::StatusOr<BoundOperator> (*bind)(const Args& args);
 };
 
 // The entry for an operator whose two typed forms are
 //   absl::StatusOr<Tensor> Run(const Tensor& input, const Params& params);
-//   absl::Status RunInto(const Tensor& input, const Params& params, const
-//   Tensor& out);
+//   absl::Status RunInto(const Tensor& input, const Params& params,
+//                        const Tensor& out);
 // `kText` is a constexpr Operator::Text.
 template <const Operator::Text& kText, class Params,
           absl::StatusOr<Tensor> (*kRun)(const Tensor&, const Params&),
@@ -58,6 +66,15 @@ Operator MakeOperator() {
               return WithContext(params.status(), kText.name.view());
             return kRunInto(input, *params, out);
           },
+      .bind = [](const Args& args) -> absl::StatusOr<BoundOperator> {
+        absl::StatusOr<Params> parsed = ParseParams<Params>(args);
+        if (!parsed.ok())
+          return WithContext(parsed.status(), kText.name.view());
+        return BoundOperator(
+            [params = *std::move(parsed)](const Tensor& input) {
+              return kRun(input, params);
+            });
+      },
   };
 }
 

@@ -56,11 +56,16 @@ absl::StatusOr<double> ToDouble(const Value& value) {
   return WrongType("a number", value);
 }
 
-Value::List ToList(const Value& value) {
-  if (const auto* tensor = value.get<Tensor>())
-    return ToList(ToNestedLists(*tensor));
-  if (const auto* list = value.get<Value::List>()) return *list;
-  return Value::List(1, value);
+absl::Status ForEachItem(const Value& value,
+                         absl::FunctionRef<absl::Status(const Value&)> visit) {
+  if (const auto* tensor = value.get<Tensor>()) {
+    return tensor->rank() <= 1 ? ForEachElement(*tensor, visit)
+                               : ForEachItem(ToNestedLists(*tensor), visit);
+  }
+  const auto* list = value.get<Value::List>();
+  if (list == nullptr) return visit(value);
+  for (const Value& item : *list) ABSL_RETURN_IF_ERROR(visit(item));
+  return absl::OkStatus();
 }
 
 }  // namespace headrace::internal

@@ -36,8 +36,10 @@ absl::StatusOr<int64_t> ToInt(const Value& value, int64_t lowest,
 absl::StatusOr<uint64_t> ToUInt64(const Value& value);
 absl::StatusOr<double> ToDouble(const Value& value);
 
-// The items of a list or an array, or a lone value as a list of one.
-Value::List ToList(const Value& value);
+// Visits the items of a list or an array, or else the value itself, until the
+// first failure.
+absl::Status ForEachItem(const Value& value,
+                         absl::FunctionRef<absl::Status(const Value&)> visit);
 
 }  // namespace internal
 
@@ -96,7 +98,8 @@ struct ParamTraits<E> {
   static std::vector<std::string_view> Choices() { return AllNames<E>(); }
   static absl::StatusOr<E> FromValue(const Value& value) {
     const auto* name = value.get<std::string>();
-    return ParseEnum<E>(name != nullptr ? *name : DescribeValue(value));
+    return name != nullptr ? ParseEnum<E>(*name)
+                           : ParseEnum<E>(DescribeValue(value));
   }
   static Value ToValue(E field) { return NameOf(field); }
 };
@@ -125,10 +128,14 @@ struct ParamTraits<std::vector<T>> {
   }
   static absl::StatusOr<std::vector<T>> FromValue(const Value& value) {
     std::vector<T> field;
-    for (const Value& item : internal::ToList(value)) {
-      ABSL_ASSIGN_OR_RETURN(T converted, ParamTraits<T>::FromValue(item));
-      field.push_back(std::move(converted));
-    }
+    if (const auto* list = value.get<Value::List>())
+      field.reserve(list->size());
+    ABSL_RETURN_IF_ERROR(
+        internal::ForEachItem(value, [&](const Value& item) -> absl::Status {
+          ABSL_ASSIGN_OR_RETURN(T converted, ParamTraits<T>::FromValue(item));
+          field.push_back(std::move(converted));
+          return absl::OkStatus();
+        }));
     return field;
   }
   static Value ToValue(const std::vector<T>& field) {

@@ -30,6 +30,9 @@ std::string FormatParamDocs(absl::Span<const ParamDoc> docs) {
 
 std::string ParamList::Field::RangeText() const {
   if (!bounded_) return "";
+  if (lowest_ == std::numeric_limits<double>::lowest() &&
+      highest_ == std::numeric_limits<double>::max())
+    return "finite";
   if (highest_ == std::numeric_limits<double>::max())
     return absl::StrFormat("at least %.15g", lowest_);
   return absl::StrFormat("in [%.15g, %.15g]", lowest_, highest_);
@@ -37,8 +40,10 @@ std::string ParamList::Field::RangeText() const {
 
 absl::Status ParamList::Field::CheckRange(const Value& value) const {
   if (!bounded_ || value.is_none()) return absl::OkStatus();
-  if (const auto* tensor = value.get<Tensor>())
-    return CheckRange(ToNestedLists(*tensor));
+  if (const auto* tensor = value.get<Tensor>()) {
+    return ForEachElement(
+        *tensor, [this](const Value& element) { return CheckRange(element); });
+  }
   if (const auto* list = value.get<Value::List>()) {
     for (const Value& item : *list) ABSL_RETURN_IF_ERROR(CheckRange(item));
     return absl::OkStatus();
@@ -68,8 +73,9 @@ absl::Status ParamList::Assign(const Args& args) const {
     }
     if (std::exchange(given[field - fields_.begin()], true))
       return InvalidArgument(field->name_, " is given twice");
-    ABSL_RETURN_IF_ERROR(
-        WithContext(field->set_(field->address_, arg.second), arg.first));
+    if (const absl::Status set = field->set_(field->address_, arg.second);
+        !set.ok())
+      return WithContext(set, arg.first);
     ABSL_RETURN_IF_ERROR(field->CheckRange(arg.second));
   }
   for (size_t i = 0; i < fields_.size(); ++i) {

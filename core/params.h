@@ -42,8 +42,8 @@ class AsciiText {
   constexpr std::string_view view() const { return text_; }
 
  private:
-  static void
-  DescriptionsMustBeAscii();  // Not constexpr: naming it is the error.
+  // Not constexpr: naming it is the error.
+  static void DescriptionsMustBeAscii();
 
   std::string_view text_;
 };
@@ -51,8 +51,8 @@ class AsciiText {
 struct ParamDoc {
   std::string name;
   std::string alias;  // An older name that also serves, or empty.
-  std::string
-      type;  // As a Python annotation; "dtype" and "array" are names too.
+  // As a Python annotation; "dtype" and "array" are names too.
+  std::string type;
   bool required = false;
   Value default_value;
   std::string range;  // "at least 0", "in [0, 1]" or empty.

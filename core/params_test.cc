@@ -101,6 +101,11 @@ TEST(Params, ErrorsNameTheParameter) {
                "radius must be at least 1, not 0");
   EXPECT_ERROR(Parse("radius=1, shares=[0, nan]"), kInvalidArgument,
                "shares must be in [0, 1], not nan");
+  EXPECT_ERROR(
+      ParseParams<Example>(
+          {{"radius", 1},
+           {"shares", test::Make<float>({4}, {0, 0, 9, 0}).View({2}, {8})}}),
+      kInvalidArgument, "shares must be in [0, 1], not 9.0");
   EXPECT_ERROR(Parse("radius=1, dtype=3"), kInvalidArgument,
                "dtype: '3' is not one of float32");
   EXPECT_ERROR(CheckParams(Example{.radius = 1, .shares = {2}}),

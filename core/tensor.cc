@@ -34,7 +34,9 @@ absl::StatusOr<Tensor> Tensor::Allocate(DType dtype, Dims shape) {
   absl::StatusOr<Buffer> buffer = AllocateBuffer(bytes);
   if (!buffer.ok()) return WithContext(buffer.status(), Describe(dtype, shape));
   std::byte* data = buffer->get();
-  return Wrap(data, dtype, shape, {}, *std::move(buffer));
+  return Tensor(dtype, true, Shape(shape.begin(), shape.end()),
+                RowMajorStrides(shape, SizeOf(dtype)), data,
+                *std::move(buffer));
 }
 
 absl::StatusOr<Tensor> Tensor::FromBytes(DType dtype, Dims shape,
@@ -62,14 +64,10 @@ absl::StatusOr<Tensor> Tensor::Wrap(void* data, DType dtype, Dims shape,
     return InvalidArgument("a null pointer cannot hold ",
                            Describe(dtype, shape));
   }
-  Tensor tensor;
-  tensor.dtype_ = dtype;
-  tensor.shape_.assign(shape.begin(), shape.end());
-  tensor.strides_ = strides.empty() ? RowMajorStrides(shape, SizeOf(dtype))
-                                    : Strides(strides.begin(), strides.end());
-  tensor.data_ = static_cast<std::byte*>(data);
-  tensor.owner_ = std::move(owner);
-  return tensor;
+  return Tensor(dtype, true, Shape(shape.begin(), shape.end()),
+                strides.empty() ? RowMajorStrides(shape, SizeOf(dtype))
+                                : Strides(strides.begin(), strides.end()),
+                static_cast<std::byte*>(data), std::move(owner));
 }
 
 absl::StatusOr<Tensor> Tensor::Wrap(const void* data, DType dtype, Dims shape,
@@ -83,11 +81,9 @@ absl::StatusOr<Tensor> Tensor::Wrap(const void* data, DType dtype, Dims shape,
 
 Tensor Tensor::View(Shape shape, Strides strides, int64_t byte_offset) const {
   ABSL_CHECK(shape.size() == strides.size());
-  Tensor view = *this;
-  view.shape_ = std::move(shape);
-  view.strides_ = std::move(strides);
-  if (view.size() != 0) view.data_ += byte_offset;
-  return view;
+  std::byte* first = ElementCount(shape) != 0 ? data_ + byte_offset : data_;
+  return {dtype_, writable_, std::move(shape), std::move(strides),
+          first,  owner_};
 }
 
 Tensor Tensor::Slice(int axis, int64_t start, int64_t count) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/log/absl_check.h"
 #include "absl/types/span.h"
@@ -86,6 +87,15 @@ class Tensor {
   Tensor Row(int64_t index) const;
 
  private:
+  Tensor(DType dtype, bool writable, Shape&& shape, Strides&& strides,
+         std::byte* data, std::shared_ptr<const void> owner)
+      : dtype_(dtype),
+        writable_(writable),
+        shape_(std::move(shape)),
+        strides_(std::move(strides)),
+        data_(data),
+        owner_(std::move(owner)) {}
+
   static absl::StatusOr<Tensor> FromBytes(DType dtype, Dims shape,
                                           const void* values, size_t count);
   void CheckSpanOf(DType dtype, size_t alignment) const;

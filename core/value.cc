@@ -24,6 +24,16 @@ Value ReadElement(DType dtype, const std::byte* data) {
   });
 }
 
+absl::Status VisitFrom(const Tensor& tensor, int axis, const std::byte* data,
+                       absl::FunctionRef<absl::Status(const Value&)> visit) {
+  if (axis == tensor.rank()) return visit(ReadElement(tensor.dtype(), data));
+  for (int64_t i = 0; i < tensor.shape()[axis]; ++i) {
+    ABSL_RETURN_IF_ERROR(
+        VisitFrom(tensor, axis + 1, data + i * tensor.strides()[axis], visit));
+  }
+  return absl::OkStatus();
+}
+
 // The shortest text that gives the same double, and is not an integer's.
 std::string FormatDouble(double value) {
   if (std::isnan(value)) return "nan";
@@ -45,6 +55,12 @@ Value::Value(Value&&) noexcept = default;
 Value& Value::operator=(const Value&) = default;
 Value& Value::operator=(Value&&) noexcept = default;
 Value::~Value() = default;
+
+absl::Status ForEachElement(
+    const Tensor& tensor, absl::FunctionRef<absl::Status(const Value&)> visit) {
+  if (tensor.size() == 0) return absl::OkStatus();
+  return VisitFrom(tensor, 0, tensor.data(), visit);
+}
 
 Value ToNestedLists(const Tensor& tensor) {
   if (tensor.rank() == 0) return ReadElement(tensor.dtype(), tensor.data());

@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "headrace/core/tensor.h"
 
 namespace headrace {
@@ -66,6 +67,10 @@ class Value {
 
 // Parameters by name, in the order given.
 using Args = std::vector<std::pair<std::string, Value>>;
+
+// Visits the elements of `tensor` in row-major order, until the first failure.
+absl::Status ForEachElement(
+    const Tensor& tensor, absl::FunctionRef<absl::Status(const Value&)> visit);
 
 // The elements of `tensor` as nested lists, or as one number at rank 0.
 Value ToNestedLists(const Tensor& tensor);

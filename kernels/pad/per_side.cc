@@ -12,12 +12,12 @@ bool IsSequence(const Value& value) {
          (array != nullptr && array->rank() > 0);
 }
 
-// An array's items stay arrays, because their dtype decides a ramp's precision.
-Value::List ItemsOf(const Value& value) {
+// A lone value is its own item. An array's items are made in `items`, and stay
+// arrays, because their dtype decides a ramp's precision.
+absl::Span<const Value> ItemsOf(const Value& value, Value::List& items) {
   if (const auto* list = value.get<Value::List>()) return *list;
-  if (!IsSequence(value)) return Value::List(1, value);
+  if (!IsSequence(value)) return absl::MakeSpan(&value, 1);
   const Tensor& array = *value.get<Tensor>();
-  Value::List items;
   // One more than can be right is enough for the error.
   for (int64_t i = 0; i < std::min<int64_t>(array.shape()[0], kMaxRank + 1);
        ++i)
@@ -37,7 +37,8 @@ absl::StatusOr<T> ParseOne(const Value& value) {
 
 template <class T>
 absl::StatusOr<typename PerSide<T>::Pair> ParsePair(const Value& value) {
-  const Value::List items = ItemsOf(value);
+  Value::List made;
+  const absl::Span<const Value> items = ItemsOf(value, made);
   if (items.empty() || items.size() > 2)
     return internal::WrongType("one value or a pair (before, after)", value);
   ABSL_ASSIGN_OR_RETURN(T before, ParseOne<T>(items.front()));
@@ -92,9 +93,11 @@ absl::StatusOr<PerSide<T>> ParamTraits<PerSide<T>>::FromValue(
     }
     return PerSide<T>::OnAxes(std::move(axes), std::move(pairs));
   }
-  Value::List rows = ItemsOf(value);
+  Value::List made;
+  absl::Span<const Value> rows = ItemsOf(value, made);
   if (!std::all_of(rows.begin(), rows.end(), IsSequence))
-    rows = Value::List(1, value);
+    rows = absl::MakeSpan(&value, 1);
+  pairs.reserve(rows.size());
   for (const Value& row : rows) {
     ABSL_ASSIGN_OR_RETURN(auto pair, ParsePair<T>(row));
     pairs.push_back(std::move(pair));

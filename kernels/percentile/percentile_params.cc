@@ -32,8 +32,14 @@ class NestedNumbers {
 
  private:
   absl::Status Append(const Value& value, size_t depth) {
-    if (const auto* array = value.get<Tensor>())
-      return Append(ToNestedLists(*array), depth);
+    if (const auto* array = value.get<Tensor>()) {
+      // As lists, an array of the wrong shape gets the error of a wrong list.
+      if (Dims(array->shape()) != Dims(shape).subspan(depth))
+        return Append(ToNestedLists(*array), depth);
+      return ForEachElement(*array, [this](const Value& element) {
+        return Append(element, shape.size());
+      });
+    }
     if (depth == shape.size()) {
       const auto* flag = value.get<bool>();
       ABSL_ASSIGN_OR_RETURN(
@@ -95,9 +101,9 @@ absl::StatusOr<QuantileLevels> QuantileLevels::From(const Value& value) {
     return InvalidArgument("shape ", FormatShape(numbers.shape),
                            " has more than two axes");
   QuantileLevels levels;
-  levels.values_ = numbers.values;
+  levels.values_ = std::move(numbers.values);
   levels.shape_.assign(numbers.shape.begin(), numbers.shape.end());
-  if (!numbers.has_float && !numbers.values.empty())
+  if (!numbers.has_float && !levels.values_.empty())
     levels.dtype_ = DType::kInt64;
   const auto* array = value.get<Tensor>();
   if (array != nullptr &&

@@ -18,6 +18,7 @@
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/gil.h"
+#include "headrace/tools/python/bindings/last_call.h"
 #include "headrace/tools/python/bindings/values.h"
 
 namespace headrace::python {
@@ -66,8 +67,7 @@ class Function {
   static PyObject* Enter(PyObject* self, PyObject* const* values,
                          Py_ssize_t count, PyObject* keywords) {
     try {
-      const Function& function =
-          **static_cast<Function**>(PyModule_GetState(self));
+      Function& function = **static_cast<Function**>(PyModule_GetState(self));
       return function.Call(values, count, keywords).release().ptr();
     } catch (nb::python_error& error) {
       error.restore();
@@ -79,42 +79,58 @@ class Function {
     return nullptr;
   }
 
-  nb::object Call(PyObject* const* values, size_t count,
-                  PyObject* keywords) const {
+  nb::object Call(PyObject* const* values, size_t count, PyObject* keywords) {
     if (count > positional_ + 1)
       RaiseArgumentError(absl::StrCat(name_, ": takes at most ",
                                       positional_ + 1,
                                       " positional arguments, not ", count));
     const size_t keyword_count =
         keywords != nullptr ? PyTuple_Size(keywords) : 0;
+    const LastCall::Key key = {absl::MakeSpan(values, count + keyword_count)
+                                   .subspan(count > 0 ? 1 : 0),
+                               keywords};
+    if (const auto bound = count > 0 ? last_call_.Find(key) : nullptr)
+      return Run(Borrow(values[0], input_name_), *bound);
+
     nb::handle input = count > 0 ? values[0] : nullptr;
     nb::handle out = Py_None;
     Args args;
-    args.reserve(count + keyword_count - (count > 0 ? 1 : 0));
+    args.reserve(key.values.size());
     for (size_t i = 1; i < count; ++i)
       args.emplace_back(params_[i - 1].name,
                         ToValue(values[i], param_names_[i - 1]));
     for (size_t i = 0; i < keyword_count; ++i) {
-      std::string key = ToText(PyTuple_GetItem(keywords, i));
+      std::string name = ToText(PyTuple_GetItem(keywords, i));
       const nb::handle value = values[count + i];
-      if (key == "out") {
+      if (name == "out") {
         out = value;
-      } else if (key == "x") {
+      } else if (name == "x") {
         if (input.is_valid())
           RaiseArgumentError(input_name_ + " is given twice");
         input = value;
       } else {
         const size_t known =
-            std::ranges::find(params_, key, &ParamDoc::name) - params_.begin();
+            std::ranges::find(params_, name, &ParamDoc::name) - params_.begin();
         args.emplace_back(
-            std::move(key),
+            std::move(name),
             ToValue(value,
                     known < params_.size() ? param_names_[known] : name_));
       }
     }
     if (!input.is_valid()) RaiseArgumentError(input_name_ + " is required");
     const BorrowedTensor x = Borrow(input, input_name_);
-    return out.is_none() ? Run(x, args) : RunInto(x, args, out);
+    if (!out.is_none()) return RunInto(x, args, out);
+    if (count == 0 || !LastCall::CanKeep(key)) {
+      return Run(
+          x, [&](const Tensor& tensor) { return op_.run(tensor, args); },
+          &args);
+    }
+    absl::StatusOr<BoundOperator> parsed = op_.bind(args);
+    if (!parsed.ok()) RaiseForCall(parsed.status(), args, params_);
+    const auto bound =
+        std::make_shared<const BoundOperator>(*std::move(parsed));
+    last_call_.Keep(key, bound);
+    return Run(x, *bound);
   }
 
   template <class Work>
@@ -124,10 +140,15 @@ class Function {
                                                          : WithoutGil(work);
   }
 
-  nb::object Run(const BorrowedTensor& x, const Args& args) const {
+  // `unparsed` are the arguments that `run` has yet to check, if any.
+  template <class Runner>
+  nb::object Run(const BorrowedTensor& x, const Runner& run,
+                 const Args* unparsed = nullptr) const {
     const absl::StatusOr<Tensor> result =
-        Invoke(x, [&] { return op_.run(x.tensor, args); });
-    if (!result.ok()) RaiseForCall(result.status(), args, params_);
+        Invoke(x, [&] { return run(x.tensor); });
+    if (!result.ok() && unparsed != nullptr)
+      RaiseForCall(result.status(), *unparsed, params_);
+    Check(result.status());
     return reduces_ ? ToNumpyOrScalar(*result, x.source)
                     : ToNumpy(*result, x.source);
   }
@@ -170,6 +191,7 @@ class Function {
   const bool keeps_size_;
   const std::string doc_;
   PyMethodDef definition_;
+  LastCall last_call_;
 };
 
 }  // namespace

@@ -90,11 +90,11 @@ Value Convert(nb::handle object, std::string_view name, int depth) {
   if (PyUnicode_Check(raw)) return ToText(object);
   if (PyLong_Check(raw)) return ToInteger(raw);
   if (PyType_Check(raw)) return TypeName(object);
+  if (PyFloat_CheckExact(raw)) return PyFloat_AsDouble(raw);
+  if (PyObject_TypeCheck(raw, numpy::api.descr_type)) return DescrName(object);
   // Before floats: np.float64 is one, but promotes as an array does.
   if (IsNumpy(object)) return ToTensor(object, name);
   if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
-  if (PyObject_TypeCheck(raw, numpy::api.descr_type)) return DescrName(object);
-
   return ConvertRare(object, name, depth);
 }
 

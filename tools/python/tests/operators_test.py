@@ -205,3 +205,37 @@ def test_exit_while_a_daemon_thread_is_in_an_operator():
         threading.Thread(target=work, daemon=True).start()
         time.sleep(0.1)
     """)
+
+
+def test_a_call_never_gets_the_arguments_of_the_one_before():
+    def check(*args, **keywords):
+        for _ in range(2):
+            assert_same_bits(
+                hr.percentile(GRID, *args, **keywords), np.percentile(GRID, *args, **keywords)
+            )
+
+    check(1, 0)
+    check(1, 1)
+    check(1)
+    check(1, axis=1)
+    check(1, keepdims=1)
+    check((1, 2), (0, 1))
+    check((1, 2), (0, 2))
+    check((1, 2, 3), (0, 2))
+    for level in range(300, 310):  # Each new float may take the address of the last.
+        check(level / 10)
+    for levels in ([10, 20], np.array([10.0, 20.0])):
+        for q in (levels, (levels,)):
+            check(q)
+            levels[0] += 5
+            check(q)
+
+
+def test_a_repeated_call_takes_its_own_input_and_fails_as_the_first_did():
+    assert hr.squeeze(GRID[:1], 0).shape == (3, 4)
+    for _ in range(2):
+        with pytest.raises(ValueError, match="axis 0 has size 2"):
+            hr.squeeze(GRID, 0)
+        with pytest.raises(hr.ArgumentError, match="axes"):
+            hr.squeeze(GRID, axes=0)
+    assert hr.squeeze(GRID[0, :1], 0).shape == (4,)

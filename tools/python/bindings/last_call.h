@@ -1,0 +1,42 @@
+#ifndef HEADRACE_TOOLS_PYTHON_BINDINGS_LAST_CALL_H_
+#define HEADRACE_TOOLS_PYTHON_BINDINGS_LAST_CALL_H_
+
+#include <memory>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/types/span.h"
+#include "headrace/core/operator.h"
+#include "nanobind/nanobind.h"
+
+namespace headrace::python {
+
+namespace nb = nanobind;
+
+// An operator as it was last called with constants. A loop passes the very same
+// objects each time, and parsing them again is a third of a small call. It
+// needs the GIL.
+class LastCall {
+ public:
+  // The arguments after the input, and the tuple of names of the last few.
+  struct Key {
+    absl::Span<PyObject* const> values;
+    PyObject* keywords;
+  };
+
+  // Null unless each object is the one that was kept.
+  std::shared_ptr<const BoundOperator> Find(const Key& key) const;
+
+  // False if any of the objects could change. Keep() needs it to be true.
+  static bool CanKeep(const Key& key);
+  void Keep(const Key& key, std::shared_ptr<const BoundOperator> bound);
+
+ private:
+  // Held, so that no other object can take an address of theirs.
+  absl::InlinedVector<nb::object, 4> values_;
+  nb::object keywords_;
+  std::shared_ptr<const BoundOperator> bound_;
+};
+
+}  // namespace headrace::python
+
+#endif  // HEADRACE_TOOLS_PYTHON_BINDINGS_LAST_CALL_H_
