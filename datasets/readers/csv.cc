@@ -77,7 +77,7 @@ void Renumber(const Tensor& table, size_t column,
     const size_t width = values.size() / table.shape()[0];
     for (size_t i = column; i < values.size(); i += width) {
       if (!std::isnan(values[i]))
-        values[i] = static_cast<T>(numbers[static_cast<size_t>(values[i])]);
+        values[i] = static_cast<T>(numbers[static_cast<int64_t>(values[i])]);
     }
   };
   if (table.dtype() == DType::kInt64)
@@ -256,9 +256,15 @@ class TableReader {
             plan_.has_classes ? Shape{kept}
                               : Shape{kept, std::ssize(statistics.targets)}));
     ABSL_ASSIGN_OR_RETURN(const auto changes, CloseCategories());
-    for (const auto& [place, numbers] : changes) {
-      place < features ? Renumber(data, place, numbers)
-                       : Renumber(targets, place - features, numbers);
+    // Rows stay in the cache from one column to the next.
+    const int64_t step = 1 + (16 << 10) / width;
+    for (int64_t row = 0; row < kept; row += step) {
+      const int64_t count = std::min(step, kept - row);
+      for (const auto& [place, numbers] : changes) {
+        place < features
+            ? Renumber(data.Slice(0, row, count), place, numbers)
+            : Renumber(targets.Slice(0, row, count), place - features, numbers);
+      }
     }
     if (plan_.has_classes) info.classes = statistics.targets[0].categories;
     return MakeArrayDataset(std::move(data), std::move(targets),

@@ -162,6 +162,23 @@ TEST(Csv, ChoosesColumns) {
                "several columns");
 }
 
+TEST(Csv, ManySimilarCategoriesStayApart) {
+  // Texts of each length up to 300 that differ in their first byte alone.
+  Names texts;
+  for (const char first : {'a', 'b'}) {
+    for (size_t size = 0; size < 300; ++size)
+      texts.push_back(first + std::string(size, 'x'));
+  }
+  std::string text = "p,q\n";
+  Doubles expected;
+  for (size_t row = 0; row < 9000; ++row) {
+    const size_t p = row * 7 % texts.size(), q = row % 5 * 2;
+    absl::StrAppend(&text, texts[p], ",", texts[q + 300], "\n");
+    expected.insert(expected.end(), {1.0 * p, q / 2.0});
+  }
+  EXPECT_EQ(Values(text, {.categorical = {"p", "q"}}), expected);
+}
+
 // A 16-bit dtype takes a pass to learn them first, and the others do not.
 TEST(Csv, CategoriesGetTheSameNumbersInEveryDType) {
   for (const DType dtype :

@@ -23,14 +23,17 @@ DEFINES = ["NDEBUG", "HWY_DISABLED_TARGETS='({})'".format("|".join(_DISABLED_TAR
 # These follow a consumer's own flags, so -ffast-math cannot change our bits.
 LANGUAGE = ["-std=c++20", "-fno-fast-math", "-ffp-contract=off", "-fno-math-errno"]
 
-COPTS = LANGUAGE + [
-    # Otherwise GCC inlines no exported function in position-independent code.
-    "-fno-semantic-interposition",
+WARNINGS = [
     "-Wall",
     "-Wextra",
     "-Wno-dangling-else",  # Abseil's status macros are safe under a bare `if`.
     "-Wno-missing-field-initializers",
     "-Wno-psabi",
+]
+
+COPTS = LANGUAGE + WARNINGS + [
+    # Otherwise GCC inlines no exported function in position-independent code.
+    "-fno-semantic-interposition",
 ] + select({
     Label("//tools/build_defs:warnings_are_errors"): ["-Werror"],
     "//conditions:default": [],

@@ -2,7 +2,7 @@
 
 load("@lint_tools//:prefix.bzl", "LINT_PREFIX")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":flags.bzl", "DEFINES", "LANGUAGE")
+load(":flags.bzl", "DEFINES", "LANGUAGE", "WARNINGS")
 
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target or target.label.workspace_name or "no-tidy" in ctx.rule.attr.tags:
@@ -12,7 +12,9 @@ def _clang_tidy_impl(target, ctx):
         for dep in getattr(ctx.rule.attr, "implementation_deps", [])
     ]
     flags = ctx.actions.args()
-    flags.add_all(LANGUAGE)
+
+    # So Clang's own warnings cover every file, without a build of their own.
+    flags.add_all(LANGUAGE + WARNINGS)
 
     # One Highway target is enough to read each line once.
     flags.add_all([d.replace("'", "") for d in DEFINES] + ["HWY_COMPILE_ONLY_STATIC"], format_each = "-D%s")

@@ -14,36 +14,49 @@
 namespace headrace::csv {
 
 // The values of cells that were seen lately. Cells that are not plain numbers
-// mostly repeat: categories, true and false, NA. A text has one slot, which it
-// takes from any other, so no input makes a look-up slow.
+// mostly repeat: categories, true and false, NA. A text has two slots, and
+// takes one from any other, so no input makes a look-up slow.
 class CellMemo {
  public:
   struct Slot {
     std::string_view cell;
     const void* kind = nullptr;  // Equal cells of two kinds are unrelated.
+    uint64_t tail = 0;           // Its last seven bytes and its size.
     double value = 0;
+  };
 
-    bool Holds(std::string_view other, const void* other_kind) const {
-      return cell.data() != nullptr && kind == other_kind && cell == other;
-    }
+  struct Found {
+    Slot& slot;  // Where the cell is, or is to be kept.
+    bool holds;
+    uint64_t tail;
   };
 
   // Forgets all, and makes room for some of `cells` cells.
   void Reset(size_t cells) {
-    slots_.assign(std::bit_ceil(std::min(cells, kMostSlots)), {});
+    slots_.assign(std::bit_ceil(std::clamp<size_t>(cells, 2, kMostSlots)), {});
   }
 
-  Slot& SlotOf(std::string_view text, TextSpan cell, const void* kind) {
+  Found Find(std::string_view text, TextSpan cell, const void* kind) {
     static_assert(std::endian::native == std::endian::little);
     const uint32_t size = cell.end - cell.begin;
     uint64_t tail = 0;
-    if (cell.end >= sizeof tail)
+    const bool has_tail = cell.end >= sizeof tail;
+    if (has_tail)
       std::memcpy(&tail, &text[cell.end - sizeof tail], sizeof tail);
     tail &= ~(UINT64_MAX >> 8 * std::min(size, 7u));
-    const uint64_t key =
-        (tail | size % 256) ^ reinterpret_cast<uintptr_t>(kind);
-    return slots_[((key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 48) &
-                  (slots_.size() - 1)];
+    // Never 0, which marks an empty slot.
+    tail |= has_tail ? std::min(size, 253u) + 1 : 255;
+    const auto holds = [&](const Slot& slot) {
+      return slot.tail == tail && slot.kind == kind &&
+             ((has_tail && size <= 7) || slot.cell == At(text, cell));
+    };
+    const uint64_t key = tail ^ reinterpret_cast<uintptr_t>(kind);
+    const size_t index =
+        ((key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 48) & (slots_.size() - 1);
+    Slot &first = slots_[index], &second = slots_[index ^ 1];
+    if (holds(first)) return {first, true, tail};
+    if (holds(second)) return {second, true, tail};
+    return {first.tail == 0 ? first : second, false, tail};
   }
 
  private:

@@ -172,25 +172,27 @@ class TableFile::Block {
     const absl::Span<const size_t> rest = FindTheRest();
     memo_.Reset(rest.size());
     codes_.clear();
+    size_t row = 0;  // Where it starts.
     for (const size_t i : rest) {
-      const ColumnScan& column = scan_.columns[i % width()];
+      if (i - row >= width()) row = i - i % width();
+      const ColumnScan& column = scan_.columns[i - row];
       const std::string_view cell = At(text_, spans_[i]);
       double& value = values_[i];
-      CellMemo::Slot& slot = memo_.SlotOf(text_, spans_[i], column.categories);
-      if (slot.Holds(cell, column.categories) &&
-          (column.may_be_missing || !std::isnan(slot.value))) {
+      const auto [slot, holds, tail] =
+          memo_.Find(text_, spans_[i], column.categories);
+      if (holds && (column.may_be_missing || !std::isnan(slot.value))) {
         value = slot.value;
         continue;
       }
       if (!ParseCell(column, spans_[i], value)) {
-        values_size_ = i - i % width();
+        values_size_ = row;
         return;
       }
       // Another column may refuse a large value, and what a quote means depends
       // on what stands around the cell.
       if (!(std::abs(value) > largest_) &&
           (column.categories == nullptr || !absl::StrContains(cell, '"')))
-        slot = {cell, column.categories, value};
+        slot = {cell, column.categories, tail, value};
     }
   }
 
