@@ -29,6 +29,16 @@ def _drain(batches: Iterable[Any]) -> None:
         pass
 
 
+def _wait_until_idle() -> None:
+    """A loader that prefetches its next pass would take the cores from the next contender."""
+    interval, deadline = 0.02, time.monotonic() + 5
+    while time.monotonic() < deadline:
+        before = time.process_time()
+        time.sleep(interval)
+        if time.process_time() - before < interval / 10:
+            return
+
+
 class Contender:
     def start(self, workload_name: str, name: str, run: Run) -> tuple[str, list[str], float]:
         """Sets up and runs once. Gives the library, every contender's name and the seconds."""
@@ -42,6 +52,7 @@ class Contender:
         memory = Memory()
         self._result: Callable[[], Any]
         self._peak_bytes: Callable[[], int]
+        self._may_prefetch = isinstance(contender, Epochs)
         if isinstance(contender, Epochs):
             batches = contender.make()
             self._timer = timeit.Timer(lambda: _drain(batches))
@@ -55,6 +66,7 @@ class Contender:
             # Repeats would add what an allocator keeps of earlier results.
             one_call = memory.own_peak()
             self._peak_bytes = lambda: one_call
+        self._rest()
         return library, list(contenders), self._seconds
 
     def take_turn(self, seconds: float) -> list[float]:
@@ -65,7 +77,12 @@ class Contender:
             calls = math.ceil(_SAMPLE_SECONDS / self._seconds)
             self._seconds = self._timer.timeit(calls) / calls
             times.append(self._seconds)
+        self._rest()
         return times
+
+    def _rest(self) -> None:
+        if self._may_prefetch:
+            _wait_until_idle()
 
     def finish(self) -> tuple[int, Any]:
         """The peak bytes of one call or of all passes, and a result to compare."""
