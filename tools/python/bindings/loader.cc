@@ -29,11 +29,13 @@ class LoaderHandle {
                bool to_torch) {
     const auto options = ToParams<LoaderOptions>(keywords, "loader");
     if (to_torch) torch_.emplace();
-    loader_ = Unwrap(
-        WithoutGil([&] { return Loader::Create(source.dataset, options); }));
+    loader_ = std::make_unique<Loader>(Unwrap(
+        WithoutGil([&] { return Loader::Create(source.dataset, options); })));
   }
 
   ~LoaderHandle() {
+    // It may be half changed, and would free some of its memory twice.
+    if (IsOrphaned()) static_cast<void>(loader_.release());
     const GilRelease release;
     loader_.reset();
   }
@@ -41,11 +43,7 @@ class LoaderHandle {
   // Returns `work(loader)`, run without the GIL.
   template <class Work>
   auto Use(const Work& work) {
-    if (std::exchange(generation_, internal::ForkGeneration()) !=
-            internal::ForkGeneration() &&
-        !std::unique_lock(mutex_, std::try_to_lock))
-      orphaned_ = true;
-    if (orphaned_)
+    if (IsOrphaned())
       Raise(absl::FailedPreconditionError(
           "loader: another thread was using it when this process was forked; "
           "make a new Loader here"));
@@ -70,11 +68,20 @@ class LoaderHandle {
   }
 
  private:
+  // Whether another thread was using the loader when this process was forked.
+  bool IsOrphaned() {
+    if (std::exchange(generation_, internal::ForkGeneration()) !=
+            internal::ForkGeneration() &&
+        !std::unique_lock(mutex_, std::try_to_lock))
+      orphaned_ = true;
+    return orphaned_;
+  }
+
   nb::object Convert(const Tensor& tensor) const {
     return torch_ ? (*torch_)(tensor) : ToNumpy(tensor);
   }
 
-  std::optional<Loader> loader_;
+  std::unique_ptr<Loader> loader_;
   std::optional<TorchConverter> torch_;
   std::mutex mutex_;
 
