@@ -23,11 +23,21 @@ headrace_library(
 )
 
 headrace_library(
+    name = "fork",
+    srcs = ["fork.cc"],
+    hdrs = ["fork.h"],
+    visibility = ["//:from_core"],
+)
+
+headrace_library(
     name = "buffer_pool",
     srcs = ["buffer_pool.cc"],
     hdrs = ["buffer_pool.h"],
     visibility = ["//visibility:public"],
-    deps = [":status"],
+    deps = [
+        ":fork",
+        ":status",
+    ],
 )
 
 headrace_library(
@@ -54,7 +64,10 @@ headrace_library(
     hdrs = ["arena.h"],
     copts = ["-fno-sanitize=thread"],
     visibility = ["//:from_core"],
-    deps = ["//third_party:tbb"],
+    deps = [
+        ":fork",
+        "//third_party:tbb",
+    ],
 )
 
 headrace_library(
@@ -131,7 +144,10 @@ headrace_library(
     name = "registry",
     hdrs = ["registry.h"],
     visibility = ["//visibility:public"],
-    deps = [":status"],
+    deps = [
+        ":fork",
+        ":status",
+    ],
 )
 
 headrace_library(

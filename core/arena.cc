@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bitset>
+#include <climits>
+#include <future>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
+#include "headrace/core/fork.h"
 #include "oneapi/tbb/global_control.h"
 #include "oneapi/tbb/info.h"
 #include "oneapi/tbb/task_arena.h"
@@ -22,29 +25,62 @@ extern "C" {
 namespace headrace::internal {
 namespace {
 
-std::atomic<bool> started = false;
-std::atomic<bool> usable = true;
-std::atomic<uint32_t> generation = 0;
+using ThreadKeys = std::bitset<PTHREAD_KEYS_MAX>;
 
-[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] {
-  ++generation;
-  if (started) usable = false;
-});
+// Written under a ForkDelay, so a child sees both or neither.
+bool started = false;
+ThreadKeys tbb_keys;
+
+std::atomic<bool> usable = true;
+
+// oneTBB and its allocator keep state for each thread that has loaded or called
+// them, and tidy it under their locks at exit. In a child, a lost worker may
+// hold those locks. No call gives that state up, so this empties its keys.
+void AbandonTbb() {
+  if (!started) return;
+  usable = false;
+  for (pthread_key_t key = 0; key < tbb_keys.size(); ++key)
+    if (tbb_keys[key]) pthread_setspecific(key, nullptr);
+}
+
+[[maybe_unused]] const int fork_watch =
+    pthread_atfork(nullptr, nullptr, AbandonTbb);
+
+ThreadKeys KeysWithValues() {
+  ThreadKeys keys;
+  for (pthread_key_t key = 0; key < keys.size(); ++key)
+    keys[key] = pthread_getspecific(key) != nullptr;
+  return keys;
+}
+
+// One for the process: an arena with a task still waiting cannot be freed.
+tbb::task_arena& Arena() {
+  return *MakeOnce([] {
+    // Callers bound their own tasks, so its slots need only be enough.
+    constexpr int kFewestSlots = 64;
+    auto arena = std::make_unique<tbb::task_arena>(
+        std::max(AvailableCpus(), kFewestSlots), /*reserved_for_masters=*/0);
+    // On this thread, which may hold the lock that loading libraries needs.
+    arena->initialize();
+    // oneTBB's keys are those that it gives a value on a new thread.
+    std::async(std::launch::async, [&] {
+      const ThreadKeys before = KeysWithValues();
+      arena->execute([] {});
+      tbb_keys = KeysWithValues() & ~before;
+    }).get();
+    started = true;
+    return arena;
+  });
+}
 
 }  // namespace
 
 void EnqueueOnWorker(absl::AnyInvocable<void()> task) {
-  // One for the process: an arena with a task still waiting cannot be freed.
-  // Callers bound their own tasks, so its slots need only be enough.
-  constexpr int kFewestSlots = 64;
-  started = true;
-  static absl::NoDestructor<tbb::task_arena> arena(
-      std::max(AvailableCpus(), kFewestSlots), /*reserved_for_masters=*/0);
   auto owned = std::make_unique<absl::AnyInvocable<void()>>(std::move(task));
   // LeakSanitizer does not scan oneTBB's memory, where a task may wait at exit.
   if (__lsan_ignore_object != nullptr) __lsan_ignore_object(owned.get());
   if (__tsan_release != nullptr) __tsan_release(owned.get());
-  arena->enqueue([pending = owned.get()] {
+  Arena().enqueue([pending = owned.get()] {
     if (__tsan_acquire != nullptr) __tsan_acquire(pending);
     (*pending)();
     delete pending;
@@ -54,11 +90,8 @@ void EnqueueOnWorker(absl::AnyInvocable<void()> task) {
 
 bool WorkersUsable() { return usable; }
 
-uint32_t ForkGeneration() { return generation; }
-
 int AvailableCpus() {
-  static const int cpus = tbb::info::default_concurrency();
-  return cpus;
+  return MakeOnce([] { return tbb::info::default_concurrency(); });
 }
 
 ThreadLimitForTest::ThreadLimitForTest(int threads)

@@ -3,7 +3,6 @@
 #ifndef HEADRACE_CORE_ARENA_H_
 #define HEADRACE_CORE_ARENA_H_
 
-#include <cstdint>
 #include <memory>
 
 #include "absl/functional/any_invocable.h"
@@ -18,9 +17,6 @@ void EnqueueOnWorker(absl::AnyInvocable<void()> task);
 // False in a child forked after the first task: oneTBB does not survive a
 // fork.
 bool WorkersUsable();
-
-// Changes in each forked child.
-uint32_t ForkGeneration();
 
 int AvailableCpus();
 

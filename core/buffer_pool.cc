@@ -1,6 +1,5 @@
 #include "headrace/core/buffer_pool.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -12,7 +11,7 @@
 #include <utility>
 
 #include "absl/base/config.h"
-#include "absl/base/no_destructor.h"
+#include "headrace/core/fork.h"
 
 namespace headrace {
 namespace {
@@ -57,14 +56,8 @@ struct Block {
 
 class Pool {
  public:
-  Pool() {
-    pthread_atfork([] { Get().mutex_.lock(); }, [] { Get().mutex_.unlock(); },
-                   [] { Get().mutex_.unlock(); });
-  }
-
   static Pool& Get() {
-    static absl::NoDestructor<Pool> pool;
-    return *pool;
+    return internal::MakeOnce([] { return Pool(); });
   }
 
   // A list of one block, or of none on failure. The block keeps its list node
@@ -72,7 +65,7 @@ class Pool {
   std::list<Block> Take(size_t size) {
     std::list<Block> taken;
     {
-      const std::lock_guard lock(mutex_);
+      const internal::ForkSafeLock lock(mutex_);
       const auto found = std::ranges::find(idle_, size, &Block::size);
       if (found != idle_.end()) {
         idle_bytes_ -= size;
@@ -98,7 +91,7 @@ class Pool {
       return;
     }
     {
-      const std::lock_guard lock(mutex_);
+      const internal::ForkSafeLock lock(mutex_);
       idle_bytes_ += block.size;
       idle_.splice(idle_.begin(), one);
       if (idle_bytes_ <= most) return;
@@ -108,19 +101,19 @@ class Pool {
 
   void SetLimit(size_t bytes) {
     {
-      const std::lock_guard lock(mutex_);
+      const internal::ForkSafeLock lock(mutex_);
       limit_ = bytes;
     }
     ShrinkTo(bytes);
   }
 
   size_t limit() {
-    const std::lock_guard lock(mutex_);
+    const internal::ForkSafeLock lock(mutex_);
     return limit_;
   }
 
   size_t idle_bytes() {
-    const std::lock_guard lock(mutex_);
+    const internal::ForkSafeLock lock(mutex_);
     return idle_bytes_;
   }
 
@@ -128,7 +121,7 @@ class Pool {
   void ShrinkTo(size_t bytes) {
     std::list<Block> dropped;
     {
-      const std::lock_guard lock(mutex_);
+      const internal::ForkSafeLock lock(mutex_);
       while (idle_bytes_ > bytes) {
         idle_bytes_ -= idle_.back().size;
         dropped.splice(dropped.end(), idle_, std::prev(idle_.end()));

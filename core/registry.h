@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "headrace/core/fork.h"
 #include "headrace/core/status.h"
 
 namespace headrace {
@@ -29,7 +30,7 @@ class Registry {
 
   absl::Status Add(Entry entry) {
     const std::string name(entry.name);
-    const std::lock_guard lock(mutex_);
+    const internal::ForkSafeLock lock(mutex_);
     if (entries_.emplace(name, std::move(entry)).second)
       return absl::OkStatus();
     return InvalidArgument(noun_, " ", Quoted(name), " is already registered");
@@ -37,7 +38,7 @@ class Registry {
 
   // The error lists the known names.
   absl::StatusOr<const Entry*> Find(std::string_view name) const {
-    const std::lock_guard lock(mutex_);
+    const internal::ForkSafeLock lock(mutex_);
     if (const auto found = entries_.find(name); found != entries_.end())
       return &found->second;
     const auto key = [](std::string* out, const auto& item) {
@@ -49,7 +50,7 @@ class Registry {
 
   // In order of name.
   std::vector<const Entry*> All() const {
-    const std::lock_guard lock(mutex_);
+    const internal::ForkSafeLock lock(mutex_);
     std::vector<const Entry*> all;
     for (const auto& item : entries_) all.push_back(&item.second);
     return all;

@@ -6,6 +6,7 @@ headrace_library(
     hdrs = ["catalog.h"],
     visibility = ["//visibility:public"],
     deps = [
+        "//core:fork",
         "//core:registry",
         "//datasets/io:cache",
     ],
@@ -52,6 +53,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":transfer",
+        "//core:fork",
         "//core:version",
         "//third_party:curl",
     ],

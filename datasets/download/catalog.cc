@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <system_error>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/str_join.h"
+#include "headrace/core/fork.h"
 #include "headrace/datasets/io/cache.h"
 
 namespace headrace {
@@ -73,9 +73,8 @@ std::vector<RemoteDataset> Published() {
 }  // namespace
 
 const Registry<RemoteDataset>& RemoteDatasets() {
-  static const absl::NoDestructor<Registry<RemoteDataset>> registry(
-      "dataset", Published());
-  return *registry;
+  return internal::MakeOnce(
+      [] { return Registry<RemoteDataset>("dataset", Published()); });
 }
 
 absl::StatusOr<std::string> CachedFolder(const RemoteDataset& dataset) {

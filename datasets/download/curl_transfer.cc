@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "headrace/core/fork.h"
 #include "headrace/core/version.h"
 
 namespace headrace {
@@ -83,7 +84,8 @@ struct Exchange {
 }  // namespace
 
 absl::Status CurlTransfer(const Request& request, Receiver& receiver) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  const CURLcode started =
+      internal::MakeOnce([] { return curl_global_init(CURL_GLOBAL_DEFAULT); });
   const std::unique_ptr<CURL, void (*)(CURL*)> handle(
       started == CURLE_OK ? curl_easy_init() : nullptr, curl_easy_cleanup);
   if (handle == nullptr) return absl::InternalError("libcurl does not start");

@@ -9,7 +9,7 @@ headrace_library(
         ":pipeline",
         ":state",
         ":types",
-        "//core:arena",
+        "//core:fork",
         "//core:status",
         "//core:stopwatch",
         "//datasets:dataset",
@@ -77,6 +77,7 @@ headrace_library(
     hdrs = ["state.h"],
     deps = [
         ":batch_builder",
+        "//core:fork",
         "//third_party:json",
     ],
 )

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "headrace/core/arena.h"
+#include "headrace/core/fork.h"
 #include "headrace/core/stopwatch.h"
 #include "headrace/datasets/loader/pipeline.h"
 #include "headrace/datasets/loader/state.h"

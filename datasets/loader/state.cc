@@ -1,6 +1,7 @@
 #include "headrace/datasets/loader/state.h"
 
 #include "absl/strings/str_format.h"
+#include "headrace/core/fork.h"
 #include "nlohmann/json.hpp"
 
 namespace headrace::internal {
@@ -31,9 +32,8 @@ Json OrderOf(const Recipe& recipe) {
 }
 
 const Json& Member(const Json& object, const std::string& key) {
-  static const Json missing;
   const auto found = object.find(key);
-  return found == object.end() ? missing : *found;
+  return found == object.end() ? MakeOnce([] { return Json(); }) : *found;
 }
 
 std::string Show(const Json& value) {

@@ -22,6 +22,7 @@ headrace_library(
         ":reader",
         ":recognize",
         ":uci_housing",
+        "//core:fork",
         "//core:registry",
         "//core:value",
         "//datasets:dataset",

@@ -6,8 +6,8 @@
 #include <system_error>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/match.h"
+#include "headrace/core/fork.h"
 #include "headrace/datasets/download/catalog.h"
 #include "headrace/datasets/readers/cifar.h"
 #include "headrace/datasets/readers/csv.h"
@@ -71,9 +71,8 @@ absl::StatusOr<Recognized> Resolve(const std::string& source) {
 }  // namespace
 
 Registry<Reader>& Readers() {
-  static absl::NoDestructor<Registry<Reader>> registry("kind",
-                                                       BuiltInReaders());
-  return *registry;
+  return internal::MakeOnce(
+      [] { return Registry<Reader>("kind", BuiltInReaders()); });
 }
 
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,

@@ -50,6 +50,7 @@ headrace_library(
         ":photo_steps",
         ":step",
         ":value_steps",
+        "//core:fork",
         "//core:registry",
         "//core:tensor",
         "//core:threads",

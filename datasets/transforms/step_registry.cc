@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "absl/base/no_destructor.h"
+#include "headrace/core/fork.h"
 #include "headrace/datasets/transforms/geometry_steps.h"
 #include "headrace/datasets/transforms/photo_steps.h"
 #include "headrace/datasets/transforms/transform.h"
@@ -27,9 +27,8 @@ std::vector<StepType> BuiltInSteps() {
 }  // namespace
 
 Registry<StepType>& Steps() {
-  static absl::NoDestructor<Registry<StepType>> registry("step",
-                                                         BuiltInSteps());
-  return *registry;
+  return internal::MakeOnce(
+      [] { return Registry<StepType>("step", BuiltInSteps()); });
 }
 
 }  // namespace headrace

@@ -33,6 +33,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":built_in",
+        "//core:fork",
         "//core:operator",
         "//core:registry",
     ],

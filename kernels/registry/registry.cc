@@ -1,14 +1,14 @@
 #include "headrace/kernels/registry/registry.h"
 
-#include "absl/base/no_destructor.h"
+#include "headrace/core/fork.h"
 #include "headrace/kernels/registry/built_in.h"
 
 namespace headrace {
 
 Registry<Operator>& Operators() {
-  static absl::NoDestructor<Registry<Operator>> registry(
-      "operator", internal::BuiltInOperators());
-  return *registry;
+  return internal::MakeOnce([] {
+    return Registry<Operator>("operator", internal::BuiltInOperators());
+  });
 }
 
 }  // namespace headrace

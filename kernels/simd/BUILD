@@ -6,6 +6,7 @@ headrace_library(
     hdrs = ["target.h"],
     visibility = ["//visibility:public"],
     deps = [
+        "//core:fork",
         "//core:status",
         "//third_party:hwy",
     ],

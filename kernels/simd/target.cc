@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "headrace/core/fork.h"
 #include "hwy/targets.h"
 
 namespace headrace {
@@ -27,8 +27,7 @@ std::vector<std::string> Names(int64_t targets) {
 
 // Read before any forcing, which hides the CPU's real targets.
 int64_t Supported() {
-  static const int64_t supported = hwy::SupportedTargets();
-  return supported;
+  return internal::MakeOnce([] { return hwy::SupportedTargets(); });
 }
 
 std::atomic<int64_t> forced = 0;
@@ -68,13 +67,12 @@ absl::Status SetSimdTarget(std::string_view name) {
 }
 
 const absl::Status& InitSimd() {
-  static const absl::NoDestructor<absl::Status> status([] {
+  return internal::MakeOnce([] {
     const char* name = std::getenv("HEADRACE_SIMD");
     return name == nullptr || *name == '\0'
                ? absl::OkStatus()
                : WithContext(Force(name), "HEADRACE_SIMD");
-  }());
-  return *status;
+  });
 }
 
 }  // namespace headrace

@@ -56,9 +56,9 @@ headrace_library(
     linkstatic = True,
     deps = [
         ":conversions",
-        "//core:arena",
         "//core:buffer_pool",
         "//core:dtype",
+        "//core:fork",
         "//core:operator",
         "//core:threads",
         "//core:version",

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "headrace/core/arena.h"
+#include "headrace/core/fork.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"

@@ -1,0 +1,54 @@
+#include "headrace/core/fork.h"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <thread>
+
+namespace headrace::internal {
+namespace {
+
+// The count of living delays, or kForking. A lock would need mending in the
+// child, and a number does not.
+constexpr int kForking = -1;
+std::atomic<int> delays = 0;
+std::atomic<uint32_t> generation = 0;
+
+// Other fork handlers run on the forking thread, and may call this library.
+thread_local bool is_forking = false;
+
+void Pause() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
+void BeginFork() {
+  for (int none = 0; !delays.compare_exchange_strong(none, kForking); none = 0)
+    Pause();
+  is_forking = true;
+}
+
+void EndFork() {
+  is_forking = false;
+  delays = 0;
+}
+
+[[maybe_unused]] const int fork_watch = pthread_atfork(BeginFork, EndFork, [] {
+  ++generation;
+  EndFork();
+});
+
+}  // namespace
+
+uint32_t ForkGeneration() { return generation; }
+
+ForkDelay::ForkDelay() {
+  if (is_forking) return;
+  int seen = delays;
+  do {
+    for (; seen == kForking; seen = delays) Pause();
+  } while (!delays.compare_exchange_weak(seen, seen + 1));
+}
+
+ForkDelay::~ForkDelay() {
+  if (!is_forking) --delays;
+}
+
+}  // namespace headrace::internal
