@@ -71,8 +71,10 @@ def _enter(name: str, workload: Workload, run: Run) -> Iterator[_Entrant]:
 def _variants(workload: Workload, run: Run) -> list[str]:
     if run.quick or not workload.group.variants:
         return []
-    lesser_avx2 = hr.get_simd_target() != "avx2" and "avx2" in hr.available_simd_targets()
-    return [TWO_THREADS, AVX2] if lesser_avx2 else [TWO_THREADS]
+    variants = [TWO_THREADS] if workload.group.threads == 1 else []
+    if hr.get_simd_target() != "avx2" and "avx2" in hr.available_simd_targets():
+        variants.append(AVX2)
+    return variants
 
 
 def _take_turns(entrants: list[_Entrant], quick: bool) -> None:

@@ -33,13 +33,13 @@ FASTEST = "the fastest peer"
 class Group:
     title: str
     threads: int
-    # Also time headrace on two threads and on AVX2.
+    # Also time headrace on two threads and on AVX2, where those would differ.
     variants: bool = False
 
 
 OPERATORS = Group("Operators and readers, on one thread", threads=1, variants=True)
 SMALL_CALLS = Group("Calls on tiny arrays", threads=1)
-LOADERS = Group("Loaders, on two threads or workers", threads=2)
+LOADERS = Group("Loaders, on two threads or workers", threads=2, variants=True)
 GROUPS = [LOADERS, OPERATORS, SMALL_CALLS]
 
 
