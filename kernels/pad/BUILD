@@ -133,7 +133,10 @@ headrace_simd_library(
     name = "pad_rows",
     src = "pad_rows.cc",
     hdrs = ["pad_rows.h"],
-    deps = ["//kernels/simd:unaligned"],
+    deps = [
+        "//kernels/simd:memory",
+        "//kernels/simd:unaligned",
+    ],
 )
 
 headrace_simd_library(

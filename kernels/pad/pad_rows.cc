@@ -7,6 +7,7 @@
 #include "hwy/foreach_target.h"
 // foreach_target.h comes first.
 #include "headrace/kernels/simd/dispatch.h"
+#include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/simd/unaligned-inl.h"
 #include "hwy/highway.h"
 
@@ -16,6 +17,9 @@ namespace {
 
 using internal::RowRecipe;
 using Window = hn::FixedTag<uint8_t, RowRecipe::kWindow>;
+
+// The CPU's own prefetcher starts anew on each page.
+constexpr int64_t kAhead = 2048;
 
 // The body is at least one vector of D.
 template <bool kConstant, class D>
@@ -35,8 +39,11 @@ void RowsOf(D d, const RowRecipe& recipe, const std::byte* in,
       StoreBytes(bytes, window, out + move->to);
     }
     std::byte* body = out + body_at;
-    for (int64_t at = 0; at < last; at += lanes)
+    for (int64_t at = 0; at < last; at += lanes) {
+      internal::PrefetchAt(in + at, kAhead);
+      internal::PrefetchAt(body + at, kAhead);
       StoreBytes(LoadBytes(d, in + at), d, body + at);
+    }
     StoreBytes(LoadBytes(d, in + last), d, body + last);
   }
 }
