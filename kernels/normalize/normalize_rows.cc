@@ -19,13 +19,13 @@ using Tag = hn::CappedTag<T, kCacheLine / 4>;
 
 // Writes `map(x)` for each element. Memory is touched as bytes, so that it may
 // be misaligned.
-template <class In, class Out, class Map>
-HWY_INLINE void MapRow(const std::byte* in_bytes, std::byte* out_bytes,
+template <class In, class D, class Map>
+HWY_INLINE void MapRow(D d, const std::byte* in_bytes, std::byte* out_bytes,
                        size_t count, bool stream, Upcoming& upcoming,
                        const Map& map) {
-  const Tag<Out> d;
-  const hn::Rebind<In, decltype(d)> d_in;
-  const hn::Repartition<uint8_t, decltype(d)> out_tag;
+  using Out = hn::TFromD<D>;
+  const hn::Rebind<In, D> d_in;
+  const hn::Repartition<uint8_t, D> out_tag;
   const hn::Repartition<uint8_t, decltype(d_in)> in_tag;
   const size_t lanes = hn::Lanes(d);
   const auto* in = reinterpret_cast<const uint8_t*>(in_bytes);
@@ -74,18 +74,17 @@ HWY_INLINE void MapRow(const std::byte* in_bytes, std::byte* out_bytes,
   if (at < count) part(at, count - at);
 }
 
-template <class In, class T, class Widen>
-HWY_INLINE void Divide(const Formula<T>& formula, const std::byte* in,
-                       std::byte* out, size_t count, bool stream,
-                       Upcoming& upcoming, const Widen& widen) {
-  const Tag<T> d;
+template <class In, class D, class Widen>
+HWY_INLINE void Divide(D d, const Formula<hn::TFromD<D>>& formula,
+                       const std::byte* in, std::byte* out, size_t count,
+                       bool stream, Upcoming& upcoming, const Widen& widen) {
   const auto multiplier = hn::Set(d, formula.multiplier);
   const auto divisor = hn::Set(d, formula.divisor);
   const auto mean = hn::Set(d, formula.mean);
   const auto deviation = hn::Set(d, formula.std);
   const bool scales = formula.divisor != 1;
   const bool spreads = formula.std != 1;
-  MapRow<In, T>(in, out, count, stream, upcoming, [&](auto input) HWY_ATTR {
+  MapRow<In>(d, in, out, count, stream, upcoming, [&](auto input) HWY_ATTR {
     auto x = hn::Mul(widen(input), multiplier);
     if (scales) x = hn::Div(x, divisor);
     x = hn::Sub(x, mean);
@@ -96,26 +95,27 @@ HWY_INLINE void Divide(const Formula<T>& formula, const std::byte* in,
 void Floats(const Formula<float>& formula, const std::byte* in, std::byte* out,
             int64_t count) {
   Upcoming none;
-  Divide<float>(formula, in, out, count, false, none,
+  Divide<float>(Tag<float>(), formula, in, out, count, false, none,
                 [](auto x) HWY_ATTR { return x; });
 }
 
 void Doubles(const Formula<double>& formula, const std::byte* in,
              std::byte* out, int64_t count) {
   Upcoming none;
-  Divide<double>(formula, in, out, count, false, none,
+  Divide<double>(Tag<double>(), formula, in, out, count, false, none,
                  [](auto x) HWY_ATTR { return x; });
 }
 
-void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
-           int64_t count, bool stream, Upcoming& upcoming) {
-  const Tag<float> d;
+template <class D>
+HWY_NOINLINE void BytesWith(const ByteFormula& formula, const std::byte* in,
+                            std::byte* out, int64_t count, bool stream,
+                            Upcoming& upcoming) {
+  const D d;
   const auto widen = [d](auto bytes) HWY_ATTR {
-    return hn::ConvertTo(
-        d, hn::PromoteTo(hn::RebindToSigned<decltype(d)>(), bytes));
+    return hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<D>(), bytes));
   };
   if (!HWY_NATIVE_FMA || !formula.verified)
-    return Divide<uint8_t>(formula.exact, in, out, count, stream, upcoming,
+    return Divide<uint8_t>(d, formula.exact, in, out, count, stream, upcoming,
                            widen);
 
   const auto high = hn::Set(d, formula.scale_high);
@@ -123,13 +123,26 @@ void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
   const auto mean = hn::Set(d, formula.exact.mean);
   const auto inverse_high = hn::Set(d, formula.inverse_high);
   const auto inverse_low = hn::Set(d, formula.inverse_low);
-  MapRow<uint8_t, float>(
-      in, out, count, stream, upcoming, [&](auto bytes) HWY_ATTR {
+  MapRow<uint8_t>(
+      d, in, out, count, stream, upcoming, [&](auto bytes) HWY_ATTR {
         const auto x = widen(bytes);
         const auto centred =
             hn::Sub(hn::MulAdd(x, high, hn::Mul(x, low)), mean);
         return hn::MulAdd(centred, inverse_high, hn::Mul(centred, inverse_low));
       });
+}
+
+void Bytes(const ByteFormula& formula, const std::byte* in, std::byte* out,
+           int64_t count, bool stream, Upcoming& upcoming) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // After 512-bit arithmetic these Xeons lower their clock, which costs the
+  // rest of a loader's work more than this loop gains.
+  if (__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+      __builtin_cpu_is("cooperlake"))
+    return BytesWith<hn::CappedTag<float, 8>>(formula, in, out, count, stream,
+                                              upcoming);
+#endif
+  BytesWith<Tag<float>>(formula, in, out, count, stream, upcoming);
 }
 
 }  // namespace
