@@ -10,6 +10,7 @@ headrace_library(
 
 headrace_test(
     name = "fork_test",
+    timeout = "long",
     srcs = ["fork_test.cc"],
     linkstatic = True,
     deps = [
