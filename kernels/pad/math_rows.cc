@@ -90,21 +90,26 @@ template <Reduction kReduction, class T>
 void Fold(const std::byte* in, int64_t stride, int64_t rows, int64_t count,
           std::byte* totals) {
   if constexpr (kReduction != Reduction::kSum) {
-    const hn::ScalableTag<T> d;
-    if (stride == sizeof(T) && count == 1 &&
-        rows >= static_cast<int64_t>(hn::Lanes(d)))
-      return FoldLine<kReduction>(d, in, rows, totals);
+    if (stride == sizeof(T) && count == 1 && rows * sizeof(T) >= 16) {
+      const hn::ScalableTag<T> wide;
+      return rows >= static_cast<int64_t>(hn::Lanes(wide))
+                 ? FoldLine<kReduction>(wide, in, rows, totals)
+                 : FoldLine<kReduction>(hn::Full128<T>(), in, rows, totals);
+    }
   }
   // Few enough rows that the prefetcher follows each.
   constexpr int64_t kRows = 8;
   const int64_t end = count * sizeof(T);
   for (int64_t top = 0; top < rows; top += kRows) {
     const int64_t some = HWY_MIN(kRows, rows - top);
-    const int64_t at = FoldColumns<kReduction>(
-        hn::CappedTag<T, 64 / sizeof(T)>(), in + top * stride, stride, some, 0,
-        end, totals);
-    FoldColumns<kReduction>(hn::CappedTag<T, 1>(), in + top * stride, stride,
-                            some, at, end, totals);
+    int64_t at = 0;
+    const auto fold = [&](auto d) HWY_ATTR {
+      at = FoldColumns<kReduction>(d, in + top * stride, stride, some, at, end,
+                                   totals);
+    };
+    fold(hn::CappedTag<T, 64 / sizeof(T)>());
+    fold(hn::Full128<T>());
+    fold(hn::CappedTag<T, 1>());
   }
 }
 

@@ -40,8 +40,11 @@ void RowsOf(D d, const RowRecipe& recipe, const std::byte* in,
     }
     std::byte* body = out + body_at;
     for (int64_t at = 0; at < last; at += lanes) {
-      internal::PrefetchAt(in + at, kAhead);
-      internal::PrefetchAt(body + at, kAhead);
+      // With narrow vectors, so many prefetches would cost more than the copy.
+      if (lanes > RowRecipe::kWindow) {
+        internal::PrefetchAt(in + at, kAhead);
+        internal::PrefetchAt(body + at, kAhead);
+      }
       StoreBytes(LoadBytes(d, in + at), d, body + at);
     }
     StoreBytes(LoadBytes(d, in + last), d, body + last);

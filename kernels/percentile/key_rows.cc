@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "headrace/kernels/percentile/keys.h"
 #include "hwy/cache_control.h"
@@ -46,22 +47,23 @@ HWY_INLINE hn::Vec<D> LoadVector(D d, const std::byte* from, hn::Mask<D>& nan) {
 }
 
 template <class T, class Key>
-bool LoadGrid(const Grid grid, Key* keys, int64_t pitch) {
-  const hn::CappedTag<Key, 16> d;
+bool LoadOneByOne(const Grid grid, Key* keys, int64_t pitch) {
+  Key greatest = 0;
+  for (int64_t row = 0; row < grid.rows; ++row, keys += pitch) {
+    const std::byte* from = grid.data + row * grid.row_stride;
+    for (int64_t i = 0; i < grid.columns; ++i) {
+      keys[i] = KeyCodec<T>::Load(from + i * grid.column_stride);
+      greatest = std::max(greatest, keys[i]);
+    }
+  }
+  return KeyCodec<T>::kIsFloat && greatest == kGreatestKey<Key>;
+}
+
+// Rows are contiguous, and at least one vector long.
+template <class T, class D>
+bool LoadInVectors(D d, const Grid grid, hn::TFromD<D>* keys, int64_t pitch) {
   const int64_t lanes = hn::Lanes(d);
   constexpr int64_t kSize = sizeof(T);
-  if (grid.column_stride != kSize || grid.columns < lanes) {
-    Key greatest = 0;
-    for (int64_t row = 0; row < grid.rows; ++row, keys += pitch) {
-      const std::byte* from = grid.data + row * grid.row_stride;
-      for (int64_t i = 0; i < grid.columns; ++i) {
-        keys[i] = KeyCodec<T>::Load(from + i * grid.column_stride);
-        greatest = std::max(greatest, keys[i]);
-      }
-    }
-    return KeyCodec<T>::kIsFloat && greatest == kGreatestKey<Key>;
-  }
-
   // The hardware does not foresee short rows that lie far apart.
   constexpr int64_t kRowsAhead = 12;
   auto nan = hn::MaskFalse(d);
@@ -79,6 +81,18 @@ bool LoadGrid(const Grid grid, Key* keys, int64_t pitch) {
     hn::StoreU(LoadVector<T>(d, from + last * kSize, nan), d, keys + last);
   }
   return !hn::AllFalse(d, nan);
+}
+
+template <class T, class Key>
+bool LoadGrid(const Grid& grid, Key* keys, int64_t pitch) {
+  const hn::CappedTag<Key, 16> wide;
+  const hn::Full128<Key> narrow;
+  if (grid.column_stride != sizeof(T) ||
+      std::cmp_less(grid.columns, hn::Lanes(narrow)))
+    return LoadOneByOne<T>(grid, keys, pitch);
+  return std::cmp_less(grid.columns, hn::Lanes(wide))
+             ? LoadInVectors<T>(narrow, grid, keys, pitch)
+             : LoadInVectors<T>(wide, grid, keys, pitch);
 }
 
 template <class Key>

@@ -156,14 +156,15 @@ void TransposeThroughBuffer(const Plane& p, const std::byte* in,
 }
 
 // Pixels of kChannels items become that many rows.
-template <class T, int kChannels>
+template <class D, int kChannels>
 void Deinterleave(const Plane& p, const std::byte* in, std::byte* out) {
-  const hn::ScalableTag<T> d;
+  using T = hn::TFromD<D>;
+  const D d;
   const int64_t lanes = hn::Lanes(d), count = p.columns, out_row = p.out_row;
   for (int64_t next = 0; next < count; next += lanes) {
     const int64_t at = std::min(next, count - lanes) * sizeof(T);
     const T* from = reinterpret_cast<const T*>(in + at * kChannels);
-    hn::Vec<decltype(d)> v0, v1, v2, v3;
+    hn::Vec<D> v0, v1, v2, v3;
     if constexpr (kChannels == 2) hn::LoadInterleaved2(d, from, v0, v1);
     if constexpr (kChannels == 3) hn::LoadInterleaved3(d, from, v0, v1, v2);
     if constexpr (kChannels == 4) hn::LoadInterleaved4(d, from, v0, v1, v2, v3);
@@ -174,9 +175,10 @@ void Deinterleave(const Plane& p, const std::byte* in, std::byte* out) {
   }
 }
 
-template <class T, int kChannels>
+template <class D, int kChannels>
 void Interleave(const Plane& p, const std::byte* in, std::byte* out) {
-  const hn::ScalableTag<T> d;
+  using T = hn::TFromD<D>;
+  const D d;
   const int64_t lanes = hn::Lanes(d), count = p.rows, in_column = p.in_column;
   for (int64_t next = 0; next < count; next += lanes) {
     const int64_t at = std::min(next, count - lanes) * sizeof(T);
@@ -195,17 +197,25 @@ void Interleave(const Plane& p, const std::byte* in, std::byte* out) {
   }
 }
 
-template <class T>
-PlaneLoop TransposeLoopOf(const Plane& p) {
-  constexpr PlaneLoop kDeinterleave[] = {Deinterleave<T, 2>, Deinterleave<T, 3>,
-                                         Deinterleave<T, 4>};
-  constexpr PlaneLoop kInterleave[] = {Interleave<T, 2>, Interleave<T, 3>,
-                                       Interleave<T, 4>};
-  const int64_t lanes = hn::Lanes(hn::ScalableTag<T>());
+// Null unless the plane is pixels, and enough of them to fill a vector.
+template <class D>
+PlaneLoop PixelLoopOf(D d, const Plane& p) {
+  constexpr PlaneLoop kDeinterleave[] = {Deinterleave<D, 2>, Deinterleave<D, 3>,
+                                         Deinterleave<D, 4>};
+  constexpr PlaneLoop kInterleave[] = {Interleave<D, 2>, Interleave<D, 3>,
+                                       Interleave<D, 4>};
+  const int64_t lanes = hn::Lanes(d);
   if (p.rows <= 4 && p.in_column == p.rows * p.item && p.columns >= lanes)
     return kDeinterleave[p.rows - 2];
   if (p.columns <= 4 && p.out_row == p.columns * p.item && p.rows >= lanes)
     return kInterleave[p.columns - 2];
+  return nullptr;
+}
+
+template <class T>
+PlaneLoop TransposeLoopOf(const Plane& p) {
+  if (const PlaneLoop wide = PixelLoopOf(hn::ScalableTag<T>(), p)) return wide;
+  if (const PlaneLoop narrow = PixelLoopOf(hn::Full128<T>(), p)) return narrow;
   if (std::min(p.rows, p.columns) * p.item < kBlock) return nullptr;
   const int64_t row_bytes = p.columns * p.item;
   const bool conflicts =
