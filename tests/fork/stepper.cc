@@ -36,8 +36,9 @@ std::atomic<Clock::time_point> stops_end = Clock::time_point::max();
 // loses a stop.
 bool Visit(uint64_t address) {
   constexpr int kBits = 22;
-  static constinit std::array<std::atomic<bool>, 1 << kBits> visited = {};
-  return !visited[address * 0x9E3779B97F4A7C15 >> (64 - kBits)].exchange(true);
+  static std::array<bool, 1 << kBits> visited;
+  const uint64_t slot = address * 0x9E3779B97F4A7C15 >> (64 - kBits);
+  return !std::atomic_ref(visited[slot]).exchange(true);
 }
 
 void OnStep(int, siginfo_t*, void* context) {
