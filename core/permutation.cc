@@ -18,19 +18,48 @@ Permutation::Permutation(int64_t size, RandomStream key) : size_(size) {
   for (uint64_t& round_key : round_keys_) round_key = key.Bits();
 }
 
-int64_t Permutation::operator[](int64_t position) const {
-  uint64_t row = position / side_;
-  uint64_t column = position % side_;
-  do {
-    for (const uint64_t round_key : round_keys_) {
-      const uint64_t sum =
-          row + absl::Uint128High64(absl::uint128(MixBits(column + round_key)) *
-                                    side_);
-      row = column;
-      column = std::min(sum, sum - side_);
+// Each round waits for the one before, so several cells take little longer than
+// one.
+template <size_t kCount>
+void Permutation::Shuffle(std::array<Cell, kCount>& cells) const {
+  for (const uint64_t round_key : round_keys_) {
+#pragma GCC unroll 8
+    for (Cell& cell : cells) {
+      const absl::uint128 bits = MixBits(cell.column + round_key);
+      const uint64_t sum = cell.row + absl::Uint128High64(bits * side_);
+      cell = {cell.column, std::min(sum, sum - side_)};
     }
-  } while (row * side_ + column >= size_);
-  return static_cast<int64_t>(row * side_ + column);
+  }
+}
+
+int64_t Permutation::Settle(Cell shuffled) const {
+  std::array<Cell, 1> one = {shuffled};
+  const auto value = [&] { return one[0].row * side_ + one[0].column; };
+  while (value() >= size_) Shuffle(one);
+  return static_cast<int64_t>(value());
+}
+
+int64_t Permutation::operator[](int64_t position) const {
+  std::array<Cell, 1> one = {{{position / side_, position % side_}}};
+  Shuffle(one);
+  return Settle(one[0]);
+}
+
+void Permutation::Fill(int64_t first, absl::Span<int64_t> values) const {
+  constexpr size_t kTogether = 4;
+  size_t done = 0;
+  for (; done + kTogether <= values.size(); done += kTogether) {
+    std::array<Cell, kTogether> cells;
+    uint64_t position = first + done;
+    for (Cell& cell : cells) {
+      cell = {position / side_, position % side_};
+      ++position;
+    }
+    Shuffle(cells);
+    for (size_t i = 0; i < kTogether; ++i) values[done + i] = Settle(cells[i]);
+  }
+  for (; done < values.size(); ++done)
+    values[done] = (*this)[first + static_cast<int64_t>(done)];
 }
 
 }  // namespace headrace

@@ -72,6 +72,20 @@ TEST(Permutation, VisitsEachIndexOnce) {
   }
 }
 
+TEST(Permutation, FillsWithTheValueOfEachPosition) {
+  for (const int64_t size :
+       {int64_t{1}, int64_t{7}, int64_t{257}, int64_t{1} << 62}) {
+    const Permutation shuffle(size, RandomStream(size));
+    for (int64_t count = 0; count <= std::min<int64_t>(size, 40); ++count) {
+      const int64_t first = size - count;
+      std::vector<int64_t> values(count, -1);
+      shuffle.Fill(first, absl::MakeSpan(values));
+      for (int64_t i = 0; i < count; ++i)
+        ASSERT_EQ(values[i], shuffle[first + i]) << size << ", " << count;
+    }
+  }
+}
+
 TEST(Permutation, GivesEachOrderOfFourEquallyOften) {
   std::map<int64_t, int> counts;
   for (uint64_t key = 0; key < 12'000; ++key) {

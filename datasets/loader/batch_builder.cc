@@ -188,8 +188,7 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
   const absl::Span<bool> valid = batch_.valid.mutable_values<bool>();
   for (int64_t first = begin; first < end; first += kGroup) {
     const int64_t count = std::min(kGroup, end - first);
-    for (int64_t i = 0; i < count; ++i)
-      draws[i] = order_[first_position_ + first + i];
+    order_.Fill(first_position_ + first, absl::MakeSpan(draws, count));
     double one_read = 0;
     for (int64_t i = 0; i < count; ++i) {
       const int64_t row = first + i;

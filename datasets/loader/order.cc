@@ -92,6 +92,19 @@ Draw Order::Epoch::operator[](int64_t position) const {
           position + 1};
 }
 
+void Order::Epoch::Fill(int64_t first, absl::Span<Draw> draws) const {
+  constexpr int64_t kPiece = 16;
+  const int64_t count = std::ssize(draws);
+  int64_t done = 0;
+  for (; shuffle_ && done + kPiece <= std::min(count, order_.length_ - first);
+       done += kPiece) {
+    int64_t indices[kPiece];
+    shuffle_->Fill(first + done, indices);
+    for (int64_t i = 0; i < kPiece; ++i) draws[done + i] = {indices[i], 0};
+  }
+  for (; done < count; ++done) draws[done] = (*this)[first + done];
+}
+
 Permutation Order::Epoch::Substitutes(int64_t position) const {
   return {order_.samples_,
           key_.Fork({kSubstitute, static_cast<uint64_t>(position)})};

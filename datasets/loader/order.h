@@ -45,6 +45,9 @@ class Order {
     // A position beyond the length is padding, and wraps around.
     Draw operator[](int64_t position) const;
 
+    // The same for each position from `first` on, faster.
+    void Fill(int64_t first, absl::Span<Draw> draws) const;
+
     // The samples to try in place of a bad one, in order.
     Permutation Substitutes(int64_t position) const;
 
