@@ -52,8 +52,9 @@ void RunByTiles(const StridedImage& image, const Window& window,
                             ? mapped.data() + channel * count * out_size
                             : out.data + channel * out_plane + first * out_size;
         values.Run(channel,
-                   gathered.data() + channel * count * image.element_size, to,
-                   count, out.stream && !out.channels_last, upcoming);
+                   gathered.data() + channel * count * image.element_size,
+                   image.element_size, to, count,
+                   out.stream && !out.channels_last, upcoming);
       }
       if (out.channels_last) {
         const Tensor planes =
@@ -64,6 +65,31 @@ void RunByTiles(const StridedImage& image, const Window& window,
       }
     }
   }
+}
+
+// For one row that `values` can read where it is. Interleaved channels share
+// their memory, so they take it in pieces that stay in the first-level cache.
+void RunFromSource(const StridedImage& row, const ValueKernel& values,
+                   const PassOutput& out, int64_t out_plane,
+                   internal::Upcoming& upcoming) {
+  const int64_t stride = row.column_stride;
+  const auto run = [&](int64_t first, int64_t count, internal::Upcoming& next) {
+    const std::byte* from = row.data + first * stride;
+    std::byte* to = out.data + first * SizeOf(values.map().out);
+    for (int64_t channel = 0; channel < row.channels; ++channel) {
+      values.Run(channel, from + channel * row.channel_stride, stride,
+                 to + channel * out_plane, count, out.stream, next);
+    }
+  };
+  constexpr int64_t kPiece = 2048;
+  int64_t first = 0;
+  for (; stride != row.element_size && first + 2 * kPiece < row.width;
+       first += kPiece) {
+    internal::Upcoming next({row.data + (first + kPiece) * stride,
+                             static_cast<size_t>(kPiece * stride)});
+    run(first, kPiece, next);
+  }
+  run(first, row.width - first, upcoming);
 }
 
 }  // namespace
@@ -88,14 +114,11 @@ void RunFusedPass(const StridedImage& image, const Window& window,
         window.top * image.row_stride + window.left * image.column_stride;
     row.height = 1;
     row.width = count;
-    if (image.column_stride == image.element_size && !to.channels_last) {
-      for (int64_t channel = 0; channel < image.channels; ++channel) {
-        values.Run(channel, row.data + channel * row.channel_stride,
-                   to.data + channel * out_plane, count, to.stream, upcoming);
-      }
-    } else {
+    if (to.channels_last || !values.Reads(row.column_stride)) {
       RunByTiles(row, {.height = 1, .width = count}, values, to, out_plane,
                  upcoming);
+    } else {
+      RunFromSource(row, values, to, out_plane, upcoming);
     }
   } else if (values.map().is_identity() && !to.channels_last &&
              to.plane_rows == 0) {

@@ -23,7 +23,8 @@ struct PassOutput {
 // the window are gathered in the first-level cache, and `values` takes them
 // from there to `out`. The image's elements are of `values.map().in`, as is the
 // fill. Without the tile, a narrow window's stores would not be in order, which
-// costs more than the copy.
+// costs more than the copy. A window of whole rows needs no tile if `values`
+// reads its stride.
 void RunFusedPass(const StridedImage& image, const Window& window,
                   const ValueKernel& values, const PassOutput& out);
 

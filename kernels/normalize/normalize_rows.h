@@ -32,11 +32,14 @@ void NormalizeRow(const Formula<float>& formula, const std::byte* in,
 void NormalizeRow(const Formula<double>& formula, const std::byte* in,
                   std::byte* out, int64_t count);
 
-// uint8 to float32. `stream` writes past the CPU's cache. It also fetches up to
-// `count` bytes of `upcoming`.
+inline constexpr int64_t kWidestByteStride = sizeof(float);
+
+// uint8 to float32, from bytes that are 1 to kWidestByteStride apart. `stream`
+// writes past the CPU's cache. It also fetches up to `count` bytes of
+// `upcoming`.
 void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
-                      std::byte* out, int64_t count, bool stream,
-                      Upcoming& upcoming);
+                      int64_t stride, std::byte* out, int64_t count,
+                      bool stream, Upcoming& upcoming);
 
 }  // namespace headrace::internal
 

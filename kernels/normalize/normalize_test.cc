@@ -44,7 +44,7 @@ TEST_P(NormalizeTest, EveryByteHasTheBitsOfRealDivision) {
                  .divisor = divisor,
                  .mean = {mean},
                  .std = {std}})
-        .Run(0, bytes.data(), out.mutable_data(), 256, false, none);
+        .Run(0, bytes.data(), 1, out.mutable_data(), 256, false, none);
     ASSERT_TRUE(SameBits(out, reference::Normalize<float>(
                                   bytes, multiplier, divisor, {mean}, {std})))
         << "trial " << trial;
@@ -113,6 +113,36 @@ TEST_P(NormalizeTest, FusedPassEqualsItsParts) {
     RunFusedPass(reference::AsImage(image), window, values,
                  {out.mutable_data(), channels_last, random.Chance(0.5)});
     ASSERT_TRUE(SameBits(out, expected)) << "trial " << trial;
+  }
+}
+
+// The last channel's last byte touches a page that cannot be read.
+TEST_P(NormalizeTest, ReadsInterleavedBytesAndNoMore) {
+  const ValueKernel values({.out = DType::kFloat32,
+                            .computes = true,
+                            .divisor = 255,
+                            .mean = {0.4},
+                            .std = {0.3}});
+  std::vector<int64_t> widths(170);
+  std::iota(widths.begin(), widths.end(), 1);
+  widths.insert(widths.end(), {4096, 4097, 6145, 10'001});
+  for (const int64_t width : widths) {
+    for (int64_t stride = 2; stride <= 5; ++stride) {
+      const Tensor pixels =
+          test::Guarded(test::Noise(DType::kUInt8, {1, width, stride}, width));
+      const int64_t skipped = width % 2;
+      const Tensor image = reference::Permute(
+          pixels.Slice(2, skipped, stride - skipped), {2, 0, 1});
+      const Tensor expected =
+          reference::Normalize<float>(image, 1, 255, {0.4}, {0.3});
+      for (const bool stream : {false, true}) {
+        const Tensor out =
+            test::Guarded(test::Noise(DType::kFloat32, image.shape()));
+        RunFusedPass(reference::AsImage(image), {.height = 1, .width = width},
+                     values, {.data = out.mutable_data(), .stream = stream});
+        ASSERT_TRUE(SameBits(out, expected)) << width << " by " << stride;
+      }
+    }
   }
 }
 

@@ -99,13 +99,20 @@ ValueKernel::ValueKernel(ValueKernel&&) noexcept = default;
 ValueKernel& ValueKernel::operator=(ValueKernel&&) noexcept = default;
 ValueKernel::~ValueKernel() = default;
 
+bool ValueKernel::Reads(int64_t stride) const {
+  return byte_formulas_.empty()
+             ? stride == SizeOf(map_.in)
+             : stride >= 1 && stride <= internal::kWidestByteStride;
+}
+
 void ValueKernel::RunInWorkType(int64_t channel, const std::byte* in,
-                                std::byte* out, int64_t count, bool stream,
+                                int64_t stride, std::byte* out, int64_t count,
+                                bool stream,
                                 internal::Upcoming& upcoming) const {
   if (!byte_formulas_.empty()) {
     return internal::NormalizeByteRow(
-        byte_formulas_[byte_formulas_.size() == 1 ? 0 : channel], in, out,
-        count, stream, upcoming);
+        byte_formulas_[byte_formulas_.size() == 1 ? 0 : channel], in, stride,
+        out, count, stream, upcoming);
   }
   if (map_.in != map_.work) {
     CastElements(map_.in, in, map_.work, out, count);
@@ -117,13 +124,13 @@ void ValueKernel::RunInWorkType(int64_t channel, const std::byte* in,
   internal::NormalizeRow(FormulaOf<double>(map_, channel), in, out, count);
 }
 
-void ValueKernel::Run(int64_t channel, const std::byte* in, std::byte* out,
-                      int64_t count, bool stream,
+void ValueKernel::Run(int64_t channel, const std::byte* in, int64_t stride,
+                      std::byte* out, int64_t count, bool stream,
                       internal::Upcoming& upcoming) const {
   if (!map_.computes) return CastElements(map_.in, in, map_.out, out, count);
   if (map_.out == map_.work &&
       (map_.in == map_.work || !byte_formulas_.empty())) {
-    return RunInWorkType(channel, in, out, count, stream, upcoming);
+    return RunInWorkType(channel, in, stride, out, count, stream, upcoming);
   }
   // A cast on either side goes through pieces that stay in the first-level
   // cache.
@@ -132,7 +139,7 @@ void ValueKernel::Run(int64_t channel, const std::byte* in, std::byte* out,
   for (int64_t done = 0; done < count; done += kPiece) {
     const int64_t length = std::min(kPiece, count - done);
     std::byte* to = out + done * SizeOf(map_.out);
-    RunInWorkType(channel, in + done * SizeOf(map_.in),
+    RunInWorkType(channel, in + done * stride, stride,
                   map_.out == map_.work ? to : piece, length, false, upcoming);
     if (map_.out != map_.work)
       CastElements(map_.work, piece, map_.out, to, length);

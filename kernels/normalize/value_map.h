@@ -58,15 +58,19 @@ class ValueKernel {
 
   const ValueMap& map() const { return map_; }
 
-  // `count` contiguous values of one channel, at any alignment. With `stream`
+  // Whether Run reads values that are this many bytes apart. It reads adjacent
+  // ones, and some kernels read one channel of small interleaved pixels.
+  bool Reads(int64_t stride) const;
+
+  // `count` values of one channel, at any alignment. With `stream`
   // it may write past the CPU's cache, and FinishStreaming() must follow. It
   // may fetch a part of `upcoming`.
-  void Run(int64_t channel, const std::byte* in, std::byte* out, int64_t count,
-           bool stream, internal::Upcoming& upcoming) const;
+  void Run(int64_t channel, const std::byte* in, int64_t stride, std::byte* out,
+           int64_t count, bool stream, internal::Upcoming& upcoming) const;
 
  private:
-  void RunInWorkType(int64_t channel, const std::byte* in, std::byte* out,
-                     int64_t count, bool stream,
+  void RunInWorkType(int64_t channel, const std::byte* in, int64_t stride,
+                     std::byte* out, int64_t count, bool stream,
                      internal::Upcoming& upcoming) const;
 
   ValueMap map_;
