@@ -87,12 +87,14 @@ headrace_test(
     srcs = [
         "errors_test.cc",
         "loader_test.cc",
+        "order_test.cc",
         "ranks_test.cc",
         "resume_test.cc",
         "stress_test.cc",
     ],
     deps = [
         ":loader",
+        ":order",
         "//core:arena",
         "//core:digest",
         "//datasets:arrays",
