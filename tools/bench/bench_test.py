@@ -8,9 +8,10 @@ import pytest
 
 from tools.bench import main, report, results
 from tools.bench.agreement import disagreement, summarize_pass
+from tools.bench.measure import Contender
 from tools.bench.memory import Memory
 from tools.bench.results import Row, Timing
-from tools.bench.workload import FASTEST, OPERATORS, Workload
+from tools.bench.workload import FASTEST, OPERATORS, OURS, Run, Workload
 
 
 def row(machine="a CPU", **seconds):
@@ -97,6 +98,15 @@ def test_memory_counts_workers_and_unmapped_shared_files_but_inherited_pages_onc
 def test_a_quick_run_races_in_real_processes(capsys):
     assert main.main(["--quick", "^tiny_cast$"]) == 0
     assert "ran: headrace; NumPy" in capsys.readouterr().out
+
+
+def test_a_random_loader_gives_one_result_after_any_number_of_passes(tmp_path):
+    contender = Contender()
+    contender.start("augmented_cifar", OURS, Run(quick=True, scratch=tmp_path, sources={}))
+    _, first = contender.finish()
+    contender.take_turn(0)
+    _, later = contender.finish()
+    assert disagreement(first, later, None) is None
 
 
 def test_a_contender_that_crashes_fails_the_run(capfd, tmp_path):
