@@ -8,10 +8,10 @@ filegroup(
     name = "setup",
     srcs = [
         "dev",
+        "//devtools/shell:scripts",
         "//third_party:pins",
-        "//tools/dev:scripts",
     ],
-    visibility = ["//tools/dev:__pkg__"],
+    visibility = ["//devtools/shell:__pkg__"],
 )
 
 # These are projects of their own, so they are in no package.
@@ -44,6 +44,7 @@ package_group(
 package_group(
     name = "from_tools",
     packages = [
+        "//devtools/...",
         "//docs/...",
         "//tests/...",
         "//tools/...",

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "catalog",
@@ -25,8 +25,8 @@ headrace_library(
     hdrs = ["part_file.h"],
     deps = [
         "//core:status",
-        "//datasets/io:checksum",
-        "//datasets/io:file",
+        "//datasets/storage:checksum",
+        "//datasets/storage:file",
     ],
 )
 
@@ -40,9 +40,9 @@ headrace_library(
         ":part_file",
         ":transfer",
         "//core:params",
-        "//datasets/io:file_lock",
-        "//datasets/io:output_file",
-        "//datasets/io:sniff",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file_lock",
+        "//datasets/storage:output_file",
     ],
 )
 
@@ -64,7 +64,7 @@ headrace_test(
     srcs = ["download_test.cc"],
     deps = [
         ":download",
-        "//datasets/io:checksum",
+        "//datasets/storage:checksum",
         "//tests/support:files",
     ],
 )

@@ -11,10 +11,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/download/part_file.h"
-#include "headrace/datasets/io/file_lock.h"
-#include "headrace/datasets/io/output_file.h"
-#include "headrace/datasets/io/sniff.h"
+#include "headrace/datasets/storage/file_lock.h"
+#include "headrace/datasets/storage/output_file.h"
 
 namespace headrace {
 namespace {

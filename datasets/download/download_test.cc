@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "headrace/datasets/io/checksum.h"
+#include "headrace/datasets/storage/checksum.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/status_matchers.h"
 

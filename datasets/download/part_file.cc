@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "headrace/datasets/io/checksum.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/checksum.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace {
 

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "preview",
@@ -8,7 +8,7 @@ headrace_library(
     deps = [
         "//core:tensor",
         "//datasets/codecs/image:png_writer",
-        "//datasets/io:output_file",
+        "//datasets/storage:output_file",
         "//kernels/cast",
     ],
 )

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "headrace/datasets/codecs/image/png_writer.h"
-#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/storage/output_file.h"
 #include "headrace/kernels/cast/cast.h"
 
 namespace headrace {

@@ -1,4 +1,6 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+# The public headers are here, and classic/ and tables/ implement them.
+
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "reader",
@@ -20,129 +22,77 @@ headrace_library(
         ":csv",
         ":mnist",
         ":reader",
-        ":recognize",
         ":uci_housing",
         "//core:fork",
         "//core:registry",
         "//core:value",
         "//datasets:dataset",
         "//datasets/download:catalog",
+        "//datasets/readers/discovery:recognize",
         "//datasets/readers/photos",
     ],
 )
 
 headrace_library(
-    name = "locate",
-    srcs = ["locate.cc"],
-    hdrs = ["locate.h"],
-    deps = [
-        "//datasets/io:sniff",
-        "//datasets/io:stored_file",
-    ],
-)
-
-headrace_library(
     name = "labelled_images",
-    srcs = ["labelled_images.cc"],
-    hdrs = ["labelled_images.h"],
+    srcs = ["classic/labelled_images.cc"],
+    hdrs = ["classic/labelled_images.h"],
     deps = [
-        ":locate",
         ":reader",
+        "//datasets/readers/discovery:locate",
         "//kernels/cast",
     ],
 )
 
 headrace_library(
     name = "mnist",
-    srcs = ["mnist.cc"],
+    srcs = ["classic/mnist.cc"],
     hdrs = ["mnist.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":labelled_images",
-        ":locate",
         ":reader",
         "//datasets:arrays",
         "//datasets:dataset",
         "//datasets/codecs/idx",
+        "//datasets/readers/discovery:locate",
         "//kernels/transpose:copy",
     ],
 )
 
 headrace_library(
     name = "cifar",
-    srcs = ["cifar.cc"],
+    srcs = ["classic/cifar.cc"],
     hdrs = ["cifar.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":labelled_images",
-        ":locate",
         ":reader",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets/codecs:sniff",
         "//datasets/codecs/pickle",
-        "//datasets/io:sniff",
+        "//datasets/readers/discovery:locate",
         "//kernels/transpose:copy",
     ],
 )
 
 headrace_library(
-    name = "reader_test_support",
-    testonly = True,
-    srcs = ["reader_test_support.cc"],
-    hdrs = ["reader_test_support.h"],
-    visibility = ["//:from_core"],
-    deps = [
-        "//core:value_parser",
-        "//datasets:dataset",
-        "//datasets/io:checksum",
-        "//datasets/io:file",
-        "//datasets/transforms:transform",
-        "//kernels/cast",
-        "//kernels/cast:elements",
-        "//tests/support:archives",
-        "//tests/support:files",
-        "//tests/support:status_matchers",
-        "//third_party:gtest",
-    ],
-)
-
-headrace_test(
-    name = "readers_test",
-    srcs = [
-        "cifar_test.cc",
-        "csv_test.cc",
-        "mnist_test.cc",
-        "source_test.cc",
-        "uci_housing_test.cc",
-    ],
-    deps = [
-        ":cifar",
-        ":csv",
-        ":mnist",
-        ":reader_test_support",
-        ":source",
-        ":table_statistics",
-        ":uci_housing",
-        "//core:random",
-        "//core:threads",
-        "//tests/support:archives",
-        "//tests/support:dataset_files",
-        "//tests/support:files",
-        "//tests/support:tensors",
-    ],
-)
-
-headrace_library(
-    name = "table_statistics",
-    srcs = ["table_statistics.cc"],
-    hdrs = ["table_statistics.h"],
+    name = "uci_housing",
+    srcs = ["classic/uci_housing.cc"],
+    hdrs = ["uci_housing.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//core:tensor",
-        "//datasets/io:file",
-        "//datasets/io:sniff",
+        ":reader",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:format",
+        "//datasets/codecs/csv:records",
+        "//datasets/codecs/csv:table_file",
+        "//datasets/readers/discovery:locate",
         "//kernels/cast",
-        "//third_party:json",
     ],
 )
 
@@ -157,30 +107,58 @@ headrace_library(
 )
 
 headrace_library(
+    name = "table_statistics",
+    srcs = ["tables/table_statistics.cc"],
+    hdrs = ["table_statistics.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:tensor",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//kernels/cast",
+        "//third_party:json",
+    ],
+)
+
+headrace_library(
     name = "table_columns",
-    srcs = ["table_columns.cc"],
-    hdrs = ["table_columns.h"],
+    srcs = ["tables/table_columns.cc"],
+    hdrs = ["tables/table_columns.h"],
     deps = [
         ":csv_options",
-        "//datasets/io:encoding",
+        "//datasets/codecs/text:encoding",
     ],
 )
 
 headrace_library(
     name = "table_fit",
-    srcs = ["table_fit.cc"],
-    hdrs = ["table_fit.h"],
+    srcs = ["tables/table_fit.cc"],
+    hdrs = ["tables/table_fit.h"],
     deps = [
         ":csv_options",
         ":table_statistics",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//kernels/percentile",
     ],
 )
 
 headrace_library(
+    name = "table_plan",
+    srcs = ["tables/table_plan.cc"],
+    hdrs = ["tables/table_plan.h"],
+    deps = [
+        ":csv_options",
+        ":table_columns",
+        ":table_fit",
+        ":table_statistics",
+        "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:table_file",
+    ],
+)
+
+headrace_library(
     name = "csv",
-    srcs = ["csv.cc"],
+    srcs = ["tables/csv.cc"],
     hdrs = ["csv.h"],
     visibility = ["//visibility:public"],
     deps = [
@@ -193,52 +171,33 @@ headrace_library(
         "//datasets:arrays",
         "//datasets:dataset",
         "//datasets/codecs/csv:table_file",
-        "//datasets/io:output_file",
+        "//datasets/storage:output_file",
         "//kernels/cast:elements",
     ],
 )
 
-headrace_library(
-    name = "uci_housing",
-    srcs = ["uci_housing.cc"],
-    hdrs = ["uci_housing.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":locate",
-        ":reader",
-        "//datasets:arrays",
-        "//datasets:dataset",
-        "//datasets/codecs/csv:cell",
-        "//datasets/codecs/csv:format",
-        "//datasets/codecs/csv:records",
-        "//datasets/codecs/csv:table_file",
-        "//datasets/io:sniff",
-        "//kernels/cast",
+headrace_test(
+    name = "readers_test",
+    srcs = [
+        "classic/cifar_test.cc",
+        "classic/mnist_test.cc",
+        "classic/uci_housing_test.cc",
+        "source_test.cc",
+        "tables/csv_test.cc",
     ],
-)
-
-headrace_library(
-    name = "recognize",
-    srcs = ["recognize.cc"],
-    hdrs = ["recognize.h"],
     deps = [
-        ":locate",
-        "//core:status",
-        "//datasets/codecs/image",
-        "//datasets/io:sniff",
-    ],
-)
-
-headrace_library(
-    name = "table_plan",
-    srcs = ["table_plan.cc"],
-    hdrs = ["table_plan.h"],
-    deps = [
-        ":csv_options",
-        ":table_columns",
-        ":table_fit",
+        ":cifar",
+        ":csv",
+        ":mnist",
+        ":source",
         ":table_statistics",
-        "//datasets/codecs/csv:cell",
-        "//datasets/codecs/csv:table_file",
+        ":uci_housing",
+        "//core:random",
+        "//core:threads",
+        "//tests/support:archives",
+        "//tests/support:dataset_files",
+        "//tests/support:files",
+        "//tests/support:readers",
+        "//tests/support:tensors",
     ],
 )

@@ -11,9 +11,9 @@
 #include "headrace/datasets/download/catalog.h"
 #include "headrace/datasets/readers/cifar.h"
 #include "headrace/datasets/readers/csv.h"
+#include "headrace/datasets/readers/discovery/recognize.h"
 #include "headrace/datasets/readers/mnist.h"
 #include "headrace/datasets/readers/photos/photos.h"
-#include "headrace/datasets/readers/recognize.h"
 #include "headrace/datasets/readers/uci_housing.h"
 
 namespace headrace {

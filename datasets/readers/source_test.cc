@@ -5,10 +5,10 @@
 #include <string>
 
 #include "gtest/gtest.h"
-#include "headrace/datasets/readers/reader_test_support.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/dataset_files.h"
 #include "headrace/tests/support/files.h"
+#include "headrace/tests/support/readers.h"
 #include "headrace/tests/support/status_matchers.h"
 
 namespace headrace::test {

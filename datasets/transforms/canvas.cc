@@ -5,7 +5,7 @@
 
 #include "headrace/core/stopwatch.h"
 #include "headrace/kernels/cast/elements.h"
-#include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/fused/fused_pass.h"
 #include "headrace/kernels/resize/plan.h"
 #include "headrace/kernels/transpose/copy.h"
 

@@ -14,7 +14,7 @@
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/dataset.h"
 #include "headrace/kernels/crop/crop.h"
-#include "headrace/kernels/normalize/value_map.h"
+#include "headrace/kernels/fused/value_map.h"
 #include "headrace/kernels/resize/interpolation.h"
 
 namespace headrace {

@@ -1,10 +1,8 @@
 #include <vector>
 
 #include "headrace/core/fork.h"
-#include "headrace/datasets/transforms/geometry_steps.h"
-#include "headrace/datasets/transforms/photo_steps.h"
+#include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/transform.h"
-#include "headrace/datasets/transforms/value_steps.h"
 
 namespace headrace {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "headrace/core/threads.h"
-#include "headrace/kernels/normalize/fused_pass.h"
+#include "headrace/kernels/fused/fused_pass.h"
 #include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/simd/target.h"
 

@@ -152,7 +152,7 @@ DType RampPrecision(const PerSide<Value>& ends, DType dtype) {
     const bool whole = !IsFloat(one) && !IsComplex(one);
     any_float |= !whole;
     bytes = std::max(bytes, one == DType::kBFloat16 ? 8
-                            : whole                 ? 2 * SizeOf(one)
+                            : whole ? 2 * SizeOf(one)
                                     : SizeOf(one) / (IsComplex(one) ? 2 : 1));
   }
   return !any_float || bytes > 4 ? DType::kFloat64

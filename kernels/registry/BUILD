@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 load(":operator_list.bzl", "operator_list")
 
 operator_list(

@@ -1,6 +1,6 @@
 """Turns one line for each package into its include, dependency and entries."""
 
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 _HEADER = """#pragma once
 

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
 
 headrace_library(
     name = "target",

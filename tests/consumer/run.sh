@@ -8,10 +8,10 @@ shopt -s inherit_errexit
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 root=${here%/tests/consumer}
-# shellcheck source=tools/dev/prefixes.sh
-source "$root/tools/dev/prefixes.sh"
-# shellcheck source=tools/dev/bazel.sh
-source "$root/tools/dev/bazel.sh"
+# shellcheck source=devtools/shell/prefixes.sh
+source "$root/devtools/shell/prefixes.sh"
+# shellcheck source=devtools/shell/bazel.sh
+source "$root/devtools/shell/bazel.sh"
 
 (($# > 0)) || set -- cmake workspace bzlmod
 

@@ -1,4 +1,4 @@
-load("//tools/python:defs.bzl", "headrace_pytest")
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 [headrace_pytest(
     name = name,

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_binary", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "digests",

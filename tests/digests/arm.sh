@@ -6,10 +6,10 @@ set -euo pipefail
 shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-# shellcheck source=tools/dev/prefixes.sh
-source "$root/tools/dev/prefixes.sh"
-# shellcheck source=tools/dev/bazel.sh
-source "$root/tools/dev/bazel.sh"
+# shellcheck source=devtools/shell/prefixes.sh
+source "$root/devtools/shell/prefixes.sh"
+# shellcheck source=devtools/shell/bazel.sh
+source "$root/devtools/shell/bazel.sh"
 
 command -v qemu-aarch64 >/dev/null || die "install qemu-user, then run this again"
 

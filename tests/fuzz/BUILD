@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 load(":defs.bzl", "headrace_fuzz")
 
 headrace_library(
@@ -15,7 +15,7 @@ headrace_library(
     deps = [
         "//core:tensor",
         "//datasets:dataset",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//kernels/transpose:copy",
     ],
 )
@@ -27,7 +27,7 @@ headrace_library(
     deps = [
         ":fuzz_target",
         "//core:threads",
-        "//datasets/io:output_file",
+        "//datasets/storage:output_file",
     ],
 )
 
@@ -51,7 +51,7 @@ headrace_library(
     deps = [
         ":fuzz_target",
         ":helpers",
-        "//datasets/io:stored_file",
+        "//datasets/codecs/archive:stored_file",
         "//tests/support:archives",
     ],
 )
@@ -103,7 +103,7 @@ headrace_library(
         ":fuzz_target",
         "//datasets/codecs/image",
         "//datasets/codecs/image:png_writer",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//kernels/transpose:copy",
         "//tests/support:archives",
         "//tests/support:images",

@@ -1,5 +1,5 @@
 #include "absl/log/absl_check.h"
-#include "headrace/datasets/io/stored_file.h"
+#include "headrace/datasets/codecs/archive/stored_file.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/fuzz/helpers.h"
 #include "headrace/tests/support/archives.h"

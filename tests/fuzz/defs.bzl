@@ -1,6 +1,6 @@
 """Turns a fuzz target into a libFuzzer program and a quick test."""
 
-load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_binary", "headrace_test")
 
 def headrace_fuzz(name):
     """Makes NAME_fuzzer, which needs --config=fuzz, and NAME_test, from the library NAME.

@@ -6,7 +6,7 @@
 
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace::fuzz {
 

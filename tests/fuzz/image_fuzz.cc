@@ -1,7 +1,7 @@
 #include "absl/log/absl_check.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
-#include "headrace/datasets/io/bytes.h"
+#include "headrace/datasets/storage/bytes.h"
 #include "headrace/kernels/transpose/copy.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/support/archives.h"

@@ -9,7 +9,7 @@
 
 #include "absl/log/absl_check.h"
 #include "headrace/core/threads.h"
-#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/storage/output_file.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "cast",

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "main",
@@ -106,5 +106,26 @@ headrace_library(
         ":tensors",
         "//core:random",
         "//datasets/loader",
+    ],
+)
+
+headrace_library(
+    name = "readers",
+    testonly = True,
+    srcs = ["readers.cc"],
+    hdrs = ["readers.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        ":archives",
+        ":files",
+        ":status_matchers",
+        "//core:value_parser",
+        "//datasets:dataset",
+        "//datasets/storage:checksum",
+        "//datasets/storage:file",
+        "//datasets/transforms:transform",
+        "//kernels/cast",
+        "//kernels/cast:elements",
+        "//third_party:gtest",
     ],
 )

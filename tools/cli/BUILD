@@ -1,5 +1,5 @@
-load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
-load("//tools/python:defs.bzl", "headrace_pytest")
+load("//devtools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 headrace_binary(
     name = "headrace",
@@ -125,15 +125,15 @@ headrace_library(
         "//datasets/codecs/npy",
         "//datasets/download",
         "//datasets/io:cache",
-        "//datasets/io:file",
-        "//datasets/io:output_file",
         "//datasets/preview",
         "//datasets/readers:source",
+        "//datasets/storage:file",
+        "//datasets/storage:output_file",
         "//datasets/transforms:transform",
         "//kernels/cast",
         "//kernels/registry",
         "//kernels/simd:target",
-        "//tools/figures:figure",
+        "//tools/cli/figures:figure",
     ],
 )
 

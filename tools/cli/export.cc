@@ -4,8 +4,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "headrace/datasets/codecs/npy/npy.h"
-#include "headrace/datasets/io/bytes.h"
-#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/storage/output_file.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/interrupt.h"
 #include "headrace/tools/cli/stream.h"

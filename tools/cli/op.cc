@@ -11,12 +11,12 @@
 #include "headrace/core/threads.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/codecs/npy/npy.h"
-#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/storage/output_file.h"
 #include "headrace/kernels/registry/registry.h"
 #include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/figures/figure.h"
 #include "headrace/tools/cli/interrupt.h"
 #include "headrace/tools/cli/picture_name.h"
-#include "headrace/tools/figures/figure.h"
 
 namespace headrace::cli {
 namespace {

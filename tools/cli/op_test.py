@@ -1,4 +1,4 @@
-"""`headrace op`. tools/figures/pages_test.py runs it once for every operator."""
+"""`headrace op`. devtools/pages/written_pages_test.py runs it once for every operator."""
 
 import json
 import os

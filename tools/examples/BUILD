@@ -1,5 +1,5 @@
-load("//tools/build_defs:cc.bzl", "headrace_binary")
-load("//tools/python:defs.bzl", "headrace_pytest")
+load("//devtools/build_defs:cc.bzl", "headrace_binary")
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 headrace_binary(
     name = "train_softmax",
@@ -23,8 +23,8 @@ headrace_binary(
     deps = [
         "//core:operator",
         "//datasets:arrays",
-        "//datasets/io:file",
         "//datasets/readers:source",
+        "//datasets/storage:file",
         "//datasets/transforms:step",
         "//datasets/transforms:transform",
         "//kernels/cast",

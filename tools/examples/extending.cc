@@ -9,8 +9,8 @@
 
 #include "headrace/core/operator.h"
 #include "headrace/datasets/arrays.h"
-#include "headrace/datasets/io/file.h"
 #include "headrace/datasets/readers/source.h"
+#include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/transforms/step.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/kernels/cast/cast.h"

@@ -1,7 +1,5 @@
+load("//devtools/build_defs:python.bzl", "python_site")
 load("//third_party/python:abi.bzl", "MODULE_SUFFIX")
-load(":defs.bzl", "python_site")
-
-exports_files(["stubs.py"])
 
 python_site(
     name = "site",

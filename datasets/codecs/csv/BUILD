@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "format",
@@ -25,7 +25,7 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":cell",
-        "//datasets/io:stream",
+        "//datasets/storage:stream",
         "//kernels/scan",
     ],
 )
@@ -58,9 +58,9 @@ headrace_library(
         ":reading",
         ":records",
         "//core:threads",
-        "//datasets/io:encoding",
-        "//datasets/io:sniff",
-        "//datasets/io:stored_file",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/archive:stored_file",
+        "//datasets/codecs/text:encoding",
         "//kernels/scan",
         "//kernels/simd:target",
     ],

@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "headrace/datasets/io/stream.h"
+#include "headrace/datasets/storage/stream.h"
 #include "headrace/kernels/scan/scan.h"
 
 namespace headrace::csv {

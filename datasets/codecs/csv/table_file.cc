@@ -9,7 +9,7 @@
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/reading.h"
 #include "headrace/datasets/codecs/csv/records.h"
-#include "headrace/datasets/io/sniff.h"
+#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace::csv {

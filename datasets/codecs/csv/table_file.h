@@ -14,10 +14,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
+#include "headrace/datasets/codecs/archive/stored_file.h"
 #include "headrace/datasets/codecs/csv/format.h"
 #include "headrace/datasets/codecs/csv/layout.h"
-#include "headrace/datasets/io/encoding.h"
-#include "headrace/datasets/io/stored_file.h"
+#include "headrace/datasets/codecs/text/encoding.h"
 
 namespace headrace::csv {
 

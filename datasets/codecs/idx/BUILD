@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "idx",
@@ -7,7 +7,7 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         "//core:tensor",
-        "//datasets/io:sniff",
-        "//datasets/io:stored_file",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/archive:stored_file",
     ],
 )

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "headrace/datasets/io/sniff.h"
+#include "headrace/datasets/codecs/sniff.h"
 
 namespace headrace {
 namespace {

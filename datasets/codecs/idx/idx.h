@@ -5,7 +5,7 @@
 #define HEADRACE_DATASETS_CODECS_IDX_IDX_H_
 
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/io/stored_file.h"
+#include "headrace/datasets/codecs/archive/stored_file.h"
 
 namespace headrace {
 

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_benchmark", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "png_writer",
@@ -64,7 +64,7 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//datasets:dataset",
-        "//datasets/io:sniff",
+        "//datasets/codecs:sniff",
         "//kernels/simd:target",
     ],
 )
@@ -89,7 +89,7 @@ headrace_benchmark(
     srcs = ["image_benchmark.cc"],
     deps = [
         ":image",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//tests/support:images",
     ],
 )

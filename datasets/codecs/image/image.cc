@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
-#include "headrace/datasets/io/sniff.h"
+#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {

@@ -9,8 +9,8 @@
 
 #include "benchmark/benchmark.h"
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/io/bytes.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/storage/file.h"
 #include "headrace/tests/support/images.h"
 
 namespace headrace {

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "npy",
@@ -11,9 +11,9 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:value_parser",
-        "//datasets/io:file",
-        "//datasets/io:output_file",
-        "//datasets/io:sniff",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//datasets/storage:output_file",
         "//kernels/transpose:copy",
     ],
 )
@@ -23,7 +23,7 @@ headrace_test(
     srcs = ["npy_test.cc"],
     deps = [
         ":npy",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//tests/support:files",
         "//tests/support:tensors",
     ],

@@ -8,7 +8,7 @@
 
 #include "headrace/core/status.h"
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "gtest/gtest.h"
-#include "headrace/datasets/io/bytes.h"
+#include "headrace/datasets/storage/bytes.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "pickle",
@@ -9,7 +9,7 @@ headrace_library(
         ":pickle_text",
         "//core:tensor",
         "//datasets/codecs/npy:conventions",
-        "//datasets/io:file",
+        "//datasets/storage:file",
     ],
 )
 
@@ -17,5 +17,5 @@ headrace_library(
     name = "pickle_text",
     srcs = ["pickle_text.cc"],
     hdrs = ["pickle_text.h"],
-    deps = ["//datasets/io:encoding"],
+    deps = ["//datasets/codecs/text:encoding"],
 )

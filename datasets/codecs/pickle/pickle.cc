@@ -10,7 +10,7 @@
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/npy/conventions.h"
 #include "headrace/datasets/codecs/pickle/pickle_text.h"
-#include "headrace/datasets/io/bytes.h"
+#include "headrace/datasets/storage/bytes.h"
 
 namespace headrace {
 namespace {

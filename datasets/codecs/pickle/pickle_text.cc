@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "absl/strings/numbers.h"
-#include "headrace/datasets/io/encoding.h"
+#include "headrace/datasets/codecs/text/encoding.h"
 
 namespace headrace {
 namespace {

@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "name_list",
@@ -12,7 +12,7 @@ headrace_library(
     deps = [
         "//core:status",
         "//datasets/io:cache",
-        "//datasets/io:output_file",
+        "//datasets/storage:output_file",
     ],
 )
 
@@ -25,7 +25,7 @@ headrace_library(
         "//core:random",
         "//datasets:dataset",
         "//datasets/codecs/image",
-        "//datasets/io:file",
+        "//datasets/storage:file",
         "//third_party:deflate",
     ],
 )
@@ -37,7 +37,7 @@ headrace_library(
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//core:status",
-        "//datasets/io:file",
+        "//datasets/storage:file",
     ],
 )
 
@@ -63,8 +63,8 @@ headrace_library(
         "//core:threads",
         "//datasets:arrays",
         "//datasets:dataset",
-        "//datasets/io:file",
         "//datasets/readers:reader",
+        "//datasets/storage:file",
     ],
 )
 
@@ -103,7 +103,7 @@ headrace_library(
         ":pixel_cache",
         "//core:digest",
         "//datasets:dataset",
-        "//datasets/io:file",
+        "//datasets/storage:file",
     ],
 )
 
@@ -117,11 +117,11 @@ headrace_library(
         ":options",
         "//core:digest",
         "//core:tensor",
-        "//datasets/io:file",
-        "//datasets/io:file_lock",
-        "//datasets/io:gzip",
-        "//datasets/io:output_file",
-        "//datasets/io:sniff",
-        "//datasets/io:tar",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/archive:gzip",
+        "//datasets/codecs/archive:tar",
+        "//datasets/storage:file",
+        "//datasets/storage:file_lock",
+        "//datasets/storage:output_file",
     ],
 )

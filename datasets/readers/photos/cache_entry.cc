@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "headrace/datasets/io/cache.h"
-#include "headrace/datasets/io/output_file.h"
+#include "headrace/datasets/storage/output_file.h"
 
 namespace headrace::internal {
 

@@ -12,11 +12,11 @@
 #include <utility>
 
 #include "headrace/core/digest.h"
-#include "headrace/datasets/io/file.h"
 #include "headrace/datasets/readers/photos/cache_entry.h"
 #include "headrace/datasets/readers/photos/name_list.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "headrace/datasets/io/bytes.h"
 #include "headrace/datasets/readers/photos/cache_entry.h"
+#include "headrace/datasets/storage/bytes.h"
 
 namespace headrace::internal {
 namespace {

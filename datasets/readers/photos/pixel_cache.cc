@@ -16,7 +16,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
 namespace {

@@ -12,12 +12,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
 #include "headrace/core/digest.h"
-#include "headrace/datasets/io/file_lock.h"
-#include "headrace/datasets/io/gzip.h"
-#include "headrace/datasets/io/output_file.h"
-#include "headrace/datasets/io/sniff.h"
-#include "headrace/datasets/io/tar.h"
+#include "headrace/datasets/codecs/archive/gzip.h"
+#include "headrace/datasets/codecs/archive/tar.h"
+#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/photos/cache_entry.h"
+#include "headrace/datasets/storage/file_lock.h"
+#include "headrace/datasets/storage/output_file.h"
 
 namespace headrace::internal {
 namespace {

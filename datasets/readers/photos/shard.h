@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/io/file.h"
 #include "headrace/datasets/readers/photos/name_list.h"
 #include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
 

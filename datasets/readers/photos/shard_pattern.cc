@@ -14,7 +14,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "headrace/datasets/io/file.h"
+#include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
 namespace {

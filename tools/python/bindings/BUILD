@@ -1,4 +1,4 @@
-load("//tools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_binary", "headrace_library")
 
 COPTS = ["-fvisibility=hidden"]
 
@@ -68,11 +68,11 @@ headrace_library(
         "//datasets/codecs/image",
         "//datasets/download",
         "//datasets/download:transfer",
-        "//datasets/io:file",
         "//datasets/loader",
         "//datasets/readers:source",
         "//datasets/readers:table_statistics",
         "//datasets/readers/photos",
+        "//datasets/storage:file",
         "//datasets/transforms:transform",
         "//kernels/registry",
         "//kernels/simd:target",

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/io/bytes.h"
-#include "headrace/datasets/io/file.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/storage/file.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"

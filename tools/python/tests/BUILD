@@ -1,4 +1,4 @@
-load("//tools/python:defs.bzl", "headrace_pytest")
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 headrace_pytest(
     name = "package_test",
@@ -10,11 +10,6 @@ headrace_pytest(
         "settings_test.py",
         "written_files_test.py",
     ],
-)
-
-headrace_pytest(
-    name = "stubs_test",
-    data = ["//tools/python:stubs.py"],
 )
 
 headrace_pytest(name = "process_test")

@@ -1,0 +1,70 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "gzip",
+    srcs = ["gzip.cc"],
+    hdrs = ["gzip.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//datasets/storage:output_file",
+        "//datasets/storage:stream",
+        "//third_party:deflate",
+        "//third_party:zlib",
+    ],
+)
+
+headrace_library(
+    name = "tar",
+    srcs = ["tar.cc"],
+    hdrs = ["tar.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":gzip",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//datasets/storage:stream",
+    ],
+)
+
+headrace_library(
+    name = "zip",
+    srcs = ["zip.cc"],
+    hdrs = ["zip.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":gzip",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//datasets/storage:stream",
+        "//third_party:deflate",
+    ],
+)
+
+headrace_library(
+    name = "stored_file",
+    srcs = ["stored_file.cc"],
+    hdrs = ["stored_file.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":gzip",
+        ":tar",
+        ":zip",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
+        "//datasets/storage:stream",
+    ],
+)
+
+headrace_test(
+    name = "archive_test",
+    srcs = ["archive_test.cc"],
+    deps = [
+        ":gzip",
+        ":tar",
+        ":zip",
+        "//tests/support:archives",
+        "//tests/support:files",
+    ],
+)

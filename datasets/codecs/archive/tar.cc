@@ -1,0 +1,261 @@
+#include "headrace/datasets/codecs/archive/tar.h"
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "headrace/datasets/codecs/archive/gzip.h"
+#include "headrace/datasets/codecs/sniff.h"
+
+namespace headrace {
+namespace {
+
+constexpr int64_t kBlock = 512;
+
+std::string_view UpToZero(std::string_view text) {
+  return text.substr(0, text.find('\0'));
+}
+
+// Octal text, or big-endian binary after a byte of 0x80.
+std::optional<int64_t> ParseNumber(std::string_view field) {
+  const bool binary = field[0] == '\x80';
+  const int base = binary ? 256 : 8;
+  int64_t value = 0;
+  for (const uint8_t c :
+       binary ? field.substr(1) : absl::StripAsciiWhitespace(UpToZero(field))) {
+    const int digit = binary ? c : c - '0';
+    if (digit < 0 || digit >= base || value >> 54 != 0) return std::nullopt;
+    value = value * base + digit;
+  }
+  return value;
+}
+
+struct Header {
+  std::string_view Field(size_t at, size_t size) const {
+    return {bytes + at, size};
+  }
+  bool is_zero() const {
+    return Field(0, kBlock).find_first_not_of('\0') == std::string_view::npos;
+  }
+  char type() const { return bytes[156]; }
+  std::optional<int64_t> size() const { return ParseNumber(Field(124, 12)); }
+  std::string_view link() const { return UpToZero(Field(157, 100)); }
+
+  std::string name() const {
+    const bool has_prefix =
+        UpToZero(Field(257, 6)) == "ustar" && bytes[345] != '\0';
+    return absl::StrCat(has_prefix ? UpToZero(Field(345, 155)) : "",
+                        has_prefix ? "/" : "", UpToZero(Field(0, 100)));
+  }
+
+  // The checksum counts itself as spaces. Old writers summed signed bytes.
+  bool is_sound() const {
+    int64_t as_unsigned = 8 * ' ', as_signed = as_unsigned;
+    for (const std::string_view part :
+         {Field(0, 148), Field(156, kBlock - 156)}) {
+      for (const char c : part) {
+        as_unsigned += static_cast<uint8_t>(c);
+        as_signed += static_cast<int8_t>(c);
+      }
+    }
+    const std::optional<int64_t> stated = ParseNumber(Field(148, 8));
+    return (stated == as_unsigned || stated == as_signed) && size();
+  }
+
+  char bytes[kBlock];
+};
+
+// What extended headers say of the next member.
+struct Extension {
+  std::optional<std::string> name, link;
+  std::optional<int64_t> size;
+  bool sparse = false;
+};
+
+// Each record is "LENGTH KEY=VALUE\n".
+bool ParsePax(std::string_view text, Extension& next) {
+  while (!text.empty() && text[0] != '\0') {
+    const size_t space = text.find(' ');
+    size_t length = 0;
+    if (space == std::string_view::npos ||
+        !absl::SimpleAtoi(text.substr(0, space), &length) ||
+        length > text.size() || length < space + 2)
+      return false;
+    std::string_view record = text.substr(space + 1, length - space - 2);
+    text.remove_prefix(length);
+    if (absl::ConsumePrefix(&record, "path=")) {
+      next.name = record;
+    } else if (absl::ConsumePrefix(&record, "linkpath=")) {
+      next.link = record;
+    } else if (absl::ConsumePrefix(&record, "size=")) {
+      if (!absl::SimpleAtoi(record, &next.size.emplace()) || *next.size < 0)
+        return false;
+    } else if (record.starts_with("GNU.sparse.")) {
+      next.sparse = true;
+    }
+  }
+  return true;
+}
+
+std::string WithoutDot(std::string_view name) {
+  while (absl::ConsumePrefix(&name, "./")) {
+  }
+  return std::string(name);
+}
+
+class Indexer {
+ public:
+  // Called at the bytes of each regular file. Returns how many of them it has
+  // read.
+  using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(const TarMember&)>;
+
+  Indexer(ByteStream& archive, Visit visit)
+      : archive_(archive), visit_(visit) {}
+
+  absl::StatusOr<std::vector<TarMember>> Run() && {
+    ABSL_ASSIGN_OR_RETURN(const std::string head, archive_.Peek(kSniffBytes));
+    bool ended = false;
+    while (true) {
+      Header header;
+      ABSL_ASSIGN_OR_RETURN(const int64_t got,
+                            archive_.Read(header.bytes, kBlock));
+      if (got < kBlock) break;
+      if (!header.is_zero() && !header.is_sound()) {
+        if (offset_ == 0) break;
+        return Error("corrupt: no tar header is at offset ", offset_);
+      }
+      offset_ += kBlock;
+      ended = header.is_zero();
+      if (!ended) ABSL_RETURN_IF_ERROR(Take(header));
+    }
+    if (ended) return std::move(members_);
+    if (offset_ > 0) return Error("cut off: the tar archive has no end mark");
+    if (Sniff(head).content == Content::kTar)
+      return Error("the first tar header is corrupt or cut off");
+    return WrongContent(archive_.name(), "a tar archive", head);
+  }
+
+ private:
+  template <class... Parts>
+  absl::Status Error(const Parts&... parts) const {
+    return DataLoss(archive_.name(), ": ", parts...);
+  }
+
+  // Also moves past the bytes that follow `header`.
+  absl::Status Take(const Header& header) {
+    const char type = header.type();
+    const bool extends =
+        type == 'L' || type == 'K' || type == 'x' || type == 'g';
+    const Extension extension =
+        extends ? Extension() : std::exchange(next_, {});
+    const bool has_bytes = type < '1' || type > '6';
+    TarMember member{
+        WithoutDot(extension.name ? *extension.name : header.name()), offset_,
+        has_bytes ? extension.size.value_or(*header.size()) : 0};
+    if (extends) return Extend(type, member);
+    if (type == 'S' || extension.sparse)
+      return Error("member ", Quoted(member.name),
+                   " is a sparse file, which is not read");
+    if (type == '1')
+      return Link(std::move(member.name),
+                  WithoutDot(extension.link ? *extension.link : header.link()));
+    if ((type != '0' && type != '\0' && type != '7') ||
+        member.name.ends_with('/'))
+      return MovePast(member, 0);
+    ABSL_ASSIGN_OR_RETURN(const int64_t read, visit_(member));
+    return MovePast(members_.emplace_back(std::move(member)), read);
+  }
+
+  absl::Status MovePast(const TarMember& member, int64_t read) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t skipped,
+                          archive_.Skip(member.size - read));
+    if (read + skipped < member.size) {
+      return Error("cut off: member ", Quoted(member.name), " has ",
+                   read + skipped, " of its ", member.size, " bytes");
+    }
+    ABSL_ASSIGN_OR_RETURN(const int64_t padding,
+                          archive_.Skip(-member.size & (kBlock - 1)));
+    offset_ += member.size + padding;
+    return absl::OkStatus();
+  }
+
+  absl::Status Extend(char type, const TarMember& body) {
+    if (body.size > kMaxTarHeaderBytes) {
+      return Error("a tar header of ", body.size,
+                   " bytes is past the limit of ", kMaxTarHeaderBytes);
+    }
+    std::string text(body.size, '\0');
+    ABSL_ASSIGN_OR_RETURN(const int64_t read,
+                          archive_.Read(text.data(), body.size));
+    ABSL_RETURN_IF_ERROR(MovePast(body, read));
+    if (type == 'L') next_.name = UpToZero(text);
+    if (type == 'K') next_.link = UpToZero(text);
+    if (type == 'x' && !ParsePax(text, next_))
+      return Error("corrupt pax header at offset ", body.offset);
+    return absl::OkStatus();
+  }
+
+  absl::Status Link(std::string name, const std::string& target) {
+    // Links are rare, so names are indexed only when one asks.
+    for (; indexed_ < members_.size(); ++indexed_)
+      by_name_[members_[indexed_].name] = indexed_;
+    const auto found = by_name_.find(target);
+    if (found == by_name_.end())
+      return Error("member ", Quoted(name), " links to ", Quoted(target),
+                   ", which is missing");
+    const TarMember& original = members_[found->second];
+    members_.push_back({std::move(name), original.offset, original.size});
+    return absl::OkStatus();
+  }
+
+  ByteStream& archive_;
+  const Visit visit_;
+  int64_t offset_ = 0;
+  Extension next_;
+  std::vector<TarMember> members_;
+  std::map<std::string, size_t> by_name_;
+  size_t indexed_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive) {
+  return Indexer(*StreamOf(archive), [](const TarMember&) { return 0; }).Run();
+}
+
+absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
+                                                  MemberFilter wanted,
+                                                  int64_t limit) {
+  std::map<int64_t, Tensor> kept;  // By offset, which hard links share.
+  const auto keep = [&](const TarMember& member) -> absl::StatusOr<int64_t> {
+    if (member.size > limit - member.offset)
+      return PastInflatedLimit(archive.name(), limit);
+    if (!wanted(member.name)) return 0;
+    absl::StatusOr<Tensor> bytes = AllocateBytes(member.size);
+    if (!bytes.ok()) return WithContext(bytes.status(), archive.name());
+    kept[member.offset] = *bytes;
+    return archive.Read(reinterpret_cast<char*>(bytes->mutable_data()),
+                        member.size);
+  };
+  ABSL_ASSIGN_OR_RETURN(const std::vector<TarMember> members,
+                        Indexer(archive, keep).Run());
+  std::vector<InputFile> files;
+  for (const TarMember& member : members) {
+    if (!wanted(member.name)) continue;
+    const auto bytes = kept.find(member.offset);
+    if (bytes == kept.end()) {
+      return DataLoss(
+          archive.name(), ": member ", Quoted(member.name),
+          " is a link to a file of another name; unpack the archive first");
+    }
+    files.emplace_back(absl::StrCat(archive.name(), "/", member.name),
+                       bytes->second);
+  }
+  return files;
+}
+
+}  // namespace headrace

@@ -1,0 +1,47 @@
+// Finds the members of a tar archive: v7, ustar, GNU or pax. It is written by
+// hand because readers need offsets for random access, and because libarchive
+// brings tens of megabytes of libraries with it.
+
+#ifndef HEADRACE_DATASETS_CODECS_ARCHIVE_TAR_H_
+#define HEADRACE_DATASETS_CODECS_ARCHIVE_TAR_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/stream.h"
+
+namespace headrace {
+
+// The longest GNU name or pax header.
+inline constexpr int64_t kMaxTarHeaderBytes = 1 << 20;
+
+struct TarMember {
+  std::string name;  // As stored, less any "./". Untrusted: not a path to open.
+  int64_t offset = 0;  // Of its bytes, which lie within the archive.
+  int64_t size = 0;
+};
+
+// The regular files in their order, from the headers alone. A hard link has the
+// bytes of its target; folders and symbolic links are left out. Archives joined
+// end to end count as one. Fails on a corrupt header, a sparse file, and an
+// archive that stops before its end mark.
+absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive);
+
+// Takes a member's name.
+using MemberFilter = absl::FunctionRef<bool(std::string_view)>;
+
+// The `wanted` ones of those files, named "ARCHIVE/MEMBER" and each in memory
+// of its own, from an archive that can be read only in order. A member that
+// ends past `limit`, the most that the stream may inflate to, is refused
+// unread.
+absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
+                                                  MemberFilter wanted,
+                                                  int64_t limit);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_CODECS_ARCHIVE_TAR_H_

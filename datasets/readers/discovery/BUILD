@@ -1,0 +1,25 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "locate",
+    srcs = ["locate.cc"],
+    hdrs = ["locate.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = [
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/archive:stored_file",
+    ],
+)
+
+headrace_library(
+    name = "recognize",
+    srcs = ["recognize.cc"],
+    hdrs = ["recognize.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = [
+        ":locate",
+        "//core:status",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/image",
+    ],
+)

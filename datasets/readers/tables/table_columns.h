@@ -1,0 +1,46 @@
+#ifndef HEADRACE_DATASETS_READERS_TABLES_TABLE_COLUMNS_H_
+#define HEADRACE_DATASETS_READERS_TABLES_TABLE_COLUMNS_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "headrace/datasets/readers/csv_options.h"
+
+namespace headrace {
+
+// Finds a table's columns from what a user calls them.
+class TableColumns {
+ public:
+  // A name may be empty or repeated.
+  explicit TableColumns(const std::vector<std::string>& names);
+
+  int64_t size() const { return std::ssize(labels_); }
+
+  // Distinct: the name, a repeat's name with ".1", or an unnamed one's
+  // position.
+  const std::string& label(int64_t column) const { return labels_[column]; }
+
+  // An exact label, or else the only one that differs in letter case.
+  absl::StatusOr<int64_t> FindLabel(const std::string& label) const;
+
+  // Also takes "a,b" for two names, as a shell gives them. A repeated name is
+  // ambiguous. An error starts with `option`, and lists the columns.
+  absl::StatusOr<std::vector<int64_t>> Find(
+      std::string_view option, absl::Span<const Column> columns) const;
+
+ private:
+  absl::Status Add(const Column& column, std::vector<int64_t>& found) const;
+
+  std::vector<std::string> labels_;
+  std::vector<bool> repeated_;
+  std::unordered_map<std::string, int64_t> by_label_;
+  std::unordered_multimap<std::string, int64_t> by_folded_label_;
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_READERS_TABLES_TABLE_COLUMNS_H_

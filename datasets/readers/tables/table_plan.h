@@ -1,0 +1,44 @@
+// Turns the options of the csv reader into the columns to scan.
+
+#ifndef HEADRACE_DATASETS_READERS_TABLES_TABLE_PLAN_H_
+#define HEADRACE_DATASETS_READERS_TABLES_TABLE_PLAN_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "headrace/datasets/codecs/csv/table_file.h"
+#include "headrace/datasets/readers/csv_options.h"
+#include "headrace/datasets/readers/table_statistics.h"
+
+namespace headrace {
+
+// A scanned row is the features, then the targets. A place is an index of it.
+// The caller adds the file's name to an error.
+struct TablePlan {
+  // The places whose categories a scan has yet to learn.
+  std::vector<size_t> OpenCategories() const;
+
+  // A place, and the final number for each that the scan gave its categories.
+  using Renumbering = std::pair<size_t, std::vector<int64_t>>;
+
+  // After that scan: sorts them into `statistics`, and numbers them so. `point`
+  // is the decimal mark.
+  absl::StatusOr<std::vector<Renumbering>> CloseCategories(char point);
+
+  csv::Scan scan;
+  TableStatistics statistics;  // Not yet fitted, unless they were saved.
+  bool has_classes = false;
+  std::vector<std::unique_ptr<csv::Categories>> categories;  // Those of `scan`.
+};
+
+absl::StatusOr<TablePlan> PlanTable(
+    const csv::TableFile& file, const CsvOptions& options, DType dtype,
+    const std::optional<TableStatistics>& saved);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_READERS_TABLES_TABLE_PLAN_H_

@@ -1,0 +1,71 @@
+// Reading files. They are never mapped: one that shrank would kill the process.
+// Every error starts with the file's name.
+
+#ifndef HEADRACE_DATASETS_STORAGE_FILE_H_
+#define HEADRACE_DATASETS_STORAGE_FILE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/storage/bytes.h"
+
+namespace headrace {
+
+// "PATH: cannot ACTION: CAUSE" for an errno. A missing file is kNotFound, and
+// no errno takes one of the other codes that core/status.h reserves.
+absl::Status FileError(std::string_view path, std::string_view action,
+                       int error);
+
+// Named bytes with random access: a file on disk, memory, or a part of either.
+// Copies share the source, and any number of threads may read at once.
+class InputFile {
+ public:
+  // Empty.
+  InputFile() : InputFile("", AsBytes("")) {}
+
+  // `bytes` is uint8, of rank 1 and contiguous.
+  InputFile(std::string_view name, Tensor bytes);
+
+  // A folder, pipe, socket or device is an error, without waiting for it.
+  static absl::StatusOr<InputFile> Open(const std::string& path);
+
+  // For messages, and so already printable.
+  const std::string& name() const { return name_; }
+  int64_t size() const { return size_; }
+
+  // A range that passes the end is kDataLoss, found before any allocation.
+  absl::Status ReadInto(int64_t offset, int64_t count, void* out) const;
+
+  // From memory these are views, not copies.
+  absl::StatusOr<Tensor> Read(int64_t offset, int64_t count) const;
+  absl::StatusOr<Tensor> ReadAll() const { return Read(0, size_); }
+
+  // The first `count` bytes, or as many as there are.
+  absl::StatusOr<std::string> Head(int64_t count) const;
+
+  // A range as a file of its own.
+  absl::StatusOr<InputFile> Part(std::string_view name, int64_t offset,
+                                 int64_t count) const;
+
+ private:
+  struct Descriptor;
+
+  absl::Status CheckRange(int64_t offset, int64_t count) const;
+
+  std::string name_;
+  std::shared_ptr<const Descriptor> descriptor_;  // Null for memory.
+  Tensor memory_;
+  int64_t start_ = 0;
+  int64_t size_ = 0;
+};
+
+absl::StatusOr<Tensor> ReadFile(const std::string& path);
+absl::StatusOr<Tensor> ReadFileRange(const std::string& path, int64_t offset,
+                                     int64_t count);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_STORAGE_FILE_H_

@@ -1,0 +1,59 @@
+#ifndef HEADRACE_DATASETS_STORAGE_OUTPUT_FILE_H_
+#define HEADRACE_DATASETS_STORAGE_OUTPUT_FILE_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "headrace/core/status.h"
+
+namespace headrace {
+
+// A file that appears under its name whole or not at all. It is written beside
+// its place under a temporary name, which goes away unless Commit() succeeds,
+// so an earlier file is unharmed until then. Writes are not buffered. Errors,
+// a full disk among them, name the final path.
+class OutputFile {
+ public:
+  // The folder must exist. A symbolic link is followed, and anything else at
+  // `path` but a file is an error.
+  static absl::StatusOr<OutputFile> Create(const std::string& path);
+
+  OutputFile(OutputFile&& other) noexcept;
+  OutputFile& operator=(OutputFile&&) = delete;
+  ~OutputFile();
+
+  // After the last byte that any write has reached.
+  absl::Status Write(std::string_view bytes) { return WriteAt(size_, bytes); }
+  absl::Status WriteAt(int64_t offset, std::string_view bytes);
+
+  // Puts the bytes on the disk. Of several files that belong together, finish
+  // all and then commit all: after this only the rename can fail.
+  absl::Status Finish();
+
+  // Finishes, then renames. Fails if an earlier call has.
+  absl::Status Commit();
+
+  int64_t size() const { return size_; }
+
+  // For a signal handler to remove.
+  const std::string& temporary_path() const { return temporary_; }
+
+ private:
+  OutputFile() = default;
+
+  std::string path_;
+  std::string temporary_;
+  int descriptor_ = -1;
+  int64_t size_ = 0;
+  absl::Status status_;
+};
+
+absl::Status WriteFile(const std::string& path, std::string_view bytes);
+
+// With its parents. It may exist already.
+absl::Status MakeFolder(const std::string& path);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_STORAGE_OUTPUT_FILE_H_

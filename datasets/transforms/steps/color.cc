@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "headrace/datasets/transforms/steps/families.h"
+#include "headrace/datasets/transforms/steps/random_box.h"
+#include "headrace/kernels/color/color.h"
+
+namespace headrace::steps {
+namespace {
+
+absl::Status RequireColours(const Canvas& canvas) {
+  ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+  const SampleSpec& spec = canvas.spec();
+  if (spec.dtype == DType::kUInt8 &&
+      (canvas.channels() == 1 || canvas.channels() == 3))
+    return absl::OkStatus();
+  return InvalidArgument(
+      "needs a uint8 image of 1 or 3 channels, not ",
+      Describe(spec.dtype, spec.shape()),
+      IsFloat(spec.dtype) ? "; put it before to_tensor" : "");
+}
+
+// `write(image, out)` fills `channels` planes.
+template <class Write>
+absl::Status Recolour(Canvas& canvas, int64_t channels, const Write& write) {
+  ABSL_RETURN_IF_ERROR(RequireColours(canvas));
+  const SampleSpec result =
+      channels == canvas.channels()
+          ? canvas.spec()
+          : SampleSpec::Image(DType::kUInt8, channels, canvas.height(),
+                              canvas.width());
+  return canvas.Rewrite(result, [&](const SampleView& in, std::byte* out) {
+    write(ColorPlanes{reinterpret_cast<const uint8_t*>(in.data),
+                      canvas.channels(), canvas.height() * canvas.width()},
+          reinterpret_cast<uint8_t*>(out));
+    return absl::OkStatus();
+  });
+}
+
+struct Grayscale {
+  static constexpr AsciiText kName = "grayscale";
+  static constexpr AsciiText kSummary = "Keeps the luma of a uint8 image.";
+
+  int64_t num_output_channels = 1;
+
+  void Declare(ParamList& list) {
+    list.Optional("num_output_channels", num_output_channels,
+                  "1, or 3 equal ones.");
+  }
+
+  absl::Status Check() const {
+    if (num_output_channels == 1 || num_output_channels == 3)
+      return absl::OkStatus();
+    return InvalidArgument("num_output_channels must be 1 or 3, not ",
+                           num_output_channels);
+  }
+
+  absl::Status Apply(Canvas& canvas) const {
+    return Recolour(canvas, num_output_channels,
+                    [this](const ColorPlanes& image, uint8_t* out) {
+                      ToGrayscale(image, out);
+                      for (int64_t c = 1; c < num_output_channels; ++c)
+                        std::copy_n(out, image.pixels, out + c * image.pixels);
+                    });
+  }
+};
+
+struct RandomGrayscale {
+  static constexpr AsciiText kName = "random_grayscale";
+  static constexpr AsciiText kSummary =
+      "Sets every channel to the luma, by chance.";
+
+  double p = 0.1;
+
+  void Declare(ParamList& list) {
+    list.Optional("p", p, "The chance of grey.").Between(0, 1);
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    return random.Chance(p) ? canvas.Apply(Grayscale{canvas.channels()})
+                            : RequireColours(canvas);
+  }
+};
+
+template <void (*kAdjust)(const ColorPlanes&, double, uint8_t*)>
+struct Adjustment {
+  double factor = 0;
+
+  absl::Status Apply(Canvas& canvas) const {
+    return Recolour(canvas, canvas.channels(),
+                    [this](const ColorPlanes& image, uint8_t* out) {
+                      kAdjust(image, factor, out);
+                    });
+  }
+};
+
+struct Brightness : Adjustment<AdjustBrightness> {
+  static constexpr AsciiText kName = "adjust_brightness";
+  static constexpr AsciiText kSummary = "Scales the values of a uint8 image.";
+
+  void Declare(ParamList& list) {
+    list.Required("brightness_factor", factor,
+                  "0 gives black, and 1 no change.")
+        .AtLeast(0);
+  }
+};
+
+struct Contrast : Adjustment<AdjustContrast> {
+  static constexpr AsciiText kName = "adjust_contrast";
+  static constexpr AsciiText kSummary =
+      "Scales a uint8 image about its mean luma.";
+
+  void Declare(ParamList& list) {
+    list.Required("contrast_factor", factor,
+                  "0 gives plain grey, and 1 no change.")
+        .AtLeast(0);
+  }
+};
+
+struct Saturation : Adjustment<AdjustSaturation> {
+  static constexpr AsciiText kName = "adjust_saturation";
+  static constexpr AsciiText kSummary =
+      "Scales each uint8 pixel about its luma.";
+
+  void Declare(ParamList& list) {
+    list.Required("saturation_factor", factor,
+                  "0 gives shades of grey, and 1 no change.")
+        .AtLeast(0);
+  }
+};
+
+struct Hue : Adjustment<AdjustHue> {
+  static constexpr AsciiText kName = "adjust_hue";
+  static constexpr AsciiText kSummary = "Turns the hue of a uint8 image.";
+
+  void Declare(ParamList& list) {
+    list.Required("hue_factor", factor, "A share of the colour circle.")
+        .Between(-0.5, 0.5);
+  }
+};
+
+struct ColorJitter {
+  static constexpr AsciiText kName = "color_jitter";
+  static constexpr AsciiText kSummary =
+      "Adjusts brightness, contrast, saturation and hue by random factors, in "
+      "random order.";
+
+  SmallList<double> brightness = {0}, contrast = {0}, saturation = {0},
+                    hue = {0};
+
+  void Declare(ParamList& list) {
+    constexpr AsciiText kHelp =
+        "The range of the factor. One number x means [max(0, 1 - x), 1 + x].";
+    list.Optional("brightness", brightness, kHelp).Between(0, 1e6);
+    list.Optional("contrast", contrast, kHelp).Between(0, 1e6);
+    list.Optional("saturation", saturation, kHelp).Between(0, 1e6);
+    list.Optional("hue", hue,
+                  "The range of the turn. One number x means [-x, x].")
+        .Between(-0.5, 0.5);
+  }
+
+  absl::Status Check() const {
+    for (const auto& [name, range] : {std::pair{"brightness", &brightness},
+                                      {"contrast", &contrast},
+                                      {"saturation", &saturation},
+                                      {"hue", &hue}}) {
+      if (range->size() != 1 || range->front() < 0)
+        ABSL_RETURN_IF_ERROR(CheckRange(name, *range));
+    }
+    return absl::OkStatus();
+  }
+
+  // A range that holds only the neutral factor leaves its step out.
+  template <class Plain>
+  static absl::Status Jitter(const SmallList<double>& range, double neutral,
+                             Canvas& canvas, RandomStream& random) {
+    const bool spread = range.size() == 1;
+    const double lowest =
+        spread ? std::max(neutral - range[0], neutral == 0 ? -0.5 : 0)
+               : range[0];
+    const double highest = spread ? neutral + range[0] : range[1];
+    if (lowest == neutral && highest == neutral) return absl::OkStatus();
+    return canvas.Apply(Plain{{random.Uniform(lowest, highest)}});
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    std::array order = {0, 1, 2, 3};
+    for (size_t i = order.size(); i > 1; --i)
+      std::swap(order[i - 1], order[random.Below(i)]);
+    for (const int which : order) {
+      if (which == 0)
+        ABSL_RETURN_IF_ERROR(Jitter<Brightness>(brightness, 1, canvas, random));
+      if (which == 1)
+        ABSL_RETURN_IF_ERROR(Jitter<Contrast>(contrast, 1, canvas, random));
+      if (which == 2)
+        ABSL_RETURN_IF_ERROR(Jitter<Saturation>(saturation, 1, canvas, random));
+      if (which == 3) ABSL_RETURN_IF_ERROR(Jitter<Hue>(hue, 0, canvas, random));
+    }
+    return absl::OkStatus();
+  }
+};
+
+}  // namespace
+
+std::vector<StepType> ColorSteps() {
+  return {MakeStepType<Grayscale>(),  MakeStepType<RandomGrayscale>(),
+          MakeStepType<Brightness>(), MakeStepType<Contrast>(),
+          MakeStepType<Saturation>(), MakeStepType<Hue>(),
+          MakeStepType<ColorJitter>()};
+}
+
+}  // namespace headrace::steps

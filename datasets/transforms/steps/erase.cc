@@ -1,0 +1,149 @@
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/datasets/transforms/steps/families.h"
+#include "headrace/datasets/transforms/steps/random_box.h"
+#include "headrace/kernels/cast/elements.h"
+
+namespace headrace {
+namespace {
+
+// What an erased rectangle holds: these values, or noise.
+struct Filling {
+  SmallList<double> values = {0};
+  bool noise = false;
+};
+
+}  // namespace
+
+template <>
+struct ParamTraits<Filling> {
+  using List = ParamTraits<SmallList<double>>;
+
+  static std::string TypeName() { return List::TypeName() + " | str"; }
+  static absl::StatusOr<Filling> FromValue(const Value& value) {
+    if (const auto* text = value.get<std::string>();
+        text != nullptr && *text == "random")
+      return Filling{.noise = true};
+    const absl::StatusOr<SmallList<double>> values = List::FromValue(value);
+    if (!values.ok() || values->empty())
+      return internal::WrongType("numbers or 'random'", value);
+    return Filling{*values};
+  }
+  static Value ToValue(const Filling& field) {
+    return field.noise ? "random" : List::ToValue(field.values);
+  }
+};
+
+namespace steps {
+namespace {
+
+constexpr AsciiText kValueHelp =
+    "One value, one per channel, or 'random' for standard normal noise in a "
+    "float image.";
+
+struct Erase {
+  static constexpr AsciiText kName = "erase";
+  static constexpr AsciiText kSummary = "Overwrites a rectangle.";
+
+  Region region;
+  Filling value;
+  uint64_t seed = 0;
+
+  void Declare(ParamList& list) {
+    constexpr double kLongest = 1 << 30;
+    list.Required("top", region.top, "The first row.")
+        .Alias("i")
+        .Between(0, kLongest);
+    list.Required("left", region.left, "The first column.")
+        .Alias("j")
+        .Between(0, kLongest);
+    list.Required("height", region.height, "Rows to overwrite.")
+        .Alias("h")
+        .Between(0, kLongest);
+    list.Required("width", region.width, "Columns to overwrite.")
+        .Alias("w")
+        .Between(0, kLongest);
+    list.Optional("value", value, kValueHelp).Alias("v");
+    list.Optional("seed", seed, "Decides the noise.");
+  }
+
+  absl::Status Apply(Canvas& canvas) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (region.top + region.height > canvas.height() ||
+        region.left + region.width > canvas.width()) {
+      return InvalidArgument("the rectangle reaches outside an image of ",
+                             canvas.height(), " by ", canvas.width());
+    }
+    return value.noise ? FillWithNoise(canvas)
+                       : canvas.Fill(region, value.values);
+  }
+
+  absl::Status FillWithNoise(Canvas& canvas) const {
+    const DType dtype = canvas.spec().dtype;
+    if (!IsFloat(dtype))
+      return InvalidArgument("value='random' needs a float image, not ",
+                             NameOf(dtype), "; put it after to_tensor");
+    if (!canvas.has_pixels()) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(std::byte * pixels, canvas.Edit());
+    ABSL_ASSIGN_OR_RETURN(
+        std::byte * noise,
+        canvas.scratch().Allocate(region.width * SizeOf(DType::kFloat64)));
+    RandomStream random(seed);
+    for (int64_t c = 0; c < canvas.channels(); ++c) {
+      for (int64_t y = region.top; y < region.top + region.height; ++y) {
+        for (int64_t x = 0; x < region.width; ++x)
+          reinterpret_cast<double*>(noise)[x] = random.Normal();
+        CastElements(DType::kFloat64, noise, dtype,
+                     pixels + ((c * canvas.height() + y) * canvas.width() +
+                               region.left) *
+                                  SizeOf(dtype),
+                     region.width);
+      }
+    }
+    return absl::OkStatus();
+  }
+};
+
+struct RandomErasing {
+  static constexpr AsciiText kName = "random_erasing";
+  static constexpr AsciiText kSummary =
+      "Overwrites a rectangle of random area, shape and place, by chance.";
+
+  double p = 0.5;
+  RandomBox box = {.scale = {0.02, 0.33}, .ratio = {0.3, 3.3}};
+  Filling value;
+
+  void Declare(ParamList& list) {
+    list.Optional("p", p, "The chance of erasing.").Between(0, 1);
+    box.Declare(list);
+    list.Optional("value", value, kValueHelp);
+  }
+
+  absl::Status Check() const {
+    ABSL_RETURN_IF_ERROR(box.Check());
+    return box.scale[1] <= 1 ? absl::OkStatus()
+                             : InvalidArgument("scale must be within [0, 1]");
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (!random.Chance(p)) return absl::OkStatus();
+    const std::optional<Region> region = box.Draw(
+        canvas.height(), canvas.width(), RandomBox::Rule::kErase, random);
+    if (!region) return absl::OkStatus();
+    return canvas.Apply(Erase{*region, value, value.noise ? random.Bits() : 0});
+  }
+};
+
+}  // namespace
+
+std::vector<StepType> EraseSteps() {
+  return {MakeStepType<Erase>(), MakeStepType<RandomErasing>()};
+}
+
+}  // namespace steps
+}  // namespace headrace

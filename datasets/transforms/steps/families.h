@@ -1,0 +1,22 @@
+// The built-in steps, with torchvision's parameters. Each family is the file of
+// its name in this folder.
+
+#ifndef HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_
+#define HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_
+
+#include <vector>
+
+#include "headrace/datasets/transforms/step.h"
+
+namespace headrace::steps {
+
+std::vector<StepType> ColorSteps();
+std::vector<StepType> EraseSteps();
+std::vector<StepType> GeometrySteps();  // Pad, crop and flip.
+std::vector<StepType> MixSteps();
+std::vector<StepType> ResizeSteps();
+std::vector<StepType> ValueSteps();  // Scale, normalise, cast and flatten.
+
+}  // namespace headrace::steps
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_

@@ -1,0 +1,183 @@
+#include "headrace/datasets/transforms/steps/geometry.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "headrace/datasets/transforms/steps/families.h"
+
+namespace headrace::steps {
+namespace {
+
+constexpr double kLongest = 1 << 30;
+
+void DeclareSize(ParamList& list, SmallList<int64_t>& size) {
+  list.Required("size", size, "The side of a square, or [height, width].")
+      .Between(1, kLongest);
+}
+
+void DeclareBorder(ParamList& list, SmallList<double>& fill,
+                   Border& padding_mode) {
+  list.Optional("fill", fill, "A constant border's value, or one per channel.");
+  list.Optional("padding_mode", padding_mode, "What the border holds.");
+}
+
+constexpr AsciiText kPaddingHelp =
+    "One width for all sides, [left and right, top and bottom], or [left, top, "
+    "right, bottom].";
+
+struct CenterCrop {
+  static constexpr AsciiText kName = "center_crop";
+  static constexpr AsciiText kSummary =
+      "Keeps the middle. A smaller image is padded with zeros.";
+
+  SmallList<int64_t> size;
+
+  void Declare(ParamList& list) { DeclareSize(list, size); }
+  absl::Status Check() const { return CheckSize(size); }
+
+  // Half of what is spare, rounded to even as Python's round() does. Padding is
+  // split by rounding down instead.
+  static int64_t Start(int64_t spare) {
+    return spare / 2 + (spare > 0 && spare % 4 == 3 ? 1 : 0);
+  }
+
+  absl::Status Apply(Canvas& canvas) const {
+    return canvas.Crop({Start(canvas.height() - size.front()),
+                        Start(canvas.width() - size.back()), size.front(),
+                        size.back()});
+  }
+};
+
+struct RandomCrop {
+  static constexpr AsciiText kName = "random_crop";
+  static constexpr AsciiText kSummary =
+      "Pads, then keeps a rectangle at a random place.";
+
+  SmallList<int64_t> size;
+  std::optional<SmallList<int64_t>> padding;
+  bool pad_if_needed = false;
+  SmallList<double> fill = {0};
+  Border padding_mode = Border::kConstant;
+
+  void Declare(ParamList& list) {
+    DeclareSize(list, size);
+    list.Optional("padding", padding, kPaddingHelp)
+        .Between(-kLongest, kLongest);
+    list.Optional("pad_if_needed", pad_if_needed,
+                  "Pad an image that is still too small, on both sides.");
+    DeclareBorder(list, fill, padding_mode);
+  }
+
+  absl::Status Check() const {
+    if (padding)
+      ABSL_RETURN_IF_ERROR((Pad{*padding, fill, padding_mode}.Check()));
+    return CheckSize(size);
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    const int64_t height = size.front();
+    const int64_t width = size.back();
+    if (padding)
+      ABSL_RETURN_IF_ERROR(canvas.Apply(Pad{*padding, fill, padding_mode}));
+    if (pad_if_needed && (canvas.width() < width || canvas.height() < height)) {
+      const SmallList<int64_t> lacking = {
+          std::max<int64_t>(width - canvas.width(), 0),
+          std::max<int64_t>(height - canvas.height(), 0)};
+      ABSL_RETURN_IF_ERROR(canvas.Apply(Pad{lacking, fill, padding_mode}));
+    }
+    if (canvas.height() < height || canvas.width() < width) {
+      return InvalidArgument("size [", height, ",", width,
+                             "] is larger than the image, [", canvas.height(),
+                             ",", canvas.width(),
+                             "]; set pad_if_needed=True or resize first");
+    }
+    const auto top =
+        static_cast<int64_t>(random.Below(canvas.height() - height + 1));
+    const auto left =
+        static_cast<int64_t>(random.Below(canvas.width() - width + 1));
+    return canvas.Apply(Crop{{top, left, height, width}});
+  }
+};
+
+template <class Flip>
+struct RandomFlip {
+  double p = 0.5;
+
+  void Declare(ParamList& list) {
+    list.Optional("p", p, "The chance of a flip.").Between(0, 1);
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    return random.Chance(p) ? canvas.Apply(Flip{}) : canvas.RequireImage();
+  }
+};
+
+struct RandomHorizontalFlip : RandomFlip<HorizontalFlip> {
+  static constexpr AsciiText kName = "random_horizontal_flip";
+  static constexpr AsciiText kSummary = "Swaps left and right, by chance.";
+};
+
+struct RandomVerticalFlip : RandomFlip<VerticalFlip> {
+  static constexpr AsciiText kName = "random_vertical_flip";
+  static constexpr AsciiText kSummary = "Swaps top and bottom, by chance.";
+};
+
+}  // namespace
+
+absl::Status CheckSize(const SmallList<int64_t>& size) {
+  if (size.size() == 1 || size.size() == 2) return absl::OkStatus();
+  return InvalidArgument("size must have 1 or 2 values, not ", size.size());
+}
+
+void Pad::Declare(ParamList& list) {
+  list.Required("padding", padding, kPaddingHelp).Between(-kLongest, kLongest);
+  DeclareBorder(list, fill, padding_mode);
+}
+
+absl::Status Pad::Check() const {
+  if (padding.size() == 1 || padding.size() == 2 || padding.size() == 4)
+    return absl::OkStatus();
+  return InvalidArgument("padding must have 1, 2 or 4 values, not ",
+                         padding.size());
+}
+
+absl::Status Pad::Apply(Canvas& canvas) const {
+  const auto side = [&](size_t i) { return padding[i & (padding.size() - 1)]; };
+  const auto added = [&](size_t i) { return std::max<int64_t>(side(i), 0); };
+  const auto cut = [&](size_t i) { return added(i) - side(i); };
+  const auto crop = [&] {
+    if (cut(0) + cut(1) + cut(2) + cut(3) == 0) return absl::OkStatus();
+    return canvas.Crop({cut(1), cut(0), canvas.height() - cut(1) - cut(3),
+                        canvas.width() - cut(0) - cut(2)});
+  };
+  // A mirror shows what is left after the cut. A constant border may itself be
+  // cut.
+  const bool constant = padding_mode == Border::kConstant;
+  if (!constant) ABSL_RETURN_IF_ERROR(crop());
+  ABSL_RETURN_IF_ERROR(
+      canvas.Pad({added(0), added(1), added(2), added(3)}, padding_mode, fill));
+  return constant ? crop() : absl::OkStatus();
+}
+
+void Crop::Declare(ParamList& list) {
+  list.Required("top", region.top, "The first row.")
+      .Between(-kLongest, kLongest);
+  list.Required("left", region.left, "The first column.")
+      .Between(-kLongest, kLongest);
+  list.Required("height", region.height, "Rows to keep.").Between(1, kLongest);
+  list.Required("width", region.width, "Columns to keep.").Between(1, kLongest);
+}
+
+std::vector<StepType> GeometrySteps() {
+  return {MakeStepType<Pad>(),
+          MakeStepType<Crop>(),
+          MakeStepType<CenterCrop>(),
+          MakeStepType<RandomCrop>(),
+          MakeStepType<HorizontalFlip>(),
+          MakeStepType<VerticalFlip>(),
+          MakeStepType<RandomHorizontalFlip>(),
+          MakeStepType<RandomVerticalFlip>()};
+}
+
+}  // namespace headrace::steps

@@ -1,0 +1,35 @@
+#ifndef HEADRACE_DATASETS_TRANSFORMS_STEPS_RANDOM_BOX_H_
+#define HEADRACE_DATASETS_TRANSFORMS_STEPS_RANDOM_BOX_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "headrace/datasets/transforms/step.h"
+
+namespace headrace::steps {
+
+// Fails unless `range` is [lowest, highest].
+absl::Status CheckRange(std::string_view name, const SmallList<double>& range);
+
+// A rectangle of random area and shape, at a random place.
+struct RandomBox {
+  enum class Rule {
+    kCrop,   // The ratio is width to height. A side has from one pixel to all.
+    kErase,  // The ratio is height to width. A side has fewer than all pixels.
+  };
+
+  SmallList<double> scale;
+  SmallList<double> ratio;
+
+  void Declare(ParamList& list);
+  absl::Status Check() const;
+
+  // Nothing if ten tries do not fit.
+  std::optional<Region> Draw(int64_t height, int64_t width, Rule rule,
+                             RandomStream& random) const;
+};
+
+}  // namespace headrace::steps
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_STEPS_RANDOM_BOX_H_

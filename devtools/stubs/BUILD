@@ -1,0 +1,6 @@
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
+
+headrace_pytest(
+    name = "stubs_test",
+    data = ["stubs.py"],
+)
