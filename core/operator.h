@@ -33,7 +33,8 @@ struct Operator {
   absl::Status (*run_into)(const Tensor& input, const Args& args,
                            const Tensor& out);
 
-  // Parses the arguments once, for many runs.
+  // Parses the arguments once, for many runs. For a single run, `run` is
+  // quicker, because it does not allocate a BoundOperator.
   absl::StatusOr<BoundOperator> (*bind)(const Args& args);
 };
 
@@ -46,6 +47,11 @@ template <const Operator::Text& kText, class Params,
           absl::StatusOr<Tensor> (*kRun)(const Tensor&, const Params&),
           absl::Status (*kRunInto)(const Tensor&, const Params&, const Tensor&)>
 Operator MakeOperator() {
+  static constexpr auto kParse = [](const Args& args) {
+    absl::StatusOr<Params> params = ParseParams<Params>(args);
+    if (!params.ok()) params = WithContext(params.status(), kText.name.view());
+    return params;
+  };
   return {
       .name = kText.name.view(),
       .summary = kText.summary.view(),
@@ -54,26 +60,20 @@ Operator MakeOperator() {
       .describe_params = DescribeParams<Params>,
       .run = [](const Tensor& input,
                 const Args& args) -> absl::StatusOr<Tensor> {
-        const absl::StatusOr<Params> params = ParseParams<Params>(args);
-        if (!params.ok())
-          return WithContext(params.status(), kText.name.view());
-        return kRun(input, *params);
+        const absl::StatusOr<Params> params = kParse(args);
+        return params.ok() ? kRun(input, *params) : params.status();
       },
       .run_into =
           [](const Tensor& input, const Args& args, const Tensor& out) {
-            const absl::StatusOr<Params> params = ParseParams<Params>(args);
-            if (!params.ok())
-              return WithContext(params.status(), kText.name.view());
-            return kRunInto(input, *params, out);
+            const absl::StatusOr<Params> params = kParse(args);
+            return params.ok() ? kRunInto(input, *params, out)
+                               : params.status();
           },
       .bind = [](const Args& args) -> absl::StatusOr<BoundOperator> {
-        absl::StatusOr<Params> parsed = ParseParams<Params>(args);
-        if (!parsed.ok())
-          return WithContext(parsed.status(), kText.name.view());
-        return BoundOperator(
-            [params = *std::move(parsed)](const Tensor& input) {
-              return kRun(input, params);
-            });
+        ABSL_ASSIGN_OR_RETURN(Params params, kParse(args));
+        return BoundOperator([params = std::move(params)](const Tensor& input) {
+          return kRun(input, params);
+        });
       },
   };
 }
