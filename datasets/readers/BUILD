@@ -126,7 +126,6 @@ headrace_library(
     hdrs = ["tables/table_columns.h"],
     deps = [
         ":csv_options",
-        "//datasets/codecs/text:encoding",
     ],
 )
 

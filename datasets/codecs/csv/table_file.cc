@@ -83,7 +83,9 @@ absl::StatusOr<TableFile> TableFile::Open(
                       ": the name ", Quoted(name),
                       " is longer than the limit of ", kMaxTextBytes, " bytes");
     }
-    name = table.ToUtf8(std::move(name));
+    absl::StatusOr<std::string> utf8 = table.CellToUtf8(std::move(name));
+    if (!utf8.ok()) return WithContext(utf8.status(), table.name());
+    name = *std::move(utf8);
   }
   if (!table.layout_.point_is_sure && table.layout_.delimiter != ',')
     ABSL_RETURN_IF_ERROR(table.SeekPoint());
@@ -92,8 +94,9 @@ absl::StatusOr<TableFile> TableFile::Open(
 
 absl::StatusOr<StreamPtr> TableFile::StreamFrom(size_t offset) const {
   ABSL_ASSIGN_OR_RETURN(StreamPtr stream, file_.Stream());
-  if (encoding_ == Encoding::kUtf16Le || encoding_ == Encoding::kUtf16Be)
-    stream = Utf16Stream(std::move(stream), encoding_);
+  if (encoding_ == Encoding::kUtf16Le || encoding_ == Encoding::kUtf16Be) {
+    ABSL_ASSIGN_OR_RETURN(stream, Utf8Stream(std::move(stream), encoding_));
+  }
   std::string skipped(offset, '\0');
   ABSL_RETURN_IF_ERROR(stream->Read(skipped.data(), offset).status());
   return stream;
@@ -151,10 +154,10 @@ absl::Status TableFile::SeekPoint() {
   return absl::OkStatus();
 }
 
-// Unless it is given, the encoding may show only far into the file.
-std::string TableFile::ToUtf8(std::string text) const {
+// A file that began as ASCII may turn out to be Windows-1252 much later.
+absl::StatusOr<std::string> TableFile::CellToUtf8(std::string text) const {
   if (encoding_ != Encoding::kWindows1252 && IsUtf8(text)) return text;
-  return Windows1252ToUtf8(text);
+  return ToUtf8(text, Encoding::kWindows1252);
 }
 
 std::vector<std::pair<std::string, std::string>> TableFile::Details() const {
@@ -204,8 +207,10 @@ absl::Status TableFile::ReadText(
                       fault->message);
     for (size_t i = 0; i < records.size(); ++i) {
       std::vector<std::string> cells;
-      for (const TextSpan cell : records[i])
-        cells.push_back(ToUtf8(Unquote(block, cell)));
+      for (const TextSpan cell : records[i]) {
+        ABSL_ASSIGN_OR_RETURN(cells.emplace_back(),
+                              CellToUtf8(Unquote(block, cell)));
+      }
       ABSL_RETURN_IF_ERROR(sink(advance(records[i][0].begin), cells));
     }
     advance(block.size());

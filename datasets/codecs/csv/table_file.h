@@ -82,7 +82,7 @@ class TableFile {
   absl::StatusOr<StreamPtr> StreamFrom(size_t offset) const;
   absl::StatusOr<std::string> ReadHead() const;
   absl::Status SeekPoint();
-  std::string ToUtf8(std::string text) const;
+  absl::StatusOr<std::string> CellToUtf8(std::string text) const;
 
   StoredFile file_;
   CsvFormat format_;

@@ -224,7 +224,8 @@ class TableFile::Block {
         if (std::isnan(value))
           value = ParseNumber(cell, layout_.point).value_or(kMissing);
         if (std::isnan(value) && !IsUtf8(cell)) {
-          converted = Windows1252ToUtf8(cell);
+          converted =
+              ToUtf8(cell, Encoding::kWindows1252).value_or(std::string(cell));
           cell = Trim(converted);
           value = ParseNumber(cell, layout_.point).value_or(kMissing);
         }
@@ -291,7 +292,10 @@ class TableFile::Block {
 
   bool LookUp(const ColumnScan& column, TextSpan span, int64_t& code) {
     auto& [codes, closed] = *column.categories;
-    const std::string text(Trim(table_.ToUtf8(Unquote(text_, span))));
+    const absl::StatusOr<std::string> utf8 =
+        table_.CellToUtf8(Unquote(text_, span));
+    if (!utf8.ok()) return Fail(column, span, utf8.status().message());
+    const std::string text(Trim(*utf8));
     const auto found =
         closed ? codes.find(text) : codes.try_emplace(text, codes.size()).first;
     if (found == codes.end())

@@ -1,6 +1,7 @@
 #include "headrace/datasets/codecs/pickle/pickle_text.h"
 
 #include <cstdint>
+#include <string>
 
 #include "absl/strings/numbers.h"
 #include "headrace/datasets/codecs/text/encoding.h"
@@ -44,15 +45,19 @@ char* DecodePickledString(std::string_view text, char* out) {
 }
 
 char* DecodePickledUnicode(std::string_view text, char* out) {
+  std::u32string codes;
   while (!text.empty()) {
     uint32_t code = TakeByte(text);
     if (code == '\\' && (text.starts_with('u') || text.starts_with('U'))) {
       const size_t digits = TakeByte(text) == 'u' ? 4 : 8;
       if (!TakeHex(text, digits, code)) return nullptr;
     }
-    out = WriteUtf8(code, out);
+    codes += code;
   }
-  return out;
+  const absl::StatusOr<std::string> utf8 =
+      ToUtf8({reinterpret_cast<const char*>(codes.data()), 4 * codes.size()},
+             Encoding::kUtf32Le);
+  return utf8.ok() ? out + utf8->copy(out, utf8->size()) : nullptr;
 }
 
 char* EncodeLatin1(std::string_view text, char* out) {

@@ -1,4 +1,4 @@
-load("//devtools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "encoding",
@@ -6,7 +6,14 @@ headrace_library(
     hdrs = ["encoding.h"],
     visibility = ["//:from_datasets"],
     deps = [
+        "//core:fork",
         "//datasets/codecs:sniff",
         "//datasets/storage:stream",
     ],
+)
+
+headrace_test(
+    name = "encoding_test",
+    srcs = ["encoding_test.cc"],
+    deps = [":encoding"],
 )

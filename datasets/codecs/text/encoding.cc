@@ -1,103 +1,136 @@
 #include "headrace/datasets/codecs/text/encoding.h"
 
+#include <iconv.h>
+
 #include <algorithm>
-#include <bit>
+#include <cerrno>
 #include <cstdint>
 #include <memory>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "headrace/core/fork.h"
 #include "headrace/datasets/codecs/sniff.h"
 
 namespace headrace {
 namespace {
 
-void AppendUtf8(char32_t code, std::string& text) {
-  char bytes[4];
-  text.append(bytes, WriteUtf8(code, bytes));
-}
+struct Charset {
+  const char* name;
+  size_t unit_bytes;
+};
 
-class Utf16Decoder final : public ByteStream {
+// In the order of Encoding.
+constexpr Charset kCharsets[] = {{"UTF-8", 1},
+                                 {"UTF-16LE", 2},
+                                 {"UTF-16BE", 2},
+                                 {"UCS-4LE", 4},
+                                 {"CP1252", 1}};
+
+class Converter {
  public:
-  Utf16Decoder(StreamPtr source, bool big_endian)
+  static absl::StatusOr<Converter> Open(Encoding from) {
+    const char* name = kCharsets[static_cast<int>(from)].name;
+    const internal::ForkDelay delay;  // glibc takes a lock of its own here.
+    const iconv_t handle = iconv_open("UTF-8", name);
+    if (handle == reinterpret_cast<iconv_t>(-1))
+      return absl::UnavailableError(
+          absl::StrCat("this system's iconv cannot read ", name,
+                       "; install glibc's gconv modules, or save it as UTF-8"));
+    return Converter(handle, from);
+  }
+
+  size_t unit_bytes() const {
+    return kCharsets[static_cast<int>(from_)].unit_bytes;
+  }
+
+  // Leaves in `text` only the start of a character whose end is missing.
+  std::string Convert(std::string_view& text) {
+    std::string utf8(3 * text.size(), '\0');
+    char* in = const_cast<char*>(text.data());
+    char* out = utf8.data();
+    size_t left = text.size(), room = utf8.size();
+    while (iconv(handle_.get(), &in, &left, &out, &room) == size_t(-1) &&
+           errno == EILSEQ) {
+      const std::string substitute = from_ == Encoding::kWindows1252
+                                         ? std::string{'\xc2', *in}
+                                         : "\xef\xbf\xbd";
+      out += substitute.copy(out, room);
+      room -= substitute.size();
+      in += unit_bytes();
+      left -= unit_bytes();
+    }
+    text = {in, left};
+    utf8.resize(utf8.size() - room);
+    return utf8;
+  }
+
+ private:
+  struct Closer {
+    void operator()(iconv_t handle) const {
+      const internal::ForkDelay delay;
+      iconv_close(handle);
+    }
+  };
+
+  Converter(iconv_t handle, Encoding from) : handle_(handle), from_(from) {}
+
+  std::unique_ptr<void, Closer> handle_;
+  Encoding from_;
+};
+
+class ConvertedStream final : public ByteStream {
+ public:
+  ConvertedStream(StreamPtr source, Converter converter)
       : ByteStream(source->name()),
         source_(std::move(source)),
-        big_endian_(big_endian) {}
+        converter_(std::move(converter)) {}
 
  private:
   absl::StatusOr<int64_t> Produce(char* out, int64_t count) override {
-    if (given_ == decoded_.size()) ABSL_RETURN_IF_ERROR(Refill());
-    const size_t copied = decoded_.copy(out, count, given_);
+    if (given_ == converted_.size()) ABSL_RETURN_IF_ERROR(Refill());
+    const size_t copied = converted_.copy(out, count, given_);
     given_ += copied;
     return copied;
   }
 
   absl::Status Refill() {
-    constexpr char32_t kReplacement = 0xfffd;
-    char units[16 << 10];
+    char piece[16 << 10];
     ABSL_ASSIGN_OR_RETURN(const int64_t got,
-                          source_->Read(units, sizeof units));
-    if (got % 2 != 0)
-      return DataLoss(name(), ": cut off within a UTF-16 character");
-    decoded_.clear();
+                          source_->Read(piece, sizeof piece));
+    if (got % converter_.unit_bytes() != 0)
+      return DataLoss(name(), ": cut off within a character");
+    std::string_view text = unfinished_.append(piece, got);
+    converted_ = converter_.Convert(text);
+    unfinished_.erase(0, unfinished_.size() - text.size());
     given_ = 0;
-    for (int64_t at = 0; at < got; at += 2) {
-      const char32_t unit = big_endian_ ? BigEndian({units + at, 2})
-                                        : LittleEndian({units + at, 2});
-      const bool is_high = (unit & 0xfc00) == 0xd800,
-                 is_low = (unit & 0xfc00) == 0xdc00;
-      if (high_ != 0 && is_low) {
-        AppendUtf8(0x10000 + ((high_ & 0x3ff) << 10 | (unit & 0x3ff)),
-                   decoded_);
-      } else {
-        if (high_ != 0 || is_low) AppendUtf8(kReplacement, decoded_);
-        if (!is_high && !is_low) AppendUtf8(unit, decoded_);
-      }
-      high_ = is_high ? unit : 0;
-    }
     return absl::OkStatus();
   }
 
   const StreamPtr source_;
-  const bool big_endian_;
-  char32_t high_ = 0;  // The first half of a surrogate pair.
-  std::string decoded_;
+  Converter converter_;
+  std::string unfinished_;  // A character that two pieces share.
+  std::string converted_;
   size_t given_ = 0;
 };
 
 }  // namespace
 
-char* WriteUtf8(char32_t code, char* out) {
-  const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  constexpr uint8_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
-  *out++ = static_cast<char>(kLeads[more] | code >> 6 * more);
-  for (int i = more; i-- > 0;)
-    *out++ = static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-  return out;
+absl::StatusOr<std::string> ToUtf8(std::string_view text, Encoding from) {
+  ABSL_ASSIGN_OR_RETURN(Converter converter, Converter::Open(from));
+  return converter.Convert(text);
+}
+
+absl::StatusOr<StreamPtr> Utf8Stream(StreamPtr source, Encoding from) {
+  absl::StatusOr<Converter> converter = Converter::Open(from);
+  if (!converter.ok()) return WithContext(converter.status(), source->name());
+  return std::make_unique<ConvertedStream>(std::move(source),
+                                           *std::move(converter));
 }
 
 bool IsUtf8(std::string_view text) {
-  int owed = 0;
-  for (const uint8_t byte : text) {
-    const int ones = std::countl_one(byte);
-    if ((ones == 1) != (owed > 0) || byte == 0xc0 || byte == 0xc1 ||
-        byte > 0xf4)
-      return false;
-    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
-  }
-  return owed == 0;
-}
-
-std::string Windows1252ToUtf8(std::string_view text) {
-  // It differs from Latin-1 only from 0x80 to 0x9f.
-  constexpr char16_t kOwn[] = {
-      0x20ac, 0x0081, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021,
-      0x02c6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008d, 0x017d, 0x008f,
-      0x0090, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
-      0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0x009d, 0x017e, 0x0178};
-  std::string result;
-  for (const uint8_t byte : text)
-    AppendUtf8(byte >= 0x80 && byte < 0xa0 ? kOwn[byte - 0x80] : byte, result);
-  return result;
+  return std::ranges::all_of(text, absl::ascii_isascii) ||
+         ToUtf8(text, Encoding::kUtf8).value_or("") == text;
 }
 
 Encoding DetectEncoding(std::string_view head) {
@@ -117,11 +150,6 @@ Encoding DetectEncoding(std::string_view head) {
   const size_t last_line = head.find_last_of("\r\n");
   return IsUtf8(head.substr(0, last_line)) ? Encoding::kUtf8
                                            : Encoding::kWindows1252;
-}
-
-StreamPtr Utf16Stream(StreamPtr source, Encoding encoding) {
-  return std::make_unique<Utf16Decoder>(std::move(source),
-                                        encoding == Encoding::kUtf16Be);
 }
 
 }  // namespace headrace

@@ -1,5 +1,4 @@
-// The text encodings that tables are saved in. They are converted here because
-// iconv loads modules that a slim container or a wheel may lack.
+// Text in other encodings as UTF-8, through the C library's iconv.
 
 #ifndef HEADRACE_DATASETS_CODECS_TEXT_ENCODING_H_
 #define HEADRACE_DATASETS_CODECS_TEXT_ENCODING_H_
@@ -11,21 +10,21 @@
 
 namespace headrace {
 
-enum class Encoding { kUtf8, kUtf16Le, kUtf16Be, kWindows1252 };
+enum class Encoding { kUtf8, kUtf16Le, kUtf16Be, kUtf32Le, kWindows1252 };
 
-// Writes up to four bytes, and returns their end.
-char* WriteUtf8(char32_t code, char* out);
+// What is no character, such as a lone surrogate, becomes U+FFFD. The five
+// bytes that Windows-1252 leaves out keep their numbers, as in a browser. Fails
+// only if the system's iconv lacks the encoding.
+absl::StatusOr<std::string> ToUtf8(std::string_view text, Encoding from);
+
+// The same for a stream, which must not end within a character's unit.
+absl::StatusOr<StreamPtr> Utf8Stream(StreamPtr source, Encoding from);
 
 bool IsUtf8(std::string_view text);
 
-std::string Windows1252ToUtf8(std::string_view text);
-
-// From a byte-order mark, from the zero bytes of UTF-16, or else Windows-1252
-// if `head` is not UTF-8.
+// For the start of a table: from a byte-order mark, from the zero bytes of
+// UTF-16, or else Windows-1252 if `head` is not UTF-8.
 Encoding DetectEncoding(std::string_view head);
-
-// UTF-16 as UTF-8. A lone surrogate becomes U+FFFD.
-StreamPtr Utf16Stream(StreamPtr source, Encoding encoding);
 
 }  // namespace headrace
 

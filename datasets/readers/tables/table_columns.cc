@@ -8,7 +8,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "headrace/datasets/codecs/text/encoding.h"
 
 namespace headrace {
 namespace {
@@ -33,9 +32,11 @@ std::string Fold(std::string_view name) {
   std::string folded = absl::StrReplaceAll(
       absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)), {{"ß", "ss"}});
   for (size_t i = 0; i + 1 < folded.size(); ++i) {
-    if ((folded[i] & 0xe0) == 0xc0)
-      WriteUtf8(ToLower((folded[i] & 0x1f) << 6 | (folded[i + 1] & 0x3f)),
-                &folded[i]);
+    if ((folded[i] & 0xe0) != 0xc0) continue;
+    const char32_t small =
+        ToLower((folded[i] & 0x1f) << 6 | (folded[i + 1] & 0x3f));
+    folded[i] = static_cast<char>(0xc0 | small >> 6);
+    folded[i + 1] = static_cast<char>(0x80 | (small & 0x3f));
   }
   return folded;
 }
