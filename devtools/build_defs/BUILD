@@ -12,6 +12,18 @@ config_setting(
     visibility = ["//:from_core"],
 )
 
+# Also on in this workspace alone. See devtools/precompiled.
+bool_flag(
+    name = "precompile",
+    build_setting_default = False,
+)
+
+config_setting(
+    name = "headers_are_precompiled",
+    flag_values = {":precompile": "true"},
+    visibility = ["//:from_core"],
+)
+
 config_setting(
     name = "fastbuild",
     values = {"compilation_mode": "fastbuild"},

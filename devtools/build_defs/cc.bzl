@@ -4,14 +4,20 @@ load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("//third_party:abseil.bzl", "ABSEIL")
-load(":flags.bzl", "COPTS", "DEFINES")
+load(":flags.bzl", "COPTS", "DEFINES", "TEST_COPTS")
 
-def _common(kwargs, copts = [], deps = []):
-    return kwargs | dict(
-        copts = COPTS + copts + kwargs.get("copts", []),
-        local_defines = DEFINES + kwargs.get("local_defines", []),
-        deps = kwargs.get("deps", []) + deps + ABSEIL,
-    )
+def _if_precompiled(items):
+    return select({Label("//devtools/build_defs:headers_are_precompiled"): items, "//conditions:default": []})
+
+def _common(kwargs, copts = [], deps = [], precompiled = "library"):
+    copts = COPTS + copts + kwargs.get("copts", [])
+    deps = kwargs.get("deps", []) + deps + ABSEIL
+
+    # A precompiled header serves only the flags that it was made with.
+    if "copts" not in kwargs:
+        copts += _if_precompiled(["-include", "$(BINDIR)/devtools/precompiled/{}.h".format(precompiled), "-Winvalid-pch"])
+        deps += _if_precompiled([Label("//devtools/precompiled:" + precompiled)])
+    return kwargs | dict(copts = copts, deps = deps, local_defines = DEFINES + kwargs.get("local_defines", []))
 
 def headrace_library(name, **kwargs):
     """A library whose headers are included as "headrace/PACKAGE/FILE"."""
@@ -35,9 +41,9 @@ def headrace_binary(name, **kwargs):
     cc_binary(name = name, **_common(kwargs))
 
 def headrace_test(name, size = "medium", **kwargs):
-    """A GoogleTest program. Its own code is not optimised, to build quickly."""
+    """A GoogleTest program."""
     deps = [Label("//tests/support:main"), Label("//tests/support:status_matchers"), Label("//third_party:gtest")]
-    cc_test(name = name, size = size, **_common(kwargs, copts = ["-O0", "-U_FORTIFY_SOURCE"], deps = deps))
+    cc_test(name = name, size = size, **_common(kwargs, copts = TEST_COPTS, deps = deps, precompiled = "test"))
 
 def headrace_benchmark(name, **kwargs):
     """A Google Benchmark program."""

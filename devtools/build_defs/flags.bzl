@@ -42,3 +42,6 @@ COPTS = LANGUAGE + WARNINGS + [
     Label("//devtools/build_defs:fastbuild"): ["-O2"],
     "//conditions:default": [],
 })
+
+# A test's own code is not optimised, so that it builds quickly.
+TEST_COPTS = ["-O0", "-U_FORTIFY_SOURCE"]

@@ -24,6 +24,9 @@ def _clang_tidy_impl(target, ctx):
         flags.add_all(context.quote_includes, before_each = "-iquote")
         flags.add_all(context.system_includes, before_each = "-isystem")
 
+    # Without the precompiled headers, which would hide a missing include.
+    headers = [h for c in contexts for h in c.headers.to_list() if h.owner.package != "devtools/precompiled"]
+
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
         if source.extension != "cc" or not source.is_source:
@@ -32,7 +35,7 @@ def _clang_tidy_impl(target, ctx):
         ctx.actions.run_shell(
             command = '"${@:2}" 2>"$1" || { cat "$1" >&2; exit 1; }',
             arguments = [stamp.path, LINT_PREFIX + "/bin/clang-tidy", "--quiet", source.path, "--", flags],
-            inputs = depset([source, ctx.file._config], transitive = [c.headers for c in contexts]),
+            inputs = [source, ctx.file._config] + headers,
             outputs = [stamp],
             mnemonic = "ClangTidy",
             progress_message = "Tidying " + source.short_path,
