@@ -2,6 +2,8 @@
 # Makes a `bazel` command that carries the pinned environment with it.
 # Sourced by ./dev after prefixes.sh.
 
+test_data=${HEADRACE_TEST_DATA:-$(dirname "${root:?}")/shared/data}
+
 bazelrc_text() {
   local libs lint
   libs=$(prefix_of libs)
@@ -13,7 +15,7 @@ common --repo_env=CC="$libs/bin/gcc"
 common:clang --repo_env=CC="$lint/bin/clang"
 build --disk_cache="${cache:?}/disk-cache"
 build --test_env=HEADRACE_PEERS_PREFIX="$(prefix_of peers)"
-build --test_env=HEADRACE_TEST_DATA="${HEADRACE_TEST_DATA:-$(dirname "${root:?}")/shared/data}"
+build --test_env=HEADRACE_TEST_DATA="$test_data"
 EOF
 }
 
@@ -52,8 +54,18 @@ use_bazel() {
 
 # Builds targets, and says nothing unless that fails or takes a while.
 build_quietly() {
-  (cd "$root" && bazel build --ui_event_filters=-info,-stdout --show_result=0 \
-    --show_progress_rate_limit=2 "$@" >&2)
+  (cd "$root" && calmly building bazel build --show_progress_rate_limit=1 "$@")
+}
+
+# Tests the targets, by default all. Whoever passes one of Bazel's flags gets its own output.
+run_tests() {
+  need peers
+  use_bazel
+  cd "$root" || exit
+  [[ -d $test_data ]] || say "$test_data is missing, so the tests on real files will skip"
+  [[ " $*" != *" -"* ]] || exec bazel test "$@"
+  calmly "building and testing" bazel test --show_progress_rate_limit=1 "${@:-//...}"
+  say "$(grep '^Executed ' <<<"${output:?}")"
 }
 
 # Builds //PACKAGE:NAME, then runs it in the caller's directory.

@@ -18,7 +18,7 @@ on_files() {
 cpp_files='\.(cc|h)$'
 bazel_files='(^|/)(BUILD|WORKSPACE|MODULE\.bazel)$|\.bzl$'
 python_files='\.pyi?$'
-shell_files='\.sh$|^dev$|^\.ci/run$'
+shell_files='\.sh$|^dev$|^\.ci/(run|full)$'
 
 start_linting() {
   need lint

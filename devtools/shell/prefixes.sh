@@ -2,15 +2,11 @@
 # Installs the pinned prefixes of third_party/conda/ into the user's cache.
 # Sourced by ./dev, which sets `root`.
 
+# shellcheck source=devtools/shell/output.sh
+source "${root:?}/devtools/shell/output.sh"
+
 cache=${HEADRACE_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/headrace-dev}
 micromamba_release=https://github.com/mamba-org/micromamba-releases/releases/download/2.3.2-0
-
-say() { printf 'dev: %s\n' "$*" >&2; }
-
-die() {
-  say "$*"
-  exit 1
-}
 
 packages_of() { grep -v -e '^#' -e '^$' "${root:?}/third_party/conda/$1.txt"; }
 
@@ -53,13 +49,13 @@ install_prefix() {
   [[ -e $prefix/.complete ]] && return
   installer=$(find_installer)
   mapfile -t packages < <(packages_of "$name")
-  say "installing the $name prefix into $prefix"
+  say "installing $name into $prefix"
   if [[ -e $prefix ]]; then
     chmod -R u+w "$prefix"
     rm -rf "$prefix"
   fi
-  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} "$installer" create --yes \
-    --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2 ||
+  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} calmly installing "$installer" create --yes \
+    --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" ||
     die "could not install the $name prefix; run the command again to retry"
   touch "$prefix/.complete"
 }

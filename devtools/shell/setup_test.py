@@ -12,6 +12,7 @@ TOOLS = "bash cat chmod cut dirname flock grep mkdir mv rm sha256sum touch uname
 # Makes the prefix, and fails halfway if $HOME/interrupt exists.
 INSTALLER = """#!/bin/sh
 echo "$4" >> "$HOME/installs"
+echo "the installer's chatter"
 mkdir "$4" && touch "$4/half" && [ ! -e "$HOME/interrupt" ]
 """
 
@@ -48,7 +49,7 @@ def installs(home):
 def test_a_second_run_installs_nothing(home):
     first = dev_env(home)
     assert first.returncode == 0, first.stderr
-    assert len(installs(home)) == 3
+    assert len(installs(home)) == 3 and "chatter" not in first.stderr
     assert dev_env(home).stdout == first.stdout and len(installs(home)) == 3
     found = subprocess.run(
         ["bash", "-c", first.stdout + "command -v bazel"], capture_output=True, text=True
@@ -60,6 +61,7 @@ def test_an_interrupted_install_mends_itself(home):
     (home / "interrupt").touch()
     result = dev_env(home)
     assert result.returncode == 1 and "run the command again" in result.stderr
+    assert "chatter" in result.stderr
     (home / "interrupt").unlink()
     assert dev_env(home).returncode == 0
     assert len(installs(home)) == 4 and installs(home)[0] == installs(home)[1]
