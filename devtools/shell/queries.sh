@@ -2,13 +2,15 @@
 # Commands that read the build graph. Sourced by ./dev after python.sh.
 
 check_api() {
+  need lint
   use_bazel
   cd "${root:?}" || exit
   build_quietly //tools/cli:headrace
   local targets
   targets=$(bazel query --noshow_progress --output=xml \
     'kind("cc_library|cc_binary", attr(visibility, "//visibility:public", //...))')
-  run_python -P tests/api/public_api.py bazel-bin/tools/cli/headrace "$@" <<<"$targets"
+  run_python -P tests/api/public_api.py bazel-bin/tools/cli/headrace \
+    "$(prefix_of lint)" "$(prefix_of libs)" "$@" <<<"$targets"
 }
 
 write_compile_commands() {

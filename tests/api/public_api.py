@@ -1,7 +1,8 @@
 """Compares the public surface with public_api.txt. Run it as `./dev api [--update]`.
 
 Standard input is Bazel's XML for the public targets. --update adds what is new, and never
-removes a line: programs rely on each of them.
+removes a line: programs rely on each of them. The arguments before it are the command's binary
+and the prefixes of the linters and of the libraries.
 """
 
 import inspect
@@ -9,6 +10,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -25,6 +27,19 @@ def bazel_lines(xml: str) -> Iterator[str]:
         yield f"label {rule.get('name')}"
         for header in rule.findall("list[@name='hdrs']/label"):
             yield "header headrace" + header.attrib["value"][1:].replace(":", "/")
+
+
+def cpp_lines(headers: list[str], lint: str, libs: str) -> Iterator[str]:
+    """Clang's bindings are in the linters' Python, not in this one."""
+    clang = [f"{lint}/bin/clang", "-print-resource-dir"]
+    resources = subprocess.check_output(clang, text=True).strip()
+    with tempfile.TemporaryDirectory() as include:
+        Path(include, "headrace").symlink_to(LIST.parents[2].resolve())
+        command = [f"{lint}/bin/python", "-I", str(LIST.with_name("cpp_api.py")), "-std=c++20"]
+        command += [f"-I{include}", f"-idirafter{libs}/include", f"-resource-dir={resources}"]
+        command += [f"--gcc-toolchain={lint}", f"--sysroot={lint}/x86_64-conda-linux-gnu/sysroot"]
+        output = subprocess.check_output(command, input="\n".join(headers), text=True)
+    return (f"cpp {line}" for line in output.splitlines())
 
 
 def python_lines(name: str, item: Any) -> Iterator[str]:
@@ -64,9 +79,12 @@ def cli_lines(binary: str) -> Iterator[str]:
             yield from (f"{entry['group']} {name}({p['name']})" for p in entry["parameters"])
 
 
-def main(binary: str, *flags: str) -> int:
+def main(binary: str, lint: str, libs: str, *flags: str) -> int:
+    targets = list(bazel_lines(sys.stdin.read()))
+    headers = [line.removeprefix("header ") for line in targets if line.startswith("header ")]
     found = {
-        *bazel_lines(sys.stdin.read()),
+        *targets,
+        *cpp_lines(headers, lint, libs),
         *python_lines("headrace", headrace),
         *cli_lines(binary),
     }
@@ -75,7 +93,7 @@ def main(binary: str, *flags: str) -> int:
         listed |= found
         LIST.write_text("".join(f"{line}\n" for line in sorted(listed)))
     for line in sorted(listed - found):
-        print(f"removed, which breaks users: {line}")
+        print(f"removed or changed, which breaks users: {line}")
     for line in sorted(found - listed):
         print(f"new; make it private or run `./dev api --update`: {line}")
     return 0 if found == listed else 1
