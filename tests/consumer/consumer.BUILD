@@ -25,3 +25,12 @@ cc_binary(
         "@headrace//datasets/transforms:transform",
     ],
 )
+
+cc_binary(
+    name = "photos",
+    srcs = ["photos.cc"],
+    deps = [
+        "@headrace//datasets/loader",
+        "@headrace//datasets/readers/photos",
+    ],
+)

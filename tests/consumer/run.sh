@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# usage: tests/consumer/run.sh [cmake] [workspace] [bzlmod]
+# usage: tests/consumer/run.sh [cmake] [workspace] [bzlmod] [modules]
 #
 # Builds each project outside the checkout, and compares what its programs print
-# with the .txt files here. The Bazel projects fetch the last commit.
+# with the .txt files here. `modules` resolves and analyses the Bzlmod project, and
+# compiles nothing. The Bazel projects fetch the last commit.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -12,6 +13,8 @@ root=${here%/tests/consumer}
 source "$root/devtools/shell/prefixes.sh"
 # shellcheck source=devtools/shell/bazel.sh
 source "$root/devtools/shell/bazel.sh"
+# shellcheck source=tests/consumer/registry.sh
+source "$here/registry.sh"
 
 (($# > 0)) || set -- cmake workspace bzlmod
 
@@ -30,11 +33,21 @@ enter() {
   cp "$here/consumer.BUILD" BUILD
 }
 
+write_photos() (
+  mkdir -p "$1"/classes/{cat,dog}
+  cd "$1"
+  tee classes/{cat,dog}/photo.png photo.png <"$root/docs/preview.png" >/dev/null
+  echo 7 >photo.cls
+  tar -czf shard.tar.gz photo.{cls,png}
+)
+
 check_programs() {
   local folder=$1 name
   for name in pad_only operators loading; do
     env -i "$folder/$name" "$root/tools/examples/fashion_mnist_excerpt" | diff "$here/$name.txt" -
   done
+  write_photos "$work/photos"
+  env -i HEADRACE_CACHE="$work/cache" "$folder/photos" "$work/photos" | diff "$here/photos.txt" -
   if ldd "$folder/pad_only" | grep -E 'lib(curl|deflate|jpeg|png|webp|z)[.0-9]'; then
     die "pad_only links a codec or network code"
   fi
@@ -59,7 +72,7 @@ try_cmake() {
   tar -xzf "$archive" -C "$work/unpacked" --strip-components=1
   enter cmake
   env -i PATH=/usr/bin:/bin cmake -B build -DCMAKE_PREFIX_PATH="$work/unpacked"
-  env -i PATH=/usr/bin:/bin cmake --build build
+  env -i PATH=/usr/bin:/bin cmake --build build --parallel "$(nproc)"
   check_programs build
   env -i "$work/unpacked/bin/headrace" inspect "fashion_mnist:$root/tools/examples/fashion_mnist_excerpt"
   if ldd "$work/unpacked/bin/headrace" build/loading | grep -F "$(prefix_of libs)"; then
@@ -76,45 +89,24 @@ try_workspace() {
     diff "$root/tests/digests/digests.txt" -
 }
 
-# Adds the module NAME at VERSION to the registry. Its files are in sources/NAME.
-register() {
-  local entry=$work/registry/modules/$1/$2 source=$work/registry/sources/$1
-  mkdir -p "$entry" "$source"
-  printf 'module(name = "%s", version = "%s")\n%s\n' "$1" "$2" "${3:-}" | tee "$source/MODULE.bazel" >"$entry/MODULE.bazel"
-  echo "{\"type\": \"local_path\", \"path\": \"$source\"}" >"$entry/source.json"
-}
-
-dependencies_of() { sed -n 's/^bazel_dep(name = "\([^"]*\)", version = "\([^"]*\)".*/\1 \2/p' "$1"; }
-
-# Stands in for the Bazel Central Registry. The repositories that WORKSPACE
-# defines become modules, and those that only Bazel itself names are empty.
-make_registry() {
-  local install name version sources=$work/registry/sources
-  enter workspace
-  install=$(own_bazel info --noenable_bzlmod install_base)
-  mapfile -t needed < <(dependencies_of "$root/MODULE.bazel" | sed 's|^|@|; s| .*|//:*|')
-  own_bazel query --noenable_bzlmod "set(${needed[*]/'@rules_cc//:*'/})" >/dev/null
-  mkdir -p "$sources"
-  echo '{}' >"$work/registry/bazel_registry.json"
-  while read -r name version; do register "$name" "$version"; done < <(dependencies_of "$install/embedded_tools/MODULE.bazel")
-  while read -r name version; do
-    cp -rT "$work/workspace.out/external/$name" "$sources/$name"
-    register "$name" "$version" "$([[ $name == rules_cc ]] || grep '"rules_cc"' "$root/MODULE.bazel")"
-  done < <(dependencies_of "$root/MODULE.bazel")
-  cp -rT "$install/platforms" "$sources/platforms"
-  register platforms 0.0.7 # The least that Bazel 7 asks for.
-  register platforms 0.0.9 \
-    'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
-}
-
 try_bzlmod() {
   make_registry
   enter bzlmod
-  build_with_bazel --registry="file://$work/registry" --lockfile_mode=off --noenable_workspace
+  build_with_bazel "${registry_flags[@]}"
+}
+
+try_modules() {
+  make_registry
+  enter bzlmod
+  own_bazel build --noshow_progress --nobuild "${registry_flags[@]}" :all
+  # The stand-in must refuse what the real registry refuses.
+  sed -i '/^single_version_override/,/^)/d' MODULE.bazel
+  { own_bazel build --nobuild "${registry_flags[@]}" :all 2>&1 || true; } | grep 'abseil-cpp.*compatibility level' >/dev/null ||
+    die "Abseil resolves without the override; if the real registry agrees, take it out of docs/cpp.md"
 }
 
 for project in "$@"; do
-  [[ $project == @(cmake|workspace|bzlmod) ]] || die "unknown project $project"
+  [[ $project == @(cmake|workspace|bzlmod|modules) ]] || die "unknown project $project"
   start=$SECONDS
   "try_$project"
   say "$project passed in $((SECONDS - start)) s"
