@@ -18,7 +18,8 @@ struct Signature {
   size_t offset = 0;
 };
 
-// A tar comes first, because it starts with a member's name.
+// Tar is tested first: it starts with a member's name, which could match any
+// other signature.
 constexpr Signature kSignatures[] = {
     {"ustar\0"sv, {kTar, "a tar archive"}, 257},
     {"ustar  \0"sv, {kTar, "a tar archive"}, 257},

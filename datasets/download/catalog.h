@@ -29,10 +29,10 @@ const Registry<RemoteDataset>& RemoteDatasets();
 // The dataset's folder in the cache, which may not exist.
 absl::StatusOr<std::string> CachedFolder(const RemoteDataset& dataset);
 
-// That folder if it has anything in it. The error says how to fill it.
+// CachedFolder(), if it has anything in it. The error says how to fill it.
 absl::StatusOr<std::string> FindInCache(const RemoteDataset& dataset);
 
-// "put a, b (from URL) in FOLDER".
+// Instructions for downloading by hand: "put a, b (from URL) in FOLDER".
 std::string ManualSteps(const RemoteDataset& dataset, std::string_view folder);
 
 }  // namespace headrace

@@ -17,7 +17,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A libcurl that was moved from where it was built has lost its own bundle.
+// Finds the CA certificates. libcurl's default path for them is fixed when it
+// is built, and is wrong once the library has been moved.
 const char* CertificateBundle() {
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (const char* path = std::getenv(variable);
@@ -64,8 +65,8 @@ struct Exchange {
     return wanted ? count : CURL_WRITEFUNC_ERROR;
   }
 
-  // libcurl's own test for a stall averages over several seconds, so it is
-  // late.
+  // Detects a stall here, because libcurl's own test averages over several
+  // seconds and so fires late.
   static int OnTick(void* self, curl_off_t, curl_off_t, curl_off_t,
                     curl_off_t) {
     auto& exchange = *static_cast<Exchange*>(self);
@@ -109,7 +110,7 @@ absl::Status CurlTransfer(const Request& request, Receiver& receiver) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   if (const char* bundle = CertificateBundle())
     curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
-  // Not RESUME_FROM, under which a server that ignores ranges is an error.
+  // Not CURLOPT_RESUME_FROM, which fails if the server ignores ranges.
   if (request.offset > 0)
     curl_easy_setopt(curl, CURLOPT_RANGE,
                      absl::StrCat(request.offset, "-").c_str());

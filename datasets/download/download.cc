@@ -19,7 +19,7 @@
 namespace headrace {
 namespace {
 
-// Tries that bring new bytes are free, up to this many.
+// Up to this many tries that bring new bytes do not count as retries.
 constexpr int kMaxResumes = 100;
 constexpr double kLongestDelay = 10;
 
@@ -44,7 +44,7 @@ absl::StatusOr<std::vector<std::string>> ChooseMirrors(
   return mirrors;
 }
 
-// For messages: without a password.
+// The URL for messages, without any user name and password.
 std::string Shown(std::string url) {
   const size_t host = url.find("//") + 2;
   const size_t at = url.rfind('@', url.find('/', host));
@@ -52,8 +52,8 @@ std::string Shown(std::string url) {
   return Printable(url);
 }
 
-// Fetches one file. A fault of the mirror's leads to another try; one of our
-// own, such as a full disk, ends the download.
+// Fetches one file. A mirror's failure leads to another try; a local one, such
+// as a full disk, ends the download.
 class Fetch final : public Receiver {
  public:
   Fetch(const RemoteFile& file, int64_t max_bytes, PartFile& part,
@@ -66,7 +66,8 @@ class Fetch final : public Receiver {
 
   const absl::Status& own_fault() const { return own_fault_; }
 
-  // Afterwards the part is whole and verified, unless this fails.
+  // Downloads from `url`, with retries. On success the part file is complete
+  // and verified.
   absl::Status From(const std::string& url) {
     int64_t most = part_.size();
     for (int failures = 0, resumes = 0;;) {
@@ -114,7 +115,7 @@ class Fetch final : public Receiver {
   bool Take(std::string_view bytes) override {
     if (bytes.empty()) return Report();
     if (received_ == 0) {
-      // Before it can replace the bytes that are already here.
+      // Reject a web page before it overwrites the bytes downloaded so far.
       if (start_ == 0 && Sniff(bytes).content == Content::kWebPage)
         return Refuse(DataLoss("the server sent a web page"));
       if (!Own(part_.Truncate(start_))) return false;
@@ -143,8 +144,8 @@ class Fetch final : public Receiver {
         HasChecksum(part_.path(), file_.checksum);
     if (!Own(right.status()) || *right || !Own(part_.Truncate(0)))
       return own_fault_;
-    // The fault may lie in an earlier part, or in a cut that no length
-    // revealed.
+    // A retry may help if the bad bytes could be from an earlier try, or if the
+    // server gave no length and so a cut-off would go unnoticed.
     const bool may_pass = start_ > 0 || total_ == 0;
     return {
         may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kDataLoss,
@@ -188,14 +189,14 @@ class Fetch final : public Receiver {
   absl::Status own_fault_;
   int64_t total_ = 0;
 
-  // Of the present try.
+  // The state of the current try.
   bool began_ = false;
   int64_t start_ = 0;
   int64_t received_ = 0;
   absl::Status refusal_;
 };
 
-// The mirror that serves moves to the front, for the next file.
+// The mirror that succeeds moves to the front of `mirrors`, for the next file.
 absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
                           const std::string& folder,
                           std::vector<std::string>& mirrors,
@@ -206,7 +207,7 @@ absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
     return InvalidArgument(Quoted(file.name), " is not a plain file name");
   const std::string path = absl::StrCat(folder, "/", file.name),
                     hidden = absl::StrCat(folder, "/.", file.name);
-  // First without the lock, which a read-only folder cannot give.
+  // Check before locking, because a read-only folder cannot hold the lock file.
   ABSL_ASSIGN_OR_RETURN(bool whole, HasChecksum(path, file.checksum));
   if (whole) return absl::OkStatus();
   ABSL_RETURN_IF_ERROR(MakeFolder(folder));

@@ -5,8 +5,8 @@
 //   ABSL_ASSIGN_OR_RETURN(const DatasetPtr train, OpenMnist(folder));
 //
 // A file gets its name only once its checksum is right. Until then it is a
-// hidden part, which the next try or the next run resumes. A file that is
-// already there is verified, and fetched again if it is wrong. Processes and
+// hidden ".part" file, which the next try or the next run resumes. A file that
+// is already there is verified, and fetched again if it is wrong. Processes and
 // threads may ask for the same dataset at once.
 
 #ifndef HEADRACE_DATASETS_DOWNLOAD_DOWNLOAD_H_
@@ -61,8 +61,8 @@ struct DownloadOptions {
   }
 };
 
-// Returns the folder. If no mirror serves, the error gives each one's fault,
-// and says where to put which files by hand.
+// Returns the folder. If every mirror fails, the error gives the reason for
+// each, and says where to put which files by hand.
 absl::StatusOr<std::string> Download(std::string_view name,
                                      const Transfer& transfer,
                                      const DownloadOptions& options = {});

@@ -1,5 +1,5 @@
-// The logic, against a scripted transfer. tests/download has it with real
-// clients and a server.
+// Tests the download logic against a scripted transfer. tests/download tests it
+// with real clients and a server.
 
 #include "headrace/datasets/download/download.h"
 

@@ -14,9 +14,9 @@ namespace headrace {
 absl::StatusOr<bool> HasChecksum(const std::string& path,
                                  std::string_view checksum);
 
-// A download so far. Unlike an OutputFile it outlives a failure, so that
-// another process can go on with it; only an empty one is removed. The caller
-// holds the lock that makes it the only writer.
+// A partly downloaded file. Unlike an OutputFile it outlives a failure, so that
+// another process can resume it; only an empty one is removed. The caller holds
+// the lock that makes it the only writer.
 class PartFile {
  public:
   explicit PartFile(std::string path) : path_(std::move(path)) {}
@@ -31,7 +31,7 @@ class PartFile {
   absl::Status Append(std::string_view bytes);
   absl::Status Truncate(int64_t size);
 
-  // Puts the bytes on the disk, then renames.
+  // Syncs the file to disk, then renames it to `path`.
   absl::Status Commit(const std::string& path);
 
  private:

@@ -25,7 +25,7 @@ class Receiver {
  public:
   virtual ~Receiver() = default;
 
-  // Once, after any redirects. A header that is absent is empty.
+  // Called once, after any redirects. A header that is absent is empty.
   virtual bool Begin(int http_status, std::string_view content_range,
                      std::string_view content_length) = 0;
 

@@ -20,7 +20,8 @@ absl::StatusOr<std::byte*> GrowingBytes::Extend(int64_t count) {
   if (pages_ == nullptr) pages_ = std::make_shared<Pages>();
   auto& [data, capacity] = *pages_;
   if (capacity == 0 || count > capacity - size_) {
-    // The kernel aligns a mapping of whole huge pages, and so can use them.
+    // Round a large size up to whole huge pages: the kernel then aligns the
+    // mapping, and so can back it with them.
     constexpr int64_t kHugePage = 2 << 20;
     int64_t wanted =
         std::max({size_ + count, capacity + capacity / 2, int64_t{1}});

@@ -1,4 +1,5 @@
-// Bytes are uint8 tensors of rank 1, so that a part can share the whole.
+// Byte buffers are uint8 tensors of rank 1, so that a slice can share the
+// memory of the whole.
 
 #ifndef HEADRACE_DATASETS_STORAGE_BYTES_H_
 #define HEADRACE_DATASETS_STORAGE_BYTES_H_
@@ -16,8 +17,8 @@ namespace headrace {
 // system when it is dropped, and a page costs nothing until it is written.
 absl::StatusOr<Tensor> AllocateBytes(int64_t count);
 
-// Bytes of a size that is not known ahead. Growing moves pages and copies
-// nothing, so the peak is the final size.
+// A byte buffer whose size is not known ahead. Growing remaps its pages and
+// copies nothing, so peak memory is the final size.
 class GrowingBytes {
  public:
   // Room for `count` more bytes, uninitialised and valid until the next call.

@@ -19,7 +19,7 @@ class Checksum {
 
   Checksum& Add(std::string_view bytes);
 
-  // Of all bytes so far, in lower case.
+  // The checksum of all bytes added so far, in lower-case hex.
   std::string Hex() const;
 
  private:

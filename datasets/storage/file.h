@@ -1,5 +1,5 @@
-// Reading files. They are never mapped: one that shrank would kill the process.
-// Every error starts with the file's name.
+// Reading files. They are never memory-mapped: a mapped file that shrank would
+// kill the process with SIGBUS. Every error starts with the file's name.
 
 #ifndef HEADRACE_DATASETS_STORAGE_FILE_H_
 #define HEADRACE_DATASETS_STORAGE_FILE_H_
@@ -15,7 +15,8 @@
 namespace headrace {
 
 // "PATH: cannot ACTION: CAUSE" for an errno. A missing file is kNotFound, and
-// no errno takes one of the other codes that core/status.h reserves.
+// ENOMEM is kResourceExhausted. Any other errno gets a code that core/status.h
+// counts as an I/O failure.
 absl::Status FileError(std::string_view path, std::string_view action,
                        int error);
 
@@ -39,7 +40,7 @@ class InputFile {
   // A range that passes the end is kDataLoss, found before any allocation.
   absl::Status ReadInto(int64_t offset, int64_t count, void* out) const;
 
-  // From memory these are views, not copies.
+  // For a file in memory, these return views and not copies.
   absl::StatusOr<Tensor> Read(int64_t offset, int64_t count) const;
   absl::StatusOr<Tensor> ReadAll() const { return Read(0, size_); }
 

@@ -27,7 +27,8 @@ absl::StatusOr<FileLock> FileLock::Acquire(
       ABSL_RETURN_IF_ERROR(waiting());
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
-    // The last holder removed its file, so ours may no longer have the name.
+    // A holder removes the lock file on release, so the file that we have
+    // locked may no longer be the one at `path`.
     struct stat held, named;
     if (fstat(descriptor, &held) != 0) return FileError(path, "lock", errno);
     if (stat(path.c_str(), &named) == 0 && named.st_ino == held.st_ino) {
@@ -40,7 +41,9 @@ absl::StatusOr<FileLock> FileLock::Acquire(
 FileLock::~FileLock() {
   if (descriptor_ < 0) return;
   unlink(path_.c_str());
-  flock(descriptor_, LOCK_UN);  // A forked child may share the descriptor.
+  // Unlock explicitly: a forked child may share the descriptor, and then
+  // close() would not.
+  flock(descriptor_, LOCK_UN);
   close(descriptor_);
 }
 

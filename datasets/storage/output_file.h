@@ -9,10 +9,10 @@
 
 namespace headrace {
 
-// A file that appears under its name whole or not at all. It is written beside
-// its place under a temporary name, which goes away unless Commit() succeeds,
-// so an earlier file is unharmed until then. Writes are not buffered. Errors,
-// a full disk among them, name the final path.
+// A file that appears under its name whole or not at all. It is written in the
+// same folder under a temporary name, which goes away unless Commit() succeeds,
+// so an earlier file is unharmed until then. Writes are not buffered. Errors, a
+// full disk among them, name the final path.
 class OutputFile {
  public:
   // The folder must exist. A symbolic link is followed, and anything else at
@@ -23,15 +23,15 @@ class OutputFile {
   OutputFile& operator=(OutputFile&&) = delete;
   ~OutputFile();
 
-  // After the last byte that any write has reached.
+  // Appends after the last byte that any write has reached.
   absl::Status Write(std::string_view bytes) { return WriteAt(size_, bytes); }
   absl::Status WriteAt(int64_t offset, std::string_view bytes);
 
-  // Puts the bytes on the disk. Of several files that belong together, finish
-  // all and then commit all: after this only the rename can fail.
+  // Syncs the file to disk, after which only the rename can fail. For several
+  // files that belong together, finish all and then commit all.
   absl::Status Finish();
 
-  // Finishes, then renames. Fails if an earlier call has.
+  // Finishes, then renames. Fails if an earlier call has failed.
   absl::Status Commit();
 
   int64_t size() const { return size_; }
@@ -51,7 +51,7 @@ class OutputFile {
 
 absl::Status WriteFile(const std::string& path, std::string_view bytes);
 
-// With its parents. It may exist already.
+// Creates a folder and its parents. It may exist already.
 absl::Status MakeFolder(const std::string& path);
 
 }  // namespace headrace

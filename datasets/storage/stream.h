@@ -22,7 +22,7 @@ class ByteStream {
   // end.
   absl::StatusOr<int64_t> Read(char* out, int64_t count);
 
-  // As Read(), without the bytes.
+  // Like Read(), but discards the bytes.
   absl::StatusOr<int64_t> Skip(int64_t count);
 
   // Up to `count` of the next bytes, which Read() will give again.
@@ -34,7 +34,8 @@ class ByteStream {
   // Writes up to `count` bytes, which is positive. Returns 0 only at the end.
   virtual absl::StatusOr<int64_t> Produce(char* out, int64_t count) = 0;
 
-  // As Produce(), for a stream that can move on more cheaply.
+  // Like Produce(), but discards the bytes. Override it if the stream can skip
+  // more cheaply than it reads.
   virtual absl::StatusOr<int64_t> Discard(int64_t count);
 
  private:

@@ -108,7 +108,7 @@ absl::Status ForEachPiece(
   }
 }
 
-// Fails unless `packed` is sound and inflates to `size` bytes exactly.
+// Fails unless `packed` is valid and inflates to exactly `size` bytes.
 absl::StatusOr<Tensor> InflateExactly(std::string_view packed, int64_t size) {
   ABSL_ASSIGN_OR_RETURN(Tensor bytes, AllocateBytes(size));
   const std::unique_ptr<libdeflate_decompressor,
@@ -159,7 +159,8 @@ absl::StatusOr<Tensor> Gunzip(const InputFile& file,
   ABSL_ASSIGN_OR_RETURN(const Tensor bytes, file.ReadAll());
   const std::string_view packed = AsText(bytes);
 
-  // A sound file of one member ends with its size. Try that if it is modest.
+  // A valid gzip file of one member ends with its inflated size. Try that size
+  // if it is small enough to be plausible.
   constexpr int64_t kUsualRatio = 16;
   if (packed.size() >= 4) {
     const int64_t claimed = LittleEndian(packed.substr(packed.size() - 4));
@@ -169,7 +170,8 @@ absl::StatusOr<Tensor> Gunzip(const InputFile& file,
     }
   }
 
-  // Otherwise measure it first, which also finds out what is wrong with it.
+  // Otherwise stream through the data once to measure it, which also gives the
+  // exact error if it is damaged.
   int64_t size = 0;
   ABSL_RETURN_IF_ERROR(
       ForEachPiece({file.name(), bytes}, most, [&](std::string_view piece) {

@@ -1,6 +1,6 @@
 // Inflating gzip data, of one member or several. Checksums are verified, and an
-// error tells a cut-off file from a corrupt one. Each function takes the most
-// bytes that may come out, which by default is InflatedLimit() of its input.
+// error tells a cut-off file from a corrupt one. Each function takes a `limit`
+// on the inflated bytes, which by default is InflatedLimit() of its input.
 
 #ifndef HEADRACE_DATASETS_CODECS_ARCHIVE_GZIP_H_
 #define HEADRACE_DATASETS_CODECS_ARCHIVE_GZIP_H_
@@ -22,19 +22,20 @@ inline constexpr int64_t kDeflatesBestRatio = 1032;
 // size, whichever is more, unless HEADRACE_MAX_INFLATED_BYTES gives a number.
 absl::StatusOr<int64_t> InflatedLimit(int64_t packed_bytes);
 
-// The error for passing that limit.
+// The error for data that inflates to more than `limit` bytes.
 absl::Status PastInflatedLimit(std::string_view name, int64_t limit);
 
-// All at once, with libdeflate, at over twice the speed of a stream. It does
-// not allocate for a size that the file merely claims.
+// Inflates the whole file at once with libdeflate, at over twice the speed of a
+// stream. It does not allocate for a size that the file merely claims.
 absl::StatusOr<Tensor> Gunzip(const InputFile& file,
                               std::optional<int64_t> limit = {});
 
-// In constant memory. The caller commits `out`.
+// Inflates into `out`, in constant memory. The caller commits `out`.
 absl::Status GunzipTo(const InputFile& file, OutputFile& out,
                       std::optional<int64_t> limit = {});
 
-// A zip member is bare: deflate's blocks, without gzip's header and checksum.
+// kBare is raw deflate data, without gzip's header and checksum, as in a zip
+// member.
 enum class Framing { kGzip, kBare };
 
 StreamPtr InflateStream(StreamPtr packed, Framing framing, int64_t limit);

@@ -137,11 +137,13 @@ absl::StatusOr<InputFile> StoredFile::Open(
   ABSL_ASSIGN_OR_RETURN(InputFile file, Container());
   ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(file.size()));
   ABSL_ASSIGN_OR_RETURN(const bool compressed, IsCompressed(file));
-  // A smaller file cannot pass the limit, so its header is wrong.
+  // A smaller file cannot inflate past the limit, so there it is the header
+  // that is wrong, and the limit is not the error to report.
   if (compressed && stated_size > limit &&
       file.size() > limit / kDeflatesBestRatio)
     return PastInflatedLimit(name_, limit);
-  // An inner wrapping can exceed its content.
+  // Allow more than `stated_size`: an inner wrapping can be larger than the
+  // content that it holds.
   constexpr int64_t kSlack = 1 << 20;
   if (!stated_size || *stated_size > limit / 2 - kSlack)
     return Unwrap(std::move(file), limit);

@@ -17,8 +17,9 @@ namespace headrace {
 inline constexpr int kMaxWrappings = 4;
 
 // A file on disk or in an archive, not yet opened. Its content is what remains
-// without its wrappings, which are known by their bytes: gzip, and a zip of one
-// file. InflatedLimit() of the stored size holds for all of them together.
+// once its wrappings are removed. A wrapping is gzip or a zip of one file,
+// recognised by its bytes and not by its name. One limit, InflatedLimit() of
+// the stored size, applies to all the wrappings.
 class StoredFile {
  public:
   explicit StoredFile(const std::string& path);
@@ -33,13 +34,14 @@ class StoredFile {
   // The first kSniffBytes of the content.
   absl::StatusOr<std::string> Head() const;
 
-  // The content, in memory if it was wrapped. With `stated_size`, taken from
-  // its header, it stops inflating once there is much more than that, and does
-  // not start if that is past the limit.
+  // The content, in memory if it was wrapped. `stated_size` is the size that
+  // the content's own header states. If it is given, inflating stops once there
+  // is much more than that, and does not start if that size is past the limit.
   absl::StatusOr<InputFile> Open(std::optional<int64_t> stated_size = {}) const;
 
-  // The files of a tar or zip archive, without the litter that macOS adds. Of a
-  // compressed tar it takes only the `wanted` ones, which it holds in memory.
+  // The files of a tar or zip archive, without the metadata files that macOS
+  // adds. Of a compressed tar it returns only the `wanted` files, which it
+  // holds in memory.
   absl::StatusOr<std::vector<StoredFile>> Members(
       MemberFilter wanted = [](std::string_view) { return true; }) const;
 
@@ -59,8 +61,9 @@ class StoredFile {
   absl::Status TooManyWrappings() const;
 
   std::string name_;
-  std::string path_;               // If it is on disk,
-  std::optional<InputFile> file_;  // or else itself or its zip archive.
+  std::string path_;  // Set if the file is opened by its path.
+  // Otherwise the file itself, or the zip archive that holds `member_`.
+  std::optional<InputFile> file_;
   std::optional<ZipMember> member_;
 };
 

@@ -52,7 +52,8 @@ struct Header {
                         has_prefix ? "/" : "", UpToZero(Field(0, 100)));
   }
 
-  // The checksum counts itself as spaces. Old writers summed signed bytes.
+  // Verifies the checksum, in which its own field counts as spaces. Old writers
+  // summed signed bytes, so both sums are accepted.
   bool is_sound() const {
     int64_t as_unsigned = 8 * ' ', as_signed = as_unsigned;
     for (const std::string_view part :
@@ -109,8 +110,8 @@ std::string WithoutDot(std::string_view name) {
 
 class Indexer {
  public:
-  // Called at the bytes of each regular file. Returns how many of them it has
-  // read.
+  // Called for each regular file, with the stream at the file's first byte.
+  // Returns how many of its bytes it has read.
   using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(const TarMember&)>;
 
   Indexer(ByteStream& archive, Visit visit)
@@ -145,7 +146,7 @@ class Indexer {
     return DataLoss(archive_.name(), ": ", parts...);
   }
 
-  // Also moves past the bytes that follow `header`.
+  // Handles one header, and moves past the data that follows it.
   absl::Status Take(const Header& header) {
     const char type = header.type();
     const bool extends =
@@ -200,7 +201,7 @@ class Indexer {
   }
 
   absl::Status Link(std::string name, const std::string& target) {
-    // Links are rare, so names are indexed only when one asks.
+    // Hard links are rare, so `by_name_` is filled only when one is met.
     for (; indexed_ < members_.size(); ++indexed_)
       by_name_[members_[indexed_].name] = indexed_;
     const auto found = by_name_.find(target);

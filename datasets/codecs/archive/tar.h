@@ -31,13 +31,13 @@ struct TarMember {
 // archive that stops before its end mark.
 absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive);
 
-// Takes a member's name.
+// Given a member's name, returns whether the member is wanted.
 using MemberFilter = absl::FunctionRef<bool(std::string_view)>;
 
-// The `wanted` ones of those files, named "ARCHIVE/MEMBER" and each in memory
-// of its own, from an archive that can be read only in order. A member that
-// ends past `limit`, the most that the stream may inflate to, is refused
-// unread.
+// Extracts the `wanted` files, of those that IndexTar() would list, from an
+// archive that can be read only in order. Each is named "ARCHIVE/MEMBER" and
+// has memory of its own. A member that ends past `limit`, the most that the
+// stream may inflate to, is refused unread.
 absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
                                                   MemberFilter wanted,
                                                   int64_t limit);

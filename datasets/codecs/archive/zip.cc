@@ -24,8 +24,8 @@ constexpr int64_t kSeeZip64 = 0xffffffff;
 constexpr int kStored = 0;
 constexpr int kDeflated = 8;
 
-// A value that is too large becomes one that no range check passes, but that
-// sums cannot overflow.
+// Reads a little-endian field. A huge value is clamped to one that still fails
+// every range check, but is small enough that sums cannot overflow.
 int64_t Field(std::string_view record, size_t at, size_t size) {
   return std::min<uint64_t>(LittleEndian(record.substr(at, size)),
                             std::numeric_limits<int64_t>::max() / 4);
@@ -143,7 +143,8 @@ absl::StatusOr<std::vector<ZipMember>> IndexZip(const InputFile& archive) {
                      .method = static_cast<int>(Field(entry, 10, 2)),
                      .encrypted = (entry[8] & 1) != 0};
     ApplyZip64(entry.substr(kEntryBytes + name_size, extra_size), member);
-    std::ranges::replace(member.name, '\\', '/');  // As PowerShell writes them.
+    // PowerShell writes backslashes.
+    std::ranges::replace(member.name, '\\', '/');
     if (!member.name.ends_with('/')) members.push_back(std::move(member));
     entry.remove_prefix(entry_size);
   }

@@ -17,7 +17,7 @@ struct ZipMember {
   std::string name;  // Untrusted: not a path to open.
   int64_t header_offset = 0;
   int64_t packed_size = 0;
-  int64_t size = 0;  // As claimed.
+  int64_t size = 0;  // Unpacked, as the archive claims.
   uint32_t crc = 0;
   int method = 0;
   bool encrypted = false;

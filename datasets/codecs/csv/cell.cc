@@ -38,7 +38,8 @@ std::string_view TakeDigits(std::string_view& text) {
   return digits;
 }
 
-// As a spreadsheet shows it: with a typographic minus, or grouped thousands.
+// Parses a number as a spreadsheet shows it: with a typographic minus, or
+// grouped thousands.
 std::optional<double> ParseFormatted(std::string_view text, char point) {
   std::string plain;
   if (absl::ConsumePrefix(&text, kMinusSign) || absl::ConsumePrefix(&text, "-"))

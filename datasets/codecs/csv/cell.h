@@ -14,18 +14,19 @@ namespace headrace::csv {
 std::string_view Trim(std::string_view cell);
 
 // The correctly rounded value of a trimmed cell whose decimal mark is `point`.
-// Takes a sign, an exponent, "inf", true and false, and thousands that are
-// grouped by the other mark, a space or an apostrophe. NaN is not a number
-// here, and neither is what overflows.
+// Accepts a sign, an exponent, "inf", true and false, and thousands that are
+// grouped by a space, an apostrophe, or whichever of '.' and ',' is not
+// `point`. Returns nullopt for NaN and for a value that overflows.
 std::optional<double> ParseNumber(std::string_view cell, char point);
 
-// Whether it is a number under either mark.
+// Whether `cell` is a number with either '.' or ',' as the decimal mark.
 bool IsNumber(std::string_view cell);
 
-// Whether it holds either mark. If not, it reads the same under both.
+// Whether `cell` holds '.' or ','. If not, the decimal mark does not matter.
 bool HasMark(std::string_view cell);
 
-// The message for a cell such as "1,234" in a file that does not show its mark.
+// The error message for an ambiguous cell such as "1,234", in a file whose
+// decimal mark is not known.
 std::string BothWays(std::string_view cell);
 
 // `markers` as in CsvFormat::missing_values.

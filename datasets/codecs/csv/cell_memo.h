@@ -13,15 +13,17 @@
 
 namespace headrace::csv {
 
-// The values of cells that were seen lately. Cells that are not plain numbers
-// mostly repeat: categories, true and false, NA. A text has two slots, and
-// takes one from any other, so no input makes a look-up slow.
+// A cache of the parsed values of recent cells. Cells that are not plain
+// numbers mostly repeat: categories, true and false, NA. Each text hashes to
+// two slots, and evicts another text if both are full, so no input makes a
+// look-up slow.
 class CellMemo {
  public:
   struct Slot {
     std::string_view cell;
-    const void* kind = nullptr;  // Equal cells of two kinds are unrelated.
-    uint64_t tail = 0;           // Its last seven bytes and its size.
+    // Part of the key: equal texts of different kinds have separate entries.
+    const void* kind = nullptr;
+    uint64_t tail = 0;  // The cell's last seven bytes and its size.
     double value = 0;
   };
 
@@ -31,7 +33,7 @@ class CellMemo {
     uint64_t tail;
   };
 
-  // Forgets all, and makes room for some of `cells` cells.
+  // Empties the cache, and sizes it for `cells` cells, up to kMostSlots.
   void Reset(size_t cells) {
     slots_.assign(std::bit_ceil(std::clamp<size_t>(cells, 2, kMostSlots)), {});
   }
@@ -44,7 +46,8 @@ class CellMemo {
     if (has_tail)
       std::memcpy(&tail, &text[cell.end - sizeof tail], sizeof tail);
     tail &= ~(UINT64_MAX >> 8 * std::min(size, 7u));
-    // Never 0, which marks an empty slot.
+    // The low byte encodes the size, and is never 0: a tail of 0 marks an empty
+    // slot.
     tail |= has_tail ? std::min(size, 253u) + 1 : 255;
     const auto holds = [&](const Slot& slot) {
       return slot.tail == tail && slot.kind == kind &&

@@ -53,7 +53,8 @@ class Detector {
     for (int64_t i = 0; i < format_.skip_lines.value_or(0); ++i)
       start_ = NextLine(head_, start_);
 
-    // Excel's hint, which a spreadsheet may have quoted or padded.
+    // A first line such as "sep=;" is Excel's hint for the delimiter. A
+    // spreadsheet may have quoted or padded it.
     std::optional<char> known;
     const std::string_view line = absl::StripPrefix(head_.substr(start_), "\"");
     if (line.size() > 4 && absl::StartsWithIgnoreCase(line, "sep=") &&
@@ -92,7 +93,8 @@ class Detector {
     if (extent_ == 0) extent_ = reading_.width;
   }
 
-  // Numbers less words, in the columns that hold numbers.
+  // The count of the row's numbers minus that of its text cells, in the numeric
+  // columns only.
   int64_t Balance(const Row& row) const {
     const int64_t shift = LacksRowNames(row);
     int64_t balance = 0;
@@ -112,8 +114,8 @@ class Detector {
     return 2 * (row.filled() + (row.kinds[0] == Kind::kEmpty)) > extent_;
   }
 
-  // R's write.table gives its row names, which it quotes, no cell in the
-  // header.
+  // Whether `row` is a header that is one cell short because the rows below
+  // start with a quoted row name, as R's write.table writes them.
   bool LacksRowNames(const Row& row) const {
     const auto quoted = [&](const Row& any) {
       return reading_.text[any.offset] == '"';
@@ -122,8 +124,9 @@ class Detector {
            quoted(row) && quoted((&row)[1]) && row.Count(Kind::kNumber) == 0;
   }
 
-  // The header that pandas gives to unnamed columns: 0, 1, 2 above fractions,
-  // or after the empty name of its index.
+  // Whether `row` is the header that pandas gives to unnamed columns: 0, 1, 2
+  // and so on. To differ from data it must stand above fractions, or start with
+  // the empty name of the index column.
   bool IsPositions(const Row& row) const {
     const int64_t first = row.kinds[0] == Kind::kEmpty;
     if (row.width() < 2 || &row == &rows().back()) return false;
@@ -144,7 +147,8 @@ class Detector {
     });
   }
 
-  // In a table of categories, a name does not turn up again as a value.
+  // Whether most cells of `row` appear again lower in their columns. In a table
+  // of categories that marks data, since a header's names do not recur.
   bool RecursBelow(const Row& row) const {
     int64_t recurring = 0;
     for (int64_t i = 0; i < row.width(); ++i) {
@@ -157,7 +161,8 @@ class Detector {
     return 2 * recurring > row.width();
   }
 
-  // Of the rows of words above the numbers, the one with the most names.
+  // The header is the row with the most distinct names, among the rows of text
+  // above the numbers.
   std::optional<size_t> FindHeader() const {
     if (format_.header == false) return std::nullopt;
     if (format_.header && format_.skip_lines) return 0;
@@ -178,10 +183,10 @@ class Detector {
       std::set<std::string_view> names;
       for (int64_t column = 0; column < row.width(); ++column)
         names.insert(reading_.Cell(row, column));
-      if (row.kinds[0] != Kind::kEmpty)
-        names.erase("");  // Row names have an empty one.
-      // A comment yields to any later row, and anything else only to a better
-      // one.
+      // An empty first cell heads the row names, and so counts as a name.
+      if (row.kinds[0] != Kind::kEmpty) names.erase("");
+      // A comment row is replaced by any later candidate, and any other row
+      // only by one with more names.
       if (!best || names.size() > most_names || rows()[*best].is_comment) {
         best = i;
         most_names = names.size();
@@ -205,8 +210,8 @@ class Detector {
         std::ranges::find_if_not(rows(), is_title) - rows().begin();
     if (first == 0 || first == rows().size()) return 0;
 
-    // It may be a header of the wrong width: so it is when decimal commas are
-    // not quoted.
+    // The row above the data may be not a title but a header of the wrong
+    // width, as happens when decimal commas are not quoted.
     const Row& above = rows()[first - 1];
     const int64_t line = LineOf(above.offset);
     const bool adjacent = line + 1 == LineOf(rows()[first].offset);
@@ -238,7 +243,7 @@ class Detector {
     if (LacksRowNames(row)) names.emplace_back();
     for (int64_t i = 0; i < row.extent(); ++i)
       names.emplace_back(Trim(Unquote(reading_.text, row.cells[i])));
-    // As np.savetxt writes.
+    // np.savetxt writes the header as a comment, after a '#'.
     if (row.is_comment && names[0].starts_with('#'))
       names[0] = std::string(Trim(names[0].substr(1)));
     names.resize(std::max(std::ssize(names), std::min(extent_, row.width())));
@@ -247,7 +252,8 @@ class Detector {
                              names[0] == "Unnamed: 0");
   }
 
-  // A cell that is a number under only one mark votes for it.
+  // Chooses the decimal mark. A cell that is a number with only one of '.' and
+  // ',' votes for that one.
   absl::Status ChoosePoint(size_t first) {
     if (format_.decimal) {
       if (format_.decimal != "." && format_.decimal != ",")
@@ -296,7 +302,7 @@ class Detector {
   size_t start_ = 0;  // Of the text that `reading_` covers.
   Reading reading_;
   std::vector<bool> numeric_;
-  int64_t extent_ = 0;  // The columns that the data fills.
+  int64_t extent_ = 0;  // How many columns the data fills.
   Layout layout_;
 };
 

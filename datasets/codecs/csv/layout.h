@@ -1,5 +1,5 @@
 // Works out how a table is written from its first lines. A wrong guess must
-// lead to an error and never to other numbers, so nothing that could be data is
+// lead to an error and never to wrong numbers, so nothing that could be data is
 // skipped unless a header follows it.
 
 #ifndef HEADRACE_DATASETS_CODECS_CSV_LAYOUT_H_
@@ -19,7 +19,8 @@ namespace headrace::csv {
 struct Layout {
   char delimiter = ',';
   char point = '.';
-  // False while nothing has shown what the other mark would mean.
+  // False while `point` is only a guess: no option or cell has settled whether
+  // the decimal mark is '.' or ','.
   bool point_is_sure = false;
 
   int64_t header_line = 0;  // From 1, or 0 if there is none.

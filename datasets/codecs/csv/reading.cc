@@ -19,8 +19,9 @@ constexpr std::pair<char, std::string_view> kDelimiters[] = {
     {',', "comma"},
     {kSpaces, "space"}};
 
-// Higher is likelier: a table's rows are equally wide, and a wrong delimiter
-// cuts its numbers apart or joins them.
+// A reading's score, compared field by field. Higher is likelier: a table's
+// rows are equally wide, and a wrong delimiter cuts its numbers apart or joins
+// them.
 struct Merit {
   bool has_header_and_numbers;
   int64_t digits;
@@ -67,7 +68,8 @@ Reading Read(std::string_view text, char delimiter, const CsvFormat& format) {
       row.cells.erase(row.cells.begin());
     for (int64_t column = 0; column < row.width(); ++column) {
       const std::string_view cell = reading.Cell(row, column);
-      // "1," is no number here, or spaces would fit "1, 2".
+      // "1," does not count as a number, or "1, 2" would look like two numbers
+      // delimited by a space.
       row.kinds.push_back(
           cell.empty()                             ? Kind::kEmpty
           : IsMissing(cell, format.missing_values) ? Kind::kMissing
@@ -90,7 +92,8 @@ Reading LikeliestReading(std::string_view text, const CsvFormat& format) {
     Reading other = Read(text, delimiter, format);
     const bool too_wide = other.fault && other.fault->is_limit &&
                           (delimiter != kSpaces || best.width == 1);
-    // Spaces also split prose, and so find numbers in a table of text.
+    // Splitting at spaces also splits prose, and so finds stray numbers in a
+    // table of text. That must not beat a reading with a header.
     const Merit to_beat = Judge(best), merit = Judge(other);
     const bool splits_prose =
         delimiter == kSpaces && to_beat.has_header && !merit.has_header;

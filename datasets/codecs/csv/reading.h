@@ -1,5 +1,5 @@
-// The start of a table as one delimiter cuts it, and the choice among
-// delimiters.
+// Splits the first records of a table with a candidate delimiter, and chooses
+// the likeliest delimiter.
 
 #ifndef HEADRACE_DATASETS_CODECS_CSV_READING_H_
 #define HEADRACE_DATASETS_CODECS_CSV_READING_H_
@@ -18,7 +18,7 @@
 
 namespace headrace::csv {
 
-// How many records the guesses rest on.
+// How many records are examined to detect the format.
 inline constexpr size_t kSampledRecords = 200;
 
 enum class Kind : int8_t { kEmpty, kMissing, kNumber, kText };
@@ -41,7 +41,7 @@ struct Row {
   std::vector<Kind> kinds;
 };
 
-// The first records under one delimiter.
+// The first records, as split by one candidate delimiter.
 struct Reading {
   std::string_view Cell(const Row& row, size_t column) const {
     return Trim(At(text, row.cells[column]));
@@ -51,17 +51,17 @@ struct Reading {
   char delimiter;
   std::vector<Row> rows;
   std::optional<Fault> fault;
-  int64_t width = 0;  // The usual one.
+  int64_t width = 0;  // The usual number of cells in a row.
 };
 
 // `text` must outlive the result.
 Reading Read(std::string_view text, char delimiter, const CsvFormat& format);
 Reading LikeliestReading(std::string_view text, const CsvFormat& format);
 
-// From CsvFormat::delimiter.
+// Parses the value of CsvFormat::delimiter.
 absl::StatusOr<char> ParseDelimiter(std::string_view text);
 
-// "comma", "space", "':'".
+// For messages: "comma", "space", "':'".
 std::string DelimiterName(char delimiter);
 
 }  // namespace headrace::csv

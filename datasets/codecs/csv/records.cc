@@ -32,9 +32,9 @@ size_t ClosingQuote(std::string_view text, size_t opening) {
   return quote;
 }
 
-// The last offset that is outside quotes whatever comes before it, or 0. Such
-// is the end of an odd run of quotes that cannot open a cell: it either closes
-// one, or is ordinary text.
+// The last offset that is known to be outside quotes without reading the text
+// before it, or 0. That is the end of an odd run of quotes that cannot open a
+// cell: such a run either closes a cell, or is ordinary text.
 size_t LastSureOutside(std::string_view text, char delimiter) {
   size_t first = text.size();
   while (const void* quote = memrchr(text.data(), '"', first)) {
@@ -63,9 +63,11 @@ size_t AfterLastRecord(std::string_view text, size_t from, char delimiter) {
   }
 }
 
-// One thread does this for every block, so it follows only the last quotes.
+// The size of the longest prefix that is whole records. One thread does this
+// for every block, so for speed it tracks only the quotes near the end.
 size_t WholeRecordsSize(std::string_view text, char delimiter) {
-  if (text.ends_with('\r')) text.remove_suffix(1);  // Perhaps half of a CRLF.
+  // The '\r' may be half of a CRLF.
+  if (text.ends_with('\r')) text.remove_suffix(1);
   while (!text.empty() && !IsLineEnd(text.back())) text.remove_suffix(1);
   if (text.empty()) return 0;
   const size_t from = LastSureOutside(text, delimiter);
@@ -77,7 +79,7 @@ bool IsFiller(std::string_view text, absl::Span<const TextSpan> cells) {
   if (cells.empty()) return true;
   const std::string_view first = At(text, cells[0]);
   if (!first.empty() && first[0] >= '+' && first[0] <= 'Z')
-    return false;  // Nearly always.
+    return false;  // The common case.
   if (cells.size() == 1 && (first.starts_with("```") || first == "\x1a"))
     return true;
   return std::ranges::all_of(
@@ -125,8 +127,8 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
                          '\n', '\r', '"'};
   starts_.assign(1, 0);
   line_ends_ = 0;
-  uint32_t count = 0;      // Of cells. cells_ itself only grows.
-  uint32_t begin = 0;      // Of the present cell.
+  uint32_t count = 0;      // The cells in use. cells_ itself only grows.
+  uint32_t begin = 0;      // Where the current cell starts.
   uint32_t quote_end = 0;  // After the latest closing quote.
   TextSpan quoted = {};
 
@@ -134,8 +136,8 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
     uint32_t positions[kWindow + kFindBytesSlack];
     const std::string_view window = text.substr(start, kWindow);
     size_t found = FindBytes(window, marks, start, positions);
-    if (window.size() < kWindow)
-      positions[found++] = text.size();  // As a line end.
+    // The end of the text acts as a line end.
+    if (window.size() < kWindow) positions[found++] = text.size();
     if (cells_.size() < count + found) cells_.resize(count + found);
     TextSpan* const cells = cells_.data();
 
@@ -148,7 +150,8 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
         begin = at + 1;
         continue;
       }
-      // Most quoted cells hold no mark, so the next two end them.
+      // Fast path: most quoted cells hold no special byte, so the next two
+      // positions are the closing quote and the delimiter.
       if (mark == '"' && at == begin && i + 2 < found) {
         const uint32_t closing = positions[i + 1];
         if (text[closing] == '"' && closing + 1 < text.size() &&
@@ -176,7 +179,8 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
         ++begin;
         continue;
       }
-      // With more text after its closing quote, a cell is taken as it stands.
+      // A cell with more text after its closing quote is taken literally,
+      // quotes included.
       if (quote_end > begin &&
           (at == quote_end || Trim(At(text, {quote_end, at})).empty())) {
         cells[count++] = quoted;
@@ -203,7 +207,8 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
 }
 
 absl::StatusOr<std::optional<Fault>> BlockReader::Next(std::string& block) {
-  // Overwriting in place spares a string's zeroing of what it grows by.
+  // `block` is overwritten and not cleared first, because a string zeroes the
+  // bytes that it grows by.
   size_t size = rest_.size();
   block.resize(std::max(block.size(), size));
   rest_.copy(block.data(), size);

@@ -32,7 +32,8 @@ struct Fault {
 
 int64_t CountLineEnds(std::string_view text);
 
-// The offset after the first line end at or after `from`, or the size.
+// The offset after the first line end at or after `from`, or text.size() if
+// there is none.
 size_t NextLine(std::string_view text, size_t from);
 
 // A cell of `text` with its doubled quotes undone.
@@ -75,8 +76,8 @@ class BlockReader {
         delimiter_(delimiter),
         max_line_bytes_(max_line_bytes) {}
 
-  // Leaves `block` empty at the end. Gives a fault instead of a record that is
-  // too long.
+  // Reads the next block, which is empty at the end of the stream. Returns a
+  // Fault if a record is too long.
   absl::StatusOr<std::optional<Fault>> Next(std::string& block);
 
  private:

@@ -1,5 +1,5 @@
 // IDX, the format of MNIST: two zero bytes, a type, a rank, a 32-bit size for
-// each axis, then the elements, all big-endian. No library is kept for it.
+// each axis, then the elements, all big-endian. It has no maintained library.
 
 #ifndef HEADRACE_DATASETS_CODECS_IDX_IDX_H_
 #define HEADRACE_DATASETS_CODECS_IDX_IDX_H_
@@ -10,8 +10,8 @@
 namespace headrace {
 
 // The array, contiguous and in the CPU's byte order. Fails unless the file
-// holds exactly what its header states, and never allocates on the header's
-// word.
+// holds exactly what its header states, and never allocates for a size that the
+// header merely claims.
 absl::StatusOr<Tensor> ReadIdx(const StoredFile& file);
 
 }  // namespace headrace

@@ -1,6 +1,6 @@
 // BMP: 1 to 32 bits, with a palette, bit fields or run lengths. It is written
-// here because the format has no library of its own, and those that include it
-// round 16-bit colours otherwise than Pillow.
+// here because the format has no library of its own, and the general libraries
+// that read it round 16-bit colours differently from Pillow.
 
 #include <algorithm>
 #include <array>
@@ -143,7 +143,8 @@ class BmpDecoder final : public ImageDecoder {
     return absl::OkStatus();
   }
 
-  // A byte for each pixel. Those that the runs pass over have index 0.
+  // Expands the run lengths to one palette index for each pixel. Pixels that
+  // the runs skip get index 0.
   absl::StatusOr<std::string_view> ExpandRuns(Scratch& scratch) const {
     enum Escape : uint32_t { kEndOfRow, kEndOfImage, kMove };
     ABSL_ASSIGN_OR_RETURN(uint8_t* indices,

@@ -1,4 +1,5 @@
-// Unsigned integers of up to four bytes in a file. Bytes past its end are zero.
+// Reads unsigned integers of up to four bytes from a file's content. Bytes past
+// its end read as zero.
 
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_BYTES_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_BYTES_H_

@@ -12,8 +12,9 @@
 
 namespace headrace::internal {
 
-// Made from a file's header, which takes no memory in proportion to the image.
-// Decode() gives packed RGB rows, as stored.
+// Making a decoder reads only the file's header, and takes no memory in
+// proportion to the image. Decode() gives packed RGB rows, in the stored
+// orientation.
 class ImageDecoder : public DeferredImage {
  public:
   int64_t height() const { return height_; }
@@ -22,8 +23,8 @@ class ImageDecoder : public DeferredImage {
   // As EXIF numbers it: 1 to 8, and 1 if the file gives none.
   virtual int Orientation() const { return 1; }
 
-  // Shrinks the image, where that saves work, keeping `side` pixels on both
-  // sides.
+  // Makes the image decode at a smaller size, if that saves work, but keeps its
+  // height and width at least `side`.
   virtual void Reduce(int64_t /*side*/) {}
 
  protected:

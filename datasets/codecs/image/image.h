@@ -49,8 +49,8 @@ absl::StatusOr<Tensor> DecodeImage(std::string_view file,
 // An image whose header has been read.
 struct EncodedImage {
   SampleSpec spec;
-  // Gives any region with the bytes that a whole decode has there, and passes
-  // or fails alike for every region.
+  // Decodes any region to the same bytes as a whole decode has there. Whether
+  // it fails does not depend on the region.
   std::unique_ptr<DeferredImage> pixels;
 };
 
@@ -60,9 +60,9 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
                                        const ImageOptions& options = {},
                                        std::string name = "");
 
-// Whether `file_name` ends as those of images do, in any letter case. That
+// Whether `file_name` has an image's extension, in any letter case. That
 // includes some formats that are not read, so that such a file is reported and
-// not passed over.
+// not silently skipped.
 bool HasImageExtension(std::string_view file_name);
 
 }  // namespace headrace

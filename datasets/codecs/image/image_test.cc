@@ -193,7 +193,7 @@ TEST_P(BaselineJpegTest, HasLibjpegsBytes) {
                   test::BytesOf(test::DecodeWithLibjpeg(file, scale)));
     }
 
-    // Also where the coded data is damaged.
+    // Repeat the check with damaged entropy-coded data.
     const size_t data = file.rfind("\xff\xda") + (shape[2] == 1 ? 10 : 14);
     file[data + random.Below(file.size() - 2 - data)] =
         static_cast<char>(random.Bits());

@@ -29,8 +29,8 @@ constexpr std::string_view kFormat = "JPEG";
 // with very many can take hours. Encoders write about ten.
 constexpr int kMaxScans = 1000;
 
-// In place. Like Pillow, it takes the inks to be inverted, as Adobe stores
-// them.
+// Converts in place. Like Pillow, it assumes that the CMYK values are inverted,
+// as Adobe stores them.
 void CmykToRgb(uint8_t* row, int64_t width) {
   for (int64_t x = 0; x < width; ++x) {
     const int white = row[4 * x + 3];
@@ -58,8 +58,8 @@ class JpegDecoder final : public ImageDecoder {
               ->info_.input_scan_number > kMaxScans)
         Abandon(info);
     };
-    // All of the file is there from the start. A call that wants more returns
-    // without a result.
+    // The whole file is in the buffer from the start. If it runs out, libjpeg
+    // suspends: the call returns without a result.
     source_ = {
         .next_input_byte = reinterpret_cast<const JOCTET*>(file.data()),
         .bytes_in_buffer = file.size(),
@@ -146,8 +146,8 @@ class JpegDecoder final : public ImageDecoder {
         if (info_.output_components == 1) GreyToRgb(row, part.width);
         if (info_.output_components == 4) CmykToRgb(row, part.width);
       }
-      // Bad segments may follow. As in Pillow, it is no error that only the end
-      // marker is missing.
+      // Read to the end, because corrupt segments may follow the pixels. As in
+      // Pillow, it is no error if only the end marker is missing.
       if (!cannot_fail) jpeg_finish_decompress(&info_);
       return true;
     }));
@@ -161,8 +161,8 @@ class JpegDecoder final : public ImageDecoder {
     std::longjmp(static_cast<JpegDecoder*>(info->client_data)->on_error_, 1);
   }
 
-  // Runs calls to libjpeg, which return false if the data ran out. An error
-  // jumps out of `calls`, so they hold nothing with a destructor.
+  // Runs `calls`, which uses libjpeg and returns false if the data ran out. An
+  // error longjmps out of `calls`, so it must hold nothing with a destructor.
   template <class Calls>
   absl::Status Call(const Calls& calls) {
     if (setjmp(on_error_) != 0) return LastError();
@@ -245,8 +245,8 @@ class JpegDecoder final : public ImageDecoder {
 
   // Narrows `part`, the pixels to read, to little more than `region`.
   bool SkipTo(const Region& region, Region& part) {
-    // Upsampled chroma is wrong next to a cut, and comes from another filter in
-    // a very narrow strip.
+    // Keep a margin: upsampled chroma is wrong next to the edge of a crop, and
+    // libjpeg uses a different filter on a very narrow strip.
     const int64_t margin = 3 * int64_t{info_.max_h_samp_factor};
     const int64_t first = std::max<int64_t>(region.left - margin, 0);
     auto left = static_cast<JDIMENSION>(first);

@@ -1,5 +1,5 @@
-// The outline of a JPEG file. libjpeg tells it only by decoding all of the
-// file, which is what a region decode sets out to avoid.
+// Scans a JPEG file's markers. libjpeg finds them all only by decoding the
+// whole file, which is what decoding a region sets out to avoid.
 
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_JPEG_MARKERS_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_JPEG_MARKERS_H_

@@ -10,11 +10,11 @@
 
 namespace headrace::internal {
 
-// 1 to 8. XMP counts only where EXIF is silent, as in Pillow. Either may be
-// empty, and damaged metadata means 1.
+// The EXIF orientation code, 1 to 8. XMP is used only if EXIF gives none, as in
+// Pillow. Either may be empty, and damaged metadata means 1.
 int ParseOrientation(std::string_view exif, std::string_view xmp);
 
-// How an upright image lies in the stored one.
+// Maps between the upright image and the stored one.
 class Orientation {
  public:
   explicit Orientation(int code)

@@ -19,7 +19,7 @@ namespace {
 constexpr std::string_view kFormat = "PNG";
 
 // The data of the first chunk of this type that starts with `prefix`, or empty.
-// libpng finds one after the pixels only by decoding them.
+// libpng would have to decode the pixels to reach a chunk that follows them.
 std::string_view FindChunk(std::string_view file, std::string_view type,
                            std::string_view prefix = "") {
   for (size_t at = 8; at + 8 <= file.size();) {
@@ -60,7 +60,7 @@ class PngDecoder final : public ImageDecoder {
                             FindChunk(file_, "iTXt", "XML:com.adobe.xmp"));
   }
 
-  // Every row, because any may be corrupt.
+  // Decodes every row, so that corruption outside `region` is an error too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
     const int64_t row_stride = width_ * 3;
@@ -100,7 +100,8 @@ class PngDecoder final : public ImageDecoder {
     png_longjmp(png, 1);
   }
 
-  // An error jumps out of `calls`, so they hold nothing with a destructor.
+  // An error longjmps out of `calls`, so it must hold nothing with a
+  // destructor.
   template <class Calls>
   absl::Status Call(const Calls& calls) {
     if (setjmp(png_jmpbuf(png_)) != 0) return error_;

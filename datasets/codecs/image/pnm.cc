@@ -81,7 +81,7 @@ class PnmDecoder final : public ImageDecoder {
         std::min(unread_.find_first_of("\r\n"), unread_.size()));
   }
 
-  // The digits of a bitmap need nothing between them.
+  // `max_digits` is 1 for a text bitmap, whose digits need no separator.
   absl::StatusOr<int64_t> ReadNumber(size_t max_digits = kMaxDigits) {
     while (
         (unread_ = absl::StripLeadingAsciiWhitespace(unread_)).starts_with('#'))
@@ -104,7 +104,7 @@ class PnmDecoder final : public ImageDecoder {
   uint8_t ToByte(int64_t value) const {
     if (bitmap_) return value == 0 ? 255 : 0;
     if (most_ == 255) return static_cast<uint8_t>(value);
-    // Pillow scales deep grey to 16 bits, and all else to 8.
+    // Pillow scales grey of more than 8 bits to 16 bits, and all else to 8.
     const bool deep = channels_ == 1 && most_ > 255;
     const double share = static_cast<double>(std::min(value, most_)) /
                          static_cast<double>(most_);

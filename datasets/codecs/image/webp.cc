@@ -38,7 +38,8 @@ class WebpDecoder final : public ImageDecoder {
     return ParseOrientation(Chunk("EXIF"), Chunk("XMP "));
   }
 
-  // All of the frame, because any part may be corrupt.
+  // Decodes the whole frame, so that corruption outside `region` is an error
+  // too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
     WebPIterator frame;

@@ -5,7 +5,7 @@
 namespace headrace {
 
 std::string NumPyCode(DType dtype) {
-  // By DTypeKind.
+  // Indexed by DTypeKind.
   constexpr std::string_view kLetters = "biufc";
   if (dtype == DType::kBFloat16) return "V2";
   return absl::StrCat(kLetters.substr(static_cast<int>(KindOf(dtype)), 1),

@@ -14,10 +14,11 @@ namespace headrace {
 // A descriptor without its byte order: "f4". That of bfloat16 is "V2".
 std::string NumPyCode(DType dtype);
 
-// Nothing for "V2", which alone may be any two bytes.
+// The inverse of NumPyCode(), except that "V2" gives nullopt: without a byte
+// order it may be any two bytes, not just bfloat16.
 std::optional<DType> FromNumPyCode(std::string_view code);
 
-// Those of Fortran order. `shape` has passed CheckedByteSize.
+// The strides of Fortran order. `shape` must have passed CheckedByteSize.
 Strides ColumnMajorStrides(Dims shape, DType dtype);
 
 }  // namespace headrace

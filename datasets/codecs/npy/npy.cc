@@ -59,7 +59,7 @@ absl::Status ParseDescriptor(const Value& value, Layout& layout) {
                         ParamTraits<std::string>::FromValue(value));
   const std::string code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
   layout.big_endian = text.starts_with('>');
-  // Two bytes of no type at all are '|V2'.
+  // Only '<V2' is bfloat16. NumPy writes two untyped bytes as '|V2'.
   const std::optional<DType> dtype =
       text == "<V2" ? DType::kBFloat16 : FromNumPyCode(code);
   if (!dtype)
@@ -151,7 +151,7 @@ void ToNativeValues(const Layout& layout, std::byte* data, int64_t bytes) {
   if (layout.big_endian && word == 4) SwapWords<uint32_t>(data, bytes);
   if (layout.big_endian && word == 8) SwapWords<uint64_t>(data, bytes);
   if (layout.dtype == DType::kBool) {
-    // To C++, a bool of any other byte is undefined.
+    // In C++, a bool whose byte is not 0 or 1 is undefined behaviour.
     std::transform(data, data + bytes, data,
                    [](std::byte b) { return std::min(b, std::byte{1}); });
   }

@@ -12,10 +12,11 @@
 
 namespace headrace {
 
-// A row-major, aligned tensor in this machine's byte order. Takes versions 1 to
-// 3, either byte order, and C or Fortran order. Object, text, date and
-// structured arrays are refused by name, as is a file that holds more or fewer
-// bytes than its header says. All of those are kDataLoss.
+// A row-major, aligned tensor in the CPU's byte order. Accepts versions 1 to 3,
+// either byte order, and C or Fortran order. Object, text, date and structured
+// arrays are refused with an error that names the kind, and so is a file that
+// holds more or fewer bytes than its header says. All those errors are
+// kDataLoss.
 absl::StatusOr<Tensor> ReadNpy(const std::string& path);
 absl::StatusOr<Tensor> ReadNpy(const InputFile& file);
 

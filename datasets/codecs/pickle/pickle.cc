@@ -56,7 +56,7 @@ int64_t SignedLittleEndian(std::string_view bytes) {
 }  // namespace
 
 const PickleObject* PickleObject::Find(std::string_view key) const {
-  // Of a repeated key the last value holds.
+  // If a key is repeated, its last value wins.
   for (size_t end = kind == kDict ? items.size() : 0; end > 0; end -= 2) {
     if (items[end - 2]->kind == kText && items[end - 2]->text == key)
       return items[end - 1];
@@ -75,7 +75,7 @@ class Pickle::Machine {
     for (int64_t steps = 0; pickle_.root_ == nullptr; ++steps) {
       const size_t start = at_;
       Step(static_cast<uint8_t>(Number(1)));
-      // No object takes more than a few opcodes.
+      // Limit the opcodes too: no object takes more than a few.
       if (std::ssize(pickle_.objects_) > kMaxPickleObjects ||
           steps > 4 * kMaxPickleObjects) {
         Fail("it has more objects than the limit of ", kMaxPickleObjects);
@@ -253,7 +253,8 @@ class Pickle::Machine {
   }
 
   void PushDecoded(std::string_view text, PickleTextDecoder decode) {
-    // The memo could otherwise have one long text decoded over and over.
+    // Limit the total, or a pickle could use its memo to have one long text
+    // decoded over and over.
     if (text.size() > decodable_)
       return Fail("corrupt: it decodes the same text repeatedly");
     decodable_ -= text.size();
@@ -315,7 +316,7 @@ class Pickle::Machine {
     }
   }
 
-  // Picklers count from 0 or 1, and an optimiser may leave gaps.
+  // Picklers number memo entries from 0 or 1, and an optimiser may leave gaps.
   void Remember(uint64_t index) {
     if (index > std::min<uint64_t>(input_.size() + 256, kMaxPickleObjects))
       return Fail("corrupt memo index");

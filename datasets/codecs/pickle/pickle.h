@@ -17,7 +17,8 @@ namespace headrace {
 
 inline constexpr int kMaxPickleDepth = 64;
 inline constexpr int64_t kMaxPickleObjects = 1 << 22;
-// Of those, the arrays and escaped texts, which cost far more memory.
+// A lower limit for arrays and escaped texts, which cost far more memory than
+// other objects.
 inline constexpr int64_t kMaxPickleTensors = 1 << 19;
 
 struct PickleObject {

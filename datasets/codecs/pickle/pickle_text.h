@@ -1,6 +1,6 @@
-// The ways in which a pickle disguises text and bytes. Each function writes at
-// most twice as many bytes as it is given, and returns their end, or null if
-// the text is malformed.
+// Decodes the ways in which a pickle encodes text and bytes. Each function
+// writes at most twice as many bytes as it is given, and returns the end of
+// what it wrote, or null if the text is malformed.
 
 #ifndef HEADRACE_DATASETS_CODECS_PICKLE_PICKLE_TEXT_H_
 #define HEADRACE_DATASETS_CODECS_PICKLE_PICKLE_TEXT_H_

@@ -11,11 +11,11 @@
 namespace headrace::internal {
 namespace {
 
-// Units are read a few at a time, so that their coefficients stay in the
-// fastest cache beside the tables. Even.
+// Units (JPEG's MCUs) are read a few at a time, so that their coefficients stay
+// in the L1 cache beside the tables. Must be even.
 constexpr int64_t kUnitsAtOnce = 8;
 
-// Around each row, for the loops that work in whole vectors.
+// Spare bytes on each side of a row, for the loops that work in whole vectors.
 constexpr int64_t kRowMargin = 32;
 
 template <class T>
@@ -26,8 +26,8 @@ absl::Status Allocate(Scratch& scratch, int64_t count, T*& out) {
   return absl::OkStatus();
 }
 
-// Moves forward through a scan's units. Each method is false if the data is
-// unusual.
+// Moves forward through a scan's units. Each method returns false if the data
+// is unusual, and so must be left to libjpeg.
 class UnitReader {
  public:
   // `buffer` has room for the scan and kOverrunBytes.
@@ -39,7 +39,7 @@ class UnitReader {
         unread_(jpeg.scan),
         buffer_(buffer) {}
 
-  // The units from `first` on.
+  // Reads the coefficients of `count` units, starting at unit `first`.
   bool Read(int64_t first, int64_t count, int16_t* coefficients) {
     for (int64_t done = 0; done < count;) {
       const int64_t unit = first + done,
@@ -60,8 +60,8 @@ class UnitReader {
   }
 
  private:
-  // Copies the data up to the next marker, less the zero that follows each 0xff
-  // in it.
+  // Starts the next restart interval: copies its data up to the next marker,
+  // without the zero that is stuffed after each 0xff.
   bool OpenInterval() {
     if (opened_ > 0) {
       const char marker[] = {'\xff',
@@ -80,7 +80,8 @@ class UnitReader {
       unread_.remove_prefix(stuffed ? at + 2 : at);
       if (!stuffed) break;
     }
-    // libjpeg reads several 0xff and a zero as data.
+    // libjpeg reads several 0xff followed by a zero as data, so leave a run of
+    // 0xff to it.
     if (unread_[1] == '\xff') return false;
     std::memset(out, 0, kOverrunBytes);
     cursor_ = {.data = buffer_,
@@ -154,14 +155,15 @@ class RegionDecoder {
   struct Plane {
     uint8_t* Row(int64_t y) const { return samples + y * stride + kRowMargin; }
 
-    int64_t across = 1, down = 1;  // Its blocks in a unit.
+    int64_t across = 1, down = 1;  // This channel's blocks in one unit.
     int block_size = 8;
-    int64_t coefficients = 0;  // Where they start.
+    int64_t coefficients = 0;  // The offset of this channel's coefficients.
     int64_t stride = 0;
     uint8_t* samples = nullptr;
   };
 
-  // Channels often share their codes.
+  // Builds channel `c`'s table, or reuses `previous` if the channel before has
+  // the same codes, as is common.
   template <class Table>
   absl::StatusOr<const Table*> TableOf(
       int c, HuffmanCodes BaselineJpeg::Channel::* codes, const Table* previous,
@@ -247,7 +249,8 @@ class RegionDecoder {
     const int64_t columns =
         std::min(units_.width * plane.block_size,
                  (jpeg_.width + 1) / 2 - units_.left * plane.block_size);
-    if (plane.block_size == 1) {  // Here libjpeg only repeats.
+    // At 1/8 scale libjpeg repeats samples and does not filter.
+    if (plane.block_size == 1) {
       for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = plane.Row(y)[x / 2];
       return buffer;
     }
@@ -272,7 +275,7 @@ class RegionDecoder {
   const BaselineJpeg& jpeg_;
   const Region region_;
   const PixelLoops loops_ = GetPixelLoops();
-  Region units_;  // Those that the region needs.
+  Region units_;  // The units that the region needs.
   UnitLayout layout_ = {};
   std::array<Plane, 3> planes_;
 };
@@ -281,7 +284,7 @@ class RegionDecoder {
 
 absl::StatusOr<std::optional<SampleView>> DecodeBaseline(
     const BaselineJpeg& jpeg, const Region& region, Scratch& scratch) {
-  // libjpeg upsamples so narrow an image with another filter.
+  // libjpeg upsamples an image this narrow with a different filter.
   if (jpeg.across == 2 && jpeg.width <= 4) return std::nullopt;
   return RegionDecoder(jpeg, region).Decode(scratch);
 }

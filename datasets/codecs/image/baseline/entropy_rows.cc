@@ -22,8 +22,8 @@ using internal::PairTable;
 using internal::SymbolTable;
 using internal::UnitLayout;
 
-// Where each coefficient of the zigzag goes. Any later index leads past the
-// block.
+// The row-major position of each zigzag index. An index above 63 maps to the
+// padding after the block.
 constexpr auto kPlaces = [] {
   std::array<uint8_t, 256> places = {};
   places.fill(64);
@@ -36,7 +36,7 @@ constexpr auto kPlaces = [] {
   return places;
 }();
 
-// At least 57 bits from `position` on, at the top.
+// At least 57 bits from bit `position` on, in the high bits of the result.
 HWY_INLINE uint64_t BitsAt(const uint8_t* data, uint64_t position) {
   static_assert(std::endian::native == std::endian::little);
   uint64_t word;
@@ -46,7 +46,7 @@ HWY_INLINE uint64_t BitsAt(const uint8_t* data, uint64_t position) {
 
 struct Symbol {
   unsigned symbol;
-  unsigned bits;  // With those of the value. 0 for no code.
+  unsigned bits;  // Of the code and its value. 0 if the code is invalid.
   int value;
 };
 
@@ -57,8 +57,8 @@ HWY_INLINE Symbol ReadSymbol(const SymbolTable& table, uint64_t window) {
           internal::ValueOf(window >> (-bits & 63), (1u << size) - 1)};
 }
 
-// The next look-up uses the bits left from the last, so it need not wait for
-// their load.
+// Reads one block, and stores its coefficients if kKeep. Each look-up uses the
+// bits left over from the previous load, so it need not wait for a new one.
 template <bool kKeep>
 HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
                           const uint8_t* data, uint64_t& position, uint32_t& dc,
@@ -84,7 +84,8 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
         block[kPlaces[last]] = static_cast<int16_t>(
             internal::ValueOf(window >> (-bits & 63), pair.second_mask));
     } else {
-      // A long code, or a second symbol that may be the next block's.
+      // Read one symbol only: the code is too long for the table, or the pair's
+      // second symbol may belong to the next block.
       const Symbol one = ReadSymbol(table.symbols(), window);
       if (one.bits == 0) return false;
       bits = one.bits;
@@ -95,7 +96,7 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
     position += bits;
     next = window << bits;
   } while (last < 63);
-  // Not a run that passes the end.
+  // False if a run of zeros went past the end of the block.
   return last - 64 >= internal::kEndOfBlock - 64;
 }
 

@@ -11,11 +11,12 @@
 
 namespace headrace::internal {
 
-// A block is 64 coefficients, row-major, and then room for writes that mean
-// nothing.
+// A block is 64 coefficients, row-major, and then padding that absorbs writes
+// past the last coefficient.
 inline constexpr int64_t kBlockStride = 72;
 
-// More than one block can read past the end of the data.
+// Padding after the data, longer than the most that reading one block can
+// overrun it by.
 inline constexpr int64_t kOverrunBytes = 320;
 
 // The blocks of a unit, JPEG's MCU, in the order of the data.
@@ -37,11 +38,11 @@ struct BitCursor {
   const uint8_t* data = nullptr;
   uint64_t position = 0;  // In bits.
   uint64_t end = 0;
-  std::array<uint32_t, 3> dc = {};  // Each channel's last value.
+  std::array<uint32_t, 3> dc = {};  // Each channel's last DC value.
 };
 
-// Reads `units` units into zeroed `coefficients`, or past them if that is null.
-// False if the data is corrupt or runs out.
+// Reads `units` units into zeroed `coefficients`, or skips them if that is
+// null. Returns false if the data is corrupt or runs out.
 bool ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t units,
                int16_t* coefficients);
 

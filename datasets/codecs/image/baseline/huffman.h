@@ -10,9 +10,10 @@
 
 namespace headrace::internal {
 
-// As a file defines them, once they are known to form a prefix code.
+// A Huffman table as the file defines it, already checked to be a prefix code.
 struct HuffmanCodes {
-  const uint8_t* counts = nullptr;  // Of the codes of 1 to 16 bits.
+  // How many codes there are of each length, from 1 to 16 bits.
+  const uint8_t* counts = nullptr;
   const uint8_t* symbols = nullptr;
 
   bool operator==(const HuffmanCodes&) const = default;
@@ -26,13 +27,14 @@ constexpr unsigned AdvanceOf(unsigned symbol) {
   return (symbol & 15) != 0 || symbol == 0xf0 ? (symbol >> 4) + 1 : kEndOfBlock;
 }
 
-// The value of the bits under `mask`. Those that start with 0 are negative.
+// The signed value that the bits under `mask` encode. In JPEG, a leading 0 bit
+// means a negative value.
 constexpr int ValueOf(uint64_t bits, unsigned mask) {
   const auto raw = static_cast<int>(bits & mask), most = static_cast<int>(mask);
   return raw - (most & (2 * raw - most) >> 31);
 }
 
-// One symbol at a time.
+// Decodes one symbol at a time.
 class SymbolTable {
  public:
   struct Code {
@@ -66,17 +68,18 @@ class SymbolTable {
   const uint8_t* symbols_;
 };
 
-// Up to two AC symbols at a time: the first with its value, then the second's
-// code.
+// Decodes up to two AC symbols in one look-up, which covers the first symbol's
+// code and value and the second symbol's code.
 class PairTable {
  public:
-  // Where there is one symbol it is the second, and the first stands for a
-  // zero.
+  // If only one symbol fits, it is stored as the second, and the first is a
+  // placeholder of value zero.
   struct alignas(8) Pair {
-    uint8_t bits;  // Of both, with their values.
-                   // Past any block if the code is too long for the table.
+    uint8_t bits;  // Of both symbols, with their values.
+                   // 64, which is past any block, if the code is too long for
+                   // the table.
     uint8_t first_advance;
-    uint8_t advance;  // Of both.
+    uint8_t advance;  // Of both symbols.
     int16_t first_value;
     uint16_t second_mask;
   };

@@ -107,7 +107,7 @@ HWY_INLINE void Transpose8(Words& v0, Words& v1, Words& v2, Words& v3,
   round(v0, v1, v2, v3, v4, v5, v6, v7);
 }
 
-// Each block of a vector holds a row of one JPEG block.
+// Each 128-bit part of a vector holds a row of one JPEG block.
 template <int kSize>
 HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
                             const uint16_t* HWY_RESTRICT steps,
@@ -165,7 +165,8 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
   return hn::AllTrue(kI16, hn::Eq(hn::ShiftRight<13>(sizes), hn::Zero(kI16)));
 }
 
-// A block's mean is its first coefficient.
+// The inverse DCT at 1/8 scale: each block becomes one sample, its mean, which
+// its first coefficient gives.
 bool TakeMeans(int16_t* blocks, int64_t count, int16_t step, uint8_t* out) {
   bool usual = true;
   for (int64_t i = 0; i < count; ++i) {
@@ -211,8 +212,8 @@ HWY_FLATTEN void Upsample(const uint8_t* near, const uint8_t* far,
   }
 }
 
-// libjpeg's factors have 16 fractional bits. Their whole parts are added apart,
-// so that the rest fit a lane.
+// libjpeg's colour factors have 16 fractional bits. Their integer parts are
+// added separately, so that the fractions fit a 16-bit lane.
 HWY_INLINE void AddChroma(Bytes luma_words, Bytes cb_words, Bytes cr_words,
                           Words& red, Words& green, Words& blue) {
   const Words luma = hn::BitCast(kI16, luma_words), middle = hn::Set(kI16, 128);

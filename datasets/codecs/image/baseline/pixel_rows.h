@@ -11,8 +11,8 @@ namespace headrace::internal {
 
 struct PixelLoops {
   // Turns `count` blocks, kBlockStride apart, into squares of `size` samples
-  // side by side, and zeroes them. False if a value is so large that
-  // implementations may differ, which no image's is.
+  // side by side, and zeroes the blocks. Returns false if a value is so large
+  // that implementations may differ, which happens in no real image.
   bool (*inverse_dct)(int size, int16_t* blocks, int64_t count,
                       const uint16_t* steps, uint8_t* out, int64_t row_stride);
 
@@ -22,7 +22,7 @@ struct PixelLoops {
   void (*upsample)(const uint8_t* near, const uint8_t* far, int64_t count,
                    uint8_t* out);
 
-  // Grey has no `cb` and `cr`.
+  // For a grey image, `cb` and `cr` are null.
   void (*to_rgb)(const uint8_t* luma, const uint8_t* cb, const uint8_t* cr,
                  int64_t count, uint8_t* rgb);
 };
