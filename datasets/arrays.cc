@@ -28,7 +28,8 @@ class ArrayDataset final : public Dataset {
         data_(std::move(data)),
         labels_(std::move(labels)),
         first_(first) {
-    // The CPU's own prefetcher takes over within a longer sample.
+    // Only the start of a longer sample is prefetched: the CPU's own prefetcher
+    // takes over from there.
     constexpr int64_t kLongestPrefetch = 4096;
     if (first.is_contiguous())
       prefetch_bytes_ = std::min(first.spec.byte_size(), kLongestPrefetch);

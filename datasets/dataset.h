@@ -72,7 +72,7 @@ struct DatasetInfo {
 };
 
 // An image whose size is known and whose pixels are not yet decoded, so that a
-// crop can spare the work on the rest.
+// crop can skip decoding the rest.
 class DeferredImage {
  public:
   virtual ~DeferredImage() = default;
@@ -83,13 +83,14 @@ class DeferredImage {
                                             Scratch& scratch) = 0;
 };
 
-// Where Dataset::Read puts a sample, by one of three methods.
+// Where Dataset::Read puts a sample, by one of Allocate(), Show() and Defer().
 class SampleSlot {
  public:
   // Row-major memory for the dataset to fill.
   absl::StatusOr<std::byte*> Allocate(const SampleSpec& spec);
 
-  // Memory that the dataset holds, or that is in scratch() or fetched().
+  // Uses existing memory, without a copy: the dataset's own, or that of
+  // scratch() or fetched().
   void Show(const SampleView& view) { view_ = view; }
 
   void Defer(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder) {
@@ -125,14 +126,15 @@ class Dataset {
   // Writes info().label_bytes() bytes, at any alignment.
   virtual void ReadLabel(int64_t index, std::byte* out) const = 0;
 
-  // The waiting part of a read, if info().fetches: usually a file's bytes. They
-  // reach Read() as slot.fetched().
+  // The part of a read that waits for storage, used if info().fetches. It
+  // usually returns a file's bytes, which reach Read() as slot.fetched().
   virtual absl::StatusOr<Tensor> Fetch(int64_t /*index*/) const {
     return Tensor();
   }
 
-  // A hint that Read(index) comes soon. It may return a few kilobytes that Read
-  // will show, which a loader brings into the CPU's cache while it works.
+  // A hint that Read(index) comes soon. It may return a few kilobytes of the
+  // memory that Read will pass to Show(), which a loader then brings into the
+  // CPU's cache while it works.
   virtual absl::Span<const std::byte> Prefetch(int64_t /*index*/) const {
     return {};
   }
@@ -140,14 +142,14 @@ class Dataset {
   // For messages: a file's path, or by default "sample 7".
   virtual std::string SampleName(int64_t index) const;
 
-  // Tells this content from other content of the same kind and size, wherever
-  // it is stored. Loader states hold it, so it never changes between releases.
-  // By default a digest of the labels: of 2^20 evenly spaced ones if there are
-  // more.
+  // A digest that distinguishes this content from other content of the same
+  // kind and size, wherever it is stored. Saved loader states hold it, so it
+  // must never change between releases. By default a digest of the labels, or
+  // of 2^20 evenly spaced ones if there are more.
   virtual uint64_t Fingerprint() const;
 
-  // Empties `slot`, then reads into it. Fetches first, unless that has been
-  // done.
+  // Empties `slot`, then reads into it. Calls Fetch() first if need be, unless
+  // `fetched` gives its result.
   absl::Status Load(int64_t index, SampleSlot& slot,
                     const Tensor* fetched = nullptr) const;
 

@@ -1,5 +1,5 @@
-// One sample in memory. Unlike a Tensor these own nothing and never allocate,
-// because a loader makes millions of them each second.
+// Describes one sample in memory. Unlike a Tensor these types own nothing and
+// never allocate, because a loader makes millions of them each second.
 
 #ifndef HEADRACE_DATASETS_SAMPLE_H_
 #define HEADRACE_DATASETS_SAMPLE_H_

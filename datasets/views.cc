@@ -183,8 +183,8 @@ absl::StatusOr<SplitIndices> RandomSplit(const Dataset& dataset,
     groups[options.stratify ? ClassOf(dataset, index) : 0].push_back(index);
   }
 
-  // Rounding the running total keeps each class, and the whole, within a
-  // sample.
+  // Rounding the running total keeps the held-out count of each class, and of
+  // the whole, within one sample of the exact fraction.
   SplitIndices split;
   int64_t seen = 0;
   for (const auto& [label, members] : groups) {

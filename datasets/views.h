@@ -16,7 +16,8 @@ namespace headrace {
 absl::StatusOr<DatasetPtr> Subset(DatasetPtr dataset,
                                   std::vector<int64_t> indices);
 
-// One after another. Their ranks, dtypes, label shapes and classes must agree.
+// The datasets' samples, one dataset after another. Their ranks, dtypes, label
+// shapes and classes must agree.
 absl::StatusOr<DatasetPtr> Concatenate(std::vector<DatasetPtr> datasets);
 
 struct SplitOptions {
@@ -39,8 +40,8 @@ struct SplitIndices {
   std::vector<int64_t> validation;
 };
 
-// Two ascending lists for Subset, which hold each sample once. The second has
-// size * validation_fraction entries, rounded.
+// Two ascending lists for Subset, which between them hold each sample once.
+// `validation` has size * validation_fraction entries, rounded.
 absl::StatusOr<SplitIndices> RandomSplit(const Dataset& dataset,
                                          const SplitOptions& options = {});
 

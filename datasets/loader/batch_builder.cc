@@ -26,8 +26,8 @@ auto Guarded(const Work& work) -> decltype(work()) {
   }
 }
 
-// One rank may leave a bad row out. Several must stay in step, and none may run
-// out of rows, so they pad.
+// A single rank may drop a bad row. Several ranks must stay in step, and none
+// may be left with an empty batch, so they fill the row with a substitute.
 bool DropsBadRows(const LoaderOptions& options) {
   return options.world_size == 1 && options.on_error != OnError::kReplace;
 }
@@ -130,8 +130,8 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
     status = canvas.WriteTo(batch_.data.mutable_data() + row * sample_bytes_,
                             IsWorthStreaming(rows_ * sample_bytes_), upcoming);
   } else if (status = canvas.Decode(); status.ok()) {
-    // Decoded all the same, so that a bad file fails whichever sample came
-    // first.
+    // A sample of another shape is still decoded, so that a bad file gives the
+    // same error whichever sample set the batch's shape.
     const std::lock_guard lock(mutex_);
     other_specs_[row] = *spec;
   }
@@ -180,9 +180,9 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
 void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
                             const absl::StatusOr<Tensor>* fetched,
                             double& read_seconds) {
-  // A group's draws come first, so that each sample can be prefetched. Reading
-  // the clock costs a tenth of a small sample, so one read stands for its
-  // group.
+  // The indices of a group of rows are drawn first, so that each sample can be
+  // prefetched. Reading the clock costs a tenth as much as a small sample, so
+  // only one read in each group is timed, and stands for the rest.
   constexpr int64_t kGroup = 64;
   Draw draws[kGroup];
   const absl::Span<bool> valid = batch_.valid.mutable_values<bool>();
@@ -215,7 +215,7 @@ StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Canvas& canvas,
   try {
     FillRows(begin, end, canvas, fetched, seconds.read);
   } catch (const std::bad_alloc&) {
-    out_of_memory_ = true;  // While recording another failure.
+    out_of_memory_ = true;  // Memory ran out while recording another failure.
   }
   seconds.decode = canvas.TakeDecodeSeconds();
   const double rest = std::max(stopwatch.Seconds() - seconds.decode, 0.0);
@@ -279,7 +279,8 @@ BuiltBatch BatchBuilder::Finish() {
   const Stopwatch stopwatch;
   built.batch = Guarded([&] {
     // Errors are moved, so that no Status is shared with the consumer's thread:
-    // TSan cannot see the prebuilt Abseil let go of one, and reports a race.
+    // TSan cannot see the prebuilt Abseil release a reference, and reports a
+    // race.
     for (auto& entry : failed_) built.failed.push_back(std::move(entry.second));
     return Assemble();
   });

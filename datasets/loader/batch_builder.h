@@ -46,8 +46,9 @@ struct BuiltBatch {
   StageSeconds seconds;
 };
 
-// Makes one rank's batch of one step. Threads fill different rows at once.
-// Nothing here throws: an exception from a dataset or a step becomes a Status.
+// Makes one rank's batch for one training step. Threads fill different rows at
+// once. Nothing here throws: an exception from a dataset or a transform becomes
+// a Status.
 class BatchBuilder {
  public:
   BatchBuilder(const Recipe& recipe, Cursor step);
@@ -60,7 +61,7 @@ class BatchBuilder {
   StageSeconds Fill(int64_t begin, int64_t end, Canvas& canvas,
                     const absl::StatusOr<Tensor>* fetched = nullptr);
 
-  // Once every row is filled.
+  // Call once every row is filled.
   BuiltBatch Finish();
 
  private:
@@ -90,7 +91,7 @@ class BatchBuilder {
   SampleSpec spec_;
   int64_t sample_bytes_ = 0;
 
-  // By row, so that the order of threads does not show.
+  // Keyed by row, so that the result does not depend on the threads' timing.
   std::mutex mutex_;
   std::map<int64_t, FailedSample> failed_;
   std::map<int64_t, SampleSpec> other_specs_;

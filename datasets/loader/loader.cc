@@ -40,7 +40,8 @@ class Loader::Impl {
   }
 
   ~Impl() {
-    // Its threads do not exist here, and its lock may be held for ever.
+    // In a forked child, leak the pipeline: its threads do not exist here, and
+    // its lock may be held for ever.
     if (Forked()) static_cast<void>(pipeline_.release());
   }
 
@@ -192,15 +193,17 @@ class Loader::Impl {
     return absl::OkStatus();
   }
 
-  // Small batches need more of them to cover the consumer's waking up. Large
-  // ones are nearly all of a loader's memory.
+  // With small batches, more must be ready to cover the time that the consumer
+  // takes to wake up. Large batches are nearly all of a loader's memory, so
+  // fewer are prepared.
   int BatchesAhead() const {
     constexpr int64_t kLargeBatch = 16'000'000;
     return options().prefetch.value_or(
         batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2);
   }
 
-  // Never into the next epoch: files or arrays may change between passes.
+  // Never requests from the next epoch: files or arrays may change between
+  // passes.
   void RequestAhead() {
     for (; pipeline_->requested() < BatchesAhead() && HasStepAt(requested_to_);
          requested_to_ += StepLength()) {
@@ -208,8 +211,8 @@ class Loader::Impl {
     }
   }
 
-  // Takes the step at the cursor, and leaves in `failed` what Next() must
-  // report.
+  // Takes the batch at the cursor from the pipeline, and leaves in
+  // `ready_->failed` the errors that Next() must report.
   void Receive() {
     ready_ = pipeline_->Take();
     if (ready_->batch.ok())
@@ -259,12 +262,12 @@ class Loader::Impl {
   Phase phase_ = Phase::kBeforePass;
   Cursor cursor_;  // The first position that has not been handed out.
   int64_t requested_to_ = 0;
-  int64_t batch_bytes_ = 0;                    // Of the largest so far.
-  std::optional<internal::BuiltBatch> ready_;  // The step at the cursor.
+  int64_t batch_bytes_ = 0;  // The size of the largest batch so far.
+  std::optional<internal::BuiltBatch> ready_;  // The batch at the cursor.
 
   LoaderStats stats_;
   std::set<int64_t> bad_indices_;
-  // Since the last batch was handed out.
+  // Times the consumer, since the last batch was handed out.
   std::optional<internal::Stopwatch> away_;
 };
 
@@ -326,7 +329,8 @@ Loader::Iterator& Loader::Iterator::operator++() {
   absl::StatusOr<std::optional<Batch>> next = loader_->Next();
   if (!next.ok()) {
     current_.emplace(next.status());
-    if (loader_->impl_->Forked()) loader_ = nullptr;  // Or it would never end.
+    // After a fork every Next() fails, so end the loop after one error.
+    if (loader_->impl_->Forked()) loader_ = nullptr;
   } else if (next->has_value()) {
     current_.emplace(**std::move(next));
   }

@@ -17,16 +17,18 @@
 
 namespace headrace {
 
-// Streams a dataset as batches, prepared ahead of time on oneTBB. They depend
-// on the data, the options and the epoch, and never on threads or the CPU.
+// Streams a dataset as batches, prepared ahead of time on oneTBB. The batches
+// depend on the data, the options and the epoch, and never on threads or the
+// CPU.
 //
-//   ABSL_ASSIGN_OR_RETURN(Loader loader, Loader::Create(dataset, {.batch_size =
-//   256})); for (const absl::StatusOr<Batch>& batch : loader) { ... }  // One
-//   epoch.
+//   ABSL_ASSIGN_OR_RETURN(Loader loader,
+//                         Loader::Create(dataset, {.batch_size = 256}));
+//   // One epoch.
+//   for (const absl::StatusOr<Batch>& batch : loader) { ... }
 //
 // Use a loader from one thread at a time. Its threads start with the first
-// pass, and destroying it in mid-epoch stops them. One that has started cannot
-// be used in a forked child, and says so; a new one can.
+// pass, and destroying it in mid-epoch stops them. In a forked child, a loader
+// that had started before the fork returns an error; a new loader works.
 class Loader {
  public:
   static absl::StatusOr<Loader> Create(DatasetPtr dataset,
@@ -42,8 +44,8 @@ class Loader {
   // Batches in a whole epoch: the same on every rank.
   int64_t size() const;
 
-  // Begins a pass. Each is the next epoch, even if the last was left
-  // unfinished, unless SetEpoch or LoadState has said otherwise.
+  // Begins a pass. Each pass is the next epoch, even if the previous one was
+  // left unfinished, unless SetEpoch or LoadState has said otherwise.
   absl::Status StartPass();
 
   // The pass's next batch, or nullopt at its end. Begins the first pass if need
@@ -53,7 +55,8 @@ class Loader {
   // many bad samples end the pass.
   absl::StatusOr<std::optional<Batch>> Next();
 
-  // True once Next() would not block. False after `timeout`.
+  // Waits until Next() would not block. Returns false if `timeout` passes
+  // first.
   bool WaitFor(std::chrono::nanoseconds timeout);
 
   // The epoch of the pass under way, and otherwise of the next pass.
@@ -67,9 +70,9 @@ class Loader {
   // Once Next() has reported the end of a pass, that is the next epoch's start.
   std::string SaveState() const;
 
-  // The next pass resumes there, under any thread count, batch size and world
-  // size. A state from another dataset, seed or order is refused with the
-  // reason.
+  // The next pass resumes at the saved position, under any thread count, batch
+  // size and world size. A state from another dataset, seed or order is refused
+  // with the reason.
   absl::Status LoadState(std::string_view json);
 
   LoaderStats stats() const;

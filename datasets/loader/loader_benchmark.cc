@@ -85,7 +85,7 @@ void CifarSized(benchmark::State& state) {
   Epochs(state, images, absl::StrCat(kCifar, kColour), 256);
 }
 
-// Another dataset, as if on network storage.
+// Wraps another dataset, and makes it as slow as network storage.
 class Delayed final : public Dataset {
  public:
   Delayed(DatasetPtr inner, std::chrono::milliseconds delay)
@@ -129,7 +129,8 @@ void Photos(benchmark::State& state) {
   }
 }
 
-// From nothing to the first batch of the last of 1,024 ranks.
+// The time from creating a loader to its first batch, on the last of 1,024
+// ranks.
 void BillionSamples(benchmark::State& state, bool resume) {
   const DatasetPtr dataset = test::FakeDataset(state.range(0));
   const LoaderOptions options = {.transform = test::kAugment,
@@ -148,10 +149,9 @@ void BillionSamples(benchmark::State& state, bool resume) {
   state.counters["resident_mb"] = ResidentMegabytes();
 }
 
-// Ten minutes of one loader that lives on, and of a new one dropped in
-// mid-epoch beside it on each turn. Prints what must stay flat, once a minute.
-// Run it with
-// --benchmark_filter=Soak.
+// Runs one long-lived loader for ten minutes, and on each turn also starts a
+// new one and drops it in mid-epoch. Once a minute it prints the figures that
+// must not grow. Run it with --benchmark_filter=Soak.
 void Soak(benchmark::State& state) {
   const DatasetPtr photos = OpenPhotos(state);
   if (photos == nullptr) return;

@@ -80,7 +80,7 @@ TEST_P(LoaderTest, GivesEachSamplesOwnBytesAt1And2And16RealThreads) {
   EXPECT_EQ(runs.size(), 1u);
 }
 
-// Steps that draw nothing are recorded once, for all samples of one layout.
+// Steps that are not random are recorded once, for all samples of one layout.
 TEST(Loader, ReusedStepsFollowEachSamplesLayout) {
   const auto arrays = [](const Tensor& data) {
     return Must(

@@ -38,7 +38,8 @@ absl::Status ReadLauncher(LoaderOptions& options) {
     ABSL_RETURN_IF_ERROR(ReadVariable(launcher.rank, options.rank));
     return ReadVariable(launcher.world_size, options.world_size);
   }
-  // Without a launcher the process is alone, unless half of one is there.
+  // With no rank variable this is the only process. But WORLD_SIZE without RANK
+  // is an error.
   return std::getenv(kLaunchers[0].world_size) == nullptr
              ? absl::OkStatus()
              : ReadVariable(kLaunchers[0].rank, options.rank);

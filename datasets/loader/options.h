@@ -38,7 +38,7 @@ struct LoaderOptions {
   std::optional<int> prefetch;
   int read_threads = 32;
 
-  // Checks them, and settles `threads`, `rank` and `world_size`.
+  // Checks the options, and fills in `threads`, `rank` and `world_size`.
   absl::Status Resolve();
 
   void Declare(ParamList& list) {

@@ -11,7 +11,7 @@
 namespace headrace::internal {
 namespace {
 
-// Keep the kinds of draw apart.
+// Keys that give each kind of draw a random stream of its own.
 constexpr uint64_t kOrderDraws = 0x6f726472;
 enum : uint64_t { kShuffle, kWeighted, kSubstitute };
 

@@ -1,4 +1,5 @@
-// Which samples a step takes. Saved states rely on every value here.
+// Which samples each training step takes. Saved loader states rely on these
+// orders, so no result here may change.
 
 #ifndef HEADRACE_DATASETS_LOADER_ORDER_H_
 #define HEADRACE_DATASETS_LOADER_ORDER_H_
@@ -45,7 +46,7 @@ class Order {
     // A position beyond the length is padding, and wraps around.
     Draw operator[](int64_t position) const;
 
-    // The same for each position from `first` on, faster.
+    // Like operator[] for each position from `first` on, but faster.
     void Fill(int64_t first, absl::Span<Draw> draws) const;
 
     // The samples to try in place of a bad one, in order.
@@ -68,7 +69,7 @@ class Order {
   int64_t samples_ = 0;
   int64_t length_ = 0;
   bool shuffled_ = false;
-  // Empty unless it draws with replacement.
+  // Cumulative weights. Empty unless samples are drawn with replacement.
   std::vector<double> running_weights_;
   uint64_t weights_digest_ = 0;
 };

@@ -13,15 +13,16 @@
 namespace headrace::internal {
 namespace {
 
-// Long enough to hide the lock, and short enough to stop at once.
+// The work in one claim of rows: long enough that locking costs little beside
+// it, and short enough that the pipeline can stop promptly.
 constexpr double kSecondsPerClaim = 200e-6;
 
-// A task then goes to the back of the queue, so that other loaders and
-// operators get their turn on the worker.
+// After this long a task goes to the back of the queue, so that other loaders
+// and operators get their turn on the worker.
 constexpr double kSecondsPerTask = 20e-3;
 
-// Below this, as from the page cache, handing a fetch to another thread costs
-// more than it saves.
+// A fetch that is faster than this, as from the page cache, costs more to hand
+// to another thread than that saves.
 constexpr double kSlowFetchSeconds = 150e-6;
 
 void Blend(double& estimate, double sample, double share) {
@@ -52,7 +53,8 @@ Pipeline::Pipeline(const Recipe& recipe)
     : recipe_(recipe),
       threads_(*recipe.options.threads),
       most_tasks_(WorkersUsable() ? threads_ - 1 : 0) {
-  // All that workers will need, so that they allocate nothing outside a guard.
+  // Allocate all that the workers will need now, so that they never allocate
+  // where an exception would not be caught.
   for (int i = 0; i < threads_; ++i)
     spare_canvases_.push_back(std::make_unique<Canvas>());
   fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
@@ -143,7 +145,7 @@ void Pipeline::WakeWorkers() {
     const int64_t rows = std::min(RowsPerClaim(), recipe_.options.batch_size);
     claims += (unclaimed_rows_ + rows - 1) / rows;
   } else if (unclaimed_rows_ > 0) {
-    fetch_ready_.notify_one();  // Which wakes the next.
+    fetch_ready_.notify_one();  // Each reader wakes the next.
   }
   if (claims > 0 && std::exchange(own_thread_idle_, false)) {
     work_ready_.notify_one();
@@ -162,7 +164,8 @@ void Pipeline::WakeWorkers() {
       });
     }
   } catch (const std::exception&) {
-    // The own thread does the work, more slowly.
+    // No task could be enqueued. The pipeline's own thread does the work, more
+    // slowly.
   }
 }
 
@@ -172,7 +175,7 @@ void Pipeline::StartReaders() {
     while (std::ssize(readers_) < recipe_.options.read_threads)
       readers_.emplace_back(&Pipeline::RunReader, this);
   } catch (const std::exception&) {
-    // Those that have started will do.
+    // Carry on with the readers that did start.
   }
 }
 
@@ -213,7 +216,7 @@ void Pipeline::Work(Claim claim, Canvas& canvas, Lock& lock) {
   lock.lock();
   job.result = std::move(built);
   if (!jobs_.empty() && jobs_.front() == claim.job) {
-    // Outside the lock, or the consumer would wake only to wait for it.
+    // Notify outside the lock, or the consumer would wake only to wait for it.
     lock.unlock();
     batch_ready_.notify_all();
     lock.lock();

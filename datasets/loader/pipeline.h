@@ -17,11 +17,11 @@ namespace headrace::internal {
 // Builds the batches that it is asked for, in parallel, and hands them out in
 // the order asked. Its methods are for one thread.
 //
-// Work is claimed in runs of rows, oldest batch first, by one thread of its own
-// and by tasks on oneTBB. A task returns as soon as there is nothing to claim,
-// so a loader that nobody reads holds no shared worker, and the own thread
-// ensures progress when all of those are busy. When fetches turn out to be
-// slow, they move to reader threads, which are free to wait.
+// Work is claimed in runs of rows, oldest batch first, by the pipeline's own
+// thread and by tasks on oneTBB. A task returns as soon as there is nothing to
+// claim, so a loader that nobody reads holds no shared worker, and the own
+// thread ensures progress when all shared workers are busy. When fetches turn
+// out to be slow, they move to reader threads, which are free to block.
 class Pipeline {
  public:
   // Throws if no thread can be started.
@@ -36,7 +36,8 @@ class Pipeline {
   // Forgets every request.
   void Clear();
 
-  // About the oldest request, which must exist. Take() needs it to be ready.
+  // Both act on the oldest request, which must exist. Take() needs its batch to
+  // be ready.
   bool WaitUntil(std::chrono::steady_clock::time_point deadline);
   BuiltBatch Take();
 
@@ -55,7 +56,8 @@ class Pipeline {
 
   using Lock = std::unique_lock<std::mutex>;
 
-  // All of these need the lock, and those that take it let go while they work.
+  // Call these with the lock held. Those with a Lock parameter release it while
+  // they work.
   bool FetchesAhead() const;
   int64_t RowsPerClaim() const;
   Claim ClaimRows(int64_t most);
@@ -70,7 +72,7 @@ class Pipeline {
 
   const Recipe& recipe_;
   const int threads_;
-  const int most_tasks_;  // None in a forked child.
+  const int most_tasks_;  // 0 in a forked child.
   const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
   std::condition_variable work_ready_;
   std::condition_variable fetch_ready_;
@@ -84,7 +86,7 @@ class Pipeline {
   int running_tasks_ = 0;
   bool own_thread_idle_ = false;
 
-  // Running estimates. They steer the scheduling, and never a result.
+  // Running estimates. They affect the scheduling, and never a result.
   double seconds_per_row_ = 1;
   double seconds_per_fetch_ = 0;
 

@@ -42,8 +42,8 @@ TEST(Resume, GoesOnExactlyUnderAnyThreadsBatchAndWorld) {
     while (unbroken.epoch() < 3)
       std::ranges::copy(Pass(unbroken), std::back_inserter(expected));
 
-    // Each turn takes one step in a new world, from the state that the last
-    // left.
+    // Each turn takes one step with a different batch size, thread count and
+    // world size, from the state that the previous turn saved.
     std::vector<Batch> resumed;
     for (int turn = 0; Restored(dataset, options, state).epoch() < 3; ++turn) {
       options.batch_size = 1 + turn % 5;

@@ -18,7 +18,8 @@ inline constexpr int64_t kMaxEpoch = int64_t{1}
 std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
                         Cursor cursor);
 
-// Fails, with the reason, unless the state is of this recipe's order.
+// Fails, with the reason, unless the state was saved with this recipe's dataset
+// and order.
 absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
                                    std::string_view json);
 

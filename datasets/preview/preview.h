@@ -16,7 +16,7 @@ namespace headrace {
 // 255. Any other range, as after `normalize`, is stretched to fit.
 absl::StatusOr<Tensor> MakeGrid(absl::Span<const Tensor> tensors);
 
-// That picture as a PNG file, which appears whole or not at all.
+// Writes MakeGrid()'s picture as a PNG file, which appears whole or not at all.
 absl::Status WritePreview(const std::string& path,
                           absl::Span<const Tensor> images);
 

@@ -4,7 +4,8 @@
 //
 // `path` is the archive, a folder that holds it or its files or has them a few
 // levels below, or one of the files. CIFAR-10's batches come in order 1 to 5.
-// CIFAR-100's classes are numbered if the file of their names is missing.
+// If CIFAR-100's file of class names is missing, the names are "0", "1" and so
+// on.
 
 #ifndef HEADRACE_DATASETS_READERS_CIFAR_H_
 #define HEADRACE_DATASETS_READERS_CIFAR_H_

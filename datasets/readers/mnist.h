@@ -1,5 +1,6 @@
-// MNIST and its kin, from IDX files. Samples are images of [1,28,28] with
-// values 0 to 255, held as stored, and labels are int64.
+// MNIST and the datasets that share its format, from IDX files. Samples are
+// images of [1,28,28] with values 0 to 255, held as stored, and labels are
+// int64.
 //
 // `path` is a folder that holds the files or has them a few levels below, a tar
 // or zip archive, or one of the files. Each may be plain or compressed,

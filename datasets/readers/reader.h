@@ -38,7 +38,7 @@ inline void DeclareDType(ParamList& list, std::optional<DType>& dtype) {
 
 // A reader with its types erased, as the CLI and Python see it.
 struct Reader {
-  std::string_view name;  // The KIND of a source.
+  std::string_view name;  // The KIND in a source's KIND:PATH.
   std::string_view summary;
   std::vector<ParamDoc> (*describe_params)();
   absl::StatusOr<DatasetPtr> (*open)(const std::string& path, const Args& args);

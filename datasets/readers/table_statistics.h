@@ -19,7 +19,7 @@ namespace headrace {
 struct ColumnStatistics {
   std::string name;
 
-  // Of a text column, whose value is its position in this list.
+  // A text column's categories. A cell's value is its position in this list.
   std::vector<std::string> categories;
 
   // What replaces a missing value, before scaling.

@@ -1,6 +1,6 @@
 // The Boston housing table, as Paddle prepares it. A sample is 13 features,
 // each (x - mean) / (max - min) over all rows, and a label is the price, of
-// shape [1]. The first four fifths of the rows are train.
+// shape [1]. The first four fifths of the rows are the training split.
 //
 // `path` is housing.data, the StatLib original or any CSV copy, or a folder or
 // archive that holds one. Columns that have names may come in any order.

@@ -193,7 +193,8 @@ absl::Status Canvas::Pad(const Margins& margins, Border border,
   if (!constant && height() * width() == 0)
     return InvalidArgument("an empty image has no ", NameOf(border),
                            " padding");
-  // A constant is of the values as they are now, not as they are stored.
+  // A constant fill is in terms of the mapped values, not the stored ones, so a
+  // pending value map must be applied first.
   if (padded_ || (constant && !values_.is_identity()))
     ABSL_RETURN_IF_ERROR(Flush());
 
@@ -250,8 +251,8 @@ absl::Status Canvas::Resize(int64_t height, int64_t width,
   return absl::OkStatus();
 }
 
-// Makes the region of the resized image, from as little of its input as that
-// takes.
+// Computes only `region_` of the resized image, from the smallest part of the
+// input that this needs.
 absl::Status Canvas::RunResize() {
   PendingResize input = *std::exchange(resize_, std::nullopt);
   const Region& whole = input.region;
@@ -263,7 +264,8 @@ absl::Status Canvas::RunResize() {
   const SampleSpec made = SampleSpec::Image(DType::kUInt8, channels(),
                                             region_.height, region_.width);
 
-  // For a moment the input is the source again.
+  // Make the resize's input the source for a moment, so that SourceImage()
+  // decodes just that part.
   const Interval rows = plan.SourceRows(), columns = plan.SourceColumns();
   slot_.view_ = input.view;
   region_ = {
@@ -316,7 +318,8 @@ void Canvas::Flatten() {
   is_image_ = false;
 }
 
-// Leaves a map that computes in `work` and whose result is not yet cast.
+// Prepares `values_` to compute in `work`, with its result not yet cast.
+// Flushes the pending map first if the two cannot be combined.
 absl::Status Canvas::StartComputing(DType work) {
   if (IsComplex(spec_.dtype))
     return InvalidArgument("needs real values, not ", NameOf(spec_.dtype));
@@ -367,7 +370,7 @@ absl::Status Canvas::Cast(DType dtype) {
     return InvalidArgument("dtype ", NameOf(dtype), " cannot hold a ",
                            NameOf(spec_.dtype), " result");
   }
-  // Two casts in a row round twice.
+  // Two casts in a row round twice, so they cannot be merged into one.
   if (values_.out != (values_.computes ? values_.work : values_.in))
     ABSL_RETURN_IF_ERROR(Flush());
   values_.out = spec_.dtype = dtype;
@@ -444,7 +447,8 @@ absl::StatusOr<SampleView> Canvas::Pixels() {
 
 absl::StatusOr<std::byte*> Canvas::Edit() {
   ABSL_RETURN_IF_ERROR(Flush());
-  return const_cast<std::byte*>(slot_.view_.data);  // It is in the scratch.
+  // Flush() has put the sample in scratch memory, which is writable.
+  return const_cast<std::byte*>(slot_.view_.data);
 }
 
 absl::Status Canvas::Replace(const SampleView& view) {

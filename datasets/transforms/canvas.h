@@ -40,7 +40,7 @@ class Canvas {
   // The sample as the steps so far leave it.
   const SampleSpec& spec() const { return spec_; }
 
-  // The methods on images, and these sizes, need this to have passed.
+  // The image methods and the sizes below may be used only if this is OK.
   absl::Status RequireImage() const {
     return is_image_ ? absl::OkStatus() : NotAnImage();
   }
@@ -58,7 +58,8 @@ class Canvas {
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
 
-  // Of a uint8 image. A later crop still narrows what is resized and decoded.
+  // Needs a uint8 image. A later crop still narrows what is resized and
+  // decoded.
   absl::Status Resize(int64_t height, int64_t width,
                       Interpolation interpolation);
 
@@ -85,14 +86,15 @@ class Canvas {
   absl::Status Cast(DType dtype);
 
   // For a step with a kernel of its own: `write(in, out)` reads the contiguous
-  // sample and writes a contiguous `result`. It is not called without pixels.
+  // sample and writes a contiguous `result`. `write` is not called if the
+  // canvas has no pixels.
   absl::Status Rewrite(
       const SampleSpec& result,
       absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write);
 
-  // The parts of Rewrite, for a kernel that takes any strides or chooses its
-  // own. Without pixels, when only shapes are followed, a view's `data` is
-  // null.
+  // The building blocks of Rewrite(), for a kernel that takes any strides or
+  // chooses its own. After StartWithoutPixels(), which follows only shapes, a
+  // view's `data` is null.
   bool has_pixels() const { return has_pixels_; }
   absl::StatusOr<SampleView> Pixels();
   Scratch& scratch() { return slot_.scratch(); }
@@ -101,8 +103,8 @@ class Canvas {
   // The contiguous sample, to change in place. Null without pixels.
   absl::StatusOr<std::byte*> Edit();
 
-  // Applies a plain step. A random step acts through this alone, so that the
-  // steps it resolves into can be listed.
+  // Applies a plain step (see step.h). A random step must act only through this
+  // method, so that the plain steps that it resolves into can be listed.
   template <class PlainStep>
   absl::Status Apply(const PlainStep& step) {
     if (trace_ != nullptr)
@@ -118,9 +120,10 @@ class Canvas {
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
 
-  // After Finish(), for steps that draw nothing and will be the same next time.
-  // If they have only recorded work, it then stands for each later sample that
-  // is laid out alike: Start() leaves the canvas ready for WriteTo().
+  // Keeps the recorded work for later samples. Call it after Finish(), and only
+  // if the steps are not random and will be the same next time. If they have
+  // not touched the pixels, then for each later sample of the same spec and
+  // strides, Start() leaves the canvas ready for WriteTo().
   void KeepWork();
   bool has_kept_work() const { return keeps_work_; }
 
@@ -130,15 +133,17 @@ class Canvas {
                                   std::optional<DType> dtype,
                                   std::vector<std::string>* trace);
 
-  // After the last step: the cast, and the layout. Returns what WriteTo()
-  // writes.
+  // Call after the last step. Records the final cast and layout, and returns
+  // the spec of what WriteTo() writes.
   absl::StatusOr<SampleSpec> Finish(bool channels_last = false);
 
-  // `stream` writes past the CPU's cache, and `upcoming` is brought into it.
+  // Does the recorded work, into `out`. With `stream`, the stores bypass the
+  // CPU's cache. `upcoming` is memory to prefetch meanwhile.
   absl::Status WriteTo(std::byte* out, bool stream = false,
                        absl::Span<const std::byte> upcoming = {});
 
-  // Decodes now, if that is still to do, so that WriteTo() meets no bad file.
+  // Decodes now, if that is still to do, so that WriteTo() cannot fail on a bad
+  // file.
   absl::Status Decode() { return SourceImage().status(); }
 
   // The time spent in decoders since the last call.
@@ -186,14 +191,15 @@ class Canvas {
   std::vector<std::string>* trace_ = nullptr;
   double decode_seconds_ = 0;
 
-  // The sample as the dataset gave it and as the source, and whether the steps
-  // have done without its pixels.
+  // For KeepWork(): the sample's view as the dataset gave it and as Adopt()
+  // left it, and whether the steps have only recorded work and touched no
+  // pixels.
   SampleView loaded_, adopted_;
   bool only_recorded_ = false;
   bool keeps_work_ = false;
 
-  // Kernels for the last few maps, which are nearly always the next sample's
-  // too.
+  // Kernels for the last few value maps, since the next sample nearly always
+  // uses the same maps.
   std::vector<ValueKernel> kernels_;
   const ValueKernel* kernel_ = nullptr;  // That of `values_`, once looked up.
 };

@@ -12,7 +12,7 @@
 namespace headrace {
 namespace {
 
-// Keeps the steps' draws apart from the loader's own.
+// A key that gives the steps random streams separate from the loader's own.
 constexpr uint64_t kStepDraws = 0x73746570;
 
 RandomStream StreamOf(const SampleKey& key) {
@@ -22,7 +22,8 @@ RandomStream StreamOf(const SampleKey& key) {
                                       static_cast<uint64_t>(key.occurrence)});
 }
 
-// A file's error already says all. A wrong call needs the step's name.
+// Adds the step's name to an error in its arguments. An error from a file
+// already has all its context.
 absl::Status FromStep(const Step& step, const absl::Status& status) {
   return absl::IsInvalidArgument(status) ? WithContext(status, step.name())
                                          : status;
@@ -49,7 +50,7 @@ absl::StatusOr<Tensor> Render(const Transform& transform, const SampleKey& key,
       spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
   const absl::Cleanup keep = [&] {
     canvas->Start(SampleView{}, std::nullopt)
-        .IgnoreError();  // Lets go of the decoder.
+        .IgnoreError();  // Releases the sample's decoder.
     spare = std::move(canvas);
   };
   const SerialScope serial;
@@ -110,7 +111,8 @@ absl::Status Transform::Run(Canvas& canvas, const SampleKey& key) const {
 absl::Status Transform::RunOnBatch(MixedBatch& batch,
                                    const SampleKey& key) const {
   for (size_t i = sample_steps_; i < steps_.size(); ++i) {
-    // Counts down, so that it meets no ordinal of a sample's step.
+    // These keys count down from the largest, so that they never collide with
+    // those of the per-sample steps, which count up from 0.
     RandomStream random = StreamOf(key).Fork({~uint64_t{i - sample_steps_}});
     ABSL_RETURN_IF_ERROR(FromStep(*steps_[i], steps_[i]->Mix(batch, random)));
   }

@@ -23,7 +23,7 @@ struct SampleKey {
   uint64_t seed = 0;
   int64_t epoch = 0;
   int64_t index = 0;
-  // Tells apart the draws of one sample with replacement.
+  // Tells apart the repeats of one sample when sampling with replacement.
   int64_t occurrence = 0;
 };
 
@@ -43,9 +43,9 @@ class Transform {
   // With every parameter spelled out. It parses to the same transform.
   std::string ToString() const;
 
-  // The serving path: one [H,W,C] or [H,W] image of any strides in, [C,H,W]
-  // out. The result has the dtype that the steps leave, unless `dtype` is
-  // given.
+  // For inference, without a dataset: one [H,W,C] or [H,W] image of any strides
+  // in, [C,H,W] out. The result has the dtype that the steps leave, unless
+  // `dtype` is given.
   absl::StatusOr<Tensor> Apply(const Tensor& hwc, const SampleKey& key = {},
                                std::optional<DType> dtype = std::nullopt) const;
 
@@ -69,7 +69,8 @@ class Transform {
 
  private:
   std::vector<std::shared_ptr<const Step>> steps_;
-  size_t sample_steps_ = 0;  // Those that mix samples come last.
+  // How many steps act on one sample. Those that mix samples follow them.
+  size_t sample_steps_ = 0;
   bool draws_ = false;
 };
 

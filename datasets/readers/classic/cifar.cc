@@ -21,7 +21,7 @@ namespace {
 constexpr int64_t kSide = 32;
 constexpr int64_t kImageBytes = 3 * kSide * kSide;
 
-// Where a version keeps the labels that are asked for.
+// Where a variant of CIFAR keeps the labels that are asked for.
 struct Format {
   std::string_view pickle_key;
   int label_bytes;  // Before each binary record's pixels.
@@ -34,7 +34,8 @@ struct Batch {
   Tensor labels;
 };
 
-// A binary file starts with a label below 20. Protocols 0 and 1 start a dict.
+// Pickle protocols 0 and 1 have no signature, and start with a dict's opcode. A
+// binary CIFAR file cannot: it starts with a label below 20.
 bool IsPickle(std::string_view head) {
   return Sniff(head).content == Content::kPickle || head.starts_with("(d") ||
          head.starts_with('}');
@@ -97,7 +98,8 @@ absl::StatusOr<Batch> ParseRecords(const Tensor& bytes, const Format& format) {
 
 absl::StatusOr<Batch> ReadBatch(const StoredFile& file, const Format& format) {
   ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head());
-  // Pixels can look like anything, so for records only the label is telling.
+  // Pixels can match any signature, so a file of binary records is recognised
+  // by its first byte, a label.
   constexpr uint8_t kFirstLabels = 20;
   const bool is_records =
       !head.empty() && (static_cast<uint8_t>(head[0]) < kFirstLabels ||
@@ -146,7 +148,9 @@ absl::StatusOr<DatasetPtr> ReadBatches(FoundFiles found, const Format& format,
   }
   info.details = {{found.needed.size() == 1 ? "file" : "first file",
                    found.needed[0].name()}};
-  found = {};  // The files of a compressed tar hold the batches' memory too.
+  // The members of a compressed tar share the batches' memory, and would keep
+  // Join() from freeing it.
+  found = {};
   ABSL_ASSIGN_OR_RETURN(Batch all, Join(std::move(batches)));
   return MakeArrayDataset(std::move(all.images), std::move(all.labels),
                           std::move(info));
@@ -167,7 +171,8 @@ FileQuery Query(std::string_view kind, Split split,
   return query;
 }
 
-// `key` is both an entry of the pickle "meta" and the stem of a text file.
+// Reads the class names, from the text file `key`.txt or else from the entry
+// `key` of the pickle "meta".
 absl::StatusOr<std::vector<std::string>> ReadClasses(const FoundFiles& found,
                                                      const std::string& key,
                                                      int count) {

@@ -24,7 +24,7 @@ DatasetInfo InfoOf(std::string_view kind, Split split,
 std::vector<std::string> NumberedClasses(int count);
 
 // `labels` as int64 [N], from integers of any width and stride. Fails unless
-// there is one for each of `images`, and each is a class.
+// there is one label for each of `images`, and each is in [0, classes).
 absl::StatusOr<Tensor> CheckedLabels(const Tensor& labels,
                                      std::string_view labels_name,
                                      int64_t images,

@@ -22,7 +22,8 @@ std::vector<std::string> Layout(std::string_view prefix) {
           absl::StrCat(prefix, "-labels-idx1-ubyte")};
 }
 
-// Lets `path` be a file of either split.
+// The other split's files are listed too, so that the path may name a file of
+// either split.
 FileQuery Query(std::string_view kind, std::string_view prefix,
                 std::string_view other_prefix) {
   return {kind, {Layout(prefix)}, Layout(other_prefix)};
@@ -97,7 +98,7 @@ std::vector<std::string> EmnistClasses(EmnistSplit set) {
   if (set == EmnistSplit::kByMerge || set == EmnistSplit::kBalanced)
     absl::StrAppend(&letters, kUpper, kUnlikeTheirCapitals);
   if (set == EmnistSplit::kLetters) {
-    classes.emplace_back("N/A");  // Its labels start at 1.
+    classes.emplace_back("N/A");  // This set's labels start at 1.
     letters = kLower;
   }
   for (const char letter : letters) classes.emplace_back(1, letter);

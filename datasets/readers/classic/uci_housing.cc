@@ -48,7 +48,7 @@ absl::StatusOr<StoredFile> Locate(const std::string& path) {
   return found.needed[0];
 }
 
-// Where the header has each of kNames.
+// The column of each of kNames in the header, or kUnknown.
 std::vector<int64_t> FindNames(const csv::Layout& layout) {
   std::vector<int64_t> places(kColumns, kUnknown);
   for (int64_t column = std::ssize(layout.names); column-- > 0;) {
@@ -67,8 +67,8 @@ absl::StatusOr<std::vector<double>> ReadColumns(const csv::TableFile& file,
   const csv::Layout& layout = file.layout();
   const int64_t first = layout.has_row_names,
                 count = std::ssize(layout.names) - first;
-  // Columns under other names, or none, are taken in the official order, unless
-  // the known names show another.
+  // Columns with unknown names, or no names, are assumed to be in the official
+  // order, unless a known name is out of place.
   bool in_order = count == kColumns;
   for (int64_t i = 0; i < kColumns; ++i)
     in_order &= places[i] == kUnknown || places[i] == first + i;
@@ -91,7 +91,8 @@ absl::StatusOr<std::vector<double>> ReadColumns(const csv::TableFile& file,
   return values;
 }
 
-// In the original, line breaks mean nothing, and prose may come first.
+// Reads the StatLib original, a stream of numbers in which line breaks mean
+// nothing, and which prose may precede.
 absl::StatusOr<std::vector<double>> ReadNumberStream(const csv::TableFile& file,
                                                      int64_t skip_lines) {
   std::vector<double> values;

@@ -27,7 +27,7 @@ std::string_view Parent(std::string_view path) {
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
-// The files of one folder, on disk or in an archive, by their keys.
+// The files of one folder, on disk or in an archive, by their NameKey().
 using Shelf = std::map<std::string, StoredFile>;
 
 class Search {
@@ -55,7 +55,7 @@ class Search {
  private:
   struct Match {
     size_t layout;
-    bool unnamed;  // No folder on its way says which kind it is.
+    bool unnamed;  // No folder in its path is named for a kind of dataset.
     int64_t depth;
     std::string_view folder;
 
@@ -98,7 +98,7 @@ class Search {
     return absl::OkStatus();
   }
 
-  // Unpacking is slow, so this stops at the first archive that serves.
+  // Unpacking is slow, so this stops at the first archive with a match.
   absl::Status InArchives(int nesting) {
     const std::vector<StoredFile> archives = std::exchange(archives_, {});
     for (const StoredFile& archive : archives) {
@@ -136,7 +136,7 @@ class Search {
         archives_.push_back(std::move(file));
       return;
     }
-    // Some unpackers put each file in a folder of its own name.
+    // Some unpackers put each file in a folder named after the file.
     std::string_view folder = Parent(file.name());
     if (folder.size() > root_.size() &&
         NameKey(folder.substr(folder.rfind('/') + 1)) == key)
@@ -145,7 +145,8 @@ class Search {
     Put(shelf, std::move(file));
   }
 
-  // Of two spellings the shorter wins, which is the unpacked one.
+  // Of two names with the same key the shorter wins, which is the unpacked
+  // file's.
   static void Put(Shelf& shelf, StoredFile file) {
     const auto [place, added] =
         shelf.try_emplace(NameKey(file.base_name()), file);
@@ -153,7 +154,8 @@ class Search {
       place->second = std::move(file);
   }
 
-  // By the innermost name below the root that tells.
+  // The kind of dataset that `path` is named for. The innermost such name below
+  // the root wins.
   std::string_view KindOf(std::string_view path) const {
     std::string_view kind;
     for (const std::string_view name : absl::StrSplit(

@@ -18,22 +18,23 @@ namespace headrace {
 inline constexpr int kMaxSearchDepth = 4;
 inline constexpr int64_t kMaxSearchedEntries = 50000;
 
-// What all spellings of a file's name share: lower case, '-' for '.' and '_',
-// and neither a compression's suffix nor a browser's " (1)".
+// Normalises a file's name so that its spellings compare equal: lower case, '-'
+// for '.' and '_', and neither a compression's suffix nor a browser's " (1)".
 std::string NameKey(std::string_view name);
 
-// The kind of dataset that a folder or archive is named for, or nothing.
+// The kind of dataset that a folder or archive is named for, or empty.
 std::string_view KindNamedBy(std::string_view name);
 
 bool HasArchiveName(std::string_view name);
 
 struct FileQuery {
   std::string_view kind;
-  // Sets of official names, any one of which makes the dataset. Best first.
+  // Alternative sets of official file names, best first. Any one complete set
+  // makes the dataset.
   std::vector<std::vector<std::string>> layouts;
   // The dataset's other files, which `path` may also name.
   std::vector<std::string> siblings;
-  std::vector<std::string> extras;  // Taken too if they are there.
+  std::vector<std::string> extras;  // Optional files, returned if present.
 };
 
 struct FoundFiles {
@@ -42,14 +43,15 @@ struct FoundFiles {
 };
 
 // The shallowest folder with a whole layout wins, and unpacked files win over
-// archives. A folder that is named for another kind is passed over, since the
-// MNIST family shares its file names. Two equal candidates are an error; none
-// is kNotFound, with the names tried.
+// archives. A folder that is named for another kind is skipped, since the MNIST
+// family shares its file names. Two equally good candidates are an error. No
+// candidate is kNotFound, with the names tried.
 absl::StatusOr<FoundFiles> FindFiles(const std::string& path,
                                      const FileQuery& query);
 
-// Calls `visit` with the path of each file in `folder`, then of each a level
-// below, and so on within the limits above, until `done` after some level.
+// Walks breadth first: calls `visit` with the path of each file in `folder`,
+// then of each a level below, and so on within the limits above. Stops once
+// `done` returns true after a level.
 absl::Status WalkLevels(const std::string& folder,
                         absl::FunctionRef<void(const std::string&)> visit,
                         absl::FunctionRef<bool()> done);

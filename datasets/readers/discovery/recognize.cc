@@ -20,7 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 using std::string_view_literals::operator""sv;
 
-// The MNIST family shares its file names, but not its first labels.
+// The datasets of the MNIST family share their file names, but their first
+// labels tell them apart.
 constexpr std::pair<std::string_view, std::string_view> kFirstLabels[] = {
     {"\5\0\4\1\11\2\1\3"sv, "mnist"},
     {"\7\2\1\0\4\1\4\11"sv, "mnist"},
@@ -37,7 +38,8 @@ std::string_view InnermostKin(std::string_view path) {
   return kin;
 }
 
-// For a tar, only those that start it: more would mean inflating it all.
+// For a tar, only the members near its start: listing all would mean inflating
+// the whole archive.
 absl::StatusOr<std::vector<std::string>> MemberNames(const StoredFile& archive,
                                                      Content content) {
   std::vector<std::string> names;
@@ -117,7 +119,8 @@ class Survey {
       tables_.push_back(path);
     } else if (constexpr int kMostArchives = 16;
                HasArchiveName(path) && ++archives_ <= kMostArchives) {
-      // The reader reports a broken archive, if its name says which reader.
+      // If a broken archive's name gives its kind, choose that reader, which
+      // then reports the damage.
       const Content content = Sniff(file.Head().value_or("")).content;
       const bool readable =
           (content == Content::kTar || content == Content::kZip) &&
@@ -143,8 +146,8 @@ class Survey {
     return absl::OkStatus();
   }
 
-  // Whether it is a file of a known dataset. `file` is null if it cannot be
-  // read cheaply.
+  // Returns whether `path` names a file of a known dataset, and records the
+  // kind if so. `file` is null if it cannot be read cheaply.
   bool SeeName(std::string_view path, const StoredFile* file) {
     const std::string key = NameKey(path.substr(path.rfind('/') + 1));
     std::string_view kind;
@@ -166,7 +169,8 @@ class Survey {
     return !kind.empty();
   }
 
-  // With no sign of another, MNIST: its class names are only numbers.
+  // Which dataset of the MNIST family `path` belongs to. The default is MNIST,
+  // which is safest because its class names are only numbers.
   std::string_view Kin(std::string_view path, const StoredFile* file) const {
     if (const std::string_view below =
             InnermostKin(path.substr(std::min(root_size_, path.size())));
@@ -212,7 +216,7 @@ class Survey {
   const std::string path_;
   const size_t root_size_;
   std::set<std::string_view> kinds_;
-  // These count only if nothing else does.
+  // Tables and images count only if no other kind was found.
   std::vector<std::string> tables_;
   bool has_images_ = false;
   int archives_ = 0;

@@ -17,7 +17,7 @@ absl::StatusOr<std::string> CacheEntryPath(
     const std::optional<std::string>& folder, std::string_view section,
     uint64_t source, uint64_t content, std::string_view suffix);
 
-// So that a later change of the working folder does no harm.
+// Makes `path` absolute, so that it survives a change of the working folder.
 std::string AbsolutePath(const std::string& path);
 
 }  // namespace headrace::internal

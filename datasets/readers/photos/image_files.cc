@@ -64,8 +64,8 @@ absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
                         MakeArrayDataset(std::move(nothing), std::move(labels),
                                          {.kind = "files"}));
 
-  // Names count from the deepest folder that holds them all, so that they stay
-  // the same when it moves.
+  // Names are relative to the deepest folder that holds all the files, so that
+  // they stay the same when that folder moves.
   const std::string here = internal::AbsolutePath("./");
   const auto absolute = [&here](const std::string& path) {
     return path.starts_with('/') ? path
@@ -82,7 +82,8 @@ absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
     names.Add(absolute(path).substr(root.size()));
     digest.Add(names[names.size() - 1]);
   }
-  // Many lists may share a root, as the splits of one dataset do.
+  // The cache is keyed by the names as well as the root, because many lists may
+  // share a root, as the splits of one dataset do.
   const Digest location = Digest(digest).Add(root);
   const uint64_t fingerprint = digest.Add(labelled->Fingerprint()).value();
   return ImageFiles::Finish(

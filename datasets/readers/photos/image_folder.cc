@@ -23,7 +23,7 @@ namespace {
 
 using internal::NameList;
 
-// What tells a folder from all others, by whatever path it is reached.
+// Identifies a folder, by whatever path it is reached.
 using Identity = std::pair<dev_t, ino_t>;
 
 struct Entries {
@@ -60,9 +60,9 @@ absl::StatusOr<Entries> ListFolder(const std::string& path) {
   return entries;
 }
 
-// The samples from `first` up to the next folder's.
+// A folder's samples run from `first` up to the next folder's `first`.
 struct Folder {
-  std::string path;  // From the root.
+  std::string path;  // Relative to the root.
   int64_t label;
   int64_t first;
 };

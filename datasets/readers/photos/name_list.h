@@ -9,8 +9,8 @@
 
 namespace headrace::internal {
 
-// Millions of names, at four bytes each beside their text. It grows by blocks,
-// and so never holds two copies.
+// A compact list for millions of names: each takes four bytes besides its text.
+// It grows by blocks, and so never holds two copies while it grows.
 class NameList {
  public:
   void Add(std::string_view name) {

@@ -12,21 +12,21 @@
 
 namespace headrace::internal {
 
-// What the photo datasets share: all that follows the Fetch() of an image
-// file's bytes.
+// The base of the photo datasets. A subclass's Fetch() gives an image file's
+// bytes, and this class decodes and caches them.
 class PhotoDataset : public Dataset {
  public:
   absl::Status Read(int64_t index, SampleSlot& slot) const final;
   uint64_t Fingerprint() const final { return fingerprint_; }
 
-  // Completes a dataset. `location` tells where its files are, and names its
-  // cache.
+  // Opens the dataset's pixel cache, if the options ask for one. `location` is
+  // a digest of where its files are, and names the cache file.
   static absl::StatusOr<DatasetPtr> Finish(
       std::shared_ptr<PhotoDataset> dataset, Digest location);
 
  protected:
   // `info` has the kind, the size and the labels' description. `fingerprint` is
-  // of the relative names and the labels.
+  // a digest of the files' relative names and the labels.
   PhotoDataset(DatasetInfo info, const PhotoOptions& options,
                uint64_t fingerprint);
 

@@ -21,17 +21,19 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(
     const std::string& path, const ImageFolderOptions& options = {});
 
 // Sample i is the file `paths[i]`, with the label `labels[i]`, of any fixed
-// shape. Integer scalar labels leave as int64.
+// shape. Integer scalar labels are returned as int64.
 absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
                                           Tensor labels,
                                           const PhotoOptions& options = {});
 
-// WebDataset shards, read at random. `pattern` is a file, a folder of them, a
-// glob, or a brace pattern such as "train-{000..127}.tar". A sample is a run of
-// members whose names agree up to the first dot of the base name; the rest of
-// a name is its field. A gzipped shard is inflated once, into the cache folder.
+// WebDataset shards, with random access. `pattern` is a file, a folder of them,
+// a glob, or a brace pattern such as "train-{000..127}.tar". A sample is a run
+// of members whose names agree up to the first dot of the base name; the rest
+// of a name is its field. A gzipped shard is inflated once, into the cache
+// folder.
 //
-// A sample that lacks a field is an error when it is read, and here if all do.
+// A sample that lacks a field is an error when it is read. If every sample
+// lacks it, opening fails.
 absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
                                          const TarShardsOptions& options = {});
 

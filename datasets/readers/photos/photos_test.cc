@@ -304,7 +304,7 @@ class PixelCacheTest : public testing::Test {
 
   fs::path File() const { return OnlyFile(cache_ / "pixels"); }
 
-  // A miss would write.
+  // A cache miss would write to the file, and so change its modification time.
   void ExpectOnlyHits() {
     const fs::file_time_type past =
         fs::last_write_time(File()) - std::chrono::hours(1);
@@ -387,7 +387,7 @@ TEST_F(PixelCacheTest, ProcessesFillOneCache) {
 }
 
 TEST_F(PixelCacheTest, AWriterIsKilledInTheMiddleOfAnImage) {
-  // Every image has its place, and none has its pixels.
+  // Set up a cache in which every image has space reserved, but no pixels.
   EXPECT_EQ(Wrong(*Open()), 0);
   fs::resize_file(File(), kImages * 16);
   fs::resize_file(File(), kWholeBytes);

@@ -23,8 +23,8 @@ namespace {
 
 constexpr int64_t kSealBytes = sizeof(uint64_t);
 
-// A holder needs microseconds. One that has been stopped must not stop the
-// others.
+// Gives up after a short wait. The lock is normally held for microseconds, and
+// a process that was suspended while holding it must not block the others.
 bool TryToLock(int descriptor) {
   for (int attempt = 0; attempt < 200; ++attempt) {
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return true;
@@ -52,7 +52,8 @@ class PixelCache::Image final : public DeferredImage {
     const int64_t height = image_.spec.height(), bytes = height * stride_;
     ABSL_ASSIGN_OR_RETURN(const int64_t offset, cache_.Reserve(index_, bytes));
     if (offset == 0) return image_.pixels->Decode(region, scratch);
-    // By content, because a file can change and keep its size and its time.
+    // The key is of the file's content, because a file can change and keep its
+    // size and modification time.
     key_ = Digest()
                .Add(file_.size())
                .Add(libdeflate_crc32(0, file_.data(), file_.size()))
@@ -145,8 +146,8 @@ absl::StatusOr<int64_t> PixelCache::Reserve(int64_t index, int64_t bytes) {
   };
   if (end_if_room() == 0) return 0;
 
-  // A lock belongs to an opening of the file, so threads and forks each need
-  // their own.
+  // flock() locks belong to an open file description, so each thread and forked
+  // child must open the file itself.
   const int lock = open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
   if (lock < 0) return 0;
   const absl::Cleanup release = [lock] {

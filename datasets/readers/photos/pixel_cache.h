@@ -6,9 +6,9 @@
 // made of the row's checksum, its number, and the checksums of the image's
 // file.
 //
-// A row is served only under its seal. So nothing else has to be right: whether
-// the source has changed, a writer was killed or the power failed, the image is
-// decoded again and stored again. Nothing is evicted, which is best for
+// A row is used only if its seal matches, so nothing else in the file has to be
+// trusted: if the source has changed, a writer was killed or the power failed,
+// the image is decoded and stored again. Nothing is evicted, which is best for
 // shuffled epochs: images are stored until the file reaches its limit.
 
 #ifndef HEADRACE_DATASETS_READERS_PHOTOS_PIXEL_CACHE_H_
@@ -40,9 +40,10 @@ class PixelCache {
   PixelCache& operator=(const PixelCache&) = delete;
   ~PixelCache();
 
-  // `image`, which was opened from `file`, but read from the cache if it is
-  // there, and otherwise stored. The first write that fails, as on a full disk,
-  // is that sample's error; nothing is stored after it.
+  // Wraps `image`, which was opened from `file`, so that decoding reads the
+  // cache if the pixels are there, and otherwise stores them. The first write
+  // that fails, as on a full disk, is that sample's error; nothing is stored
+  // after it.
   std::unique_ptr<DeferredImage> Wrap(int64_t index, std::string_view file,
                                       EncodedImage image);
 
@@ -62,10 +63,11 @@ class PixelCache {
 
   bool ReadAt(int64_t offset, int64_t bytes, void* out) const;
 
-  // The offset of a sample's image of this size, or 0 if it has no place.
+  // The offset of a sample's image of this size, or 0 if no space is reserved
+  // for it.
   int64_t Find(int64_t index, int64_t bytes) const;
 
-  // The same, but it makes a place if the limit allows.
+  // Like Find(), but reserves the space if the limit allows.
   absl::StatusOr<int64_t> Reserve(int64_t index, int64_t bytes);
 
   absl::Status WriteAt(int64_t offset, int64_t bytes, const void* data);

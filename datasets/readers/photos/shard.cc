@@ -55,8 +55,8 @@ absl::StatusOr<std::string> InflateOnce(const std::string& path,
   return copy;
 }
 
-// Where the key ends and the field's dot stands. Nothing for a member that is
-// hidden or has no field.
+// The length of the sample's key in a member's name, up to the dot before the
+// field. Nullopt for a member that is hidden or has no field.
 std::optional<size_t> KeyLength(std::string_view name) {
   const size_t base = name.rfind('/') + 1, dot = name.find('.', base);
   return dot == base || dot == std::string_view::npos ? std::nullopt
@@ -71,7 +71,8 @@ std::string_view FieldOf(const TarMember& member) {
   return std::string_view(member.name).substr(KeyOf(member).size() + 1);
 }
 
-// The one member of a sample with this field, or with no `field` the one image.
+// The sample's only member with this field, or its only image if `field` is not
+// given.
 absl::StatusOr<const TarMember*> FindField(
     absl::Span<const TarMember> sample,
     const std::optional<std::string>& field) {
@@ -168,8 +169,8 @@ absl::StatusOr<Tensor> Shard::Fetch(int64_t index) const {
     return fault->second;
   absl::StatusOr<Tensor> bytes =
       ReadFileRange(tar_path_, samples_[index].offset, samples_[index].bytes);
-  // The old offsets might now give another sample's image, which would decode
-  // without complaint.
+  // If the shard has changed, the old offsets might give another sample's
+  // image, which would decode without complaint.
   if (const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
       stamp.ok() && *stamp != stamp_) {
     return DataLoss(

@@ -15,7 +15,7 @@
 namespace headrace::internal {
 
 // The index of one WebDataset shard. It holds no open file, because there may
-// be thousands.
+// be thousands of shards.
 class Shard {
  public:
   static absl::StatusOr<Shard> Open(const std::string& path,
@@ -47,7 +47,7 @@ class Shard {
   absl::Status Index(const InputFile& tar, const TarShardsOptions& options);
 
   std::string path_;
-  std::string tar_path_;  // Another, for a gzipped shard.
+  std::string tar_path_;  // path_, or the inflated copy of a gzipped shard.
   uint64_t stamp_ = 0;
   std::vector<Sample> samples_;
   NameList names_;

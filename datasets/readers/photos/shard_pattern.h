@@ -11,10 +11,10 @@ namespace headrace::internal {
 
 inline constexpr size_t kMaxShards = 1 << 20;
 
-// The paths that `pattern` names, in order. An existing file is itself, and a
-// folder is the tar files in it. Otherwise braces are expanded as a shell does,
-// "{08..10}" and "{a,b}" but not nested, and then globs, each of which must
-// match.
+// The paths that `pattern` names, in order. An existing file names itself, and
+// a folder names the tar files in it. Otherwise braces are expanded as a shell
+// does, "{08..10}" and "{a,b}" but not nested, and then globs, each of which
+// must match.
 absl::StatusOr<std::vector<std::string>> ExpandShardPattern(
     const std::string& pattern);
 

@@ -54,8 +54,8 @@ class TarShards final : public internal::PhotoDataset {
   const std::vector<PlacedShard> shards_;
 };
 
-// In parallel. The error is that of the first bad shard, and later ones are not
-// waited for.
+// Opens the shards in parallel. Returns the error of the first bad shard,
+// without waiting to open those after it.
 absl::StatusOr<std::vector<PlacedShard>> OpenShards(
     const std::vector<std::string>& paths, const TarShardsOptions& options) {
   std::vector<absl::StatusOr<Shard>> opened(paths.size());

@@ -70,7 +70,8 @@ absl::Span<double> Compact(absl::Span<double> rows, size_t width, size_t kept,
   return absl::MakeSpan(rows.data(), out);
 }
 
-// Replaces each code in one column of `table`. A missing one stays so.
+// Replaces each category code in one column of `table` with `numbers[code]`.
+// NaN, a missing value, stays.
 void Renumber(const Tensor& table, size_t column,
               absl::Span<const int64_t> numbers) {
   const auto renumber = [&]<class T>(absl::Span<T> values) {
@@ -87,7 +88,7 @@ void Renumber(const Tensor& table, size_t column,
   renumber(table.mutable_values<double>());
 }
 
-// The passes over one file.
+// Reads one file into a dataset, in as many passes as the options need.
 class TableReader {
  public:
   TableReader(csv::TableFile file, TablePlan plan, const CsvOptions& options,
@@ -135,7 +136,8 @@ class TableReader {
                                       : ": it has no rows");
   }
 
-  // Some places of the training rows. Others are parsed only if they can drop
+  // One pass over the training rows that gives `sink` only the columns at
+  // `places`. Other columns are parsed only if a missing value in them can drop
   // a row.
   absl::Status PassOver(absl::Span<const size_t> places, Sink sink) {
     csv::Scan scan = plan_.scan;
@@ -150,15 +152,17 @@ class TableReader {
       if (!taken[place]) scan.columns.push_back(plan_.scan.columns[place]);
     }
     const absl::Status status = Pass(scan, places.size(), Split::kTrain, sink);
-    // Another column may have an earlier fault.
+    // Rescan all columns to report the file's first error, which may be in a
+    // column that this pass skipped.
     if (!status.ok()) ABSL_RETURN_IF_ERROR(file_.ReadRows(plan_.scan, Ignore));
     return status;
   }
 
   static absl::Status Ignore(absl::Span<double>) { return absl::OkStatus(); }
 
-  // If not, Collect() learns the categories as it goes. That needs a dtype that
-  // holds every code, and nothing else to depend on them.
+  // Whether Survey() must run first. If not, Collect() learns the categories as
+  // it goes, which needs a dtype that holds every code, and nothing else to
+  // depend on the categories.
   bool NeedsSurvey() const {
     return options_.test_fraction > 0 ||
            (!plan_.OpenCategories().empty() &&
@@ -187,7 +191,8 @@ class TableReader {
   }
 
   absl::Status Fit() {
-    // Less than twice the result, which is not yet built.
+    // Fitting may hold columns of up to this multiple of the result's size.
+    // That is less than twice the result, which is not yet built.
     constexpr double kSpare = 1.5;
     const double fraction = options_.test_fraction;
     const double share = options_.mode == Split::kTest && fraction < 0.5
@@ -256,7 +261,8 @@ class TableReader {
             plan_.has_classes ? Shape{kept}
                               : Shape{kept, std::ssize(statistics.targets)}));
     ABSL_ASSIGN_OR_RETURN(const auto changes, CloseCategories());
-    // Rows stay in the cache from one column to the next.
+    // Renumber in blocks of rows, which stay in the CPU's cache from one column
+    // to the next.
     const int64_t step = 1 + (16 << 10) / width;
     for (int64_t row = 0; row < kept; row += step) {
       const int64_t count = std::min(step, kept - row);
@@ -310,7 +316,7 @@ class TableReader {
   TablePlan plan_;
   const CsvOptions& options_;
   const DType dtype_;
-  size_t rows_ = 0;            // Of both splits, once a pass has counted them.
+  size_t rows_ = 0;            // In both splits, once a pass has counted them.
   std::vector<bool> is_test_;  // Empty while all are training rows.
 };
 

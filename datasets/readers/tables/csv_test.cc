@@ -179,7 +179,8 @@ TEST(Csv, ManySimilarCategoriesStayApart) {
   EXPECT_EQ(Values(text, {.categorical = {"p", "q"}}), expected);
 }
 
-// A 16-bit dtype takes a pass to learn them first, and the others do not.
+// With a 16-bit dtype an extra pass learns the categories first. With wider
+// dtypes they are learnt while reading.
 TEST(Csv, CategoriesGetTheSameNumbersInEveryDType) {
   for (const DType dtype :
        {DType::kFloat16, DType::kFloat32, DType::kFloat64}) {

@@ -20,11 +20,12 @@ class TableColumns {
 
   int64_t size() const { return std::ssize(labels_); }
 
-  // Distinct: the name, a repeat's name with ".1", or an unnamed one's
-  // position.
+  // A label that is unique in the table: the column's name, with a suffix such
+  // as ".1" if it repeats an earlier name, or its position if it has no name.
   const std::string& label(int64_t column) const { return labels_[column]; }
 
-  // An exact label, or else the only one that differs in letter case.
+  // The column with exactly this label, or else the only one whose label
+  // differs just in letter case.
   absl::StatusOr<int64_t> FindLabel(const std::string& label) const;
 
   // Also takes "a,b" for two names, as a shell gives them. A repeated name is

@@ -10,7 +10,7 @@
 namespace headrace {
 namespace {
 
-// Of one feature's values that are not missing.
+// Statistics of one feature's values, leaving out the missing ones.
 struct Summary {
   double mean() const { return sum / count; }
 
@@ -25,7 +25,8 @@ struct Summary {
   double spread = 0;  // Between the two percentiles.
 };
 
-// Calls `take` with an index of `group`, and a value of that feature.
+// Calls `take(i, value)` for each value of the feature `group[i]` that is not
+// missing.
 template <class Take>
 absl::Status ForEachValue(TrainingPass pass, absl::Span<Summary> group,
                           Take take) {
@@ -79,7 +80,7 @@ absl::Status FindPercentiles(TrainingPass pass, absl::Span<Summary> all,
     const absl::Span<Summary> group = all.subspan(first, at_once);
     std::vector<int64_t> counts(group.size());
     ABSL_RETURN_IF_ERROR(ForEachValue(pass, group, [&](size_t i, double value) {
-      // The file may have grown.
+      // The file may have grown since its rows were counted.
       if (counts[i] < rows) columns[i * rows + counts[i]++] = value;
     }));
     for (size_t i = 0; i < group.size(); ++i) {
@@ -101,7 +102,7 @@ bool ComputesFills(const CsvOptions& options) {
   return options.missing == Missing::kFill && !options.fill_value;
 }
 
-// False if a statistic overflows.
+// Sets `column`'s fill, offset and divisor. False if a statistic overflows.
 bool Conclude(const Summary& summary, const CsvOptions& options,
               ColumnStatistics& column) {
   if (const std::vector<int64_t>& counts = summary.frequencies;
@@ -121,7 +122,8 @@ bool Conclude(const Summary& summary, const CsvOptions& options,
     column.offset = summary.median;
     column.divisor = summary.spread;
   }
-  // The rounded mean of equal values can differ from them.
+  // Also compare the extremes: the rounded mean of a constant column can differ
+  // from its value, which gives a tiny deviation and not 0.
   if (column.divisor == 0 || summary.lowest == summary.highest)
     column.divisor = 1;
   return std::isfinite(column.offset) && std::isfinite(column.divisor) &&

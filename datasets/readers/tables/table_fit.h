@@ -25,8 +25,8 @@ using TrainingPass = absl::FunctionRef<absl::Status(
     absl::FunctionRef<void(absl::Span<const double>)> visit)>;
 
 // Sets the fills, offsets and divisors. A column that does not vary gets the
-// divisor 1. Only medians and percentiles hold any values: about
-// `spare_columns` columns of float64 at a time. `name` is the file's.
+// divisor 1. Only medians and percentiles keep values in memory: about
+// `spare_columns` columns of float64 at a time. `name` is the file's name.
 absl::Status FitFeatures(std::string_view name, TrainingPass pass,
                          const CsvOptions& options, size_t spare_columns,
                          std::vector<ColumnStatistics>& features);

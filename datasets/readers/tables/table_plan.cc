@@ -15,7 +15,8 @@
 namespace headrace {
 namespace {
 
-// One-hot encoding of a column of names would otherwise square the memory.
+// One-hot encoding a column whose values all differ, such as names, would
+// otherwise take memory quadratic in the rows.
 constexpr size_t kMaxOneHotCategories = 10000;
 
 // The largest value that does not round to infinity.

@@ -16,17 +16,18 @@
 
 namespace headrace {
 
-// A scanned row is the features, then the targets. A place is an index of it.
-// The caller adds the file's name to an error.
+// A scanned row is the features, then the targets. A "place" is an index into
+// such a row. The caller adds the file's name to an error.
 struct TablePlan {
   // The places whose categories a scan has yet to learn.
   std::vector<size_t> OpenCategories() const;
 
-  // A place, and the final number for each that the scan gave its categories.
+  // A place, and a table from the codes that the scan gave its categories to
+  // their final codes.
   using Renumbering = std::pair<size_t, std::vector<int64_t>>;
 
-  // After that scan: sorts them into `statistics`, and numbers them so. `point`
-  // is the decimal mark.
+  // Call after a scan has learnt the categories: sorts them into `statistics`,
+  // and numbers them in that order. `point` is the decimal mark.
   absl::StatusOr<std::vector<Renumbering>> CloseCategories(char point);
 
   csv::Scan scan;

@@ -175,7 +175,8 @@ struct ColorJitter {
     return absl::OkStatus();
   }
 
-  // A range that holds only the neutral factor leaves its step out.
+  // Applies `Plain` with a factor drawn from `range`, or skips it if the range
+  // holds only the neutral factor.
   template <class Plain>
   static absl::Status Jitter(const SmallList<double>& range, double neutral,
                              Canvas& canvas, RandomStream& random) {

@@ -1,5 +1,5 @@
-// The built-in steps, with torchvision's parameters. Each family is the file of
-// its name in this folder.
+// The built-in steps, with torchvision's parameters. Each family is defined in
+// the file of its name in this folder.
 
 #ifndef HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_
 #define HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_

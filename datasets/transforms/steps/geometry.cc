@@ -35,8 +35,9 @@ struct CenterCrop {
   void Declare(ParamList& list) { DeclareSize(list, size); }
   absl::Status Check() const { return CheckSize(size); }
 
-  // Half of what is spare, rounded to even as Python's round() does. Padding is
-  // split by rounding down instead.
+  // Where a centred crop starts: half of the spare pixels, rounded to even as
+  // Python's round() does. If `spare` is negative, the padding is split by
+  // rounding down instead.
   static int64_t Start(int64_t spare) {
     return spare / 2 + (spare > 0 && spare % 4 == 3 ? 1 : 0);
   }
@@ -151,8 +152,9 @@ absl::Status Pad::Apply(Canvas& canvas) const {
     return canvas.Crop({cut(1), cut(0), canvas.height() - cut(1) - cut(3),
                         canvas.width() - cut(0) - cut(2)});
   };
-  // A mirror shows what is left after the cut. A constant border may itself be
-  // cut.
+  // A border that is copied from the image must come from what is left after
+  // the crop, so crop first. A constant border is added first, and may itself
+  // be cropped.
   const bool constant = padding_mode == Border::kConstant;
   if (!constant) ABSL_RETURN_IF_ERROR(crop());
   ABSL_RETURN_IF_ERROR(

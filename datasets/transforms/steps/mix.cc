@@ -17,8 +17,8 @@
 namespace headrace::steps {
 namespace {
 
-// Calls `mix(row, previous)` on each row, with the row before it as that was at
-// first.
+// Calls `mix(row, previous)` on each row, where `previous` is the row before
+// it, still unmixed.
 template <class Mix>
 absl::Status MixRows(const Tensor& batch, const Mix& mix) {
   const int64_t rows = batch.shape()[0];
@@ -53,7 +53,7 @@ struct Mixing {
         .AtLeast(1);
   }
 
-  // A float32, so that the labels show it exactly.
+  // Rounded to float32, so that the mixed labels hold the share exactly.
   double DrawShare(RandomStream& random) const {
     return static_cast<float>(random.Beta(alpha, alpha));
   }

@@ -15,8 +15,11 @@ absl::Status CheckRange(std::string_view name, const SmallList<double>& range);
 // A rectangle of random area and shape, at a random place.
 struct RandomBox {
   enum class Rule {
-    kCrop,   // The ratio is width to height. A side has from one pixel to all.
-    kErase,  // The ratio is height to width. A side has fewer than all pixels.
+    // The ratio is width to height. A side may be from one pixel to the image's
+    // whole side.
+    kCrop,
+    // The ratio is height to width. A side is shorter than the image's.
+    kErase,
   };
 
   SmallList<double> scale;
@@ -25,7 +28,7 @@ struct RandomBox {
   void Declare(ParamList& list);
   absl::Status Check() const;
 
-  // Nothing if ten tries do not fit.
+  // Nullopt if ten tries give no rectangle that fits.
   std::optional<Region> Draw(int64_t height, int64_t width, Rule rule,
                              RandomStream& random) const;
 };

@@ -41,7 +41,8 @@ struct ToDType {
     if (!scale || !IsInteger(from) || from == to) return canvas.Cast(to);
     if (!IsFloat(to))
       return InvalidArgument("scale needs a float dtype, not ", NameOf(to));
-    // torchvision casts before it multiplies, which rounds all but bytes.
+    // torchvision casts before it multiplies, which can round any integer wider
+    // than a byte.
     if (SizeOf(from) > 1) ABSL_RETURN_IF_ERROR(canvas.Cast(to));
     const double largest =
         std::ldexp(1.0, 8 * SizeOf(from) -
