@@ -58,7 +58,7 @@ std::string UsageLine(const Command& command) {
                       operands.empty() ? "" : " ", operands, " [FLAGS]");
 }
 
-// All that the command takes, as they are typed.
+// Every flag that the command takes, spelled as on the command line.
 std::vector<ParamDoc> AllFlags(const Command& command) {
   std::vector<ParamDoc> flags = command.flags;
   flags.insert(flags.end(), command.loader_flags.begin(),
@@ -210,7 +210,8 @@ int RunCli(const std::vector<std::string>& args, const CliHooks& hooks) {
         absl::ErrnoToStatus(errno, "cannot write the output").message()));
   }
   if (status.ok()) return 0;
-  // A message may span lines, but no file name in it may steer the terminal.
+  // A message may span lines, but other control characters are escaped, so that
+  // a file name in it cannot control the terminal.
   std::string message = "headrace: ";
   for (const std::string_view line : absl::StrSplit(status.message(), '\n'))
     message += Printable(line) + "\n";

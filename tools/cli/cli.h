@@ -9,7 +9,7 @@
 namespace headrace {
 
 // Runs the `headrace` command. `args` leave out the program's name. Returns the
-// exit status: 0 done, 1 bad data or I/O, 2 a wrong call.
+// exit status: 0 for success, 1 for bad data or I/O, 2 for a usage error.
 int RunCli(const std::vector<std::string>& args, const CliHooks& hooks = {});
 
 }  // namespace headrace

@@ -22,8 +22,9 @@ struct Invocation {
   Args loader_flags;
   Args settings;  // From --set KEY=VALUE.
 
-  // Printed at the end, also after a failure: as JSON under --json, and
-  // otherwise as `text`, or laid out for reading if that is empty.
+  // The result, printed at the end, also after a failure. Under --json it is
+  // `report` as JSON. Otherwise it is `text`, or `report` laid out for reading
+  // if `text` is empty.
   Report report;
   std::string text;
 };

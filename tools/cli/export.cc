@@ -26,7 +26,8 @@ struct Flags : SourceFlags {
   }
 };
 
-// A .npy file that grows by rows. Its header gets the count last.
+// A .npy file that grows by rows. Its header is rewritten at the end, with the
+// row count.
 struct GrowingArray {
   absl::Status Append(const Tensor& rows) {
     if (shape.empty()) {
@@ -81,7 +82,7 @@ absl::Status Write(Stream& stream, const fs::path& folder,
       }));
   if (data.shape.empty()) return DataLoss("there are no samples to export");
 
-  // Both are on the disk before either replaces an earlier one.
+  // Sync both files to disk before either replaces an earlier export.
   for (GrowingArray* array : {&data, &labels}) {
     ABSL_RETURN_IF_ERROR(array->WriteHeader());
     ABSL_RETURN_IF_ERROR(array->file.Finish());

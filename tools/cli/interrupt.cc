@@ -14,7 +14,8 @@ void Receive(int signal) { received = signal; }
 DeferredInterrupt::DeferredInterrupt() {
   for (size_t i = 0; i < std::size(kSignals); ++i) {
     sigaction(kSignals[i], nullptr, &before_[i]);
-    if (before_[i].sa_handler == SIG_IGN) continue;  // As under nohup.
+    // An ignored signal stays ignored, as under nohup.
+    if (before_[i].sa_handler == SIG_IGN) continue;
     struct sigaction action = {};
     action.sa_handler = kSignals[i] == SIGXFSZ ? SIG_IGN : Receive;
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);

@@ -8,10 +8,10 @@
 
 namespace headrace::cli {
 
-// Holds back the signals that end a process, so that files being written can be
-// removed first. One that has come is raised again when this goes away. A
-// second one is not held. A file past the size limit becomes an error, not a
-// signal.
+// Defers the signals that end a process, so that files being written can be
+// removed first. The destructor raises a deferred signal again. A repeat of the
+// signal is not deferred. Writing past the file size limit becomes an error,
+// not SIGXFSZ.
 class DeferredInterrupt {
  public:
   DeferredInterrupt();

@@ -108,8 +108,8 @@ absl::Status Run(const Flags& flags, Invocation& call) {
   ABSL_ASSIGN_OR_RETURN(const Tensor input, ReadNpy(in));
   ABSL_ASSIGN_OR_RETURN(const Tensor output, op->run(input, args));
 
-  // The figure is on the disk before the array takes its name, so that a
-  // failure leaves neither.
+  // The figure is synced to disk before the array is written, and renamed only
+  // afterwards, so that a failure leaves neither file.
   const DeferredInterrupt interrupt;
   std::optional<OutputFile> figure;
   if (flags.figure) {

@@ -8,8 +8,8 @@
 namespace headrace::cli {
 namespace {
 
-// Operators, steps and readers each have a namespace, so one name may be in
-// all.
+// Operators, steps and readers each have their own namespace, so one name may
+// be in all three.
 struct Entry {
   std::string_view group, name, summary;
   std::string details;

@@ -8,8 +8,8 @@
 
 namespace headrace::cli {
 
-// Fails if `path`, which `flag` gave, is named for another picture format than
-// the one that will be written, such as ".png".
+// Fails if `path`, the value of `flag`, has the extension of a picture format
+// other than the one that will be written, which is `suffix`, such as ".png".
 absl::Status CheckPictureName(std::string_view flag, const std::string& path,
                               std::string_view suffix);
 

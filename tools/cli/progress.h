@@ -8,8 +8,9 @@
 
 namespace headrace::cli {
 
-// A line on standard error that counts `unit`, if that is a terminal and the
-// work takes a while. It is gone when this is.
+// A progress line on standard error that counts `unit`. It shows only if
+// standard error is a terminal and the work takes a while. The destructor
+// erases it.
 class Progress {
  public:
   explicit Progress(int64_t total, std::string unit = "samples");
@@ -24,7 +25,7 @@ class Progress {
   const std::string unit_;
   const bool terminal_;
   const internal::Stopwatch stopwatch_;
-  double last_shown_ = 0;  // In seconds; 0 if it never was.
+  double last_shown_ = 0;  // In seconds; 0 if the line was never shown.
 };
 
 }  // namespace headrace::cli

@@ -18,7 +18,7 @@ Value::List ListOf(const Items& items) {
   return Value::List(items.begin(), items.end());
 }
 
-// Numbers that are not finite become null, and bytes that are not UTF-8,
+// Numbers that are not finite become null, and bytes that are not UTF-8 become
 // U+FFFD.
 std::string ToJson(const Report& report);
 

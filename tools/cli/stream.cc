@@ -62,7 +62,7 @@ std::vector<ParamDoc> LoaderFlags(absl::Span<const std::string_view> more) {
 
 absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
                                     const Invocation& call, Batching batching) {
-  // Before the dataset, which may take seconds to open.
+  // Check the options first, because the dataset may take seconds to open.
   ABSL_ASSIGN_OR_RETURN(LoaderOptions options,
                         ParseParams<LoaderOptions>(call.loader_flags));
   ABSL_ASSIGN_OR_RETURN(const Transform transform,

@@ -37,8 +37,12 @@ Command MakeSourceCommand(AsciiText name, AsciiText summary,
 
 // How to batch without --batch-size.
 enum class Batching {
-  kAnyShapes,  // Singly if the stored shapes differ, else by a few megabytes.
-  kTraining,   // By 256, unless no transform evens out shapes that differ.
+  // One sample at a time if the stored shapes differ, else batches of a few
+  // megabytes.
+  kAnyShapes,
+  // 256 samples, or one if the stored shapes differ and there is no transform
+  // to even them out.
+  kTraining,
 };
 
 // The source in the first operand, and a loader on it.
@@ -47,7 +51,7 @@ struct Stream {
                                      const Invocation& call,
                                      Batching batching = Batching::kAnyShapes);
 
-  // One pass, cut short at the limit, with progress.
+  // Makes one pass, which stops at --limit, and shows its progress.
   absl::Status ForEachBatch(absl::FunctionRef<absl::Status(const Batch&)> use);
 
   // Adds a table of the samples that were skipped or replaced.

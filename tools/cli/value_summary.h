@@ -40,7 +40,8 @@ class ValueSummary {
   double lowest_ = std::numeric_limits<double>::infinity();
   double highest_ = -std::numeric_limits<double>::infinity();
 
-  // Sums of the distance from the first value, which keeps them small.
+  // The sums are of each value minus `origin_`, the first value, which keeps
+  // them small.
   double origin_ = 0;
   double sum_ = 0;
   double sum_of_squares_ = 0;

@@ -75,7 +75,7 @@ def main(folder: Path, checkpoint: Path, epochs: int, batch_size: int) -> None:
             losses = nn.functional.cross_entropy(
                 parallel(batch.data), batch.labels, reduction="none"
             )
-            # Rows that only even out the ranks carry no weight.
+            # Padding rows, which only even out the ranks, add nothing to the loss.
             loss = (losses * batch.valid).mean()
             optimizer.zero_grad()
             loss.backward()

@@ -57,7 +57,7 @@ class Softmax {
   }
 
  private:
-  using Scores = std::array<float, 12>;  // Padded to whole vectors.
+  using Scores = std::array<float, 12>;  // Padded to whole SIMD vectors.
 
   static void Add(Scores& sum, Scores terms, float factor) {
     for (size_t c = 0; c < sum.size(); ++c) sum[c] += terms[c] * factor;

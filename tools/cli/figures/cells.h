@@ -24,9 +24,10 @@ Colour ColourOf(int64_t index, int64_t count);
 // To four significant digits.
 std::string ShortNumber(double value);
 
-// Under `caption`, the dtype and the shape. The last axis runs across, the two
-// before it down, and earlier ones across and down in turn, with wider gaps.
-// `styles` has an entry for each element, in row-major order.
+// Draws `tensor` as a grid, headed by `caption`, the dtype and the shape. The
+// last axis runs across, the two before it down, and earlier ones across and
+// down in turn, with wider gaps. `styles` has an entry for each element, in
+// row-major order.
 Drawing DrawCells(std::string_view caption, const Tensor& tensor,
                   absl::Span<const CellStyle> styles);
 

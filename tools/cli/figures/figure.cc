@@ -76,7 +76,7 @@ class OutputPainter {
   bool has_single_ = false, has_mixed_ = false, has_constant_ = false;
 };
 
-// In equal columns, as many as fit.
+// Lays `parts` out in a grid, with as many equal columns as fit.
 Drawing Tile(const std::vector<Drawing>& parts) {
   Point pitch;
   for (const Drawing& part : parts)

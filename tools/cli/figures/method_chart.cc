@@ -118,7 +118,7 @@ absl::StatusOr<Drawing> DrawMethodChart(const Operator& op, const Tensor& input,
     for (size_t i = 0; i < landed.size(); ++i) {
       const std::string label = ShortNumber(landed[i]);
       const int x = x_of(landed[i]);
-      // Each of several dots in one place shows a little.
+      // Dots in the same place are offset, so that a little of each shows.
       const auto hidden = static_cast<int>(
           std::count(landed.begin() + i + 1, landed.end(), landed[i]));
       chart.Dot({x, y + kLineHeight / 2 - 4 * hidden}, kMarks[i]);

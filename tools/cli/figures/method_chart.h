@@ -9,9 +9,9 @@
 
 namespace headrace::figures {
 
-// Where each percentile method lands among the values of the first slice. It is
-// empty for other operators, and if there is no choice to show. `args` are ones
-// that `op` has accepted for `input`.
+// Charts where each percentile method lands among the values of the first
+// slice. The drawing is empty for an operator without those methods, and if
+// there is no choice to show. `op` must have accepted `args` for `input`.
 absl::StatusOr<Drawing> DrawMethodChart(const Operator& op, const Tensor& input,
                                         const Args& args);
 

@@ -40,7 +40,7 @@ class Drawing {
 
   void Place(Point corner, const Drawing& other);
 
-  // On white, so that it reads in a dark page too.
+  // Has a white background, so that it is legible on a dark page too.
   std::string ToSvg(std::string_view title) const;
 
  private:

@@ -9,7 +9,8 @@
 namespace headrace::figures {
 namespace {
 
-// Values to put in an element's place: zero, and one beyond each end.
+// Values to put in an element's place: zero, one far below all of `values`, and
+// one far above.
 absl::StatusOr<Tensor> Probes(const std::vector<double>& values, DType dtype) {
   double least = 0, greatest = 0;
   for (const double value : values) {
@@ -24,7 +25,7 @@ absl::StatusOr<Tensor> Probes(const std::vector<double>& values, DType dtype) {
   return Cast(probes, {dtype});
 }
 
-// How far a value moved; 1 if that is not a number.
+// How far a value moved, or 1 if that distance is not finite.
 double Change(double before, double after) {
   if (before == after || (std::isnan(before) && std::isnan(after))) return 0;
   const double change = std::abs(after - before);

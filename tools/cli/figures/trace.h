@@ -20,7 +20,8 @@ struct Source {
 };
 
 // The sources of each element of `output`, which `op` gave for `input`. A
-// constant has none. An element that equals one of its sources has only that.
+// constant has none. An element that equals one of its sources has only that
+// source.
 absl::StatusOr<std::vector<std::vector<Source>>> TraceSources(
     const Operator& op, const Tensor& input, const Args& args,
     const Tensor& output);

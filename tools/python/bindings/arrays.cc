@@ -16,7 +16,7 @@ namespace {
 
 using numpy::api;
 
-// NumPy's type numbers. The first entry of a dtype is the one that results get.
+// NumPy's type numbers. If a dtype has several, results get the first.
 constexpr auto kTypeNumbers = std::to_array<std::pair<int, DType>>({
     {11, DType::kFloat32},
     {12, DType::kFloat64},
@@ -116,7 +116,7 @@ nb::object ExportDLPack(nb::handle object) {
 
 // The capsule is left unconsumed, so that its own destructor frees the tensor.
 BorrowedTensor FromDLPack(nb::handle object, std::string_view name) {
-  // DLPack has no way to say that PyTorch has put off negating a view.
+  // A PyTorch view may be lazily negated, which DLPack cannot express.
   if (nb::hasattr(object, "is_neg") && nb::cast<bool>(object.attr("is_neg")()))
     RaiseArgumentError(
         absl::StrCat(name, ": call resolve_neg() on this tensor first"));
@@ -159,7 +159,8 @@ BorrowedTensor FromDLPack(nb::handle object, std::string_view name) {
 }
 
 nb::object Convert(nb::handle object) {
-  // NumPy would take `bytes` for one string.
+  // A buffer goes through a memoryview, or NumPy would take `bytes` for one
+  // string.
   const bool is_buffer = !IsNumpy(object) && PyObject_CheckBuffer(object.ptr());
   const nb::object source = is_buffer
                                 ? Own(PyMemoryView_FromObject(object.ptr()))
@@ -179,7 +180,8 @@ nb::object Capsule(const std::shared_ptr<const void>& owner) {
 }
 
 nb::object MakeArray(const Tensor& tensor, DType dtype, nb::handle source) {
-  // Given null, NumPy would allocate, and read the flags as a memory order.
+  // Given null data, NumPy would allocate its own, and read the flags as a
+  // memory order.
   static const std::max_align_t nothing{};
   const void* data = tensor.data() != nullptr
                          ? static_cast<const void*>(tensor.data())

@@ -30,8 +30,8 @@ struct BorrowedTensor {
 // with `name`.
 BorrowedTensor Borrow(nb::handle object, std::string_view name);
 
-// The same, but refuses what it would have to convert: the writes would be
-// lost.
+// Like Borrow, but refuses an object that it would have to convert: writes to
+// the converted copy would be lost.
 BorrowedTensor BorrowOutput(nb::handle object, std::string_view name);
 
 // Like Borrow, for a tensor that may outlive the call, on any thread.
@@ -41,10 +41,10 @@ Tensor ToTensor(nb::handle object, std::string_view name);
 // bfloat16 needs ml_dtypes.
 nb::object ToNumpy(const Tensor& tensor, nb::handle source = {});
 
-// The same, but rank 0 gives a NumPy scalar, as indexing and reductions do.
+// Like ToNumpy, but rank 0 gives a NumPy scalar, as indexing and reductions do.
 nb::object ToNumpyOrScalar(const Tensor& tensor, nb::handle source = {});
 
-// Turns tensors that have an owner into PyTorch's.
+// Turns tensors that have an owner into PyTorch tensors.
 class TorchConverter {
  public:
   TorchConverter();  // Imports torch.

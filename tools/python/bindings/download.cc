@@ -16,7 +16,7 @@ absl::Status PythonTransfer::operator()(const Request& request,
                                         Receiver& receiver) {
   return WithGil([&]() -> absl::Status {
     try {
-      // Not before now, because it loads OpenSSL.
+      // Imported only when needed, because it loads OpenSSL.
       const nb::object get = nb::module_::import_("headrace._http").attr("get");
       bool began = false;
       for (const nb::handle item :

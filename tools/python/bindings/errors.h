@@ -15,8 +15,8 @@ namespace nb = nanobind;
 
 [[noreturn]] void Raise(const absl::Status& status);
 
-// Raises headrace.ArgumentError: a call that does not fit the signature, or an
-// object of a type that cannot serve.
+// Raises headrace.ArgumentError: for a call that does not fit the signature, or
+// an argument of an unusable type.
 [[noreturn]] void RaiseArgumentError(std::string_view message);
 
 inline void Check(const absl::Status& status) {
@@ -29,8 +29,8 @@ T Unwrap(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-// Takes a new reference from Python's C API, or raises the error that null
-// means.
+// Takes ownership of a new reference from Python's C API. If it is null, raises
+// the pending Python error.
 inline nb::object Own(PyObject* object) {
   if (object == nullptr) throw nb::python_error();
   return nb::steal(object);

@@ -15,7 +15,8 @@ struct Reference {
 
 thread_local bool released = false;
 
-// Lock-free, so that a fork cannot leave it locked.
+// References that were dropped without the GIL. The list is lock-free, so that
+// a fork cannot leave it locked.
 std::atomic<Reference*> dropped = nullptr;
 
 void DropNow(Reference* list) {

@@ -32,7 +32,8 @@ auto WithoutGil(const Work& work) {
 }
 
 // A reference to `object` that any thread may drop, at any time. A thread
-// without the GIL never waits for it: the next GilRelease to end does the drop.
+// without the GIL never waits for the GIL: the reference is queued, and
+// released when the next GilRelease ends.
 std::shared_ptr<const void> Retain(nb::handle object);
 
 }  // namespace headrace::python

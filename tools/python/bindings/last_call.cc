@@ -9,7 +9,8 @@
 namespace headrace::python {
 namespace {
 
-// It has been converted, so it is not nested too deeply.
+// The recursion is bounded: `object` has already passed ToValue(), which limits
+// nesting.
 bool IsConstant(PyObject* object) {
   if (PyTuple_CheckExact(object)) {
     for (Py_ssize_t i = 0; i < PyTuple_Size(object); ++i) {
@@ -57,7 +58,8 @@ void LastCall::Keep(const Key& key,
   for (PyObject* value : key.values) other.values_.push_back(nb::borrow(value));
   other.keywords_ = nb::borrow(key.keywords);
   other.bound_ = std::move(bound);
-  // Letting go of an object can run Python code, so that comes last.
+  // Releasing the old objects can run Python code, so that happens last, when
+  // `other` is destroyed.
   std::swap(*this, other);
 }
 

@@ -12,18 +12,20 @@ namespace headrace::python {
 
 namespace nb = nanobind;
 
-// An operator as it was last called with constants. A loop passes the very same
-// objects each time, and parsing them again is a third of a small call. It
-// needs the GIL.
+// Caches an operator's parsed arguments from its last call with immutable ones.
+// A loop passes the very same objects each time, and parsing them again takes a
+// third of a small call's time. It needs the GIL.
 class LastCall {
  public:
-  // The arguments after the input, and the tuple of names of the last few.
+  // The arguments after the input, and the tuple of names of the keyword
+  // arguments, which come last.
   struct Key {
     absl::Span<PyObject* const> values;
     PyObject* keywords;
   };
 
-  // Null unless each object is the one that was kept.
+  // The cached operator, or null unless `key` has the same objects as the call
+  // that was kept.
   std::shared_ptr<const BoundOperator> Find(const Key& key) const;
 
   // False if any of the objects could change. Keep() needs it to be true.
@@ -31,7 +33,8 @@ class LastCall {
   void Keep(const Key& key, std::shared_ptr<const BoundOperator> bound);
 
  private:
-  // Held, so that no other object can take an address of theirs.
+  // References are held, so that no new object can reuse one of these
+  // addresses.
   absl::InlinedVector<nb::object, 4> values_;
   nb::object keywords_;
   std::shared_ptr<const BoundOperator> bound_;

@@ -34,7 +34,8 @@ class LoaderHandle {
   }
 
   ~LoaderHandle() {
-    // It may be half changed, and would free some of its memory twice.
+    // Leak an orphaned loader: the fork may have caught it half changed, and
+    // destroying it would free some of its memory twice.
     if (IsOrphaned()) static_cast<void>(loader_.release());
     const GilRelease release;
     loader_.reset();

@@ -1,6 +1,6 @@
 // A Python function for each registered operator. They use Python's own calling
 // convention, not nanobind's, which would build a dict of keywords on each call
-// and cannot give `inspect.signature` an answer.
+// and does not support `inspect.signature`.
 
 #include <algorithm>
 #include <exception>
@@ -51,8 +51,9 @@ class Function {
       param_names_.push_back(absl::StrCat(name_, ": ", param.name));
   }
 
-  // Its `self` is a module that points back here: only then does a built-in
-  // function print and pickle as a plain one.
+  // The function's `self` is a module whose state points to this object. Only
+  // with a module as `self` does a built-in print and pickle as a plain
+  // function.
   nb::object ToPython() {
     static PyModuleDef holder = {.m_base = PyModuleDef_HEAD_INIT,
                                  .m_name = "headrace",
@@ -185,7 +186,8 @@ class Function {
   const Operator& op_;
   const std::string name_, input_name_, out_name_;
   const std::vector<ParamDoc> params_;
-  std::vector<std::string> param_names_;  // With the operator's, for errors.
+  // Each as "operator: parameter", for errors.
+  std::vector<std::string> param_names_;
   const size_t positional_;
   const bool reduces_;  // NumPy's reductions alone turn rank 0 into a scalar.
   const bool keeps_size_;
@@ -198,7 +200,8 @@ class Function {
 
 void BindOperators(nb::module_& module) {
   nb::dict functions;
-  // Python points into each Function until the process ends.
+  // Each Function is leaked, because Python points into it until the process
+  // ends.
   for (const Operator* op : Operators().All())
     functions[FromText(op->name)] = (new Function(*op))->ToPython();
   module.attr("operators") = functions;

@@ -17,7 +17,7 @@ class PythonTransfer {
   absl::Status operator()(const Request& request, Receiver& receiver);
 
   // Runs `work` with the GIL. An exception from it, such as KeyboardInterrupt,
-  // becomes kCancelled and is kept.
+  // becomes kCancelled and is kept for RaiseAnyKept().
   template <class Work>
   absl::Status WithGil(const Work& work) {
     const nb::gil_scoped_acquire gil;

@@ -49,7 +49,7 @@ Value ConvertItems(nb::handle sequence, std::string_view name, int depth) {
   return items;
 }
 
-// The types that a quick call does not use.
+// Converts the less common types, which are kept off the fast path.
 Value ConvertRare(nb::handle object, std::string_view name, int depth) {
   PyObject* const raw = object.ptr();
   if (PyComplex_Check(raw))
@@ -92,7 +92,8 @@ Value Convert(nb::handle object, std::string_view name, int depth) {
   if (PyType_Check(raw)) return TypeName(object);
   if (PyFloat_CheckExact(raw)) return PyFloat_AsDouble(raw);
   if (PyObject_TypeCheck(raw, numpy::api.descr_type)) return DescrName(object);
-  // Before floats: np.float64 is one, but promotes as an array does.
+  // Test this before PyFloat_Check: np.float64 is a Python float, but promotes
+  // dtypes as an array does.
   if (IsNumpy(object)) return ToTensor(object, name);
   if (PyFloat_Check(raw)) return PyFloat_AsDouble(raw);
   return ConvertRare(object, name, depth);

@@ -17,12 +17,14 @@ namespace headrace::python {
 
 namespace nb = nanobind;
 
-// A list, tuple or range is a List, a dtype its name, a path a string, an enum
-// its value, and an array or a NumPy scalar a Tensor. Errors start with `name`.
+// A list, tuple or range becomes a List, a dtype its name, a path a string, an
+// enum its value, and an array or a NumPy scalar a Tensor. Errors start with
+// `name`.
 Value ToValue(nb::handle object, std::string_view name);
 nb::object FromValue(const Value& value);
 
-// Bytes that are not UTF-8 cross as lone surrogates, as in Python's file names.
+// Bytes that are not UTF-8 are lone surrogates on the Python side, as in
+// Python's file names.
 std::string ToText(nb::handle text);
 nb::str FromText(std::string_view text);
 nb::list FromTexts(absl::Span<const std::string> texts);

@@ -7,7 +7,7 @@ from headrace import _core
 
 
 def main() -> int:
-    # Python's own handling of these would wait until the command had ended.
+    # Restore the default signal actions: Python's handling would wait until the command had ended.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

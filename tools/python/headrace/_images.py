@@ -26,7 +26,7 @@ def decode_image(
         raise ArgumentError(
             f"decode_image: expected a path or a file's bytes, found {type(source).__name__}"
         )
-    # A copy, unless it is immutable: another thread could change it during the decode.
+    # bytes() copies a mutable source, which another thread could change during the decode.
     return _core.decode_bytes(bytes(source), options)
 
 

@@ -83,7 +83,8 @@ def test_a_loader_holds_its_arrays_and_then_lets_go():
     batches = iter(hr.Loader(hr.datasets.Arrays(data, np.arange(50), dtype="uint8")))
     del data
     assert_same_bits(joined(batches), IMAGES)
-    while watch() is not None:  # A worker may be the last to let go.
+    # A worker may drop the last reference, which a later call then releases.
+    while watch() is not None:
         hr.transpose(0)
 
 

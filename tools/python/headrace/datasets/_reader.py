@@ -22,7 +22,7 @@ _CLASS_NAMES = {
 
 _PATH_OPTIONS = ("cache_folder", "save_statistics", "statistics")
 
-# What torchvision's users will try.
+# Hints for the keywords that torchvision's users will try.
 _HINTS = {
     "root": "the folder is the first argument",
     "train": "give mode='train' or mode='test'",
@@ -61,7 +61,8 @@ class Reader(Dataset):
     def _start(self, path: str, options: dict[str, Any]) -> None:
         self._path, self._options = path, options
         super().__init__()
-        # A copy may open under another working directory and default dtype.
+        # Pin the path and the dtype: a copy of this dataset may be reopened under another working
+        # directory and default dtype.
         if not os.path.isabs(self._path):
             self._path = os.path.join(os.getcwd(), self._path)
         if any(param.name == "dtype" for param in self._declaration.params):
