@@ -15,7 +15,8 @@
 #include "oneapi/tbb/task_arena.h"
 
 // TSan cannot see oneTBB's own synchronisation. So this file is built without
-// it, and tells it, where it is linked, that a task follows its Enqueue.
+// TSan. In a program that links TSan, these hooks tell it that a task runs
+// after the call that enqueued it.
 extern "C" {
 [[gnu::weak]] void __tsan_acquire(void* address);
 [[gnu::weak]] void __tsan_release(void* address);
@@ -34,8 +35,9 @@ ThreadKeys tbb_keys;
 std::atomic<bool> usable = true;
 
 // oneTBB and its allocator keep state for each thread that has loaded or called
-// them, and tidy it under their locks at exit. In a child, a lost worker may
-// hold those locks. No call gives that state up, so this empties its keys.
+// them, and clean it up under their locks at exit. In a forked child, those
+// locks may be held by a worker that no longer exists. oneTBB has no call that
+// drops the state, so this clears its pthread keys.
 void AbandonTbb() {
   if (!started) return;
   usable = false;
@@ -53,16 +55,18 @@ ThreadKeys KeysWithValues() {
   return keys;
 }
 
-// One for the process: an arena with a task still waiting cannot be freed.
+// The process has one arena, never destroyed: an arena with a task still
+// waiting cannot be freed.
 tbb::task_arena& Arena() {
   return *MakeOnce([] {
-    // Callers bound their own tasks, so its slots need only be enough.
+    // Callers limit how many tasks they enqueue, so spare slots do no harm.
     constexpr int kFewestSlots = 64;
     auto arena = std::make_unique<tbb::task_arena>(
         std::max(AvailableCpus(), kFewestSlots), /*reserved_for_masters=*/0);
-    // On this thread, which may hold the lock that loading libraries needs.
+    // Initialising loads libraries. Do it on this thread, which may already
+    // hold the dynamic loader's lock.
     arena->initialize();
-    // oneTBB's keys are those that it gives a value on a new thread.
+    // Finds oneTBB's pthread keys: those that it sets on a new thread.
     std::async(std::launch::async, [&] {
       const ThreadKeys before = KeysWithValues();
       arena->execute([] {});

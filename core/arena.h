@@ -20,7 +20,7 @@ bool WorkersUsable();
 
 int AvailableCpus();
 
-// While one lives, oneTBB runs this many threads, even on fewer CPUs.
+// While this object exists, oneTBB runs `threads` threads, even on fewer CPUs.
 class ThreadLimitForTest {
  public:
   explicit ThreadLimitForTest(int threads);

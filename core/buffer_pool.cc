@@ -16,8 +16,8 @@
 namespace headrace {
 namespace {
 
-// Below this, malloc reuses memory well enough. Under ASan it serves every
-// size, so that an overflow or a use after free is seen.
+// Smaller buffers come from malloc, which reuses them well enough. Under ASan
+// malloc serves every size, so that an overflow or a use after free is seen.
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
 constexpr size_t kSmallestPooled = size_t{1} << 36;
 #else
@@ -147,14 +147,14 @@ struct Lease {
 
 Buffer AllocateSmall(size_t bytes) {
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
-  // With no slack, which would hide an overrun.
+  // Allocates exactly `bytes`: spare bytes would hide an overrun from ASan.
   void* data = nullptr;
   if (posix_memalign(&data, kBufferAlignment, std::max<size_t>(bytes, 1)) != 0)
     return nullptr;
   return Buffer(static_cast<std::byte*>(data), std::free);
 #else
-  // One plain block holds the bytes and their counts. An aligned one takes
-  // malloc several times as long.
+  // One allocation holds the bytes and the reference counts, and is aligned by
+  // hand: an aligned allocation takes malloc several times as long.
   auto block =
       std::make_shared_for_overwrite<std::byte[]>(bytes + kBufferAlignment);
   std::byte* data = block.get() + (-reinterpret_cast<uintptr_t>(block.get()) %

@@ -21,8 +21,9 @@ using Buffer = std::shared_ptr<std::byte>;
 // kResourceExhausted.
 absl::StatusOr<Buffer> AllocateBuffer(int64_t bytes);
 
-// The most that the pool keeps while nobody uses it: 256 MiB at first. What has
-// been idle longest goes back to the system first. 0 turns pooling off.
+// The most bytes of idle buffers that the pool keeps: 256 MiB by default. The
+// buffer that has been idle longest goes back to the system first. 0 turns
+// pooling off.
 void SetBufferPoolLimit(int64_t bytes);
 int64_t BufferPoolLimit();
 

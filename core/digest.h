@@ -7,9 +7,9 @@
 
 namespace headrace {
 
-// A 64-bit digest that tells data apart by accident, not against an adversary.
-// Stored formats hold it, so unlike absl::Hash it is the same in every process
-// and release. It depends on how the data is split between calls.
+// A 64-bit digest that detects accidental differences in data; it is not
+// cryptographic. Stored formats hold it, so unlike absl::Hash it is the same in
+// every process and release. It depends on how the data is split between calls.
 class Digest {
  public:
   Digest& Add(uint64_t word);

@@ -39,7 +39,7 @@ enum class DTypeKind : int8_t { kBool, kSigned, kUnsigned, kFloat, kComplex };
 
 struct DTypeInfo {
   DType value;
-  std::string_view name;  // NumPy's.
+  std::string_view name;  // As NumPy spells it.
   DTypeKind kind;
   int size;  // In bytes.
 };

@@ -41,7 +41,8 @@ TEST(DType, TheDefaultIsAFloat) {
   ASSERT_OK(SetDefaultDType(DType::kFloat32));
 }
 
-// Every finite value comes back, and each midpoint goes to its even neighbour.
+// Every finite value survives a round trip, and each midpoint rounds to its
+// even neighbour.
 template <class T>
 void CheckRounding(uint16_t infinity) {
   for (uint16_t bits = 0; bits + 1 < infinity; ++bits) {

@@ -8,8 +8,8 @@
 namespace headrace::internal {
 namespace {
 
-// The count of living delays, or kForking. A lock would need mending in the
-// child, and a number does not.
+// The number of ForkDelay objects alive, or kForking during a fork. It is an
+// atomic because a lock would have to be reinitialised in the child.
 constexpr int kForking = -1;
 std::atomic<int> delays = 0;
 std::atomic<uint32_t> generation = 0;

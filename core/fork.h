@@ -1,5 +1,6 @@
 // Keeps state that the whole process shares usable in a forked child. A child
-// has one thread, so a lock that any other held stays held there for ever.
+// has one thread, so a lock that another thread held at the fork stays held
+// there for ever.
 
 #ifndef HEADRACE_CORE_FORK_H_
 #define HEADRACE_CORE_FORK_H_
@@ -11,11 +12,12 @@
 
 namespace headrace::internal {
 
-// Changes in each forked child.
+// A number that differs between a process and its forked child.
 uint32_t ForkGeneration();
 
-// While one lives, fork() waits on every other thread. They nest, and do not
-// exclude each other. Keep one briefly, and run no user's code under it.
+// While a ForkDelay exists, a fork() on any other thread waits. Delays may
+// nest, and several threads may hold one at once. Hold one briefly, and call no
+// user code meanwhile.
 class ForkDelay {
  public:
   ForkDelay();
@@ -24,7 +26,7 @@ class ForkDelay {
   ForkDelay& operator=(const ForkDelay&) = delete;
 };
 
-// Holds `mutex`, which no child then finds locked.
+// Locks `mutex` and delays fork() meanwhile, so no child inherits it locked.
 class ForkSafeLock {
  public:
   explicit ForkSafeLock(std::mutex& mutex) : lock_(mutex) {}
@@ -34,8 +36,9 @@ class ForkSafeLock {
   std::lock_guard<std::mutex> lock_;
 };
 
-// What the lambda `make` gave at the first call, kept for ever. Use it in place
-// of a static local, whose hidden lock a child could find held.
+// Calls the lambda `make` once, and returns that result ever after. The result
+// is never destroyed. Use it in place of a static local, whose hidden lock a
+// child could find held.
 template <class Make>
   requires std::is_empty_v<Make>
 std::invoke_result_t<Make>& MakeOnce(Make make) {

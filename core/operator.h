@@ -22,7 +22,7 @@ struct Operator {
     AsciiText name;
     AsciiText summary;  // One line.
     AsciiText details;  // Paragraphs: the rules that a user needs.
-    AsciiText dtypes;   // What it takes and gives.
+    AsciiText dtypes;   // The dtypes that it takes and returns.
   };
 
   std::string_view name, summary, details, dtypes;

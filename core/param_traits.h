@@ -26,10 +26,10 @@ struct ParamTraits;
 
 namespace internal {
 
-// "expected WHAT, found VALUE".
+// The error "expected WHAT, found VALUE".
 absl::Status WrongType(std::string_view what, const Value& value);
 
-// Each also takes an array of rank 0.
+// Each conversion also accepts an array of rank 0.
 absl::StatusOr<bool> ToBool(const Value& value);
 absl::StatusOr<int64_t> ToInt(const Value& value, int64_t lowest,
                               int64_t highest);

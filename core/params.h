@@ -42,7 +42,7 @@ class AsciiText {
   constexpr std::string_view view() const { return text_; }
 
  private:
-  // Not constexpr: naming it is the error.
+  // Not constexpr, so a call fails to compile, with this name in the error.
   static void DescriptionsMustBeAscii();
 
   std::string_view text_;
@@ -50,8 +50,8 @@ class AsciiText {
 
 struct ParamDoc {
   std::string name;
-  std::string alias;  // An older name that also serves, or empty.
-  // As a Python annotation; "dtype" and "array" are names too.
+  std::string alias;  // An older name that is still accepted, or empty.
+  // Written as a Python annotation, which may also use "dtype" and "array".
   std::string type;
   bool required = false;
   Value default_value;
@@ -68,8 +68,8 @@ class ParamList {
  public:
   class Field {
    public:
-    // Inclusive bounds on a number, or on each number of a list. NaN is
-    // outside.
+    // Inclusive bounds on a number, or on each number of a list. NaN is out of
+    // range.
     Field& Between(double lowest, double highest) {
       bounded_ = true;
       lowest_ = lowest;
@@ -158,7 +158,7 @@ absl::StatusOr<Params> ParseParams(const Args& args) {
   return params;
 }
 
-// The declared ranges, for a struct that a C++ caller has filled.
+// Checks the declared ranges of a struct that a C++ caller has filled.
 template <class Params>
 absl::Status CheckParams(Params params) {
   return ParamList(params).CheckRanges();

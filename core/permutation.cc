@@ -7,9 +7,9 @@
 
 namespace headrace {
 
-// A Feistel network shuffles a square just large enough for `size`. A result
-// outside [0, size) is shuffled again until it falls inside. Networks on tiny
-// squares reach only some orders, hence the smallest side.
+// A Feistel network permutes the cells of a square grid just large enough for
+// `size`. A result outside [0, size) is shuffled again until it falls inside.
+// On a tiny grid the network reaches only some orders, hence kSmallestSide.
 Permutation::Permutation(int64_t size, RandomStream key) : size_(size) {
   constexpr uint64_t kSmallestSide = 16;
   side_ = std::max(kSmallestSide,
@@ -18,8 +18,8 @@ Permutation::Permutation(int64_t size, RandomStream key) : size_(size) {
   for (uint64_t& round_key : round_keys_) round_key = key.Bits();
 }
 
-// Each round waits for the one before, so several cells take little longer than
-// one.
+// Each round depends on the one before, which leaves the CPU room to overlap
+// cells: several take little longer than one.
 template <size_t kCount>
 void Permutation::Shuffle(std::array<Cell, kCount>& cells) const {
   for (const uint64_t round_key : round_keys_) {

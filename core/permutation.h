@@ -30,7 +30,8 @@ class Permutation {
   };
   template <size_t kCount>
   void Shuffle(std::array<Cell, kCount>& cells) const;
-  // Shuffles again until the cell is inside, and gives its number.
+  // Shuffles again until the cell's row-major index is below size_, and returns
+  // that index.
   int64_t Settle(Cell shuffled) const;
 
   uint64_t size_;

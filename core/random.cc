@@ -56,8 +56,8 @@ double RandomStream::Normal() {
   }
 }
 
-// The logarithm of a gamma variate, which would underflow for a small shape.
-// Marsaglia and Tsang's method.
+// The logarithm of a gamma variate: the variate itself would underflow for a
+// small shape. Marsaglia and Tsang's method.
 double RandomStream::LogGamma(double shape) {
   if (shape < 1) {
     const double boost = PortableLog(1 - Uniform()) / std::max(shape, 1e-300);

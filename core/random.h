@@ -45,7 +45,7 @@ class RandomStream {
     return absl::Uint128High64(product);
   }
 
-  // Uniform in [0, 1), and between two bounds.
+  // Uniform in [0, 1), or between `low` and `high`.
   double Uniform() { return static_cast<double>(Bits() >> 11) * 0x1p-53; }
   double Uniform(double low, double high);
 
@@ -68,8 +68,8 @@ class RandomStream {
   uint64_t counter_;
 };
 
-// Within a few units in the last place, and the same bits on every CPU.
-// PortableLog takes a positive, finite number.
+// exp and log, accurate to a few units in the last place, with the same bits on
+// every CPU. PortableLog takes a positive, finite number.
 double PortableExp(double x);
 double PortableLog(double x);
 

@@ -96,7 +96,7 @@ TEST(Permutation, GivesEachOrderOfFourEquallyOften) {
   double chi_square = 0;
   for (const auto& [order, count] : counts)
     chi_square += (count - 500.0) * (count - 500.0) / 500;
-  EXPECT_LT(chi_square, 50);  // One in a thousand, at 23 degrees of freedom.
+  EXPECT_LT(chi_square, 50);  // p = 0.001 at 23 degrees of freedom.
 }
 
 // Samples that are near in the order, or a whole step of 1,024 ranks apart,

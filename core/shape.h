@@ -22,7 +22,7 @@ using Dims = absl::Span<const int64_t>;
 // axes, and if the non-zero sizes overflow 63 bits.
 absl::StatusOr<int64_t> CheckedByteSize(Dims shape, int64_t element_size);
 
-// For a shape that has passed CheckedByteSize.
+// `shape` must have passed CheckedByteSize.
 inline int64_t ElementCount(Dims shape) {
   int64_t count = 1;
   for (const int64_t size : shape) count *= size;
@@ -34,7 +34,7 @@ Strides RowMajorStrides(Dims shape, int64_t element_size);
 // Axes of size 1 may have any stride, and an empty array is row-major.
 bool IsRowMajor(Dims shape, Dims strides, int64_t element_size);
 
-// An axis in [0, rank), from one that may count from the end.
+// Returns `axis` as an index in [0, rank). A negative one counts from the end.
 absl::StatusOr<int> ResolveAxis(int64_t axis, int rank);
 
 // "[2,4,6]".

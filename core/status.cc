@@ -16,7 +16,8 @@ size_t PrintableLength(std::string_view text) {
     if ((byte & 0xc0) != 0x80) return 0;
     code = code << 6 | (byte & 0x3f);
   }
-  // Below these are overlong forms and the C1 controls.
+  // The lowest code point allowed for each length. Anything lower is an
+  // overlong encoding or a C1 control.
   constexpr char32_t kLowest[] = {0, 0, 0xa0, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   return code >= kLowest[length] && code <= 0x10ffff && !surrogate ? length : 0;

@@ -75,7 +75,7 @@ class Tensor {
   }
 
   // The same storage, from `byte_offset` after data(). The caller ensures that
-  // every element of the view lies in it.
+  // every element of the view lies in the storage.
   Tensor View(Shape shape, Strides strides, int64_t byte_offset = 0) const;
 
   // A view of [start, start + count) along `axis`, which must lie in the

@@ -90,7 +90,7 @@ void ParallelFor(int64_t count, int64_t grain,
       most_ranges < 2 ? 1 : std::min<int64_t>(ParallelWidth(), most_ranges);
   if (threads == 1) return body(0, count);
 
-  // A few ranges per thread even out a late start.
+  // With a few ranges per thread, others take over from one that starts late.
   constexpr int64_t kRangesPerThread = 4;
   const auto loop = std::make_shared<Loop>(
       count, std::min(most_ranges, threads * kRangesPerThread), body);

@@ -12,15 +12,16 @@ namespace headrace {
 
 inline constexpr int kMaxThreads = 1024;
 
-// The most threads that one operator uses, and a loader's default. At first it
-// is the number of CPUs that the process may use. No result depends on it.
+// The most threads that one operator uses, and a loader's default. Until
+// SetNumThreads is called, it is the number of CPUs that the process may use.
+// No result depends on it.
 int NumThreads();
 absl::Status SetNumThreads(int threads);
 
 // Calls `body(begin, end)` on ranges that cover [0, count) once, each of at
-// least `grain` items unless `count` is less. They run at once on oneTBB, or as
-// one range on the calling thread where ParallelWidth() is 1. An exception from
-// `body` is thrown again here.
+// least `grain` items unless `count` is less. They run concurrently on oneTBB,
+// or as one range on the calling thread where ParallelWidth() is 1. An
+// exception from `body` is thrown again here.
 void ParallelFor(int64_t count, int64_t grain,
                  absl::FunctionRef<void(int64_t, int64_t)> body);
 
@@ -28,7 +29,8 @@ void ParallelFor(int64_t count, int64_t grain,
 // in a SerialScope, in another ParallelFor and in a forked child.
 int ParallelWidth();
 
-// While one lives, operators called on its thread stay on that thread.
+// While a SerialScope exists, operators called on its thread stay on that
+// thread.
 class SerialScope {
  public:
   SerialScope();

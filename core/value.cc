@@ -34,7 +34,8 @@ absl::Status VisitFrom(const Tensor& tensor, int axis, const std::byte* data,
   return absl::OkStatus();
 }
 
-// The shortest text that gives the same double, and is not an integer's.
+// The shortest text that parses back to the same double, with ".0" added if it
+// would read as an integer.
 std::string FormatDouble(double value) {
   if (std::isnan(value)) return "nan";
   char digits[32];

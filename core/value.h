@@ -44,7 +44,7 @@ class Value {
   Value(Dict value) : data_(std::move(value)) {}
   Value(Tensor value) : data_(std::move(value)) {}
 
-  // Out of line, because every user would otherwise compile them.
+  // Out of line, so that not every file that uses Value compiles them.
   Value(const Value&);
   Value(Value&&) noexcept;
   Value& operator=(const Value&);

@@ -187,8 +187,8 @@ class Parser {
     std::string value;
     for (std::string_view rest = text_.substr(start, at_++ - start);
          !rest.empty();) {
-      // Python's \x takes two digits and C's takes any number, so unescape
-      // singly.
+      // Python's \x takes two digits and C's takes any number, so unescape one
+      // sequence at a time.
       const size_t length = rest.starts_with("\\x")   ? 4
                             : rest.starts_with("\\u") ? 6
                             : rest[0] == '\\'         ? 2

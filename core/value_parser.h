@@ -1,5 +1,6 @@
 // Reads Python's literals, and calls made of them, from text. It is written by
-// hand because no library reads this small grammar without a Python.
+// hand because no library reads this small grammar without a Python
+// interpreter.
 //
 //   value  None | True | False | number | 'text' | "text" | bare_name
 //          | [value, ...] | (value, ...) | {value: value, ...}
@@ -32,7 +33,7 @@ struct Call {
 // Errors give the column and what was expected there.
 absl::StatusOr<Value> ParseValue(std::string_view text);
 
-// Calls joined by '|'. Blank text has none.
+// Calls joined by '|'. Blank text gives an empty list.
 absl::StatusOr<std::vector<Call>> ParseCalls(std::string_view text);
 
 // KEY=VALUE, as on a command line. A VALUE that is no literal, and does not
