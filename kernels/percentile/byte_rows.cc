@@ -44,7 +44,7 @@ HWY_INLINE void AddCounts(hn::Vec<Signed> count, uint32_t* totals) {
 
 void Above(const Grid grid, uint8_t flip, const uint8_t* limits,
            int64_t limit_count, uint32_t* counts) {
-  // A block stays in the nearest cache, and its counts fit a byte.
+  // A block stays in the L1 cache, and its counts fit a byte.
   const int64_t block = std::clamp<int64_t>(12288 / grid.columns, 16, 255);
   const int64_t width = grid.columns;
   for (int64_t first = 0; first < grid.rows; first += block) {

@@ -10,8 +10,8 @@
 
 namespace headrace::percentile {
 
-// A counter for each byte. The padding keeps equal bytes of neighbouring tables
-// in different cache sets.
+// A counter for each byte value. The padding keeps equal bytes of neighbouring
+// tables in different cache sets.
 using ByteTable = std::array<uint32_t, 256 + 16>;
 
 // Counts each column in a table of its own.
@@ -20,10 +20,10 @@ void CountBytes(Grid grid, ByteTable* tables);
 inline constexpr int64_t kColumnStep = 32;
 inline constexpr int64_t kLimitStep = 4;
 
-// `limits` and `counts` have `limit_count` rows, a multiple of kLimitStep, as
-// wide as the grid, whose columns are adjacent and a multiple of kColumnStep.
-// Adds to each count how many bytes of its column, after an exclusive or with
-// `flip`, are above its limit.
+// `limits` and `counts` are as wide as the grid and have `limit_count` rows, a
+// multiple of kLimitStep. The grid's columns are adjacent, and their number is
+// a multiple of kColumnStep. Adds to each count how many bytes of its column,
+// after an exclusive or with `flip`, are above its limit.
 void CountBytesAbove(Grid grid, uint8_t flip, const uint8_t* limits,
                      int64_t limit_count, uint32_t* counts);
 

@@ -20,11 +20,11 @@ namespace {
 constexpr int kLevels = 256;
 using Histogram = std::array<int64_t, kLevels>;
 
-// The levels after which a histogram's running sum is exact. Bytes between two
-// such limits may all be counted at the upper.
+// The levels up to which a histogram's cumulative count is exact. Bytes between
+// two such limits may all be counted at the upper limit.
 using Limits = std::bitset<kLevels>;
 
-// Turns a byte into its level.
+// XOR with the result turns a byte into its level.
 uint8_t FlipOf(DType dtype) { return dtype == DType::kInt8 ? 0x80 : 0; }
 
 int LevelOf(const Histogram& histogram, int64_t rank) {
@@ -51,9 +51,10 @@ bool RowsJoin(const Slices& slices, Range panel) {
              panel.count * ColumnStride(slices, panel);
 }
 
-// Counts part of a panel: around `limits`, one set for each slice, or in full
-// if there are none. Rows that join are folded into wider ones, which fill a
-// vector, and spread a run of one value over several counters.
+// Counts the bytes in part of a panel: against `limits`, one set for each
+// slice, or as full histograms if `limits` is empty. Rows that follow each
+// other in memory are merged into wider rows, which fill a vector and spread a
+// run of equal values over several counters.
 class PanelCounter {
  public:
   static constexpr int64_t kMostElements = int64_t{1} << 31;
@@ -159,7 +160,8 @@ class PanelReducer {
   }
 
  private:
-  // None if vectors cannot read the panel, or would not repay the sample.
+  // Returns no limits if vectors cannot read the panel, or would save less than
+  // the sample costs.
   std::vector<Limits> ChooseLimits(Range panel) {
     constexpr int64_t kShortest = 1 << 14;
     constexpr int64_t kShortestRun = 512;
@@ -203,7 +205,7 @@ class PanelReducer {
     return limits;
   }
 
-  // False if the limits leave a rank's value open.
+  // Returns false if the limits are too coarse to determine a rank's value.
   bool CountAndWrite(Range panel, absl::Span<const Limits> limits) {
     histograms_.assign(panel.count, {});
     ParallelFor(slices_.length(), 8 * kElementsPerTask / panel.count,
@@ -239,7 +241,7 @@ class PanelReducer {
   Ranks ranks_;
   std::vector<int32_t> keys_;
   std::vector<Histogram> histograms_;
-  std::mutex mutex_;  // Guards them while threads count.
+  std::mutex mutex_;  // Guards histograms_ while threads count.
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 // One-byte dtypes are counted, not sorted. A full histogram takes a scalar step
-// for each byte. So for a long slice, a sample first names the few values that
-// may hold a wanted rank, and vectors count only around those. If the counts
-// show that the sample misled, the full histogram follows.
+// for each byte. So for a long slice, a sample first picks the few values that
+// may hold a wanted rank, and vector code counts only the bytes above
+// thresholds around them. If the counts show that the sample was misleading,
+// the full histogram is made after all.
 
 #ifndef HEADRACE_KERNELS_PERCENTILE_BYTE_SLICES_H_
 #define HEADRACE_KERNELS_PERCENTILE_BYTE_SLICES_H_

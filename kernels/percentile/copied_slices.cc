@@ -12,7 +12,7 @@
 namespace headrace::percentile {
 namespace {
 
-// `part` is where `ranks` lie in `keys`.
+// SelectRanks within `part` of `keys`. All of `ranks` lie in that part.
 template <class Key>
 void SelectInPart(Key* keys, Range part, absl::Span<const int64_t> ranks) {
   // Beyond these, selecting repeatedly costs more than sorting once.
@@ -25,7 +25,8 @@ void SelectInPart(Key* keys, Range part, absl::Span<const int64_t> ranks) {
       (ranks.size() > kMostSelections && !splits))
     return hwy::VQSort(first, part.count, hwy::SortAscending());
 
-  // Start from the lower of a pair: the upper is then the least of the rest.
+  // Of two adjacent ranks, select the lower first: the upper is then just the
+  // minimum of the keys after it.
   size_t middle = ranks.size() / 2;
   if (middle > 0 && ranks[middle - 1] + 1 == ranks[middle]) --middle;
   const int64_t below = ranks[middle] - part.first;

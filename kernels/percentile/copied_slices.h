@@ -1,5 +1,6 @@
 // Selection in a copy of the keys. It serves slices of middling length, many
-// quantiles at once, and the rare slice whose sample misled.
+// quantiles at once, and the rare slice for which sampling (long_slices.h)
+// fails.
 
 #ifndef HEADRACE_KERNELS_PERCENTILE_COPIED_SLICES_H_
 #define HEADRACE_KERNELS_PERCENTILE_COPIED_SLICES_H_

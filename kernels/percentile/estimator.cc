@@ -59,7 +59,8 @@ void Store(T value, std::byte* to) {
   std::memcpy(to, &value, sizeof value);
 }
 
-// The lower neighbour itself. An integer may go to a wider integer.
+// Writes the lower neighbour, with no interpolation. The result may be a wider
+// integer than the input.
 template <class T>
 void CopyRow(const RowOf<T>& operands) {
   const RowOf<T> row = operands;

@@ -18,12 +18,12 @@ struct Question {
   absl::Span<const double> fractions;  // The quantiles, in [0, 1].
   PercentileMethod method;
   bool omit_nan;
-  bool is_median;      // A pair gives its mean.
+  bool is_median;      // Take the mean of the two middle values.
   DType weight_dtype;  // A position's weight is rounded to this float first.
   DType result_dtype;
 };
 
-// `value` as the float `dtype` holds it.
+// `value` rounded to the float type `dtype`.
 double RoundTo(DType dtype, double value);
 
 // Where results go: `count` of them from the index `first`, `step` apart.
@@ -43,17 +43,17 @@ class Estimator {
     return Ranks(question_.method, question_.fractions);
   }
 
-  // How many values of a slice count: none if its results are NaN.
+  // How many of a slice's values are ranked, or 0 if its results are NaN.
   int64_t UsableCount(int64_t length, int64_t nan_count) const {
     return nan_count == 0 || question_.omit_nan ? length - nan_count : 0;
   }
 
-  // One quantile of several slices, from its two neighbours in each. At weight
-  // 0 they are the same.
+  // Writes one quantile of several slices. `lower` and `upper` hold each
+  // slice's keys on either side of the quantile, and are the same at weight 0.
   void Write(size_t quantile, ResultRun run, double weight, const Key* lower,
              const Key* upper) const;
 
-  // Every quantile of one slice, from the keys of `ranks.needed()`.
+  // Writes every quantile of one slice, from the keys of `ranks.needed()`.
   void WriteSlice(int64_t index, const Ranks& ranks, const Key* keys) const;
   void WriteNan(int64_t index) const;
 

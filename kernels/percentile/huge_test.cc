@@ -26,7 +26,7 @@ TEST(HugePercentileTest, Bytes) {
 }
 
 TEST(HugePercentileTest, Floats) {
-  // 4,200 times each whole number below 2^20.
+  // Each whole number below 2^20, repeated 4,200 times.
   const Tensor row = Must(Tensor::Allocate(DType::kFloat32, {1 << 20}));
   for (int i = 0; i < 1 << 20; ++i)
     row.mutable_values<float>()[i] = static_cast<float>(i);

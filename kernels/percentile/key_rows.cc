@@ -64,7 +64,7 @@ template <class T, class D>
 bool LoadInVectors(D d, const Grid grid, hn::TFromD<D>* keys, int64_t pitch) {
   const int64_t lanes = hn::Lanes(d);
   constexpr int64_t kSize = sizeof(T);
-  // The hardware does not foresee short rows that lie far apart.
+  // The hardware prefetcher does not predict short rows that lie far apart.
   constexpr int64_t kRowsAhead = 12;
   auto nan = hn::MaskFalse(d);
   const int64_t last = grid.columns - lanes;
@@ -108,7 +108,7 @@ bool Load(DType dtype, Grid grid, Key* keys, int64_t pitch) {
   return has_nan;
 }
 
-// In squares of 128 bits a side, which every target shuffles alike.
+// Transposes in squares of 128 bits a side, which every target shuffles alike.
 template <class Key>
 void Transpose(const Key* from, int64_t rows, int64_t columns, Key* to,
                int64_t pitch) {

@@ -11,7 +11,7 @@
 
 namespace headrace::percentile {
 
-// Elements at two byte strides.
+// A 2-D array of elements. Its strides are in bytes.
 struct Grid {
   const std::byte* data;
   int64_t rows, row_stride;
@@ -22,11 +22,12 @@ struct Grid {
 template <class Key>
 bool LoadKeys(DType dtype, Grid grid, Key* keys, int64_t pitch);
 
-// How far TransposeKeys rounds `rows` up.
+// TransposeKeys rounds `rows` up to a multiple of this.
 inline constexpr int64_t kTransposeStep = 4;
 
 // `from` has `rows` rows of `columns` keys, without gaps. Rows up to the next
-// multiple of kTransposeStep are moved too, and as many keys after them read.
+// multiple of kTransposeStep are moved too, and up to kTransposeStep keys past
+// their end are read.
 template <class Key>
 void TransposeKeys(const Key* from, int64_t rows, int64_t columns, Key* to,
                    int64_t pitch);

@@ -20,7 +20,7 @@ namespace headrace::percentile {
 template <class Key>
 inline constexpr Key kLeastKey = std::numeric_limits<Key>::min();
 
-// Among floats, only NaN has it.
+// Among floats, only NaN has this key.
 template <class Key>
 inline constexpr Key kGreatestKey = std::numeric_limits<Key>::max();
 
@@ -84,7 +84,8 @@ struct KeyCodec {
 
 inline bool HasWideKeys(DType dtype) { return SizeOf(dtype) == 8; }
 
-// Calls `visit(T{})` for the type of `dtype`, which is real and has such keys.
+// Calls `visit(T{})` for the type of `dtype`, which must be real and have keys
+// of type Key.
 template <class Key, class Visitor>
 void VisitKeyed(DType dtype, Visitor&& visit) {
   VisitDType(dtype, [&]<class T>(T value) {

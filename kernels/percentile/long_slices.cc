@@ -19,7 +19,8 @@
 namespace headrace::percentile {
 namespace {
 
-// Whether the elements can be sifted where they lie, as keys or as floats.
+// Whether the elements can be sifted straight from the input, because they are
+// already keys or floats of a key's size.
 template <class Key>
 bool SiftsInPlace(const Slices& slices) {
   constexpr int64_t kShortestRun = 256;
@@ -30,8 +31,9 @@ bool SiftsInPlace(const Slices& slices) {
          slices.elements().run_length() >= kShortestRun;
 }
 
-// Leaves `floats` empty if an end is zero or subnormal. Only there can floats
-// compare otherwise than their keys: -0 equals 0, and so may any subnormal.
+// Converts brackets of keys to brackets of floats. Leaves `floats` empty if a
+// bound is zero or subnormal, since only there can floats compare differently
+// from their keys: -0 equals 0, and a CPU may treat subnormals as 0.
 template <class Key>
 void ToFloatBrackets(absl::Span<const Bracket<Key>> brackets,
                      std::vector<Bracket<FloatOf<Key>>>& floats) {
@@ -109,7 +111,8 @@ class PanelSearcher {
     const int64_t count = std::max<int64_t>(std::ssize(sample) - nan_count, 1);
     sample_ranks_.SetCount(count);
     sampling_.FindWindows(sample_ranks_.needed(), count, windows_);
-    // NaN in the sample can settle the result, which then needs no bracket.
+    // Unless NaN is omitted, one in the sample makes the result NaN, and no
+    // bracket is needed.
     const bool settled =
         estimator_.UsableCount(slices_.length(), nan_count) == 0;
     if (settled) windows_.clear();
@@ -223,7 +226,7 @@ class PanelSearcher {
 
   Ranks sample_ranks_, ranks_;
   std::deque<Search<Key>> searches_;
-  std::mutex mutex_;  // Guards their censuses during a pass.
+  std::mutex mutex_;  // Guards each search's census during a pass.
 
   // Reused from slice to slice.
   Scratch<Key> sample_;

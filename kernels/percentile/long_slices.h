@@ -1,7 +1,8 @@
 // Selection without a copy. A sample gives a bracket of values around each
 // wanted rank. One pass counts the keys below each bracket and keeps the few
-// inside, and the rank is selected among those. The counts prove the result: if
-// a bracket misses or overflows, that slice is copied after all.
+// inside, and the rank is selected among those. The counts show whether that
+// worked: if a bracket misses its rank or holds too many keys, that slice is
+// copied after all.
 
 #ifndef HEADRACE_KERNELS_PERCENTILE_LONG_SLICES_H_
 #define HEADRACE_KERNELS_PERCENTILE_LONG_SLICES_H_

@@ -44,7 +44,7 @@ HWY_INLINE void LoadRows(D d, const hn::TFromD<D>* from, int64_t step,
   ((rows = hn::LoadU(d, from + step * i++)), ...);
 }
 
-// Those after the first `count` get the greatest key.
+// Like LoadRows, but rows after the first `count` get the greatest key.
 template <class D, class... V>
 HWY_INLINE void LoadPadded(D d, const hn::TFromD<D>* from, int64_t step,
                            int64_t count, V&... rows) {

@@ -1,5 +1,6 @@
-// What the ways of reducing slices share: scratch memory, and splitting the
-// slices into panels of neighbours among threads.
+// What the selection algorithms share: scratch memory, and dividing the slices
+// among threads. A panel is a group of neighbouring slices that are processed
+// together.
 
 #ifndef HEADRACE_KERNELS_PERCENTILE_PANELS_H_
 #define HEADRACE_KERNELS_PERCENTILE_PANELS_H_
@@ -14,7 +15,7 @@
 
 namespace headrace::percentile {
 
-// About how many elements repay waking a thread.
+// About how many elements make it worth waking a thread.
 inline constexpr int64_t kElementsPerTask = int64_t{1} << 17;
 
 constexpr int64_t RoundUp(int64_t value, int64_t step) {
@@ -42,14 +43,15 @@ class Scratch {
   int64_t capacity_ = 0;
 };
 
-// Calls `body` on shares of the slices, each a whole number of panels of
-// `width` but for the last. If `splits_slices`, a few long panels stay on this
-// thread, so that `body` can use all threads on each.
+// Calls `body` in parallel on ranges of slices. Each range but the last is a
+// whole number of panels of `width` slices. `splits_slices` says that `body`
+// can itself use all threads on one panel; a few long panels then stay on this
+// thread.
 absl::Status ShareSlices(const Slices& slices, int64_t width,
                          bool splits_slices,
                          absl::FunctionRef<absl::Status(Range)> body);
 
-// Calls `visit` on consecutive parts of `range` that have at most `width`.
+// Calls `visit` on consecutive parts of `range` of at most `width` items.
 template <class Visitor>
 void ForEachPart(Range range, int64_t width, Visitor&& visit) {
   for (int64_t done = 0; done < range.count; done += width)

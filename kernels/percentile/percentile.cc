@@ -76,7 +76,7 @@ absl::Status ComputeInto(const Tensor& input, const Plan& plan, Nan nan,
   ABSL_RETURN_IF_ERROR(
       CheckOutput(out, plan.result_dtype, plan.result_shape, input));
   if (!plan.weights || out.size() == 0) return Execute(input, plan, nan, out);
-  // A bad weight shows only along the way, and must leave `out` as it was.
+  // A bad weight is found only midway, and an error must leave `out` unchanged.
   ABSL_ASSIGN_OR_RETURN(const Tensor result, Compute(input, plan, nan));
   std::memcpy(out.mutable_data(), result.data(), result.byte_size());
   return absl::OkStatus();

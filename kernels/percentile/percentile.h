@@ -4,15 +4,16 @@
 //   Percentile(image, {.q = {2, 98}, .axis = {0, 1}});
 //   NanMedian(table, {.axis = 0});
 //
-// The values that share an index on the axes that stay form a slice. The
-// result has the axes of `q`, then those that stay. The input is of any real
-// dtype, strides and alignment, and is never changed.
+// A slice is the values that are reduced together: they share an index on the
+// axes that are not reduced. The result has the axes of `q`, then those axes.
+// The input is of any real dtype, strides and alignment, and is never changed.
 //
 // Dtype. Five methods select a value and keep the dtype: inverted_cdf,
 // closest_observation, lower, higher and nearest. The others interpolate, and
 // give float64 for integers and bool. Floats keep their dtype under a plain
 // number `q` and in a median, and are promoted with a list or an array.
-// Quantile with the linear method and an integer `q` selects.
+// Quantile with the linear method and an integer `q` also selects a value and
+// keeps the dtype.
 //
 // NaN. One NaN makes its slice's results NaN. The Nan forms leave NaN out
 // instead, and give NaN only for a slice that has nothing else.

@@ -1,4 +1,4 @@
-// One thread. BM_Read is the floor: one pass over as many bytes.
+// One thread. BM_Read is the baseline: one pass over as many bytes.
 
 #include <cmath>
 #include <cstdint>

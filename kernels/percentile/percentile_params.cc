@@ -33,7 +33,8 @@ class NestedNumbers {
  private:
   absl::Status Append(const Value& value, size_t depth) {
     if (const auto* array = value.get<Tensor>()) {
-      // As lists, an array of the wrong shape gets the error of a wrong list.
+      // Convert an array of the wrong shape to lists, so that it gets the same
+      // error as a list would.
       if (Dims(array->shape()) != Dims(shape).subspan(depth))
         return Append(ToNestedLists(*array), depth);
       return ForEachElement(*array, [this](const Value& element) {
@@ -74,7 +75,7 @@ void DeclareOverwrite(ParamList& list, bool& overwrite_input) {
                 "Accepted as in NumPy, but the input is never changed.");
 }
 
-// What follows `q`.
+// Declares the parameters that follow `q`.
 template <class Params>
 void DeclareOptions(ParamList& list, Params& params) {
   DeclareAxis(list, params.axis);

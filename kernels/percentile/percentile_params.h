@@ -62,7 +62,8 @@ constexpr auto EnumNames(PercentileMethod) {
 // plain number does not.
 class QuantileLevels {
  public:
-  // Not given, which is an error. An empty vector gives an empty result.
+  // Means that `q` was not given, which is an error. An empty vector gives an
+  // empty result.
   QuantileLevels() = default;
 
   QuantileLevels(double level) : values_(1, level), plain_(true) {}

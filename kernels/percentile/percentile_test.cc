@@ -92,7 +92,8 @@ TEST(PercentileTest, PositionsGetNoTolerance) {
 TEST(PercentileTest, PositionsAreFloat64ForAnyQ) {
   std::vector<int32_t> values(11);
   std::iota(values.begin(), values.end(), 0);
-  // float32 0.1 is a little over a tenth, but ten times it rounds to 1 there.
+  // float32 0.1 is a little over a tenth, so the position is just over 1.
+  // Computed in float32, it would round to exactly 1.
   const QuantileLevels q = Must(QuantileLevels::From(Scalar<float>(0.1f)));
   EXPECT_GIVES(Quantile(Must(Tensor::FromValues<int32_t>({11}, values)),
                         {.q = q, .method = kHigher}),

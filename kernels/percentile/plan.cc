@@ -16,7 +16,8 @@ DType Promote(DType a, DType b) {
       return DType::kFloat32;  // The two 16-bit floats.
     return SizeOf(a) > SizeOf(b) ? a : b;
   }
-  // A float or a signed integer holds a lower kind of half its size.
+  // A float holds any integer of half its size, and a signed integer any
+  // unsigned one of half its size.
   if (IsFloat(b) || KindOf(a) == DTypeKind::kUnsigned) std::swap(a, b);
   if (SizeOf(a) > SizeOf(b)) return a;
   for (const DTypeInfo& wider : kDTypes) {
@@ -26,7 +27,8 @@ DType Promote(DType a, DType b) {
   return DType::kFloat64;
 }
 
-// The dtype of NumPy's positions, if `q` is of `dtype` once it is a fraction.
+// The dtype in which NumPy computes positions. `dtype` is that of `q` after
+// scaling to [0, 1].
 DType PositionDType(PercentileMethod method, DType dtype) {
   using enum PercentileMethod;
   const bool stays_whole =
@@ -97,7 +99,7 @@ absl::StatusOr<Tensor> BroadcastWeights(const Tensor& weights,
   return weights.View(input.shape(), strides);
 }
 
-// `whole` is the greatest `q`.
+// `whole` is the upper bound of `q`: 100 for percentiles, 1 for quantiles.
 template <class Params>
 absl::StatusOr<Plan> PlanLevels(const Tensor& input, const Params& params,
                                 int whole) {

@@ -12,8 +12,9 @@
 
 namespace headrace::percentile {
 
-// `weight` of the way from the value of rank `rank` to the next, in [0, 1). At
-// weight 0 the next value plays no part, and need not exist.
+// The point `weight` of the way from the sorted value at `rank` to the next
+// one. `weight` is in [0, 1). At weight 0 the next value plays no part, and
+// need not exist.
 struct Position {
   int64_t rank;
   double weight;
@@ -21,7 +22,7 @@ struct Position {
   int64_t upper_rank() const { return rank + (weight > 0 ? 1 : 0); }
 };
 
-// Whether the method always lands on a value.
+// Whether the method always picks one of the values, and never interpolates.
 bool Selects(PercentileMethod method);
 
 // `fraction` is in [0, 1], and `count` is positive.

@@ -6,8 +6,9 @@
 namespace headrace::percentile {
 
 // A sample near n^(2/3) balances its own cost with that of the keys kept (Floyd
-// and Rivest, 1975). A miss costs a copy, so longer slices reach further: 2.6
-// standard deviations at 4,000 elements, and 4.1 at ten million.
+// and Rivest, 1975). A window that misses its rank costs a copy of the slice,
+// so longer slices get wider windows: 2.6 standard deviations at 4,000
+// elements, and 4.1 at ten million.
 Sampling::Sampling(int64_t length, size_t quantile_count) : length_(length) {
   const auto n = static_cast<double>(length);
   const double work =

@@ -28,8 +28,9 @@ class Sampling {
 
   int64_t size() const { return size_; }
 
-  // The element that is drawn `i`th. Each comes from a stretch of its own, at a
-  // scrambled place, so that neither order nor period in the data misleads.
+  // The index of the `i`th sampled element. The slice is cut into size()
+  // stretches, and each gives one element from a pseudo-random place, so that
+  // sorted or periodic data does not bias the sample.
   int64_t Element(int64_t i) const {
     const uint64_t span = stretch_ + (i < longer_ ? 1 : 0);
     const uint64_t place =
@@ -38,7 +39,8 @@ class Sampling {
   }
 
   // Calls `visit(index of the first, addresses)` on batches of the sample of
-  // the slice at `start`. Their cache misses overlap.
+  // the slice at `start`. A batch is prefetched, so that its cache misses
+  // overlap.
   template <class Visitor>
   void Draw(const std::byte* start, const Walk& elements,
             Visitor&& visit) const {
@@ -58,14 +60,15 @@ class Sampling {
   void FindWindows(absl::Span<const int64_t> ranks, int64_t count,
                    std::vector<Window>& windows) const;
 
-  // How many of the slice's keys may lie strictly inside a window. More is as
-  // unlikely as a miss.
+  // How many of the slice's keys to make room for strictly inside a window. An
+  // overflow is as unlikely as the window missing its rank.
   int64_t Capacity(Window window) const;
 
  private:
   int64_t length_, size_;
-  int64_t stretch_, longer_;  // The first `longer_` stretches have one more.
-  double deviations_;         // A window's reach on each side.
+  // A stretch has `stretch_` elements; the first `longer_` have one more.
+  int64_t stretch_, longer_;
+  double deviations_;  // A window's half-width, in standard deviations.
 };
 
 }  // namespace headrace::percentile

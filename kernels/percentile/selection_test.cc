@@ -256,7 +256,7 @@ TEST(ThreadsTest, DoNotChangeTheBits) {
   ASSERT_OK(SetNumThreads(before));
 }
 
-// Scratch returns to the pool, which so shows how much there was.
+// Freed scratch returns to the pool, so the pool's idle bytes measure it.
 TEST(ScratchTest, IsUnderATenthOfALongSlice) {
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
   GTEST_SKIP() << "ASan turns off the pool, through which this sees scratch";

@@ -12,7 +12,7 @@ namespace headrace::percentile {
 namespace {
 
 // Interleaved slices want wide panels, for long reads from each row, and fill
-// part of the second cache. The others stay in the first.
+// part of the L2 cache. Other panels fit the L1 cache.
 template <class Key>
 int64_t PanelWidth(const Slices& slices) {
   const int64_t bytes = slices.interleaved() ? 256 << 10 : 8 << 10;
@@ -61,7 +61,7 @@ class PanelSorter {
   }
 
  private:
-  // Every slice has its quantiles at the same positions.
+  // For slices with equally many values, and so the same quantile positions.
   void ReduceWhole(Range panel, Columns<Key> columns) {
     SelectInColumns(columns, ranks_.needed(), scratch_.data());
     const Walk& results = slices_.results();
@@ -76,7 +76,7 @@ class PanelSorter {
                        });
   }
 
-  // Each slice has a count of its own.
+  // For slices whose counts of values differ, because NaN is omitted.
   void ReduceRagged(Range panel, Columns<Key> columns, const Key* nan_counts) {
     if (every_rank_.empty()) {
       every_rank_.resize(columns.rows);
@@ -107,7 +107,8 @@ class PanelSorter {
   const Estimator<Key>& estimator_;
   Ranks ranks_;
   const int64_t pitch_;
-  Scratch<Key> scratch_;  // The network's, then the panel.
+  // The sorting network's scratch, then the panel's keys.
+  Scratch<Key> scratch_;
   std::vector<int64_t> every_rank_;
 };
 

@@ -30,7 +30,7 @@ HWY_INLINE Mask AndAll(Mask first, Rest... rest) {
   return first;
 }
 
-// Which of `values` lie below `low`. Counts them.
+// Which of `values` lie below `low`. Also counts them in `count`.
 template <class D, class Counts>
 HWY_INLINE hn::Mask<D> Below(D d, hn::Vec<D> values, hn::TFromD<D> low,
                              Counts& count) {
@@ -40,9 +40,9 @@ HWY_INLINE hn::Mask<D> Below(D d, hn::Vec<D> values, hn::TFromD<D> low,
   return is_below;
 }
 
-// Which of `values` lie in no bracket, given those below each. With several
-// brackets it is quicker to look up the one end that can matter: that of the
-// last bracket to start below the value.
+// Which of `values` lie in no bracket, given a mask for each bracket of the
+// values below it. With several brackets it is quicker to look up the one end
+// that can matter: that of the last bracket to start below the value.
 template <class D, size_t... kIndex, class... Masks>
 HWY_INLINE hn::Mask<D> Outside(D d, hn::Vec<D> values,
                                const hn::TFromD<D>* highs,
@@ -71,8 +71,8 @@ HWY_INLINE size_t MaskBytes(D d) {
 
 // Marks the elements that are in a bracket. It does not copy them: a store
 // whose address waits on a comparison holds up the loads after it, on CPUs that
-// do not speculate past stores. `below` is a zero for each bracket; as a pack,
-// the counts stay in registers.
+// do not speculate past stores. `below` is a zero for each bracket; as a
+// parameter pack, the counts stay in registers.
 template <class T, size_t... kIndex, class... Counts>
 HWY_NOINLINE void Mark(const std::byte* at, size_t vectors,
                        const Bracket<T>* from, Tally* tallies, uint8_t* masks,

@@ -25,7 +25,7 @@ struct Tally {
 // The most brackets that one Sift takes. It needs at least one.
 inline constexpr size_t kBracketsPerSift = 6;
 
-// The most that one Sift takes.
+// The most bytes of elements that one Sift takes.
 inline constexpr int64_t kMostSiftedBytes = 8192;
 
 // Each output needs room for this many keys more than the input has.
@@ -33,20 +33,21 @@ inline constexpr int64_t kSiftSlack = 16;
 
 // Copies the elements that are in any bracket to `kept`, and returns their
 // count. Adds to `below` in each bracket's tally. T is a Key, float or double.
-// The brackets ascend, and NaN is in all of them. `elements` has any alignment.
+// The brackets ascend, and NaN counts as inside all of them. `elements` has any
+// alignment.
 template <class T>
 int64_t Sift(const std::byte* elements, int64_t count,
              absl::Span<const Bracket<T>> brackets, Tally* tallies,
              std::byte* kept);
 
 // Copies the keys strictly inside `bracket` to `kept`, and returns their count.
-// Those at its ends are only counted, so that ties take no memory.
-// The slack after `keys` is read too.
+// Those at its ends are only counted, so that ties take no memory. Also reads
+// up to kSiftSlack keys past the end of `keys`.
 template <class Key>
 int64_t SiftEnds(absl::Span<const Key> keys, Bracket<Key> bracket, Tally& tally,
                  Key* kept);
 
-// How many are kGreatestKey.
+// Counts the keys that equal kGreatestKey, the key of NaN.
 template <class Key>
 int64_t CountNan(absl::Span<const Key> keys);
 

@@ -1,4 +1,5 @@
-// The state of the pass over a long slice. long_slices.h has the idea.
+// The state of the pass over a long slice. long_slices.h explains the
+// algorithm.
 
 #ifndef HEADRACE_KERNELS_PERCENTILE_SIFTER_H_
 #define HEADRACE_KERNELS_PERCENTILE_SIFTER_H_
@@ -20,7 +21,7 @@
 
 namespace headrace::percentile {
 
-// The keys of one slice that are loaded and sifted at a time.
+// How many keys of one slice are loaded and sifted at a time.
 template <class Key>
 constexpr int64_t kBlock = kMostSiftedBytes / sizeof(Key);
 
@@ -39,7 +40,8 @@ struct Census {
   }
 };
 
-// The keys strictly inside a bracket, in no order. Threads add to it at once.
+// The keys strictly inside a bracket, in no order. Threads may add to it
+// concurrently.
 template <class Key>
 class Bin {
  public:
@@ -76,7 +78,7 @@ using FloatOf = std::conditional_t<sizeof(Key) == 4, float, double>;
 template <class Key>
 struct Search {
   std::vector<Bracket<Key>> brackets;
-  // The same, if they serve.
+  // `brackets` as floats, if the input can be sifted as floats; else empty.
   std::vector<Bracket<FloatOf<Key>>> float_brackets;
   std::deque<Bin<Key>> bins;
   Census census;
@@ -134,7 +136,8 @@ class Sifter {
                 reinterpret_cast<std::byte*>(kept));
   }
 
-  // From the first `count` of `near_` to the group's bins.
+  // Copies the first `count` keys of `near_` that are strictly inside one of
+  // the group's brackets to its bin, and counts those at a bracket's ends.
   void Distribute(Range group, size_t count) {
     for (int64_t i = group.first; i < group.first + group.count; ++i)
       search_.bins[i].Add(spare_,

@@ -72,7 +72,8 @@ Slices::Slices(const Tensor& tensor, const AxisSet& reduced, Order order)
     }
   }
 
-  // Runs too short for a vector are read across too, unless they join up.
+  // Also read across slices if their runs are too short for a vector, unless
+  // each slice is one run that ends where the next starts.
   constexpr int64_t kShortRun = 8;
   const bool joined = elements_.run_length() == length() &&
                       starts_.run_stride() == length() * elements_.run_stride();
@@ -106,7 +107,8 @@ bool Slices::Load(bool as_columns, Range panel, Range elements, Key* keys,
   return has_nan;
 }
 
-// Loads the other way round, a part that fits the nearest cache at a time.
+// Loads rows where columns are wanted, or the reverse, and transposes them, in
+// parts that fit the L1 cache.
 template <class Key>
 bool Slices::LoadTransposed(bool as_columns, Range panel, Range elements,
                             Key* keys, int64_t pitch) const {

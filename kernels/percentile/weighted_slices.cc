@@ -15,8 +15,9 @@
 namespace headrace::percentile {
 namespace {
 
-// A key, made unsigned, above the bits of its weight. Equal values so sort by
-// weight, and the running sum does not depend on the layout.
+// The high half is a key, made unsigned, and the low half is the bits of its
+// weight. So equal values sort by weight, and the running sum does not depend
+// on the layout.
 using Entry = hwy::uint128_t;
 
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
@@ -38,7 +39,8 @@ void LoadWeights(const Slices& weights, int64_t slice, Range block,
   });
 }
 
-// Fills `entries` with the values that count, and returns how many they are.
+// Fills `entries` with the slice's values, except omitted NaN, and returns
+// their count.
 template <class Key>
 absl::StatusOr<int64_t> LoadEntries(const Slices& slices, const Slices& weights,
                                     int64_t slice, bool omit_nan,
