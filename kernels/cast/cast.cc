@@ -29,15 +29,17 @@ constexpr Operator::Text kText = {
 
 constexpr int64_t kBytesPerTask = 1 << 20;
 
-// A slab stays in the nearest cache. If the input's rows lie across it, it is
-// larger, so that it takes all of each cache line that it reads.
+// A slab is the buffer into which strided input is gathered for conversion. It
+// fits the L1 cache. For transposed input (see IsCrosswise) it is larger, so
+// that each cache line that is read is used in full.
 constexpr int64_t kSlabBytes = 16 << 10, kCrosswiseSlabBytes = 1 << 20;
 
-// Runs of this many elements are converted where they lie.
+// Runs of at least this many elements are converted straight from the input,
+// without a slab.
 constexpr int64_t kShortestRun = 32, kShortestSpacedRun = 8;
 
-// For a result that is too large for the cache. Each piece passes it by, while
-// later input is on its way.
+// For a result that is too large for the cache. Writes each piece with stores
+// that bypass the cache, while prefetching later input.
 void CastAndStream(DType from, const std::byte* in, DType to, std::byte* out,
                    int64_t count) {
   constexpr int64_t kPieceBytes = 1024, kAhead = 3072;
@@ -85,7 +87,8 @@ void CastInSlabs(const Tensor& input, absl::Span<std::byte> slab, DType to,
   }
 }
 
-// Whether some axis is denser than the innermost.
+// Whether some axis has a smaller stride than the innermost, as after a
+// transpose.
 bool IsCrosswise(const Tensor& x) {
   int64_t innermost = 0;
   for (int axis = x.rank(); axis-- > 0;) {
@@ -96,8 +99,8 @@ bool IsCrosswise(const Tensor& x) {
   return false;
 }
 
-// Converts evenly spaced runs where they lie, if they are long and a loop suits
-// their spacing.
+// Converts evenly spaced runs straight from the input. Returns false, with
+// nothing done, unless they are long and a loop suits their spacing.
 bool CastRuns(const Tensor& input, DType to, std::byte* out) {
   const Dims shape = input.shape(), strides = input.strides();
   size_t outer = shape.size();
@@ -111,7 +114,8 @@ bool CastRuns(const Tensor& input, DType to, std::byte* out) {
     return false;
   internal::SpacedLoop spaced = nullptr;
   if (step != SizeOf(from)) {
-    // Crosswise runs rely on the cache to keep each line for their neighbours.
+    // Transposed runs share cache lines, so they are fast only if the input is
+    // small enough to stay in cache.
     if (input.byte_size() > kSlabBytes && SizeOf(from) < 16 &&
         IsCrosswise(input))
       return false;
@@ -127,7 +131,7 @@ bool CastRuns(const Tensor& input, DType to, std::byte* out) {
   return true;
 }
 
-// On one thread.
+// Runs on the calling thread only.
 absl::Status CastStrided(const Tensor& input, DType to, std::byte* out) {
   if (CastRuns(input, to, out)) return absl::OkStatus();
   if (input.byte_size() <= kSlabBytes || !IsCrosswise(input)) {

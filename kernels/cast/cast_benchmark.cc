@@ -1,4 +1,4 @@
-// One thread. A cast to the same dtype is the floor: a plain copy.
+// One thread. A cast to the same dtype is the baseline: a plain copy.
 
 #include "benchmark/benchmark.h"
 #include "headrace/core/threads.h"

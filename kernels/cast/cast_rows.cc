@@ -21,7 +21,7 @@ using internal::kCastGroup;
 
 // Each rule converts one vector to the lanes of `d`.
 
-// For the pairs where Highway's rule is ours.
+// For the dtype pairs that Highway already converts as cast.h requires.
 struct Plain {
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
@@ -47,7 +47,7 @@ struct Through {
   }
 };
 
-// Highway saturates, but leaves NaN to the CPU.
+// Highway saturates, but its result for NaN depends on the CPU.
 struct FloatToInteger {
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
@@ -122,7 +122,8 @@ struct ToFloat16 {
       const auto odd = hn::And(hn::ShiftRight<13>(rest), hn::Set(di, 1));
       const auto normal = hn::ShiftRight<13>(
           hn::Add(hn::Add(rest, odd), hn::Set(di, 0xfff - kBiasGap)));
-      // Beside 0.5, float32 has the spacing of float16's subnormals.
+      // Just above 0.5, float32 values are spaced like float16's subnormals, so
+      // adding 0.5 does the rounding.
       const auto half = hn::Set(df, 0.5f);
       const auto small = hn::Sub(hn::BitCast(di, hn::Add(hn::Abs(v), half)),
                                  hn::BitCast(di, half));
@@ -137,7 +138,8 @@ struct ToFloat16 {
   }
 };
 
-// With integers, because some CPUs' instruction for it drops subnormals.
+// Uses integer arithmetic, because some CPUs' bfloat16 instruction drops
+// subnormals.
 struct ToBFloat16 {
   template <class D, class V>
   static HWY_INLINE hn::Vec<D> Apply(D d, V v) {
@@ -153,7 +155,7 @@ struct ToBFloat16 {
   }
 };
 
-// `kSigns` are the bits that a zero may have.
+// `kSigns` masks the sign bits, which are ignored so that -0.0 counts as zero.
 template <uint64_t kSigns>
 struct NonZero {
   template <class D>
@@ -178,7 +180,7 @@ struct Elements {
   }
 };
 
-// A lane is the real part.
+// A lane holds only the real part. A store sets the imaginary part to 0.
 template <class T>
 struct Elements<std::complex<T>> {
   using Lane = T;
@@ -196,7 +198,7 @@ struct Elements<std::complex<T>> {
   }
 };
 
-// A complex128 whose lane has the bits of either part.
+// A complex128 loaded as the bitwise OR of its parts, for the cast to bool.
 struct EitherPart {
   uint64_t parts[2];
 };
@@ -244,7 +246,7 @@ HWY_INLINE hn::Vec<D> Convert(D d, const std::byte* in) {
   }
 }
 
-// The last vector moves back to end with the array.
+// The last vector may overlap the one before, so that it ends with the array.
 template <class From, class To, class Rule = Plain, class Made = LaneOf<To>>
 void Loop(const std::byte* in, std::byte* out, int64_t count) {
   constexpr bool kLoadsOne =
@@ -294,7 +296,8 @@ class LoopTable {
     AddFloats<S, float, double, std::complex<float>, std::complex<double>>();
   }
 
-  // Only the source's sign matters, and only to widen it.
+  // Casts between integer sizes. Only the source's signedness matters, and only
+  // when widening.
   template <class From, class To>
   constexpr void AddResize() {
     using SignedFrom = std::make_signed_t<From>;
@@ -331,7 +334,7 @@ class LoopTable {
   std::array<std::array<CastLoop, kDTypes.size()>, kDTypes.size()> loops_ = {};
 };
 
-// After the templates that it calls, or Clang cannot evaluate it.
+// Defined after the templates that it calls, or Clang cannot evaluate it.
 constexpr LoopTable::LoopTable() {
   using enum DType;
   AddInteger<uint8_t>();

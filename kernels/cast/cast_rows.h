@@ -14,7 +14,7 @@ inline constexpr int64_t kCastGroup = 32;
 using CastLoop = void (*)(const std::byte* in, std::byte* out, int64_t count);
 
 // Null for a pair that needs no loop, or that goes through a third dtype: a
-// loop for each of the 225 would take much longer to compile.
+// loop for each of the 225 pairs would take much longer to compile.
 CastLoop FindCastLoop(DType from, DType to);
 
 }  // namespace headrace::internal

@@ -33,7 +33,8 @@ Tensor FromVector(const std::vector<T>& values) {
   return Must(Tensor::FromValues<T>({std::ssize(values)}, values));
 }
 
-// Values at and beside each power of two, and each tie of a narrower float.
+// Values at and beside each power of two, and the midpoints between values of
+// narrower floats.
 Tensor HardValues(DType dtype) {
   if (!IsFloat(dtype) && !IsComplex(dtype)) {
     std::vector<uint64_t> values;

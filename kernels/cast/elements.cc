@@ -14,8 +14,9 @@ DType PartOf(DType complex) {
   return complex == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
 }
 
-// The next dtype on the way, for a pair without a loop. No detour changes a
-// result: an integer that float32 rounds is infinite in float16 anyway.
+// The intermediate dtype for a pair that has no loop of its own. The extra step
+// never changes a result: an integer that float32 rounds is infinite in float16
+// anyway.
 DType Via(DType from, DType to) {
   if (from == DType::kBool) return DType::kUInt8;
   if (IsComplex(from)) return PartOf(from);

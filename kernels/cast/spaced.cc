@@ -8,7 +8,7 @@
 namespace headrace::internal {
 namespace {
 
-// An element is kParts numbers.
+// An element is kParts numbers: two for a complex dtype.
 template <class From, class To, int kParts = 1>
 void Loop(const std::byte* in, int64_t step, std::byte* out, int64_t count) {
 #pragma GCC unroll 4
@@ -40,7 +40,8 @@ constexpr SpacedLoop LoopOf() {
 }  // namespace
 
 SpacedLoop FindSpacedLoop(DType from, int64_t step, DType to) {
-  // A shuffle gathers enough closer elements at once, and a fill any number.
+  // Below this step, gathering first is faster: one shuffle collects several
+  // elements, and a step of 0 is just a fill.
   constexpr int64_t kShortestStep = 5;
   if (std::abs(step) < kShortestStep && SizeOf(from) < 16) return nullptr;
   return VisitDType(from, [to]<class From>(From) {

@@ -12,9 +12,10 @@ namespace headrace::internal {
 using SpacedLoop = void (*)(const std::byte* in, int64_t step, std::byte* out,
                             int64_t count);
 
-// Wide or distant elements need a load each. Then converting each on the spot
-// beats gathering them for a vector loop. Null where it does not, and for the
-// pairs whose rule is not C++'s own.
+// Wide or widely spaced elements need a load each, so converting each as it is
+// loaded beats gathering them for a vector loop. Returns null where gathering
+// is faster, and for dtype pairs that static_cast does not convert as cast.h
+// requires.
 SpacedLoop FindSpacedLoop(DType from, int64_t step, DType to);
 
 }  // namespace headrace::internal

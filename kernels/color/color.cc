@@ -8,7 +8,7 @@
 namespace headrace {
 namespace {
 
-// Calls `visit(first, count, luma)` for parts of the image that fit the fastest
+// Calls `visit(first, count, luma)` for parts of the image that fit the L1
 // cache.
 template <class Visit>
 void ForEachLuma(const ColorPlanes& image, const Visit& visit) {
@@ -22,7 +22,8 @@ void ForEachLuma(const ColorPlanes& image, const Visit& visit) {
   }
 }
 
-// Past this every value saturates anyway, and below it no product overflows.
+// Past 256 every value saturates anyway, and the clamp keeps products from
+// overflowing.
 float ToWeight(double factor) {
   return static_cast<float>(std::clamp(factor, -256.0, 256.0));
 }

@@ -18,14 +18,15 @@ struct ColorPlanes {
 // One plane of ITU-R 601 luma.
 void ToGrayscale(const ColorPlanes& image, uint8_t* out);
 
-// Each moves the image away from a plain one by `factor`: from black, from its
-// mean luma, and from its own luma. 0 gives that plain image, and 1 no change.
+// Each gives base + factor * (image - base). The base is black for brightness,
+// the mean luma for contrast, and each pixel's luma for saturation. A factor of
+// 0 gives the base, and 1 changes nothing.
 void AdjustBrightness(const ColorPlanes& image, double factor, uint8_t* out);
 void AdjustContrast(const ColorPlanes& image, double factor, uint8_t* out);
 void AdjustSaturation(const ColorPlanes& image, double factor, uint8_t* out);
 
-// Turns the hue by a share of the circle, in [-0.5, 0.5]. It goes through 8-bit
-// HSV, so even 0 changes some values.
+// Rotates the hue by `turn`, a fraction of the circle in [-0.5, 0.5]. It goes
+// through 8-bit HSV, so even 0 changes some values.
 void AdjustHue(const ColorPlanes& image, double turn, uint8_t* out);
 
 }  // namespace headrace

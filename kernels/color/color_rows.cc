@@ -31,7 +31,7 @@ HWY_INLINE void ForEachVector(D d, int64_t count, const Body& body) {
   }
 }
 
-// The same over bytes, which `body` sees as the wider lanes of `d`. Stores
+// ForEachVector over bytes, which `body` sees as the wider lanes of `d`. Stores
 // saturate.
 template <class D, class Body>
 HWY_INLINE void ForEachWidened(D d, int64_t count, const Body& body) {
@@ -97,20 +97,21 @@ HWY_FLATTEN void ScaleAboutPlane(const uint8_t* base, const uint8_t* in,
                  });
 }
 
-// Pillow's HSV mixes float and double, and truncates, so each rounding shows.
-// These steps need only float32. They give Pillow's result for every colour and
-// turn, which is known from trying all: another order of operations may not.
+// Pillow's HSV mixes float and double, and truncates, so each rounding can
+// change the result. These steps need only float32. They give Pillow's result
+// for every colour and turn, as an exhaustive comparison shows; another order
+// of operations may not.
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Ints Truncate(Floats v) { return hn::ConvertInRangeTo(kInts, v); }
 
-// A zero below comes only with a zero above.
+// `below` is 0 only if `above` is too, and then the ratio is 0.
 HWY_INLINE Floats Ratio(Ints above, Ints below) {
   return hn::Div(hn::ConvertTo(kFloats, above),
                  hn::ConvertTo(kFloats, hn::Max(below, hn::Set(kInts, 1))));
 }
 
-// The whole part of 255 * share, also where that product rounds up to the next.
+// floor(255 * share), even where the float product rounds up to an integer.
 HWY_INLINE Ints ToLevel(Floats share) {
   const Ints level = Truncate(hn::Mul(share, All(255)));
   const auto too_high = hn::Lt(
@@ -124,7 +125,8 @@ HWY_INLINE Ints Hue(Ints r, Ints g, Ints b, Ints most, Ints range) {
   const auto pick = [&](Ints red, Ints green, Ints blue) HWY_ATTR {
     return hn::IfThenElse(is_red, red, hn::IfThenElse(is_green, green, blue));
   };
-  // From the corner of the largest channel, towards the larger of the others.
+  // On the hue hexagon, start at the largest channel's corner and move towards
+  // the larger of the other two.
   const Ints corner =
       pick(hn::Zero(kInts), hn::Set(kInts, 2), hn::Set(kInts, 4));
   const Ints ahead = pick(g, b, r), behind = pick(b, r, g);
@@ -141,7 +143,8 @@ HWY_INLINE Ints Hue(Ints r, Ints g, Ints b, Ints most, Ints range) {
 
 HWY_FLATTEN void TurnHue(const uint8_t* rgb, int64_t plane, int shift,
                          uint8_t* out) {
-  constexpr float kSector = 85;  // In half levels of hue.
+  // A sixth of the hue circle, in units of half a level.
+  constexpr float kSector = 85;
   ForEachWidened(
       kInts, plane, [=](const auto& load, const auto& store) HWY_ATTR {
         const Ints r = load(rgb), g = load(rgb + plane),
@@ -199,7 +202,8 @@ HWY_FLATTEN void MultiplyPlane(uint8_t* plane, const uint8_t* alpha,
   });
 }
 
-// A quotient below 256 is whole or at least 1 / 255 from it, so float32 does.
+// float32 is precise enough: a quotient below 256 is an integer, or at least
+// 1/255 away from one.
 HWY_INLINE Ints DivideByAlpha(Ints value, Ints alpha) {
   return hn::IfThenElse(
       hn::Eq(alpha, hn::Zero(kInts)), value,

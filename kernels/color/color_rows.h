@@ -19,7 +19,8 @@ struct ColorLoops {
   // Adds `shift` to each hue of 0 to 255, and wraps.
   void (*turn_hue)(const uint8_t* rgb, int64_t plane, int shift, uint8_t* out);
 
-  // By alpha / 255, as alpha.h says. Pixels have their channels together.
+  // Multiply or divide by alpha / 255, as alpha.h says. divide_pixels takes
+  // interleaved channels.
   void (*multiply_plane)(uint8_t* plane, const uint8_t* alpha, int64_t count);
   void (*divide_plane)(uint8_t* plane, const uint8_t* alpha, int64_t count);
   void (*divide_pixels)(uint8_t* pixels, int64_t channels, int64_t count);

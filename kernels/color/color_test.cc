@@ -1,4 +1,4 @@
-// tests/differential compares with Pillow itself, over all colours.
+// The comparison with Pillow, over all colours, is in tests/differential.
 
 #include "headrace/kernels/color/color.h"
 

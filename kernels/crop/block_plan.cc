@@ -94,7 +94,7 @@ int64_t BlockPlan::PlanColumns(int64_t x, BlockRows& run) const {
   return lowest;
 }
 
-// PlanColumns, from memory where it can. Random crops of small images repeat a
+// PlanColumns with a per-thread cache. Random crops of small images repeat a
 // few patterns, and planning one anew is a tenth of such a sample's time.
 int64_t BlockPlan::RecallColumns(int64_t x, BlockRows& run) const {
   struct Key {

@@ -9,23 +9,25 @@
 
 namespace headrace::internal {
 
-// For `count` positions from `first` on an axis of `size`: the offset of the
-// element that stands there, or kOutside.
+// Writes the byte offset of the source element for `count` positions from
+// `first`, on an axis of `size`. Past the ends `border` picks the element, and
+// a constant border gives kOutside.
 void SourceOffsets(int64_t first, int64_t count, int64_t size, Border border,
                    int64_t stride, int64_t* offsets);
 
 // Cuts a window into blocks that a few byte shuffles can gather.
 class BlockPlan {
  public:
-  // Both must outlive the plan.
+  // `image` and `window` must outlive the plan.
   BlockPlan(const StridedImage& image, const Window& window);
 
-  // False for rows narrower than a block, and for columns far apart.
+  // Whether blocks can gather this window. False if its rows are narrower than
+  // a block, or the image's columns are far apart.
   bool fits() const;
 
-  // Covers a window that fits. `first` is where the blocks start in their
-  // channel of the window, in elements. A row's last block may overlap the one
-  // before it.
+  // Visits every block of the window. Requires fits(). `first` is where the
+  // blocks start in their channel of the window, in elements. A row's last
+  // block may overlap the one before it.
   void ForEach(
       absl::FunctionRef<void(const BlockRows&, int64_t channel, int64_t first)>
           visit) const;

@@ -27,7 +27,8 @@ void Transpose(const StridedImage& image, const Window& window,
       out);
 }
 
-// For what is left: a few elements, or a border around such an image.
+// The fallback: a few elements, or a window that crosses the border of an image
+// that blocks cannot gather.
 template <int kSize>
 void CopyElements(const StridedImage& image, const Window& window,
                   std::byte* out) {

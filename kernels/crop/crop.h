@@ -1,4 +1,4 @@
-// Crop, pad, flip and HWC to CHW in one move.
+// Crop, pad, flip and HWC to CHW in one pass.
 
 #ifndef HEADRACE_KERNELS_CROP_CROP_H_
 #define HEADRACE_KERNELS_CROP_CROP_H_

@@ -44,7 +44,8 @@ void CopyWith(const BlockRows& from, uint8_t* out, int64_t out_stride) {
     return block;
   };
 
-  // Every block at a border is a run of one, and small images have no others.
+  // A single block is common: each block at a border has its own pattern, and
+  // small images have only such blocks.
   if (blocks == 1) {
     HWY_UNROLL(4)
     for (int64_t row = 0; row < rows; ++row) {

@@ -12,14 +12,14 @@ inline constexpr int kBlockBytes = 16;
 inline constexpr int kMostLoads = 4;
 inline constexpr uint8_t kNoByte = 0x80;
 
-// In place of an offset: there is no source, only the fill.
+// The offset of a position outside the image, which takes the fill value.
 inline constexpr int64_t kOutside = std::numeric_limits<int64_t>::min();
 
 // Adjacent blocks of a window that each take the same pattern of their input,
 // in several rows of one channel.
 struct BlockRows {
   // For each 16 bytes of input, where each output byte is in them, or kNoByte.
-  // A byte that is in none of them is the fill's.
+  // A byte that is in none of them comes from `fill`.
   alignas(kBlockBytes) uint8_t pattern[kMostLoads][kBlockBytes];
   alignas(kBlockBytes) std::byte fill[kBlockBytes];
   int loads;

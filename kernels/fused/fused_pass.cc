@@ -12,7 +12,8 @@ namespace {
 
 constexpr int64_t kTileBytes = 12 << 10;
 
-// On the stack, unless one pixel has more channels than fit there.
+// A tile's buffer. It is on the stack, unless one pixel has more channels than
+// fit there.
 class Tile {
  public:
   explicit Tile(int64_t pixel_bytes)
@@ -68,7 +69,8 @@ void RunByTiles(const StridedImage& image, const Window& window,
 }
 
 // For one row that `values` can read where it is. Interleaved channels share
-// their memory, so they take it in pieces that stay in the first-level cache.
+// cache lines, so all channels of one piece are done while it is in the L1
+// cache.
 void RunFromSource(const StridedImage& row, const ValueKernel& values,
                    const PassOutput& out, int64_t out_plane,
                    internal::Upcoming& upcoming) {

@@ -12,7 +12,7 @@ namespace headrace {
 struct PassOutput {
   std::byte* data = nullptr;
   bool channels_last = false;  // [H,W,C], not [C,H,W].
-  bool stream = false;         // Write past the CPU's cache.
+  bool stream = false;         // Write with stores that bypass the cache.
   // Rows of each output plane, if the window is only a band of them.
   int64_t plane_rows = 0;
   // What the caller reads next, to be brought into the cache meanwhile.
@@ -24,7 +24,7 @@ struct PassOutput {
 // from there to `out`. The image's elements are of `values.map().in`, as is the
 // fill. Without the tile, a narrow window's stores would not be in order, which
 // costs more than the copy. A window of whole rows needs no tile if `values`
-// reads its stride.
+// can read the image's column stride.
 void RunFusedPass(const StridedImage& image, const Window& window,
                   const ValueKernel& values, const PassOutput& out);
 

@@ -26,7 +26,7 @@ TEST_P(FusedPassTest, EveryByteHasTheBitsOfRealDivision) {
   const Tensor out = test::Noise(DType::kFloat32, bytes.shape());
   RandomStream random(2);
   for (int trial = 0; trial < 2000; ++trial) {
-    // Some of these are too extreme for the form without division.
+    // Some of these are too extreme for ByteFormula's division-free form.
     const double mean = trial % 7 == 0 ? 0 : random.Uniform(-1, 1);
     const double std =
         trial % 5 == 0 ? random.LogUniform(1e-44, 1e38) : random.Uniform(-1, 1);

@@ -62,9 +62,9 @@ class ValueKernel {
   // ones, and some kernels read one channel of small interleaved pixels.
   bool Reads(int64_t stride) const;
 
-  // `count` values of one channel, at any alignment. With `stream`
-  // it may write past the CPU's cache, and FinishStreaming() must follow. It
-  // may fetch a part of `upcoming`.
+  // `count` values of one channel, at any alignment. With `stream` it may
+  // bypass the CPU's cache, and FinishStreaming() must follow. It may prefetch
+  // a part of `upcoming`.
   void Run(int64_t channel, const std::byte* in, int64_t stride, std::byte* out,
            int64_t count, bool stream, internal::Upcoming& upcoming) const;
 

@@ -38,9 +38,9 @@ struct Row {
   Upcoming& upcoming;
 };
 
-// Writes each element. `make(at)` gives a vector of them, and may read the
-// input of `overreach` more. `make(at, length)` gives up to a vector, and reads
-// no more.
+// Writes each element of `row`. `make(at)` returns a full vector of results,
+// and may read the input of `overreach` further elements. `make(at, length)`
+// returns `length` results, at most a vector, and reads only their input.
 template <class D, class Make>
 HWY_INLINE void MapRow(D d, const Row& row, size_t overreach,
                        const Make& make) {
@@ -58,7 +58,7 @@ HWY_INLINE void MapRow(D d, const Row& row, size_t overreach,
   };
 
   size_t at = 0;
-  Upcoming later = row.upcoming;  // In registers.
+  Upcoming later = row.upcoming;  // A local copy can stay in registers.
   const auto address = reinterpret_cast<uintptr_t>(row.out);
   if (row.stream && count >= lanes && address % sizeof(Out) == 0) {
     at = -address / sizeof(Out) % lanes;
@@ -176,7 +176,8 @@ HWY_NOINLINE void SpacedBytes(const ByteFormula& formula, const std::byte* in,
       d32, hn::MulAdd(hn::ShiftRight<2>(lane), step, in_block));
   const auto no_high_bytes = hn::Set(d32, static_cast<int32_t>(0x80808000));
   const auto pick = hn::MulAdd(in_block, step, no_high_bytes);
-  // A load spans up to two vectors' pixels, and the last has only one byte.
+  // A load spans up to two vectors' worth of pixels, and only one byte of the
+  // row's last pixel may be read.
   const size_t overreach = hn::Lanes(d) + 1;
   MapBytes(d, formula, row, overreach, [&](size_t at, auto... length) HWY_ATTR {
     const std::byte* from = in + at * stride;

@@ -14,7 +14,8 @@ struct Formula {
   T multiplier, divisor, mean, std;
 };
 
-// The same for bytes, with no division, where the CPU fuses multiply and add:
+// The same formula for uint8 input, with no division, where the CPU fuses
+// multiply and add:
 //
 //   s = fma(x, scale_high, x * scale_low) - mean
 //   y = fma(s, inverse_high, s * inverse_low)
@@ -35,8 +36,8 @@ void NormalizeRow(const Formula<double>& formula, const std::byte* in,
 inline constexpr int64_t kWidestByteStride = sizeof(float);
 
 // uint8 to float32, from bytes that are 1 to kWidestByteStride apart. `stream`
-// writes past the CPU's cache. It also fetches up to `count` bytes of
-// `upcoming`.
+// makes the stores bypass the CPU's cache. It also prefetches up to `count`
+// bytes of `upcoming`.
 void NormalizeByteRow(const ByteFormula& formula, const std::byte* in,
                       int64_t stride, std::byte* out, int64_t count,
                       bool stream, Upcoming& upcoming);

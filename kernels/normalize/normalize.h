@@ -44,8 +44,8 @@ struct NormalizeParams {
 // It computes in float32, or in float64 if that is the result's dtype. The
 // input and the constants are first rounded to that type, and so is each
 // operation, so the bits are NumPy's. The input is of any real dtype and
-// strides. One image passes for a batch layout if its channels match the count
-// of `mean`. A zero or non-finite `scale` or `std` is an error.
+// strides. A batch layout also accepts a single image, if `mean` has one value
+// for each of its channels.
 absl::StatusOr<Tensor> Normalize(const Tensor& input,
                                  const NormalizeParams& params);
 absl::Status NormalizeInto(const Tensor& input, const NormalizeParams& params,

@@ -44,13 +44,14 @@ void FillRamp(absl::Span<T> lanes, int64_t inner, absl::Span<double> positions,
   const double steps = math.Round(static_cast<double>(width));
   end = math.Round(end);
 
-  // If any lane's step is zero, NumPy scales every lane's whole rise instead.
+  // A lane is one line along the axis. If any lane's step is zero, NumPy
+  // computes k / width * (edge - end) for every lane, instead of k * step.
   const bool by_rise = std::any_of(lanes.begin(), lanes.end(), [&](T edge) {
     return math.Divide(math.Round(edge - end), steps) == T{};
   });
   for (T& lane : lanes) {
     const T rise =
-        lane == end ? T{} : math.Round(lane - end);  // Also for infinities.
+        lane == end ? T{} : math.Round(lane - end);  // Avoids inf - inf.
     lane = by_rise ? rise : math.Divide(rise, steps);
   }
 
@@ -121,7 +122,7 @@ void MirrorHalves(const std::byte* edges, int64_t edge_step, std::byte* values,
                  edge_count);
     for (int64_t i = 0; kHalf == DType::kFloat16 && i < edge_count; ++i) {
       if (std::abs(wide_edges[i]) >= 32768)
-        wide_edges[i] *= INFINITY;  // Twice it overflows.
+        wide_edges[i] *= INFINITY;  // 2 * edge overflows float16.
     }
     CastElements(kHalf, values + 2 * done, DType::kFloat32, wide, some);
     FindMirrorLoop(DType::kFloat32)(edge_bytes, 2 * edge_step, wide, some);

@@ -1,4 +1,5 @@
-// The fills that compute, one rounded operation at a time in NumPy's order.
+// The arithmetic of linear ramps and odd reflection, done one rounded operation
+// at a time in NumPy's order.
 
 #ifndef HEADRACE_KERNELS_PAD_ARITHMETIC_H_
 #define HEADRACE_KERNELS_PAD_ARITHMETIC_H_
@@ -10,8 +11,9 @@
 
 namespace headrace::internal {
 
-// Rounds to float16, float32 or float64. A double holds so many more bits that
-// one operation, rounded like this, has the result of the narrower type.
+// Rounds to float16, float32 or float64. A double has so many more bits that
+// one operation in double, rounded like this, gives the same result as in the
+// narrower type.
 inline double RoundTo(DType precision, double value) {
   if (precision == DType::kFloat64) return value;
   return precision == DType::kFloat32 ? static_cast<float>(value)
@@ -27,8 +29,9 @@ inline std::complex<double> DivideComplex(std::complex<double> z,
           RoundTo(precision, (z.imag() - z.real() * 0) * scale)};
 }
 
-// `width` steps along `axis`, from `end` towards `edge`, whose `axis` has size
-// 1. The result is contiguous, and of the edge's dtype.
+// A linear ramp of `width` steps along `axis`, from `end` towards `edge`.
+// `edge` has size 1 on that axis. The result is contiguous, and of the edge's
+// dtype.
 absl::StatusOr<Tensor> Ramp(const Tensor& edge, int axis, int64_t width,
                             std::complex<double> end, DType precision);
 

@@ -38,7 +38,7 @@ const Tensor& Input() {
   return input;
 }
 
-// Checks a spread of rows, the last among them, at the same spread of columns.
+// Checks every 97th row and 89th column, counting back from the last.
 template <class T, class Expected>
 void ExpectValues(const Tensor& x, Expected expected) {
   const int64_t rows = x.shape()[0], columns = x.shape()[1];

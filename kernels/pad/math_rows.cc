@@ -44,7 +44,8 @@ HWY_INLINE hn::Vec<D> LoadRepeated(D d, const std::byte* from) {
   return hn::Set(d, value);
 }
 
-// The extreme of at least one vector. To see an element twice does no harm.
+// Folds the minimum or maximum of `count` elements, at least one vector, into
+// `total`. Loads may overlap: seeing an element twice does no harm.
 template <Reduction kReduction, class D>
 HWY_INLINE void FoldLine(D d, const std::byte* in, int64_t count,
                          std::byte* total) {
@@ -71,7 +72,8 @@ HWY_INLINE void FoldLine(D d, const std::byte* in, int64_t count,
   std::memcpy(total, &extreme, sizeof(T));
 }
 
-// The columns from byte `at` that fill whole vectors of D. Returns their end.
+// Folds the columns from byte `at` that fill whole vectors of D. Returns the
+// byte at which it stopped.
 template <Reduction kReduction, class D>
 HWY_INLINE int64_t FoldColumns(D d, const std::byte* in, int64_t stride,
                                int64_t rows, int64_t at, int64_t end,
@@ -130,7 +132,8 @@ void Mirror(const std::byte* edges, int64_t edge_step, std::byte* values,
       const auto edge = edge_step == 0 ? repeated : LoadBytes(d, edges + at);
       auto twice = hn::Add(edge, edge);
       if constexpr (kParts == 2) {
-        // The 2 is complex too, so an infinite part makes the other NaN.
+        // NumPy multiplies by the complex number 2 + 0i, so an infinite part
+        // makes the other NaN.
         twice = hn::Add(twice,
                         hn::Mul(hn::Reverse2(d, edge),
                                 hn::OddEven(hn::Zero(d), hn::Set(d, T{-0.0}))));

@@ -1,4 +1,4 @@
-// The vector loops of the fills that compute.
+// The vector loops for pad's statistics, ramps and odd reflection.
 
 #ifndef HEADRACE_KERNELS_PAD_MATH_ROWS_H_
 #define HEADRACE_KERNELS_PAD_MATH_ROWS_H_
@@ -13,11 +13,11 @@ namespace headrace::internal {
 enum class Reduction { kMinimum, kMaximum, kSum };
 
 // Combines `rows` rows of `count` elements into `totals`, element by element
-// and in order. NaN spreads.
+// and in order. NaN propagates.
 using FoldLoop = void (*)(const std::byte* in, int64_t stride, int64_t rows,
                           int64_t count, std::byte* totals);
 
-// Takes float32 and float64, and but for a sum the integers.
+// `dtype` is float32 or float64. kMinimum and kMaximum also take integers.
 FoldLoop FindFoldLoop(Reduction reduction, DType dtype);
 
 // Replaces `count` values with 2 * edge - value. `edge_step` is 0 for one edge.
@@ -27,7 +27,7 @@ using MirrorLoop = void (*)(const std::byte* edges, int64_t edge_step,
 // Null for bool and the 16-bit floats. Integers wrap.
 MirrorLoop FindMirrorLoop(DType dtype);
 
-// In place: down, and half to even.
+// Both work in place. RoundAll rounds halves to even.
 void FloorAll(double* values, int64_t count);
 void RoundAll(double* values, int64_t count);
 

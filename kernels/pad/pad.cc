@@ -51,8 +51,8 @@ class Padder {
     if (last_ >= 0) recipe_ = internal::PlanRows(input, plan, last_);
   }
 
-  // Splits the leading axes that do not grow, from `axis` on, into blocks. Not
-  // for a ramp, where each lane depends on all the others.
+  // Splits the leading axes that do not grow, from `axis` on, into blocks. A
+  // ramp is not split: its rounding depends on all lanes (see FillRamp).
   absl::Status Run(const Tensor& input, const Tensor& out, int axis = 0) const {
     if (axis >= last_ || plan_.axes[axis].growth() != 0 ||
         plan_.mode == PadMode::kLinearRamp ||
@@ -84,8 +84,9 @@ class Padder {
     return out.View(std::move(shape), out.strides(), offset);
   }
 
-  // Where the rows are short or the input is a small part, to fill all at once
-  // and write over it is faster than to fill each side.
+  // Whether to fill all of `out` with the constant and then copy the input over
+  // it. That beats filling each side if rows are short or the input is a small
+  // part of the result.
   bool FillsFirst(const Tensor& input, const Tensor& out) const {
     constexpr int64_t kShortRow = 64;
     return plan_.mode == PadMode::kConstant && plan_.commutes && last_ >= 0 &&
@@ -109,7 +110,7 @@ class Padder {
     }
     if (fills_first) return absl::OkStatus();
     if (plan_.commutes) {
-      // From the inside out, each axis copies whole, contiguous slabs.
+      // With the last axis first, each axis copies whole, contiguous slabs.
       for (int axis = recipe_.has_value() ? last_ - 1 : last_; axis >= 0;
            --axis)
         ABSL_RETURN_IF_ERROR(FillAxis(plan_, Inside(out, 0, axis), axis));
@@ -122,7 +123,7 @@ class Padder {
   }
 
   void PlaceRows(const Tensor& input, const Tensor& out) const {
-    int axis = last_ - 1;  // The one that PadRows runs along.
+    int axis = last_ - 1;  // The axis whose rows PadRows steps through.
     while (axis > 0 && input.shape()[axis] == 1) --axis;
     const Strides &from = input.strides(), &to = out.strides();
     ParallelFor(input.shape()[0], kBytesPerTask / to[0],
@@ -147,7 +148,8 @@ class Padder {
 absl::Status Execute(const Tensor& input, const PadPlan& plan,
                      const Tensor& out) {
   if (out.size() == 0) return absl::OkStatus();
-  // A caller's axis of size 1 may have any stride.
+  // In the caller's `out`, an axis of size 1 may have any stride, so recompute
+  // the strides.
   return Padder(input, plan)
       .Run(input, out.View(out.shape(),
                            RowMajorStrides(out.shape(), out.element_size())));
@@ -156,7 +158,8 @@ absl::Status Execute(const Tensor& input, const PadPlan& plan,
 absl::StatusOr<Tensor> PadNew(const Tensor& input, const PadParams& params) {
   ABSL_ASSIGN_OR_RETURN(PadPlan plan, internal::PlanPad(input, params));
   if (plan.mode == PadMode::kEmpty) {
-    // A pooled buffer holds earlier results, which must not reach a file.
+    // Fill with zeros: a pooled buffer holds earlier results, which must not
+    // leak into an output file.
     plan.mode = PadMode::kConstant;
     plan.commutes = true;
   }

@@ -1,9 +1,9 @@
 // Widens the axes of a tensor, with the modes and the bits of numpy.pad:
 //
 //   Pad(x, {.pad_width = 1});
-//   Pad(chw, {.pad_width = {{0, 0}, {4, 4}, {4, 4}}, .mode =
-//   PadMode::kReflect}); Pad(tokens, {.pad_width = {0, 12}, .constant_values =
-//   -100});
+//   Pad(chw, {.pad_width = {{0, 0}, {4, 4}, {4, 4}},
+//             .mode = PadMode::kReflect});
+//   Pad(tokens, {.pad_width = {0, 12}, .constant_values = -100});
 //
 // The input has any dtype, rank, strides and alignment, and a width may exceed
 // its axis. The result is a new row-major tensor of the same dtype.

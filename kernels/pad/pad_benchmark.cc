@@ -1,4 +1,4 @@
-// One thread. BM_Copy is the floor: a plain copy of the same input.
+// One thread. BM_Copy is the baseline: a plain copy of the same input.
 
 #include "benchmark/benchmark.h"
 #include "headrace/core/threads.h"

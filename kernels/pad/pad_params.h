@@ -54,7 +54,7 @@ struct PadParams {
   PerSide<int64_t> pad_width;
   PadMode mode = PadMode::kConstant;
 
-  // Each belongs to some modes, and is an error with any other.
+  // Each option applies to some modes, and is an error with any other.
   std::optional<PerSide<Value>> constant_values;
   std::optional<PerSide<Value>> end_values;
   std::optional<PerSide<double>> stat_length;

@@ -14,11 +14,13 @@ namespace headrace::internal {
 struct RowRecipe {
   static constexpr int kWindow = 16;
 
-  // Writes a window of the output. The moves run in order and the body comes
-  // last, so a move may spoil bytes that a later one writes.
+  // Writes kWindow bytes of an output row. The moves run in order, and the body
+  // (the input row itself) is copied last, so a move may write junk to bytes
+  // that are overwritten later.
   struct Move {
     int64_t from, to;
-    // Places in the input's window at `from`, or for a constant the bytes.
+    // Shuffle indices into the input's window at `from`. In constant mode, the
+    // bytes to write.
     std::array<uint8_t, kWindow> bytes;
   };
 

@@ -59,7 +59,8 @@ PadParams ParamsFor(const Widths& widths, PadMode mode) {
   return {.pad_width = pairs, .mode = mode};
 }
 
-// Between guard pages, which `style` places.
+// Runs PadInto on arrays next to guard pages. `style` picks the side and the
+// gap.
 testing::AssertionResult PadsInto(const Tensor& x, const PadParams& params,
                                   const Tensor& expected, uint64_t style) {
   const Guard side = style % 2 == 0 ? Guard::kAfter : Guard::kBefore;
@@ -215,7 +216,7 @@ TEST(PadModesTest, WideMeansSaturate) {
 }
 
 TEST(PadModesTest, BFloat16RoundsItsResultsOnly) {
-  // In bfloat16 itself, 256 + 1 is 256.
+  // A sum computed in bfloat16 would be wrong: there 256 + 1 is 256.
   const Tensor x =
       reference::Cast(Line<float>({256, 1, 1, 2}), DType::kBFloat16);
   const auto first = [&](PadMode mode) {

@@ -12,13 +12,14 @@ bool IsSequence(const Value& value) {
          (array != nullptr && array->rank() > 0);
 }
 
-// A lone value is its own item. An array's items are made in `items`, and stay
-// arrays, because their dtype decides a ramp's precision.
+// The items of a list or an array; any other value counts as one item. An
+// array's items are stored in `items`, and stay arrays, because their dtype
+// decides a ramp's precision.
 absl::Span<const Value> ItemsOf(const Value& value, Value::List& items) {
   if (const auto* list = value.get<Value::List>()) return *list;
   if (!IsSequence(value)) return absl::MakeSpan(&value, 1);
   const Tensor& array = *value.get<Tensor>();
-  // One more than can be right is enough for the error.
+  // More than kMaxRank items is always an error, so one extra is enough.
   for (int64_t i = 0; i < std::min<int64_t>(array.shape()[0], kMaxRank + 1);
        ++i)
     items.emplace_back(array.Row(i));

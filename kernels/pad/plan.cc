@@ -55,7 +55,8 @@ absl::Status ForEachSide(std::string_view name, const PerSide<T>& values,
   return WithContext(status, name);
 }
 
-// Writes one element, exactly where the dtype allows. False for no number.
+// Writes `value` as one element of `dtype`, exactly if the dtype can hold it.
+// Returns false if `value` is not a number.
 bool CastNumber(const Value& value, DType dtype, void* out) {
   if (const auto* array = value.get<Tensor>())
     return array->rank() == 0 && CastNumber(ToNestedLists(*array), dtype, out);

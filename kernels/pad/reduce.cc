@@ -23,7 +23,8 @@ T Load(const std::byte* from, int64_t index) {
   return value;
 }
 
-// NumPy's pairwise sum of `count` numbers, which kParts sums take in turn.
+// NumPy's pairwise sum of `count` numbers. kParts is 2 for complex data, whose
+// real and imaginary parts alternate and are summed separately.
 template <class T, int kParts>
 std::array<T, kParts> PairwiseSum(const std::byte* in, int64_t count) {
   std::array<T, kParts> sums = {};
@@ -67,7 +68,8 @@ DType WorkingDType(DType dtype, Reduction reduction) {
   return dtype == DType::kBool ? DType::kUInt8 : dtype;
 }
 
-// Sums of short integers are exact.
+// Whether the result is independent of the order of the elements. That holds
+// for sums of 8- and 16-bit integers too, which are exact.
 bool TakesAnyOrder(DType dtype, Reduction reduction) {
   return reduction != Reduction::kSum ||
          (!IsFloat(dtype) && !IsComplex(dtype) && SizeOf(dtype) <= 2);
@@ -121,7 +123,8 @@ class Reducer {
                   int64_t count, std::byte* totals) const {
     if (add_ != nullptr) return add_(in, rows, totals);
 
-    // Narrow rows fill no vector. Where the order is free, fold them in groups.
+    // A narrow row does not fill a vector. If the order does not matter, fold
+    // several rows as one wide row.
     constexpr int64_t kVector = 64, kNarrow = 128;
     const int64_t group = kVector / size_, groups = rows / group;
     if (any_order_ && stride == count * size_ && stride < kNarrow &&

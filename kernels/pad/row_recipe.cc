@@ -21,9 +21,9 @@ int64_t Source(PadMode mode, int64_t at, int64_t size) {
   return phase < size ? phase : period - phase - (mode == PadMode::kSymmetric);
 }
 
-// Covers one side from its outer end inwards, so that what a move spoils lies
-// nearer the body. Byte `i` from that end comes from byte sources[i] of the
-// body.
+// Covers one side from its outer end inwards, so that a move's junk bytes lie
+// nearer the body, where they are overwritten later. Byte `i` from that end
+// comes from byte sources[i] of the body.
 void AddMoves(const std::vector<int64_t>& sources, bool before,
               int64_t row_bytes, RowRecipe& recipe) {
   for (int64_t done = 0, count = 0; done < std::ssize(sources); done += count) {
@@ -65,7 +65,7 @@ std::optional<RowRecipe> PlanRows(const Tensor& input, const PadPlan& plan,
   RowRecipe recipe = {.constant = plan.mode == PadMode::kConstant,
                       .body_at = pad.before.width * item,
                       .body_bytes = size * item};
-  std::vector<int64_t> sources;  // For a constant, its bytes.
+  std::vector<int64_t> sources;  // In constant mode, the bytes themselves.
   sources.reserve(std::max(pad.before.width, pad.after.width) * item);
   for (const bool before : {true, false}) {
     const PadSide& side = before ? pad.before : pad.after;

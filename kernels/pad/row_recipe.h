@@ -10,8 +10,8 @@
 namespace headrace::internal {
 
 // How PadRows pads `axis`, the last that grows. A row is that axis and those
-// after it. There is none unless the plan commutes and the rows are many,
-// contiguous and narrowly padded: strided copies do the rest as fast.
+// after it. Returns nullopt unless `plan.commutes` and the rows are many,
+// contiguous and narrowly padded: in other cases strided copies are as fast.
 std::optional<RowRecipe> PlanRows(const Tensor& input, const PadPlan& plan,
                                   int axis);
 

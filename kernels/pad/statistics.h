@@ -8,7 +8,7 @@
 namespace headrace::internal {
 
 // The minimum, maximum, mean or median of `x` along `axis`, which keeps size 1,
-// in the dtype of `x`. That is a part of a row-major array, and is not empty.
+// in the dtype of `x`. `x` is a part of a row-major array, and is not empty.
 absl::StatusOr<Tensor> Statistic(const Tensor& x, int axis, PadMode mode);
 
 }  // namespace headrace::internal

@@ -6,8 +6,8 @@
 
 namespace headrace {
 
-// Every operator, by name. A program that calls one operator by its type does
-// not need this target, and links none of the others.
+// Every operator, by name. A program that calls an operator's C++ function
+// directly does not need this build target, and so links no other operator.
 Registry<Operator>& Operators();
 
 }  // namespace headrace

@@ -1,7 +1,7 @@
 // Gives a tensor another shape. Elements keep their row-major order, and every
-// dtype serves. The result is a view of the input wherever the strides allow,
-// as they always do for a contiguous input, and otherwise a row-major copy. The
-// `...Into` forms always copy.
+// dtype is accepted. The result is a view of the input wherever the strides
+// allow, as they always do for a contiguous input, and otherwise a row-major
+// copy. The `...Into` forms always copy.
 //
 //   Reshape(x, {.shape = {-1, 0, 3, 2}});  // [2,4,6] becomes [2,4,3,2].
 

@@ -1,5 +1,5 @@
-// The order of each floating-point operation here decides a last bit, and is
-// Pillow's.
+// The floating-point operations here are in Pillow's order, which decides the
+// last bit.
 
 #include "headrace/kernels/resize/axis.h"
 
@@ -90,8 +90,8 @@ bool Picks(const ResizeAxis& axis, Interpolation interpolation) {
   return interpolation == Interpolation::kNearest || axis.from == axis.to;
 }
 
-// Calls `visit(i, source)` for each result of the window. The position is a
-// running sum, with its rounding.
+// Calls `visit(i, source)` for each result of the window. As in Pillow, the
+// position is a running sum, rounding errors included.
 template <class Visit>
 void ForEachPick(const ResizeAxis& axis, const Visit& visit) {
   const double step =
@@ -158,7 +158,8 @@ Taps ComputeTaps(const ResizeAxis& axis, Interpolation interpolation,
     double sum = 0;
     for (int64_t t = 0; t < reach.count; ++t)
       sum += exact[t] = filter.Weight(result, reach.first + t);
-    // Near the end the taps start early, with no weight, to stay in the source.
+    // Near the end of the source, start early with zero weights, so that the
+    // taps stay inside it.
     const int64_t start = reach.first - source.first;
     first[i] = static_cast<int32_t>(std::min(start, source.count - taps));
     for (int64_t t = 0, slot = start - first[i]; t < reach.count; ++t, ++slot) {

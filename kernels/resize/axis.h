@@ -35,8 +35,9 @@ Interval SourceOf(const ResizeAxis& axis, Interpolation interpolation);
 
 int64_t TapsBytes(const ResizeAxis& axis, Interpolation interpolation);
 
-// The window's taps, which count from the start of SourceOf() and live in
-// `memory`, of TapsBytes().
+// The source pixels and weights of each result in the window. Pixel indices
+// count from the start of SourceOf(). The taps point into `memory`, which has
+// TapsBytes() bytes.
 Taps ComputeTaps(const ResizeAxis& axis, Interpolation interpolation,
                  std::byte* memory);
 

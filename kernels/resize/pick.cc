@@ -49,7 +49,7 @@ absl::Status PickPixels(const ResizePlan& plan, const StridedImage& source,
       .item = plan.channels, .rows = 1, .columns = width, .offsets = offsets};
   const PlaneLoop gather = GatherLoop(row.item);
   const int64_t row_bytes = width * plan.channels;
-  const int32_t* rows = picks(plan.rows);  // In the place of `columns`.
+  const int32_t* rows = picks(plan.rows);  // Overwrites `columns`.
   for (int64_t y = 0; y < height; ++y, out += row_bytes) {
     if (y > 0 && rows[y] == rows[y - 1]) {
       std::memcpy(out, out - row_bytes, row_bytes);

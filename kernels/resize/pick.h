@@ -1,6 +1,6 @@
-// A nearest resize that copies whole pixels, one by one. A ResizePlan moves
-// every byte of a row, in vectors, which pays unless it drops most of them or
-// the pixels are wide.
+// A nearest-neighbour resize that copies whole pixels, one by one.
+// ResizePlan::Run moves every byte of a row, in vectors, which is faster unless
+// most of them are dropped or the pixels are wide.
 
 #ifndef HEADRACE_KERNELS_RESIZE_PICK_H_
 #define HEADRACE_KERNELS_RESIZE_PICK_H_

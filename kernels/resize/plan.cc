@@ -26,8 +26,8 @@ constexpr int64_t RoundUp(int64_t value, int64_t step) {
   return (value + step - 1) / step * step;
 }
 
-// Cuts the scratch memory into parts. With no memory it only counts, so one
-// piece of code both sizes and uses it.
+// Cuts the scratch memory into parts. Given a null pointer it only adds up
+// their sizes, so the same code both sizes the scratch and uses it.
 class Parts {
  public:
   explicit Parts(std::byte* memory) : memory_(memory) {}
@@ -89,7 +89,8 @@ class Passes {
     const int64_t height = plan_.rows.window.count;
     Taps taps =
         internal::ComputeTaps(plan_.rows, plan_.interpolation, row_memory_);
-    // Rows that are only picked are picked first, to spare work on the others.
+    // A nearest resize picks its rows first, so that the horizontal pass skips
+    // the others.
     if (picks_rows_) {
       std::iota(in_order_, in_order_ + height, 0);
       picks_ = std::exchange(taps.first, in_order_);
@@ -124,7 +125,7 @@ class Passes {
   }
 
   // Interleaved channels are transposed together, and planes one by one. A row
-  // that is spread out is packed first.
+  // whose pixels are far apart is first copied to contiguous memory.
   void BlendStrips(const internal::ResizeLoops& loops) const {
     const Taps taps = internal::ComputeTaps(plan_.columns, plan_.interpolation,
                                             column_memory_);

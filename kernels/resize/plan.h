@@ -10,16 +10,17 @@
 
 namespace headrace {
 
-// A window of a resize, with the bits that the whole result has there. It reads
-// only a part of the source, and allocates nothing. See resize.h for the rules.
+// Computes one window of a resized image, with the same bits as resizing the
+// whole image and cropping it. It reads only a part of the source, and
+// allocates nothing. See resize.h for the rules.
 struct ResizePlan {
   int64_t channels = 0;
   ResizeAxis rows;
   ResizeAxis columns;
   Interpolation interpolation = Interpolation::kBilinear;
 
-  // The other methods need this to pass, and windows that are inside the result
-  // and not empty.
+  // The other methods require that Check() passes, and that the windows are
+  // inside the result and not empty.
   absl::Status Check() const;
 
   Interval SourceRows() const {
@@ -31,9 +32,9 @@ struct ResizePlan {
 
   int64_t ScratchBytes() const;
 
-  // `source` is that part of the image alone, as bytes of any strides.
-  // `scratch` is 64-byte aligned. Writes the window as contiguous [C,H,W], or
-  // [H,W,C].
+  // `source` is only the SourceRows() and SourceColumns() of the image, as
+  // bytes of any strides. `scratch` is 64-byte aligned. Writes the window as
+  // contiguous [C,H,W], or [H,W,C].
   void Run(const StridedImage& source, std::byte* scratch, std::byte* out,
            bool channels_last) const;
 };

@@ -25,8 +25,8 @@ struct WeightPair {
 };
 
 // Result i is a sum over 2 * pairs source pixels from first[i]. The last may be
-// one past the source, with no weight. With no pairs it is a copy of that first
-// pixel.
+// one past the source, with a weight of 0. If `pairs` is 0, the result is a
+// copy of that first pixel.
 struct Taps {
   const int32_t* first = nullptr;
   int64_t pairs = 0;

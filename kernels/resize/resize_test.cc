@@ -1,4 +1,4 @@
-// tests/differential compares with Pillow itself.
+// The comparison with Pillow itself is in tests/differential.
 
 #include "headrace/kernels/resize/resize.h"
 

@@ -23,8 +23,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Bytes16 = hn::Vec<hn::Full128<uint8_t>>;
 
-// Writes eight at a time, needed or not: a branch on each would be
-// mispredicted.
+// Writes `base` plus the position of each set bit. Writes eight at a time,
+// needed or not: a branch on each would be mispredicted.
 HWY_INLINE uint32_t* WritePositions(uint64_t bits, uint32_t base,
                                     uint32_t* out) {
   uint32_t* const end = out + hwy::PopCount(bits);
@@ -85,7 +85,7 @@ HWY_INLINE int64_t JoinDigits(Bytes16 digits) {
   return (both & 0xffffffff) * 100000000 + (both >> 32);
 }
 
-// A load from 32 - n has its first n lanes set.
+// A load from offset 32 - n has its first n lanes set.
 constexpr uint8_t kFirstLanes[48] = {
     255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
     255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
@@ -96,15 +96,15 @@ HWY_INLINE Bytes16 FirstLanes(ptrdiff_t count) {
   return hn::LoadU(hn::Full128<uint8_t>(), kFirstLanes + 32 - count);
 }
 
-// The digits' values in the 16 bytes before `end`, of which the last `length`
-// count.
+// Loads the 16 bytes before `end` and subtracts '0' from each. All but the last
+// `length` become 0.
 HWY_INLINE Bytes16 DigitsBefore(const uint8_t* end, ptrdiff_t length) {
   const hn::Full128<uint8_t> d;
   return hn::AndNot(FirstLanes(16 - length),
                     hn::Sub(hn::LoadU(d, end - 16), hn::Set(d, '0')));
 }
 
-// A bit for each lane that held `mark` before it became a digit's value.
+// A bit for each lane that held `mark` before '0' was subtracted.
 HWY_INLINE uint64_t MarksIn(Bytes16 digits, char mark) {
   const hn::Full128<uint8_t> d;
   uint8_t bits[8];  // Scalable SVE has no BitsFromMask.
@@ -120,12 +120,12 @@ HWY_INLINE bool AreDigits(Bytes16 digits) {
 
 constexpr double kNotParsed = std::numeric_limits<double>::quiet_NaN();
 
-// Up to 16 bytes, in one vector that ends where they do. The digits and the
-// power of ten are both exact in a double, so their quotient is correctly
+// Parses up to 16 bytes, in one vector that ends where they do. The digits and
+// the power of ten are both exact in a double, so their quotient is correctly
 // rounded.
 HWY_INLINE bool ParseShort(const uint8_t* end, ptrdiff_t length, char point,
                            double& value) {
-  // By the lane after the point, where 0 means that there is none.
+  // Indexed by the lane after the point, or by 0 if there is no point.
   static constexpr double kDivisors[] = {1,    1e15, 1e14, 1e13, 1e12, 1e11,
                                          1e10, 1e9,  1e8,  1e7,  1e6,  1e5,
                                          1e4,  1e3,  1e2,  1e1,  1};
@@ -142,7 +142,8 @@ HWY_INLINE bool ParseShort(const uint8_t* end, ptrdiff_t length, char point,
   return true;
 }
 
-// The `length` bytes before `end`: perhaps a sign, and up to three digits.
+// Parses the `length` bytes before `end`: an optional sign, and up to three
+// digits.
 HWY_INLINE bool ParseExponent(const uint8_t* end, ptrdiff_t length,
                               int& exponent) {
   if (length == 0) return false;
@@ -156,8 +157,8 @@ HWY_INLINE bool ParseExponent(const uint8_t* end, ptrdiff_t length,
   return std::max({ones, tens, hundreds}) <= 9 && size <= 250;
 }
 
-// Up to 32 bytes in two vectors, and an exponent. fast_float rounds the product
-// of a 64-bit integer and a power of ten.
+// Parses up to 32 bytes in two vectors, and an exponent. fast_float rounds the
+// product of a 64-bit integer and a power of ten.
 HWY_INLINE double ParseLong(const uint8_t* end, ptrdiff_t length, char point) {
   const hn::Full128<uint8_t> d;
   int exponent = 0;
@@ -230,7 +231,7 @@ HWY_INLINE hn::Vec<RealTag> JoinWordDigits(Words digits) {
   const auto whole =
       hn::Add(hn::MulEven(hn::BitCast(u32, fours), hn::Set(u32, 10000)),
               hn::ShiftRight<32>(hn::BitCast(u64, fours)));
-  // In a double of this size, the low bits count ones.
+  // Converts to double: the fraction bits of 2^52 + n are the integer n.
   const auto base = hn::Set(RealTag(), 0x1p52);
   return hn::Sub(hn::Or(hn::BitCast(RealTag(), whole), base), base);
 }
@@ -241,7 +242,8 @@ HWY_INLINE bool AreMostlyWords(const TextSpan* spans) {
   for (size_t i = 0; i < kGroup; i += hn::Lanes(d)) {
     hn::Vec<decltype(d)> begin, end;
     hn::LoadInterleaved2(d, &spans[i].begin, begin, end);
-    // Nine bytes count half, because they fit if one is a sign.
+    // Counts long spans: 2 for ten bytes or more, but 1 for nine, which fit a
+    // lane if one is a sign.
     longer = hn::Add(longer, hn::Sub(hn::Clamp(hn::Sub(end, begin),
                                                hn::Set(d, 8), hn::Set(d, 10)),
                                      hn::Set(d, 8)));
@@ -251,7 +253,8 @@ HWY_INLINE bool AreMostlyWords(const TextSpan* spans) {
          hn::ReduceMin(d, earliest) == kDecimalsLead;
 }
 
-// As ParseShort. False if it leaves any span as NaN.
+// Parses kGroup spans by ParseShort's method. Returns false if it leaves any
+// span as NaN.
 HWY_INLINE bool ParseWords(const uint8_t* bytes, const TextSpan* spans,
                            char point, double* out) {
   int64_t words[kGroup], firsts[kGroup], sizes[kGroup];
@@ -280,7 +283,8 @@ HWY_INLINE bool ParseWords(const uint8_t* bytes, const TextSpan* spans,
         d, hn::VecFromMask(
                u8, hn::Eq(hn::BitCast(u8, digits),
                           hn::Set(u8, static_cast<uint8_t>(point - '0')))));
-    // A digit 1 in the place of the first point is the divisor.
+    // `unit` has a digit 1 where the first point is, and zeros elsewhere. Read
+    // as a number, it is the power of ten to divide by.
     const Words unit = hn::And(points, hn::Neg(points));
     const Words has_point = hn::VecFromMask(d, hn::Ne(points, zero));
     digits = hn::BitwiseIfThenElse(

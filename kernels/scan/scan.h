@@ -13,7 +13,7 @@
 
 namespace headrace {
 
-// Repeat a byte to look for fewer.
+// The bytes to look for. To look for fewer than five, repeat one.
 using ByteSet = std::array<char, 5>;
 
 inline constexpr size_t kFindBytesSlack = 8;
@@ -34,7 +34,7 @@ inline constexpr uint32_t kDecimalsLead = 37;
 // write them: an optional '-'; up to 32 digits and `point`, of which at most 19
 // are significant; and perhaps an exponent within 250, such as "e-05" or "E7".
 // Any other span gives NaN and is left to a general parser, as is one that ends
-// before kDecimalsLead.
+// before byte kDecimalsLead of `text`.
 void ParseDecimals(std::string_view text, absl::Span<const TextSpan> spans,
                    char point, double* out);
 

@@ -1,6 +1,6 @@
-// For kernels that think in 128-bit blocks: they widen lanes by interleaving
-// and narrow them by packing, and neither crosses a block. Such a vector has
-// two blocks on x86 from AVX2 up, and one elsewhere.
+// For kernels that work in 128-bit blocks: they widen lanes by interleaving and
+// narrow them by packing, and neither crosses a block. Such a vector has two
+// blocks on x86 from AVX2 up, and one elsewhere.
 
 #if defined(HEADRACE_KERNELS_SIMD_BLOCKS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEADRACE_KERNELS_SIMD_BLOCKS_INL_H_

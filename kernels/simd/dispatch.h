@@ -1,12 +1,13 @@
-// The end of each `_rows.cc`: after HWY_EXPORT(Rows), a plain function calls
-// HEADRACE_DISPATCH(Rows)(arguments).
+// Used at the end of each `_rows.cc`: after HWY_EXPORT(Rows), a plain function
+// calls HEADRACE_DISPATCH(Rows)(arguments).
 
 #ifndef HEADRACE_KERNELS_SIMD_DISPATCH_H_
 #define HEADRACE_KERNELS_SIMD_DISPATCH_H_
 
 #include "headrace/kernels/simd/target.h"
 
-// The caller has reported a bad HEADRACE_SIMD; here it only has to be applied.
+// Ignores InitSimd's error: the caller has already reported a bad
+// HEADRACE_SIMD, and here the setting only has to be applied.
 #define HEADRACE_DISPATCH(function) \
   (static_cast<void>(::headrace::InitSimd()), HWY_DYNAMIC_DISPATCH(function))
 

@@ -1,4 +1,5 @@
-// Steering the CPU's cache, for passes that memory would otherwise hold up.
+// Prefetches and cache-bypassing (streaming) stores, for loops that would
+// otherwise wait for memory.
 
 #ifndef HEADRACE_KERNELS_SIMD_MEMORY_H_
 #define HEADRACE_KERNELS_SIMD_MEMORY_H_
@@ -12,14 +13,15 @@ namespace headrace::internal {
 
 inline constexpr int64_t kCacheLine = 64;
 
-// Of the line `distance` bytes after `base`. That may be outside any object.
+// Prefetches the cache line `distance` bytes after `base`. That address may be
+// outside any object.
 inline void PrefetchAt(const void* base, int64_t distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(
       reinterpret_cast<uintptr_t>(base) + distance));
 }
 
 // Memory that is needed next. Many prefetches at once stall the CPU, so a loop
-// that has other work takes it a line at a time.
+// that has other work prefetches it one cache line at a time.
 class Upcoming {
  public:
   explicit Upcoming(absl::Span<const std::byte> bytes = {})
@@ -46,7 +48,7 @@ class Upcoming {
 // Whether a result this large has left the CPU's cache before anyone reads it.
 inline bool IsWorthStreaming(int64_t bytes) { return bytes >= 16 << 20; }
 
-// A copy that writes past the cache, and so need not read `to` first.
+// A copy that bypasses the cache, and so need not read `to` first.
 void StreamBytes(const std::byte* from, std::byte* to, int64_t count);
 
 // Must follow any streaming, before another thread reads the result.

@@ -25,7 +25,8 @@ std::vector<std::string> Names(int64_t targets) {
   return names;
 }
 
-// Read before any forcing, which hides the CPU's real targets.
+// Saved before any target is forced, since forcing hides the CPU's real
+// targets.
 int64_t Supported() {
   return internal::MakeOnce([] { return hwy::SupportedTargets(); });
 }
@@ -42,8 +43,8 @@ absl::Status Force(std::string_view name) {
                            absl::StrJoin(AvailableSimdTargets(), ", "));
   }
   forced = Best(left);
-  // Unlike DisableTargets, this holds when someone asks Highway for its
-  // targets.
+  // Unlike DisableTargets, this stays in effect after a later call of
+  // hwy::SupportedTargets().
   hwy::SetSupportedTargetsForTest(left);
   return absl::OkStatus();
 }

@@ -15,12 +15,13 @@ namespace headrace {
 
 // Lower-case names, best first: "avx3" (AVX-512), "avx2", "sse2".
 std::vector<std::string> CompiledSimdTargets();
-// Those that this CPU can run.
+// The compiled targets that this CPU can run.
 std::vector<std::string> AvailableSimdTargets();
 std::string ActiveSimdTarget();
 
-// For the whole process, and not while another thread runs a kernel. An empty
-// name restores the best. A name that is not available is an error.
+// Sets the target for the whole process. Do not call it while another thread
+// runs a kernel. An empty name restores the best. A name that is not available
+// is an error.
 absl::Status SetSimdTarget(std::string_view name);
 
 // Applies HEADRACE_SIMD, once, and fails if it names no available target. Each

@@ -38,7 +38,8 @@ void Gather(const Plane& plane, const std::byte* in, std::byte* out) {
   if (plane.offsets != nullptr)
     return GatherListed<kSize, kLonger>(plane, in, out);
 
-  // Tiles keep a line of input in cache until each row has taken its share.
+  // Tiles keep a cache line of input in cache until every row has read its
+  // part.
   constexpr int64_t kTile = 32;
   const Plane p = plane;
   const bool crosswise =

@@ -7,8 +7,8 @@
 
 namespace headrace::internal {
 
-// The loop for strides that no vector suits. It takes any plane of such items,
-// and is the same on every target.
+// The loop for strides that no vector suits. It takes any plane whose items
+// have `item` bytes, and is the same on every target.
 PlaneLoop GatherLoop(int64_t item);
 
 }  // namespace headrace::internal

@@ -29,7 +29,8 @@ constexpr int kBlock = 16;
 constexpr int kWidest = HWY_HAVE_SCALABLE || HWY_MAX_BYTES < 32 ? 16 : 32;
 constexpr int64_t kLine = internal::kCacheLine, kTileBytes = 256;
 
-// Scalable vectors cannot live in an array, so a square of them is a pack.
+// Scalable vectors cannot live in an array, so the vectors of a square to
+// transpose are passed as a parameter pack.
 template <size_t kIndex, class V, class... Rest>
 HWY_INLINE V Pick(V first, Rest... rest) {
   if constexpr (kIndex == 0) {
@@ -81,7 +82,7 @@ HWY_INLINE void TransposeBlocks(D d, std::index_sequence<kIndex...> indices,
 }
 
 // Takes at least a block of rows and kWidth bytes of columns. The last step on
-// each axis moves back to end at the edge.
+// each axis may overlap the one before, so that it ends at the edge.
 template <class T, int kWidth>
 HWY_NOINLINE void TransposeTile(const std::byte* in, int64_t in_column,
                                 std::byte* out, int64_t out_row, int64_t rows,
@@ -117,8 +118,9 @@ void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
 }
 
 // Rows that lie a power of two apart share a few cache sets, and evict each
-// other half written. So each tile is made in a buffer, and leaves it as whole
-// lines. Tiles overlap by a line if the rows of the result are not aligned.
+// other half written. So each tile is made in a buffer, and copied out as whole
+// cache lines. Tiles overlap by a line if the rows of the result are not
+// aligned.
 template <class T>
 void TransposeThroughBuffer(const Plane& p, const std::byte* in,
                             std::byte* out) {
@@ -197,7 +199,8 @@ void Interleave(const Plane& p, const std::byte* in, std::byte* out) {
   }
 }
 
-// Null unless the plane is pixels, and enough of them to fill a vector.
+// Null unless the plane converts between interleaved pixels and 2 to 4 channel
+// planes, with enough pixels to fill a vector.
 template <class D>
 PlaneLoop PixelLoopOf(D d, const Plane& p) {
   constexpr PlaneLoop kDeinterleave[] = {Deinterleave<D, 2>, Deinterleave<D, 3>,

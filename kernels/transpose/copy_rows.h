@@ -22,7 +22,7 @@ struct Plane {
   // item's bytes may then come in any order, from offsets in [low, high].
   static constexpr int kWindow = 16;
   int batch = 0, low = 0, high = 0;
-  std::array<uint8_t, kWindow> sources = {};  // Places in the window.
+  std::array<uint8_t, kWindow> sources = {};  // Shuffle indices.
 
   // For GatherLoop, if not null: each column's offset, in place of in_column.
   const int64_t* offsets = nullptr;

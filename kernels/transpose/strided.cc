@@ -20,8 +20,9 @@ using internal::PlaneLoop;
 constexpr int64_t kBytesPerTask = 1 << 20;
 constexpr int64_t kStreamingBytes = 6 << 20;
 
-// In items. A list beats every loop on a tiny plane. On a transposed plane that
-// fits in it, it beats all but TransposeLoop.
+// Both count items. Gathering by a list of offsets (PlanListed) beats every
+// other loop on a tiny plane. On a transposed plane of up to kLongestList
+// items, it beats all but TransposeLoop.
 constexpr int64_t kTinyPlane = 32, kLongestList = 256;
 
 struct Axis {
@@ -29,8 +30,9 @@ struct Axis {
 };
 using Axes = absl::InlinedVector<Axis, 6>;
 
-// Innermost first, without those of size 1, and with neighbours merged where
-// both sides allow. The first is the item: bytes that are contiguous in both.
+// The copy's axes, innermost first, without those of size 1, and with
+// neighbours merged where the input's and output's strides allow. The first is
+// the item: bytes that are contiguous in both.
 Axes MergedAxes(const Tensor& tensor, Dims out_strides) {
   Axes axes = {{tensor.element_size(), 1, 1}};
   for (int i = tensor.rank(); i-- > 0;) {
@@ -54,7 +56,8 @@ class Copier {
       : outer_(axes.begin() + 1, axes.end()) {
     plane_.item = axes[0].size;
     plane_.streaming = streaming;
-    // A plane's columns are adjacent in the output, so there may be just one.
+    // A plane's columns are adjacent in the output, so if no axis is contiguous
+    // there, the plane gets a single column.
     if (outer_[0].out != plane_.item)
       outer_.insert(outer_.begin(), {1, 0, plane_.item});
     // Splitting among threads can leave an axis of size 1.
@@ -73,7 +76,8 @@ class Copier {
   }
 
  private:
-  // The axis, other than the innermost, along which the input is densest.
+  // The axis, other than the innermost, along which the input's stride is
+  // smallest.
   size_t DensestAxis() const {
     size_t best = 1;
     for (size_t i = 2; i < outer_.size(); ++i) {
@@ -101,7 +105,8 @@ class Copier {
     plane_.in_column = columns.in;
   }
 
-  // The plane has taken the axis `rows`, and the innermost `count`.
+  // Removes from outer_ the axes that the plane now covers: the one at index
+  // `rows`, and the innermost `count`.
   void Consume(size_t rows, size_t count) {
     if (rows < outer_.size()) outer_.erase(outer_.begin() + rows);
     outer_.erase(outer_.begin(), outer_.begin() + count);

@@ -9,8 +9,8 @@
 namespace headrace {
 
 // Copies `from`, of any strides, to a part of a row-major array: `to` is its
-// first element, and `to_strides` are the array's. No element is on both sides.
-// Large copies use ParallelFor.
+// first element, and `to_strides` are the array's. The source and the
+// destination share no element. Large copies use ParallelFor.
 void CopyStrided(const Tensor& from, std::byte* to, Dims to_strides);
 
 }  // namespace headrace

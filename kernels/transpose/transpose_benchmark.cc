@@ -1,5 +1,4 @@
-// One thread. Each `copy` case is the floor: the same bytes, in their own
-// order.
+// One thread. Each `copy` case is the baseline: a plain copy of the same bytes.
 
 #include <cstdint>
 #include <vector>
