@@ -8,10 +8,6 @@ load("//third_party:repositories.bzl", "headrace_repositories")
 
 headrace_repositories()
 
-load("//third_party:lint_tools.bzl", "lint_tools")
-
-lint_tools(name = "lint_tools")
-
 load("//third_party/python:repositories.bzl", "headrace_python_repositories")
 
 headrace_python_repositories()

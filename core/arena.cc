@@ -45,7 +45,7 @@ void AbandonTbb() {
     if (tbb_keys[key]) pthread_setspecific(key, nullptr);
 }
 
-[[maybe_unused]] const int fork_watch =
+[[maybe_unused]] const int tbb_fork_watch =
     pthread_atfork(nullptr, nullptr, AbandonTbb);
 
 ThreadKeys KeysWithValues() {

@@ -1,7 +1,7 @@
 """Compiles the standard library's and Abseil's headers once, not once for each file.
 
-Only this workspace uses it. clang-tidy reads each file without it, and so finds a
-missing include that it would hide.
+Only this workspace uses it. The Bazel consumers of .ci/full build without it, and so
+find a missing include that it would hide.
 """
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
@@ -20,6 +20,9 @@ def _precompiled_header_impl(ctx):
     flags = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + ctx.attr.copts + ["-xc++-header"]
     if is_clang:
         flags += ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
+
+        # As layering_check does for the files that use it.
+        flags += ["-Xclang", "-fno-cxx-modules", "-fmodules-strict-decluse"]
     command = dict(
         action_name = "c++-compile",
         feature_configuration = cc_common.configure_features(

@@ -10,7 +10,6 @@ bazelrc_text() {
   lint=$(prefix_of lint)
   cat <<EOF
 common --repo_env=HEADRACE_PREFIX="$libs"
-common --repo_env=HEADRACE_LINT_PREFIX="$lint"
 common --repo_env=CC="$libs/bin/gcc"
 common:clang --repo_env=CC="$lint/bin/clang"
 build --disk_cache="${cache:?}/disk-cache"

@@ -51,13 +51,8 @@ type_check_python() {
 }
 
 tidy() {
-  local folder patterns=()
-  for folder in "${folders[@]}"; do
-    folder=${folder%/}
-    patterns+=("//${folder#.}/...")
-  done
-  use_bazel
-  build_quietly --config=tidy "${patterns[@]/#\/\/\//\/\/}"
+  write_compile_commands >/dev/null &&
+    files_matching '\.cc$' | "$linters/python" -I devtools/shell/tidy.py "$linters/clang-tidy"
 }
 
 lint() {

@@ -14,8 +14,9 @@ absl::Status PrintBatches(const absl::StatusOr<headrace::DatasetPtr>& dataset) {
   ABSL_ASSIGN_OR_RETURN(
       headrace::Loader loader,
       headrace::Loader::Create(
-          *dataset, {.transform = "resize(64) | center_crop(32) | to_tensor()",
-                     .batch_size = 8}));
+          *dataset,
+          {.transform = "resize(size=64) | center_crop(size=32) | to_tensor()",
+           .batch_size = 8}));
   for (const absl::StatusOr<headrace::Batch>& batch : loader) {
     ABSL_RETURN_IF_ERROR(batch.status());
     const auto& [data, labels, indices, valid] = *batch;

@@ -10,6 +10,7 @@
 #include <string>
 #include <thread>
 
+#include <chrono>
 #include "absl/strings/str_cat.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/datasets/readers/source.h"
@@ -71,7 +72,8 @@ void ForkBeside(absl::FunctionRef<void()> work, const std::string& source,
   });
   int forks = 0;
   for (int stops = 0; !done; test::ResumeStoppedThreads()) {
-    while (!done && !test::AnyThreadIsStopped()) std::this_thread::yield();
+    while (!done && !test::AnyThreadIsStopped())
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
     if (++stops % stops_per_fork != 0) continue;
     pid_t child = -1;
     test::RunWithoutDeadlock([&] { child = fork(); });
