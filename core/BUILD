@@ -77,6 +77,10 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":arena",
+        ":cgroup",
+        ":fork",
+        ":interrupt",
+        ":launcher",
         ":status",
     ],
 )
@@ -173,6 +177,7 @@ headrace_test(
     srcs = [
         "dtype_test.cc",
         "params_test.cc",
+        "process_test.cc",
         "random_test.cc",
         "tensor_test.cc",
         "threads_test.cc",
@@ -180,15 +185,20 @@ headrace_test(
     deps = [
         ":arena",
         ":buffer_pool",
+        ":cgroup",
         ":digest",
         ":dtype",
+        ":interrupt",
+        ":launcher",
         ":params",
         ":random",
         ":registry",
         ":tensor",
         ":threads",
         ":value_parser",
+        "//tests/support:files",
         "//tests/support:tensors",
+        "//tests/support:warnings",
     ],
 )
 
@@ -203,4 +213,37 @@ headrace_library(
     name = "stopwatch",
     hdrs = ["stopwatch.h"],
     visibility = ["//:from_core"],
+)
+
+headrace_library(
+    name = "warning",
+    srcs = ["warning.cc"],
+    hdrs = ["warning.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":fork",
+        ":status",
+    ],
+)
+
+headrace_library(
+    name = "interrupt",
+    srcs = ["interrupt.cc"],
+    hdrs = ["interrupt.h"],
+    visibility = ["//:from_core"],
+    deps = [":status"],
+)
+
+headrace_library(
+    name = "launcher",
+    srcs = ["launcher.cc"],
+    hdrs = ["launcher.h"],
+    visibility = ["//:from_core"],
+    deps = [":status"],
+)
+
+headrace_library(
+    name = "cgroup",
+    srcs = ["cgroup.cc"],
+    hdrs = ["cgroup.h"],
 )

@@ -11,7 +11,9 @@ const Tensor* AsScalarArray(const Value& value) {
 }  // namespace
 
 absl::Status WrongType(std::string_view what, const Value& value) {
-  return InvalidArgument("expected ", what, ", found ", DescribeValue(value));
+  return Marked(
+      InvalidArgument("expected ", what, ", found ", DescribeValue(value)),
+      Mistake::kType);
 }
 
 absl::StatusOr<bool> ToBool(const Value& value) {

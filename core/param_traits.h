@@ -26,6 +26,10 @@ struct ParamTraits;
 
 namespace internal {
 
+// A longer list of numbers is passed as an array: as Values it would take over
+// ten times the memory.
+inline constexpr size_t kLongestList = 1 << 16;
+
 // The error "expected WHAT, found VALUE".
 absl::Status WrongType(std::string_view what, const Value& value);
 
@@ -130,6 +134,9 @@ struct ParamTraits<std::vector<T>> {
     std::vector<T> field;
     if (const auto* list = value.get<Value::List>())
       field.reserve(list->size());
+    if (const auto* array = value.get<Tensor>();
+        array != nullptr && array->rank() == 1 && array->strides()[0] != 0)
+      field.reserve(array->size());
     ABSL_RETURN_IF_ERROR(
         internal::ForEachItem(value, [&](const Value& item) -> absl::Status {
           ABSL_ASSIGN_OR_RETURN(T converted, ParamTraits<T>::FromValue(item));
@@ -139,6 +146,13 @@ struct ParamTraits<std::vector<T>> {
     return field;
   }
   static Value ToValue(const std::vector<T>& field) {
+    if constexpr (std::is_same_v<T, double> || std::is_same_v<T, int64_t>) {
+      if (field.size() > internal::kLongestList) {
+        if (auto array = Tensor::FromValues<T>({std::ssize(field)}, field);
+            array.ok())
+          return *std::move(array);
+      }
+    }
     Value::List list;
     for (const T& item : field) list.push_back(ParamTraits<T>::ToValue(item));
     return list;

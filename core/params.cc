@@ -95,8 +95,11 @@ absl::Status ParamList::CheckRanges() const {
 
 Args ParamList::ToArgs() const {
   Args args;
-  for (const Field& field : fields_)
-    args.emplace_back(field.name_, field.get_(field.address_));
+  for (const Field& field : fields_) {
+    Value value = field.get_(field.address_);
+    if (!field.omitted_if_none_ || !value.is_none())
+      args.emplace_back(field.name_, std::move(value));
+  }
   return args;
 }
 
@@ -110,6 +113,7 @@ std::vector<ParamDoc> ParamList::Describe() const {
     if (!field.required_) doc.default_value = field.get_(field.address_);
     doc.range = field.RangeText();
     doc.help = field.help_;
+    doc.is_path = field.is_path_;
     field.describe_(doc);
   }
   return docs;

@@ -58,6 +58,7 @@ struct ParamDoc {
   std::string range;  // "at least 0", "in [0, 1]" or empty.
   std::vector<std::string_view> choices;
   std::string help;
+  bool is_path = false;
 };
 
 // Each parameter's name, type and default on a line, then its help, indented.
@@ -83,6 +84,18 @@ class ParamList {
       alias_ = name.view();
       return *this;
     }
+    // It names a file or folder. Python then takes path objects, and fixes a
+    // relative path when a dataset is opened.
+    Field& Path() {
+      is_path_ = true;
+      return *this;
+    }
+    // ToArgs() leaves it out while it is None, so that adding this parameter to
+    // a step does not change how existing transforms print.
+    Field& OmittedIfNone() {
+      omitted_if_none_ = true;
+      return *this;
+    }
 
    private:
     friend class ParamList;
@@ -92,6 +105,7 @@ class ParamList {
 
     std::string_view name_, alias_, help_;
     bool required_ = false, bounded_ = false;
+    bool is_path_ = false, omitted_if_none_ = false;
     double lowest_ = 0, highest_ = 0;
     void* address_ = nullptr;
     absl::Status (*set_)(void*, const Value&) = nullptr;

@@ -47,8 +47,9 @@ bool IsRowMajor(Dims shape, Dims strides, int64_t element_size) {
 
 absl::StatusOr<int> ResolveAxis(int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    return InvalidArgument("axis ", axis, " is outside a tensor of rank ",
-                           rank);
+    return internal::Marked(
+        InvalidArgument("axis ", axis, " is outside a tensor of rank ", rank),
+        internal::Mistake::kAxis);
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

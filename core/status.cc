@@ -1,5 +1,6 @@
 #include "headrace/core/status.h"
 
+#include "absl/strings/cord.h"
 #include "absl/strings/str_format.h"
 
 namespace headrace {
@@ -23,7 +24,21 @@ size_t PrintableLength(std::string_view text) {
   return code >= kLowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
+std::string_view PayloadName(internal::Mistake mistake) {
+  return mistake == internal::Mistake::kType ? "headrace/type"
+                                             : "headrace/axis";
+}
+
 }  // namespace
+
+absl::Status internal::Marked(absl::Status status, Mistake mistake) {
+  status.SetPayload(PayloadName(mistake), absl::Cord());
+  return status;
+}
+
+bool internal::IsMarked(const absl::Status& status, Mistake mistake) {
+  return status.GetPayload(PayloadName(mistake)).has_value();
+}
 
 absl::Status WithContext(const absl::Status& status, std::string_view context) {
   if (status.ok()) return status;

@@ -43,6 +43,15 @@ std::string Printable(std::string_view text);
 // Printable(text) in single quotes, cut short if it is long. For messages.
 std::string Quoted(std::string_view text);
 
+namespace internal {
+
+// Kinds of kInvalidArgument for which Python has exceptions of their own. A
+// mark survives WithContext.
+enum class Mistake { kType, kAxis };
+absl::Status Marked(absl::Status status, Mistake mistake);
+bool IsMarked(const absl::Status& status, Mistake mistake);
+
+}  // namespace internal
 }  // namespace headrace
 
 #endif  // HEADRACE_CORE_STATUS_H_

@@ -7,13 +7,20 @@
 #include <memory>
 #include <mutex>
 
+#include <unistd.h>
+#include <climits>
 #include "absl/numeric/int128.h"
 #include "headrace/core/arena.h"
+#include "headrace/core/cgroup.h"
+#include "headrace/core/fork.h"
+#include "headrace/core/interrupt.h"
+#include "headrace/core/launcher.h"
 
 namespace headrace {
 namespace {
 
 std::atomic<int> chosen_threads = 0;
+std::atomic<int> default_threads = 0;
 thread_local bool serial = false;
 
 // The caller and its helpers claim ranges until none is left. The caller waits
@@ -30,7 +37,8 @@ class Loop {
     for (int64_t range = next_++; range < ranges_; range = next_++) {
       std::exception_ptr error;
       try {
-        body_(Start(range), Start(range + 1));
+        if (!internal::InterruptScope::Check().ok()) interrupted_ = true;
+        if (!interrupted_) body_(Start(range), Start(range + 1));
       } catch (...) {
         error = std::current_exception();
       }
@@ -44,6 +52,7 @@ class Loop {
     std::unique_lock lock(mutex_);
     done_.wait(lock, [&] { return finished_ == ranges_; });
     if (error_ != nullptr) std::rethrow_exception(std::move(error_));
+    if (interrupted_) throw internal::Interrupted();
   }
 
  private:
@@ -55,6 +64,7 @@ class Loop {
   const int64_t ranges_;
   const absl::FunctionRef<void(int64_t, int64_t)> body_;
   std::atomic<int64_t> next_ = 0;
+  std::atomic<bool> interrupted_ = false;
   std::mutex mutex_;
   std::condition_variable done_;
   int64_t finished_ = 0;
@@ -63,10 +73,17 @@ class Loop {
 
 }  // namespace
 
+void internal::RefreshDefaultThreads() {
+  const int quota = MakeOnce([] { return CpuQuota().value_or(INT_MAX); });
+  const auto online = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  default_threads =
+      std::min(ShareOfCpus(AvailableCpus(), online, quota), kMaxThreads);
+}
+
 int NumThreads() {
-  const int chosen = chosen_threads;
-  return chosen != 0 ? chosen
-                     : std::min(internal::AvailableCpus(), kMaxThreads);
+  if (const int chosen = chosen_threads; chosen != 0) return chosen;
+  if (default_threads == 0) internal::RefreshDefaultThreads();
+  return default_threads;
 }
 
 absl::Status SetNumThreads(int threads) {
@@ -88,12 +105,17 @@ void ParallelFor(int64_t count, int64_t grain,
   const int64_t most_ranges = count / std::max<int64_t>(grain, 1);
   const int64_t threads =
       most_ranges < 2 ? 1 : std::min<int64_t>(ParallelWidth(), most_ranges);
-  if (threads == 1) return body(0, count);
+  // A few ranges per thread even out a late start. Long work that can be
+  // interrupted gets more, because it stops only between ranges.
+  constexpr int64_t kRangesPerThread = 4, kGrainsBetweenChecks = 256;
+  const int64_t ranges = std::max(
+      threads == 1 ? 1 : std::min(most_ranges, threads * kRangesPerThread),
+      most_ranges > kGrainsBetweenChecks && internal::InterruptScope::Exists()
+          ? most_ranges / kGrainsBetweenChecks
+          : 1);
+  if (ranges == 1) return body(0, count);
 
-  // With a few ranges per thread, others take over from one that starts late.
-  constexpr int64_t kRangesPerThread = 4;
-  const auto loop = std::make_shared<Loop>(
-      count, std::min(most_ranges, threads * kRangesPerThread), body);
+  const auto loop = std::make_shared<Loop>(count, ranges, body);
   try {
     for (int64_t i = 1; i < threads; ++i)
       internal::EnqueueOnWorker([loop] { loop->Work(); });

@@ -12,9 +12,10 @@ namespace headrace {
 
 inline constexpr int kMaxThreads = 1024;
 
-// The most threads that one operator uses, and a loader's default. Until
-// SetNumThreads is called, it is the number of CPUs that the process may use.
-// No result depends on it.
+// The most threads that one operator uses, and a loader's default. At first it
+// is this process's share of the CPUs: those that it may run on, within its
+// container's quota, divided among a launcher's ranks on the host. No result
+// depends on it.
 int NumThreads();
 absl::Status SetNumThreads(int threads);
 
@@ -42,6 +43,13 @@ class SerialScope {
   bool was_serial_;
 };
 
+namespace internal {
+
+// Makes NumThreads() read the environment again: a launcher such as Lightning's
+// sets its variables in a process that is already running.
+void RefreshDefaultThreads();
+
+}  // namespace internal
 }  // namespace headrace
 
 #endif  // HEADRACE_CORE_THREADS_H_

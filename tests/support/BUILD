@@ -129,3 +129,11 @@ headrace_library(
         "//third_party:gtest",
     ],
 )
+
+headrace_library(
+    name = "warnings",
+    testonly = True,
+    hdrs = ["warnings.h"],
+    visibility = ["//:from_core"],
+    deps = ["//core:warning"],
+)
