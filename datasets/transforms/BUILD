@@ -38,6 +38,7 @@ headrace_library(
         "//core:tensor",
         "//core:threads",
         "//core:value_parser",
+        "//core:warning",
         "//datasets:dataset",
         "//datasets/transforms/steps",
         "//kernels/simd:target",

@@ -72,6 +72,11 @@ absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
   return Begin(dtype, true, nullptr);
 }
 
+void Canvas::Clear() {
+  Start(SampleView{}, std::nullopt).IgnoreError();
+  slot_.fetched_.reset();
+}
+
 absl::Status Canvas::StartWithoutPixels(const SampleSpec& spec,
                                         std::optional<DType> dtype,
                                         std::vector<std::string>* trace) {
@@ -228,23 +233,24 @@ absl::Status Canvas::FlipVertically() {
 }
 
 absl::Status Canvas::Resize(int64_t height, int64_t width,
-                            Interpolation interpolation) {
+                            Interpolation interpolation,
+                            std::optional<bool> alpha) {
   if (!is_image_) return NotAnImage();
   if (spec_.dtype != DType::kUInt8) {
     return InvalidArgument("needs a uint8 image, not ", NameOf(spec_.dtype),
                            "; put it before to_tensor");
   }
-  ABSL_RETURN_IF_ERROR(
-      (ResizePlan{channels(), ResizeAxis::Whole(window_.height, height),
-                  ResizeAxis::Whole(window_.width, width)}
-           .Check()));
+  const ResizePlan plan = {
+      channels(), ResizeAxis::Whole(window_.height, height),
+      ResizeAxis::Whole(window_.width, width), interpolation, alpha};
+  ABSL_RETURN_IF_ERROR(plan.Check());
   if (height == window_.height && width == window_.width)
     return absl::OkStatus();
   if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
 
-  const PendingResize resize = {slot_.view_, region_, flip_columns_, flip_rows_,
-                                interpolation};
+  const PendingResize resize = {slot_.view_, region_,       flip_columns_,
+                                flip_rows_,  interpolation, alpha};
   ABSL_RETURN_IF_ERROR(SetSize(height, width));
   ABSL_RETURN_IF_ERROR(Replace({spec_}));
   if (has_pixels_) resize_ = resize;
@@ -260,7 +266,8 @@ absl::Status Canvas::RunResize() {
       channels(),
       {whole.height, source_.height(), {region_.top, region_.height}},
       {whole.width, source_.width(), {region_.left, region_.width}},
-      input.interpolation};
+      input.interpolation,
+      input.alpha};
   const SampleSpec made = SampleSpec::Image(DType::kUInt8, channels(),
                                             region_.height, region_.width);
 

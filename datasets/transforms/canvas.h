@@ -60,8 +60,10 @@ class Canvas {
 
   // Needs a uint8 image. A later crop still narrows what is resized and
   // decoded.
+  // `alpha` is as in ResizeParams.
   absl::Status Resize(int64_t height, int64_t width,
-                      Interpolation interpolation);
+                      Interpolation interpolation,
+                      std::optional<bool> alpha = std::nullopt);
 
   // Overwrites a region inside the image with one value, or one per channel.
   absl::Status Fill(const Region& region, absl::Span<const double> values);
@@ -119,6 +121,9 @@ class Canvas {
   absl::Status Start(const Dataset& dataset, int64_t index,
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
+
+  // Lets go of the sample, with its file, its decoder and any outsize scratch.
+  void Clear();
 
   // Keeps the recorded work for later samples. Call it after Finish(), and only
   // if the steps are not random and will be the same next time. If they have
@@ -180,6 +185,7 @@ class Canvas {
     Region region;
     bool flip_columns, flip_rows;
     Interpolation interpolation;
+    std::optional<bool> alpha;
   };
   std::optional<PendingResize> resize_;
 

@@ -3,10 +3,13 @@
 #include <memory>
 #include <utility>
 
+#include <algorithm>
+#include <array>
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/value_parser.h"
+#include "headrace/core/warning.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
@@ -29,12 +32,50 @@ absl::Status FromStep(const Step& step, const absl::Status& status) {
                                          : status;
 }
 
-absl::StatusOr<SampleSpec> ImageSpec(DType dtype, Dims hwc) {
-  if (hwc.size() != 2 && hwc.size() != 3) {
+// `strides` may be empty, for a view without pixels.
+absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
+                                     std::optional<AxisOrder> layout) {
+  if (shape.size() != 2 && shape.size() != 3) {
     return InvalidArgument("an image is [H,W,C] or [H,W], not ",
-                           FormatShape(hwc));
+                           FormatShape(shape));
   }
-  return SampleSpec::Of(dtype, {hwc.size() == 3 ? hwc[2] : 1, hwc[0], hwc[1]});
+  constexpr int64_t kMostChannels = 4;
+  if (!layout && shape.size() == 3 && shape[2] > kMostChannels &&
+      shape[0] < shape[2]) {
+    const std::string doubt =
+        absl::StrCat("an image is [H,W,C], but ", FormatShape(shape),
+                     " looks like [C,H,W]; state its layout with "
+                     "channels_first=True or False (in C++, an AxisOrder)");
+    if (shape[0] <= kMostChannels) return InvalidArgument(doubt);
+    Warn("transform: " + doubt);
+  }
+  const auto as_chw = [&](Dims axes,
+                          int64_t one_channel) -> std::array<int64_t, 3> {
+    if (axes.size() == 2) return {one_channel, axes[0], axes[1]};
+    if (layout == AxisOrder::kChannelsFirst) return {axes[0], axes[1], axes[2]};
+    return {axes[2], axes[0], axes[1]};
+  };
+  SampleView view;
+  ABSL_ASSIGN_OR_RETURN(view.spec, SampleSpec::Of(dtype, as_chw(shape, 1)));
+  if (!strides.empty())
+    std::ranges::copy(as_chw(strides, 0), view.strides.begin());
+  return view;
+}
+
+// The dtype that to_dtype has asked for and that still holds after `step`,
+// given the one `before` it.
+std::optional<DType> RequestedDType(const Step& step,
+                                    std::optional<DType> before) {
+  if (step.name() == "to_tensor" ||
+      (step.name() == "normalize" && before && !IsFloat(*before)))
+    return std::nullopt;
+  if (step.name() != "to_dtype") return before;
+  for (const auto& [name, value] : step.ToArgs()) {
+    if (const auto dtype = ParamTraits<DType>::FromValue(value);
+        name == "dtype" && dtype.ok())
+      return *dtype;
+  }
+  return std::nullopt;
 }
 
 // Runs `transform` on what `start` puts on the canvas, into a new tensor.
@@ -49,8 +90,7 @@ absl::StatusOr<Tensor> Render(const Transform& transform, const SampleKey& key,
   std::unique_ptr<Canvas> canvas =
       spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
   const absl::Cleanup keep = [&] {
-    canvas->Start(SampleView{}, std::nullopt)
-        .IgnoreError();  // Releases the sample's decoder.
+    canvas->Clear();
     spare = std::move(canvas);
   };
   const SerialScope serial;
@@ -81,6 +121,8 @@ absl::StatusOr<Transform> Transform::Parse(std::string_view text) {
       ++transform.sample_steps_;
       transform.draws_ |= type->kind == StepKind::kRandom;
     }
+    transform.requested_dtype_ =
+        RequestedDType(**step, transform.requested_dtype_);
     transform.steps_.push_back(*std::move(step));
   }
   return transform;
@@ -119,15 +161,25 @@ absl::Status Transform::RunOnBatch(MixedBatch& batch,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Tensor> Transform::Apply(const Tensor& hwc, const SampleKey& key,
-                                        std::optional<DType> dtype) const {
-  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec,
-                        ImageSpec(hwc.dtype(), hwc.shape()));
-  const Strides& strides = hwc.strides();
-  const SampleView view = {
-      spec,
-      hwc.data(),
-      {hwc.rank() == 3 ? strides[2] : 0, strides[0], strides[1]}};
+void Transform::WarnIfCastIsUndone(DType output) const {
+  // It is usual to compute in float32, and to choose another float for batches.
+  if (requested_dtype_.value_or(output) == output ||
+      (requested_dtype_ == DType::kFloat32 && IsFloat(output)))
+    return;
+  Warn(absl::StrCat("to_dtype gives ", NameOf(*requested_dtype_),
+                    ", but samples are then cast to the dataset's dtype, ",
+                    NameOf(output),
+                    ". To keep it, open the dataset with dtype='",
+                    NameOf(*requested_dtype_), "'"));
+}
+
+absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
+                                        const SampleKey& key,
+                                        std::optional<DType> dtype,
+                                        std::optional<AxisOrder> layout) const {
+  ABSL_ASSIGN_OR_RETURN(SampleView view, ImageView(image.dtype(), image.shape(),
+                                                   image.strides(), layout));
+  view.data = image.data();
   return Render(*this, key,
                 [&](Canvas& canvas) { return canvas.Start(view, dtype); });
 }
@@ -139,18 +191,20 @@ absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
                                               " is outside a dataset of ",
                                               dataset.size(), " samples"));
   }
+  WarnIfCastIsUndone(dataset.info().dtype);
   return Render(*this, key, [&](Canvas& canvas) {
     return canvas.Start(dataset, key.index);
   });
 }
 
-absl::StatusOr<std::string> Transform::Resolve(Dims hwc_shape,
-                                               const SampleKey& key) const {
-  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec,
-                        ImageSpec(DType::kUInt8, hwc_shape));
+absl::StatusOr<std::string> Transform::Resolve(
+    Dims shape, const SampleKey& key, std::optional<AxisOrder> layout) const {
+  ABSL_ASSIGN_OR_RETURN(const SampleView view,
+                        ImageView(DType::kUInt8, shape, {}, layout));
   std::vector<std::string> plain;
   Canvas canvas;
-  ABSL_RETURN_IF_ERROR(canvas.StartWithoutPixels(spec, std::nullopt, &plain));
+  ABSL_RETURN_IF_ERROR(
+      canvas.StartWithoutPixels(view.spec, std::nullopt, &plain));
   ABSL_RETURN_IF_ERROR(Run(canvas, key));
   return absl::StrJoin(plain, " | ");
 }

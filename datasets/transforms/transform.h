@@ -27,6 +27,9 @@ struct SampleKey {
   int64_t occurrence = 0;
 };
 
+// How an image of rank 3 is given: [H,W,C] or [C,H,W].
+enum class AxisOrder { kChannelsLast, kChannelsFirst };
+
 // Steps applied to a sample, from one line of text:
 //
 //   random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
@@ -46,8 +49,13 @@ class Transform {
   // For inference, without a dataset: one [H,W,C] or [H,W] image of any strides
   // in, [C,H,W] out. The result has the dtype that the steps leave, unless
   // `dtype` is given.
-  absl::StatusOr<Tensor> Apply(const Tensor& hwc, const SampleKey& key = {},
-                               std::optional<DType> dtype = std::nullopt) const;
+  // Unless `layout` is given, a shape that looks like [C,H,W] is an error: a
+  // first axis of up to 4, and a last one of more. Random steps draw the same
+  // for the same `key`.
+  absl::StatusOr<Tensor> Apply(
+      const Tensor& image, const SampleKey& key = {},
+      std::optional<DType> dtype = std::nullopt,
+      std::optional<AxisOrder> layout = std::nullopt) const;
 
   // Sample `key.index` of `dataset`, in the dataset's dtype: the same bits as a
   // loader gives it.
@@ -56,8 +64,9 @@ class Transform {
 
   // The plain steps that a uint8 image of this [H,W,C] or [H,W] shape gets
   // under `key`. Applying that text gives the same bits.
-  absl::StatusOr<std::string> Resolve(Dims hwc_shape,
-                                      const SampleKey& key = {}) const;
+  absl::StatusOr<std::string> Resolve(
+      Dims shape, const SampleKey& key = {},
+      std::optional<AxisOrder> layout = std::nullopt) const;
 
   // The two stages, for a loader. Run() records the sample steps on `canvas`.
   // RunOnBatch() applies the steps that mix samples; `key.index` is the
@@ -67,11 +76,16 @@ class Transform {
   bool mixes_samples() const { return sample_steps_ < steps_.size(); }
   bool draws() const { return draws_; }  // Whether any sample step is random.
 
+  // Warns if the steps end in one dtype by request, and samples are then cast
+  // to `output`, the dataset's.
+  void WarnIfCastIsUndone(DType output) const;
+
  private:
   std::vector<std::shared_ptr<const Step>> steps_;
   // How many steps act on one sample. Those that mix samples follow them.
   size_t sample_steps_ = 0;
   bool draws_ = false;
+  std::optional<DType> requested_dtype_;
 };
 
 struct Sample {

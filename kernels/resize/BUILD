@@ -4,7 +4,10 @@ headrace_library(
     name = "interpolation",
     hdrs = ["interpolation.h"],
     visibility = ["//visibility:public"],
-    deps = ["//core:dtype"],
+    deps = [
+        "//core:dtype",
+        "//core:params",
+    ],
 )
 
 headrace_simd_library(
@@ -29,6 +32,7 @@ headrace_library(
         ":interpolation",
         ":resize_rows",
         "//core:status",
+        "//core:warning",
         "//kernels/color:alpha",
         "//kernels/crop",
     ],

@@ -3,7 +3,12 @@
 
 #include <array>
 
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 #include "headrace/core/enum_names.h"
+#include "headrace/core/params.h"
 
 namespace headrace {
 
@@ -26,6 +31,35 @@ constexpr auto EnumNames(Interpolation) {
        {Interpolation::kHamming, "hamming"},
        {Interpolation::kBicubic, "bicubic"},
        {Interpolation::kLanczos, "lanczos"}});
+}
+
+// Also takes Pillow's numbers, and torchvision's other name for its nearest.
+template <>
+struct ParamTraits<Interpolation> {
+  static std::string TypeName() { return "str | int"; }
+  static std::vector<std::string_view> Choices() {
+    return AllNames<Interpolation>();
+  }
+  static absl::StatusOr<Interpolation> FromValue(const Value& value) {
+    using enum Interpolation;
+    constexpr Interpolation kByNumber[] = {kNearest, kLanczos, kBilinear,
+                                           kBicubic, kBox,     kHamming};
+    if (const auto number = internal::ToInt(value, 0, std::size(kByNumber) - 1);
+        number.ok())
+      return kByNumber[*number];
+    const auto* text = value.get<std::string>();
+    const std::string name = text != nullptr ? *text : DescribeValue(value);
+    if (name == "nearest-exact" || name == "nearest_exact") return kNearest;
+    return ParseEnum<Interpolation>(name);
+  }
+  static Value ToValue(Interpolation field) { return NameOf(field); }
+};
+
+inline void DeclareAlpha(ParamList& list, std::optional<bool>& alpha) {
+  list.Optional("alpha", alpha,
+                "Whether the last of 2 or 4 channels is alpha, by which the "
+                "others are weighted. None means that it is, with a warning.")
+      .OmittedIfNone();
 }
 
 }  // namespace headrace

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "headrace/core/warning.h"
 #include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/resize/resize_rows.h"
 
@@ -209,10 +210,7 @@ void RunInOrder(const ResizePlan& plan, const StridedImage& in, Parts& parts,
 void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
                   std::byte* out, bool channels_last) {
   const int64_t channels = plan.channels;
-  const bool blends =
-      plan.interpolation != Interpolation::kNearest &&
-      (plan.rows.from != plan.rows.to || plan.columns.from != plan.columns.to);
-  if (!blends || (channels != 2 && channels != 4))
+  if (!plan.WeighsByAlpha())
     return RunInOrder(plan, in, parts, out, channels_last);
 
   auto* weighted = parts.Take<std::byte>(channels * in.height * in.width);
@@ -231,7 +229,21 @@ void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
 
 }  // namespace
 
+bool ResizePlan::WeighsByAlpha() const {
+  return (channels == 2 || channels == 4) && alpha != false &&
+         interpolation != Interpolation::kNearest &&
+         (rows.from != rows.to || columns.from != columns.to);
+}
+
 absl::Status ResizePlan::Check() const {
+  if (alpha == true && channels != 2 && channels != 4)
+    return InvalidArgument("alpha=True needs 2 or 4 channels, not ", channels);
+  if (!alpha && WeighsByAlpha()) {
+    Warn(
+        "resize: the last of 2 or 4 channels is taken for alpha, as in Pillow, "
+        "and the others are weighted by it. Set alpha=False if they are "
+        "separate bands, or alpha=True if it is alpha");
+  }
   if (channels < 1 || channels > kMostChannels)
     return InvalidArgument("an image has 1 to ", kMostChannels,
                            " channels, not ", channels);

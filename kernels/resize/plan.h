@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <optional>
 #include "headrace/core/status.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/resize/axis.h"
@@ -18,9 +19,14 @@ struct ResizePlan {
   ResizeAxis rows;
   ResizeAxis columns;
   Interpolation interpolation = Interpolation::kBilinear;
+  std::optional<bool> alpha;
+
+  // Whether colours are weighted by the last channel.
+  bool WeighsByAlpha() const;
 
   // The other methods require that Check() passes, and that the windows are
   // inside the result and not empty.
+  // It warns if a channel is taken for alpha without being said to be.
   absl::Status Check() const;
 
   Interval SourceRows() const {

@@ -19,7 +19,7 @@ constexpr Operator::Text kText = {
     .details =
         "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
         "when it shrinks. The last of 2 or 4 channels is alpha, and colours "
-        "are weighted by it.",
+        "are weighted by it, unless alpha=False.",
     .dtypes = "uint8 in and out.",
 };
 
@@ -46,7 +46,8 @@ absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
       .channels = image.rank() == 3 ? shape[2] : 1,
       .rows = ResizeAxis::Whole(shape[0], params.size[0]),
       .columns = ResizeAxis::Whole(shape[1], params.size[1]),
-      .interpolation = params.interpolation};
+      .interpolation = params.interpolation,
+      .alpha = params.alpha};
   ABSL_RETURN_IF_ERROR(plan.Check());
   std::ranges::copy(params.size, shape.begin());
   return Job{plan, shape};

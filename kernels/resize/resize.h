@@ -2,7 +2,8 @@
 // 22 fractional bits, and rounding to bytes after each of the two passes.
 //
 // An image is [H,W] or [H,W,C], of any strides, and not empty. As in Pillow,
-// the last of 2 or 4 channels is alpha, and colours are weighted by it. A side
+// the last of 2 or 4 channels is alpha, and colours are weighted by it, unless
+// `alpha` is false. A side
 // has at most 2^24 pixels.
 
 #ifndef HEADRACE_KERNELS_RESIZE_RESIZE_H_
@@ -11,6 +12,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <optional>
 #include "headrace/core/operator.h"
 #include "headrace/core/params.h"
 #include "headrace/core/tensor.h"
@@ -21,10 +23,12 @@ namespace headrace {
 struct ResizeParams {
   std::vector<int64_t> size;
   Interpolation interpolation = Interpolation::kBilinear;
+  std::optional<bool> alpha;
 
   void Declare(ParamList& list) {
     list.Required("size", size, "The result's [height, width].").AtLeast(1);
     list.Optional("interpolation", interpolation, "The filter.");
+    DeclareAlpha(list, alpha);
   }
 };
 

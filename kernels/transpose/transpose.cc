@@ -34,7 +34,9 @@ absl::StatusOr<Tensor> PermutedView(const Tensor& input,
     std::bitset<kMaxRank> seen;
     for (int i = 0; i < rank; ++i) {
       const absl::StatusOr<int> axis = ResolveAxis(axes[i], rank);
-      if (!axis.ok()) return error(axis.status().message());
+      if (!axis.ok())
+        return WithContext(axis.status(),
+                           "transpose: axes " + FormatShape(axes));
       if (seen[*axis]) return error("axis ", *axis, " is repeated");
       seen[*axis] = true;
       shape[i] = input.shape()[*axis];

@@ -116,6 +116,7 @@ class JpegDecoder final : public ImageDecoder {
                                     Scratch& scratch) override {
     const std::string_view scan =
         file_.substr(file_.size() - source_.bytes_in_buffer);
+    ABSL_RETURN_IF_ERROR(CheckClaimedSize(scan));
     ABSL_RETURN_IF_ERROR(
         Call([this] { return jpeg_start_decompress(&info_); }));
     if (info_.output_height != height_ || info_.output_width != width_)
@@ -167,6 +168,21 @@ class JpegDecoder final : public ImageDecoder {
   absl::Status Call(const Calls& calls) {
     if (setjmp(on_error_) != 0) return LastError();
     return calls() ? absl::OkStatus() : CutOff(kFormat);
+  }
+
+  // libjpeg makes up grey for the blocks that a file lacks. That is allowed for
+  // a modest image, as in Pillow, but must not let a tiny file take gigabytes.
+  absl::Status CheckClaimedSize(std::string_view scans) const {
+    constexpr int64_t kModest = 1 << 24;
+    // A block takes at least one bit of Huffman code.
+    constexpr int64_t kMostPixelsPerByte = int64_t{8} * DCTSIZE2;
+    const int64_t pixels = int64_t{info_.image_height} * info_.image_width;
+    if (info_.arith_code ||
+        pixels <= std::max(kModest, kMostPixelsPerByte * std::ssize(scans)))
+      return absl::OkStatus();
+    return Corrupt(kFormat, "it claims ", info_.image_width, " x ",
+                   info_.image_height, " pixels, which its ", scans.size(),
+                   " bytes of data cannot hold");
   }
 
   absl::Status LastError() {

@@ -31,9 +31,17 @@ std::string_view FindChunk(std::string_view file, std::string_view type,
   return {};
 }
 
+// Whether the file ends within a chunk's data.
+bool EndsWithinChunk(std::string_view file) {
+  size_t at = 8;
+  while (at + 8 <= file.size()) at += BigEndianAt(file, at, 4) + size_t{12};
+  return at > file.size() + 4;
+}
+
 class PngDecoder final : public ImageDecoder {
  public:
-  explicit PngDecoder(std::string_view file) : file_(file), unread_(file) {}
+  explicit PngDecoder(std::string_view file)
+      : file_(file), unread_(file), ends_within_chunk_(EndsWithinChunk(file)) {}
   PngDecoder(const PngDecoder&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
   ~PngDecoder() override { png_destroy_read_struct(&png_, &info_, nullptr); }
@@ -46,6 +54,8 @@ class PngDecoder final : public ImageDecoder {
       return absl::ResourceExhaustedError("cannot allocate a PNG decoder");
     return Call([this] {
       png_set_read_fn(png_, this, Read);
+      // Some encoders state a smaller window than they use.
+      png_set_option(png_, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
       png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
       // No ancillary chunk changes the pixels, and some are costly to inflate.
       png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
@@ -66,7 +76,8 @@ class PngDecoder final : public ImageDecoder {
     const int64_t row_stride = width_ * 3;
     ABSL_ASSIGN_OR_RETURN(uint8_t* pixels,
                           AllocateBytes(scratch, height_ * row_stride));
-    ABSL_RETURN_IF_ERROR(Call([&] {
+    const absl::Status status = Call([&] {
+      png_set_read_user_transform_fn(png_, CountRow);
       png_set_expand(png_);
       png_set_strip_16(png_);
       png_set_strip_alpha(png_);
@@ -79,19 +90,43 @@ class PngDecoder final : public ImageDecoder {
         for (int64_t y = 0; y < height_; ++y)
           png_read_row(png_, pixels + y * row_stride, nullptr);
       }
-    }));
+    });
+    // libpng reads on to the checksums. Pillow stops at the last pixel, so a
+    // file that is cut off after it still opens.
+    if (!status.ok() && !(ran_out_ && rows_read_ == StoredRows()))
+      return status;
     return RgbView(pixels, row_stride, region);
   }
 
  private:
+  // Over all passes of an interlaced image.
+  int64_t StoredRows() const {
+    if (png_get_interlace_type(png_, info_) == PNG_INTERLACE_NONE)
+      return height_;
+    int64_t rows = 0;
+    for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; ++pass) {
+      if (PNG_PASS_COLS(width_, pass) > 0) rows += PNG_PASS_ROWS(height_, pass);
+    }
+    return rows;
+  }
+
+  static void CountRow(png_structp png, png_row_infop, png_bytep) {
+    ++static_cast<PngDecoder*>(png_get_io_ptr(png))->rows_read_;
+  }
+
   static void Read(png_structp png, png_bytep out, size_t count) {
     auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
     if (count > self.unread_.size()) {
       self.error_ = CutOff(kFormat);
+      self.ran_out_ = true;
       png_longjmp(png, 1);
     }
     std::memcpy(out, self.unread_.data(), count);
     self.unread_.remove_prefix(count);
+    // libpng asks for whole buffers, and so would miss the last bytes there
+    // are.
+    if (self.ends_within_chunk_ && self.unread_.size() < PNG_IDAT_READ_SIZE)
+      png_set_compression_buffer_size(png, 1);
   }
 
   [[noreturn]] static void Abandon(png_structp png, png_const_charp message) {
@@ -110,6 +145,9 @@ class PngDecoder final : public ImageDecoder {
   }
 
   std::string_view file_, unread_;
+  const bool ends_within_chunk_;
+  bool ran_out_ = false;
+  int64_t rows_read_ = 0;
   png_structp png_ = nullptr;
   png_infop info_ = nullptr;
   absl::Status error_;

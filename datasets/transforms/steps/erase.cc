@@ -45,6 +45,12 @@ constexpr AsciiText kValueHelp =
     "One value, one per channel, or 'random' for standard normal noise in a "
     "float image.";
 
+void DeclareInplace(ParamList& list, std::optional<bool>& inplace) {
+  list.Optional("inplace", inplace,
+                "Has no effect: the input is never changed.")
+      .OmittedIfNone();
+}
+
 struct Erase {
   static constexpr AsciiText kName = "erase";
   static constexpr AsciiText kSummary = "Overwrites a rectangle.";
@@ -52,6 +58,7 @@ struct Erase {
   Region region;
   Filling value;
   uint64_t seed = 0;
+  std::optional<bool> inplace;
 
   void Declare(ParamList& list) {
     constexpr double kLongest = 1 << 30;
@@ -69,6 +76,7 @@ struct Erase {
         .Between(0, kLongest);
     list.Optional("value", value, kValueHelp).Alias("v");
     list.Optional("seed", seed, "Decides the noise.");
+    DeclareInplace(list, inplace);
   }
 
   absl::Status Apply(Canvas& canvas) const {
@@ -116,11 +124,13 @@ struct RandomErasing {
   double p = 0.5;
   RandomBox box = {.scale = {0.02, 0.33}, .ratio = {0.3, 3.3}};
   Filling value;
+  std::optional<bool> inplace;
 
   void Declare(ParamList& list) {
     list.Optional("p", p, "The chance of erasing.").Between(0, 1);
     box.Declare(list);
     list.Optional("value", value, kValueHelp);
+    DeclareInplace(list, inplace);
   }
 
   absl::Status Check() const {

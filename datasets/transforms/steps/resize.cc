@@ -18,18 +18,24 @@ constexpr AsciiText kShorterSideHelp =
 struct Filter {
   Interpolation interpolation = Interpolation::kBilinear;
   std::optional<bool> antialias = true;
+  std::optional<bool> alpha;
 
   void Declare(ParamList& list) {
     list.Optional("interpolation", interpolation, "The filter.");
     list.Optional("antialias", antialias,
                   "Pillow always antialiases, so False is an error.");
+    DeclareAlpha(list, alpha);
   }
 
-  absl::Status Check(const SmallList<int64_t>& size) const {
+  absl::Status Check() const {
     if (antialias == false)
       return InvalidArgument(
           "antialias=False is not offered: Pillow's filters always antialias");
-    return CheckSize(size);
+    return absl::OkStatus();
+  }
+
+  absl::Status Apply(Canvas& canvas, int64_t height, int64_t width) const {
+    return canvas.Resize(height, width, interpolation, alpha);
   }
 };
 
@@ -38,7 +44,7 @@ struct Resize {
   static constexpr AsciiText kSummary =
       "Resizes a uint8 image, with Pillow's bits.";
 
-  SmallList<int64_t> size;
+  std::optional<SmallList<int64_t>> size;
   Filter filter;
   std::optional<int64_t> max_size;
 
@@ -47,13 +53,17 @@ struct Resize {
     filter.Declare(list);
     list.Optional("max_size", max_size,
                   "A limit on the longer side, which may make the shorter one "
-                  "less than size.")
+                  "less than size. With size=None it is the longer side.")
         .Between(1, kLongest);
   }
 
   absl::Status Check() const {
-    ABSL_RETURN_IF_ERROR(filter.Check(size));
-    if (max_size && (size.size() != 1 || *max_size <= size[0]))
+    ABSL_RETURN_IF_ERROR(filter.Check());
+    if (!size)
+      return max_size ? absl::OkStatus()
+                      : InvalidArgument("size=None needs resize's max_size");
+    ABSL_RETURN_IF_ERROR(CheckSize(*size));
+    if (max_size && (size->size() != 1 || *max_size <= size->front()))
       return InvalidArgument(
           "max_size needs a size that is one smaller number");
     return absl::OkStatus();
@@ -61,18 +71,21 @@ struct Resize {
 
   absl::Status Apply(Canvas& canvas) const {
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (size && size->size() == 2)
+      return filter.Apply(canvas, size->front(), size->back());
     const int64_t height = canvas.height(), width = canvas.width();
-    if (size.size() == 2 || height * width == 0)
-      return canvas.Resize(size.front(), size.back(), filter.interpolation);
-    int64_t shorter = size[0], longer = shorter * std::max(height, width) /
-                                        std::min(height, width);
-    if (max_size && longer > *max_size) {
+    if (height * width == 0) return filter.Apply(canvas, 1, 1);  // An error.
+    int64_t shorter = std::min(height, width), longer = std::max(height, width);
+    if (size) {
+      longer = size->front() * longer / shorter;
+      shorter = size->front();
+    }
+    if (max_size && (!size || longer > *max_size)) {
       shorter = *max_size * shorter / longer;
       longer = *max_size;
     }
-    return width <= height
-               ? canvas.Resize(longer, shorter, filter.interpolation)
-               : canvas.Resize(shorter, longer, filter.interpolation);
+    return width <= height ? filter.Apply(canvas, longer, shorter)
+                           : filter.Apply(canvas, shorter, longer);
   }
 };
 
@@ -115,7 +128,8 @@ struct RandomResizedCrop {
 
   absl::Status Check() const {
     ABSL_RETURN_IF_ERROR(box.Check());
-    return filter.Check(size);
+    ABSL_RETURN_IF_ERROR(filter.Check());
+    return CheckSize(size);
   }
 
   // The largest central rectangle of an allowed shape.
@@ -138,8 +152,8 @@ struct RandomResizedCrop {
     const Region region =
         box.Draw(height, width, RandomBox::Rule::kCrop, random)
             .value_or(Fallback(height, width));
-    return canvas.Apply(
-        ResizedCrop{{region}, {{size.front(), size.back()}, filter}});
+    return canvas.Apply(ResizedCrop{
+        {region}, {SmallList<int64_t>{size.front(), size.back()}, filter}});
   }
 };
 
