@@ -142,6 +142,10 @@ class Dataset {
   // For messages: a file's path, or by default "sample 7".
   virtual std::string SampleName(int64_t index) const;
 
+  // Where the sample came from, byte for byte: its file's path, or its key in a
+  // shard. Empty, by default, if it has neither.
+  virtual std::string SampleOrigin(int64_t /*index*/) const { return ""; }
+
   // A digest that distinguishes this content from other content of the same
   // kind and size, wherever it is stored. Saved loader states hold it, so it
   // must never change between releases. By default a digest of the labels, or

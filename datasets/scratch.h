@@ -10,8 +10,9 @@
 
 namespace headrace {
 
-// Working memory for one sample at a time. Reset() keeps the memory, so once it
-// has seen the largest sample it allocates nothing more. For one thread.
+// Working memory for one sample at a time, on one thread. Reset() keeps up to
+// 64 MiB, so usual samples soon allocate nothing, and a huge one leaves nothing
+// behind.
 class Scratch {
  public:
   // Uninitialised and 64-byte aligned, with 64 more bytes after it that a
@@ -21,9 +22,12 @@ class Scratch {
   void Reset() {
     used_ = 0;
     outgrown_.clear();
+    if (capacity_ > kMostKept) *this = {};
   }
 
  private:
+  static constexpr int64_t kMostKept = 64 << 20;
+
   Buffer block_;
   int64_t capacity_ = 0;
   int64_t used_ = 0;

@@ -35,6 +35,10 @@ class View : public Dataset {
     const Place place = Find(index);
     return place.dataset.SampleName(place.index);
   }
+  std::string SampleOrigin(int64_t index) const final {
+    const Place place = Find(index);
+    return place.dataset.SampleOrigin(place.index);
+  }
 
  protected:
   struct Place {

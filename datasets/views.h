@@ -29,7 +29,7 @@ struct SplitOptions {
     list.Optional("validation_fraction", validation_fraction,
                   "The share of the samples that is held out.")
         .Between(0, 1);
-    list.Optional("seed", seed, "Decides which.");
+    list.Optional("seed", seed, "Decides which samples are held out.");
     list.Optional("stratify", stratify,
                   "Hold out that share of each class, to within one sample.");
   }

@@ -7,5 +7,8 @@ headrace_library(
     srcs = ["cache.cc"],
     hdrs = ["cache.h"],
     visibility = ["//visibility:public"],
-    deps = ["//core:status"],
+    deps = [
+        "//core:status",
+        "//datasets/storage:path",
+    ],
 )

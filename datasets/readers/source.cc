@@ -15,6 +15,7 @@
 #include "headrace/datasets/readers/mnist.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/uci_housing.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -49,7 +50,8 @@ absl::StatusOr<Recognized> Resolve(const std::string& source) {
       RemoteDatasets().Find(kind);
   if (colon != std::string::npos) {
     const bool is_kind = Readers().Find(kind).ok();
-    if (!is_kind && (Exists(source) || absl::StrContains(kind, '/')))
+    if (!is_kind && (Exists(source) || absl::StrContains(kind, '/') ||
+                     source.find("::") == colon))
       return Recognize(source);
     if (!known.ok() || colon + 1 < source.size())
       return Recognized{kind, source.substr(colon + 1)};
@@ -77,9 +79,10 @@ Registry<Reader>& Readers() {
 
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
                                       const Args& args) {
-  ABSL_ASSIGN_OR_RETURN(const Recognized found, Resolve(std::string(source)));
+  ABSL_ASSIGN_OR_RETURN(const Recognized found, Resolve(ExpandHome(source)));
   ABSL_ASSIGN_OR_RETURN(const Reader* reader, Readers().Find(found.kind));
-  absl::StatusOr<DatasetPtr> dataset = reader->open(found.path, args);
+  absl::StatusOr<DatasetPtr> dataset =
+      reader->open(ExpandHome(found.path), args);
   if (dataset.ok() || TakesAll(*reader, args)) return dataset;
   // The user may not know which reader was chosen.
   return WithContext(dataset.status(), reader->name);

@@ -11,7 +11,11 @@ headrace_library(
         "file.h",
     ],
     visibility = ["//:from_datasets"],
-    deps = ["//core:tensor"],
+    deps = [
+        ":path",
+        "//core:interrupt",
+        "//core:tensor",
+    ],
 )
 
 headrace_library(
@@ -29,6 +33,8 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":file",
+        ":path",
+        "//core:interrupt",
         "//core:status",
     ],
 )
@@ -40,6 +46,7 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":file",
+        "//core:interrupt",
         "//core:status",
     ],
 )
@@ -65,4 +72,11 @@ headrace_test(
         "//tests/support:archives",
         "//tests/support:files",
     ],
+)
+
+headrace_library(
+    name = "path",
+    srcs = ["path.cc"],
+    hdrs = ["path.h"],
+    visibility = ["//:from_datasets"],
 )

@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <system_error>
 #include <utility>
+#include "headrace/core/interrupt.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 
@@ -39,8 +41,8 @@ absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
   // Without O_NONBLOCK, opening a pipe waits for its writer.
-  const int number =
-      open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  const int number = open(ExpandHome(path).c_str(),
+                          O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (number < 0) return FileError(path, "open", errno);
   InputFile file(path, AsBytes(""));
   file.descriptor_ = std::make_shared<Descriptor>(number);
@@ -72,6 +74,7 @@ absl::Status InputFile::ReadInto(int64_t offset, int64_t count,
     return absl::OkStatus();
   }
   for (int64_t done = 0; done < count;) {
+    ABSL_RETURN_IF_ERROR(internal::InterruptScope::Check());
     const ssize_t got = pread(descriptor_->number, to + done, count - done,
                               start_ + offset + done);
     if (got == 0) return DataLoss(name_, ": cut off while it was being read");

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "absl/cleanup/cleanup.h"
+#include "headrace/core/interrupt.h"
 #include "headrace/datasets/storage/file.h"
 
 namespace headrace {
@@ -24,6 +25,7 @@ absl::StatusOr<FileLock> FileLock::Acquire(
     while (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
       if (errno != EWOULDBLOCK && errno != EINTR)
         return FileError(path, "lock", errno);
+      ABSL_RETURN_IF_ERROR(internal::InterruptScope::Check());
       ABSL_RETURN_IF_ERROR(waiting());
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }

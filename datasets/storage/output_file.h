@@ -17,7 +17,10 @@ class OutputFile {
  public:
   // The folder must exist. A symbolic link is followed, and anything else at
   // `path` but a file is an error.
-  static absl::StatusOr<OutputFile> Create(const std::string& path);
+  // It first calls RemoveAbandonedFiles on that folder, unless the caller, who
+  // writes many files there, says that it is `already_tidied`.
+  static absl::StatusOr<OutputFile> Create(const std::string& path,
+                                           bool already_tidied = false);
 
   OutputFile(OutputFile&& other) noexcept;
   OutputFile& operator=(OutputFile&&) = delete;
@@ -36,9 +39,6 @@ class OutputFile {
 
   int64_t size() const { return size_; }
 
-  // For a signal handler to remove.
-  const std::string& temporary_path() const { return temporary_; }
-
  private:
   OutputFile() = default;
 
@@ -46,8 +46,12 @@ class OutputFile {
   std::string temporary_;
   int descriptor_ = -1;
   int64_t size_ = 0;
+  bool finished_ = false;
   absl::Status status_;
 };
+
+// Removes the temporary files that killed processes have left in `folder`.
+void RemoveAbandonedFiles(const std::string& folder);
 
 absl::Status WriteFile(const std::string& path, std::string_view bytes);
 

@@ -26,7 +26,7 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
-          "{08..10}-{a,b}.tar"};
+          "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}::file:a${A}"};
 }
 
 }  // namespace headrace::fuzz

@@ -8,7 +8,6 @@ headrace_library(
     deps = [
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
-        "//datasets/storage:output_file",
         "//datasets/storage:stream",
         "//third_party:deflate",
         "//third_party:zlib",
@@ -24,6 +23,7 @@ headrace_library(
         ":gzip",
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:output_file",
         "//datasets/storage:stream",
     ],
 )
@@ -53,6 +53,7 @@ headrace_library(
         ":zip",
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:path",
         "//datasets/storage:stream",
     ],
 )

@@ -34,11 +34,11 @@ TEST(Gunzip, ReadsEveryArrangement) {
                {Gzip(text) + Gzip("") + Gzip("end"), text + "end"},
                {Gzip(text) + std::string(70000, '\0'), text}}) {
     EXPECT_TRUE(AsText(Must(Gunzip(Named(packed)))) == plain);
-    const std::string path = test::ScratchFolder() / "out";
-    OutputFile out = Must(OutputFile::Create(path));
-    ASSERT_OK(GunzipTo(Named(packed), out));
-    ASSERT_OK(out.Commit());
-    EXPECT_TRUE(test::ReadBytes(path) == plain);
+    std::string streamed(plain.size() + 1, '\0');
+    streamed.resize(
+        Must(InflateStream(StreamOf(Named(packed)), Framing::kGzip, 1 << 20)
+                 ->Read(streamed.data(), std::ssize(streamed))));
+    EXPECT_TRUE(streamed == plain);
   }
 }
 

@@ -183,13 +183,6 @@ absl::StatusOr<Tensor> Gunzip(const InputFile& file,
   return inflated;
 }
 
-absl::Status GunzipTo(const InputFile& file, OutputFile& out,
-                      std::optional<int64_t> limit) {
-  ABSL_ASSIGN_OR_RETURN(const int64_t most, CheckGzip(file, limit));
-  return ForEachPiece(file, most,
-                      [&](std::string_view piece) { return out.Write(piece); });
-}
-
 StreamPtr InflateStream(StreamPtr packed, Framing framing, int64_t limit) {
   return std::make_unique<Inflater>(std::move(packed), framing, limit);
 }

@@ -11,7 +11,6 @@
 #include <string_view>
 
 #include "headrace/datasets/storage/file.h"
-#include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/stream.h"
 
 namespace headrace {
@@ -29,10 +28,6 @@ absl::Status PastInflatedLimit(std::string_view name, int64_t limit);
 // stream. It does not allocate for a size that the file merely claims.
 absl::StatusOr<Tensor> Gunzip(const InputFile& file,
                               std::optional<int64_t> limit = {});
-
-// Inflates into `out`, in constant memory. The caller commits `out`.
-absl::Status GunzipTo(const InputFile& file, OutputFile& out,
-                      std::optional<int64_t> limit = {});
 
 // kBare is raw deflate data, without gzip's header and checksum, as in a zip
 // member.

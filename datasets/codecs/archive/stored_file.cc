@@ -2,9 +2,13 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <vector>
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
 #include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -13,9 +17,13 @@ std::string_view BaseName(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
-bool IsLitter(std::string_view path) {
-  return BaseName(path).starts_with("._") || BaseName(path) == ".DS_Store" ||
-         absl::StrContains(path, "__MACOSX/");
+bool IsLitterMember(std::string_view path) {
+  const std::vector<std::string_view> names = absl::StrSplit(path, '/');
+  // An archive made from a hidden folder is still data.
+  return std::ranges::any_of(names, [](std::string_view name) {
+    return name.starts_with('.') ? name.starts_with("._") || name == ".DS_Store"
+                                 : IsLitter(name);
+  });
 }
 
 absl::StatusOr<Content> ContentOf(const InputFile& file) {
@@ -61,7 +69,8 @@ absl::StatusOr<std::vector<StoredFile>> StoredFile::ZipMembers(
     if (member.name == "xl/workbook.xml")
       return DataLoss(archive.name(),
                       ": an Excel workbook is not read; save its sheet as CSV");
-    if (!IsLitter(member.name)) members.push_back({archive, std::move(member)});
+    if (!IsLitterMember(member.name))
+      members.push_back({archive, std::move(member)});
   }
   return members;
 }
@@ -167,7 +176,7 @@ absl::StatusOr<std::vector<StoredFile>> StoredFile::Members(
   if (content == Content::kTar && compressed) {
     ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(container.size()));
     const auto keeps = [&](std::string_view name) {
-      return !IsLitter(name) && wanted(name);
+      return !IsLitterMember(name) && wanted(name);
     };
     ABSL_ASSIGN_OR_RETURN(const std::vector<InputFile> files,
                           ExtractTar(*stream, keeps, limit));
@@ -179,7 +188,9 @@ absl::StatusOr<std::vector<StoredFile>> StoredFile::Members(
   ABSL_ASSIGN_OR_RETURN(const std::vector<TarMember> index, IndexTar(archive));
   std::vector<StoredFile> members;
   for (const TarMember& member : index) {
-    if (IsLitter(member.name)) continue;
+    if (IsLitterMember(member.name)) continue;
+    if (member.is_sparse && wanted(member.name))
+      return SparseMember(archive.name(), member);
     ABSL_ASSIGN_OR_RETURN(
         InputFile part,
         archive.Part(absl::StrCat(archive.name(), "/", member.name),

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include <cstdint>
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
@@ -15,6 +16,7 @@ namespace headrace {
 namespace {
 
 constexpr int64_t kBlock = 512;
+constexpr int64_t kNoLimit = INT64_MAX;
 
 std::string_view UpToZero(std::string_view text) {
   return text.substr(0, text.find('\0'));
@@ -72,7 +74,7 @@ struct Header {
 
 // What extended headers say of the next member.
 struct Extension {
-  std::optional<std::string> name, link;
+  std::optional<std::string> name, link, sparse_name;
   std::optional<int64_t> size;
   bool sparse = false;
 };
@@ -95,6 +97,8 @@ bool ParsePax(std::string_view text, Extension& next) {
     } else if (absl::ConsumePrefix(&record, "size=")) {
       if (!absl::SimpleAtoi(record, &next.size.emplace()) || *next.size < 0)
         return false;
+    } else if (absl::ConsumePrefix(&record, "GNU.sparse.name=")) {
+      next.sparse_name = record;
     } else if (record.starts_with("GNU.sparse.")) {
       next.sparse = true;
     }
@@ -114,17 +118,21 @@ class Indexer {
   // Returns how many of its bytes it has read.
   using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(const TarMember&)>;
 
-  Indexer(ByteStream& archive, Visit visit)
-      : archive_(archive), visit_(visit) {}
+  // No member may end past `limit`.
+  Indexer(ByteStream& archive, Visit visit, int64_t limit)
+      : archive_(archive), visit_(visit), limit_(limit) {}
 
-  absl::StatusOr<std::vector<TarMember>> Run() && {
+  absl::StatusOr<std::vector<TarMember>> Run(bool* has_end_mark = nullptr) && {
     ABSL_ASSIGN_OR_RETURN(const std::string head, archive_.Peek(kSniffBytes));
-    bool ended = false;
+    bool ended = false, within_header = false;
     while (true) {
-      Header header;
+      Header header = {};
       ABSL_ASSIGN_OR_RETURN(const int64_t got,
                             archive_.Read(header.bytes, kBlock));
-      if (got < kBlock) break;
+      if (got < kBlock) {
+        within_header = !header.is_zero();
+        break;
+      }
       if (!header.is_zero() && !header.is_sound()) {
         if (offset_ == 0) break;
         return Error("corrupt: no tar header is at offset ", offset_);
@@ -132,6 +140,10 @@ class Indexer {
       offset_ += kBlock;
       ended = header.is_zero();
       if (!ended) ABSL_RETURN_IF_ERROR(Take(header));
+    }
+    if (has_end_mark != nullptr) {
+      *has_end_mark = ended;
+      ended |= offset_ > 0 && !within_header && !extended_;
     }
     if (ended) return std::move(members_);
     if (offset_ > 0) return Error("cut off: the tar archive has no end mark");
@@ -154,21 +166,37 @@ class Indexer {
     const Extension extension =
         extends ? Extension() : std::exchange(next_, {});
     const bool has_bytes = type < '1' || type > '6';
-    TarMember member{
-        WithoutDot(extension.name ? *extension.name : header.name()), offset_,
-        has_bytes ? extension.size.value_or(*header.size()) : 0};
+    extended_ = extends && type != 'g';
+    if (type == 'S') ABSL_RETURN_IF_ERROR(SkipSparseMap(header));
+    TarMember member{WithoutDot(extension.sparse_name ? *extension.sparse_name
+                                : extension.name      ? *extension.name
+                                                      : header.name()),
+                     offset_,
+                     has_bytes ? extension.size.value_or(*header.size()) : 0,
+                     type == 'S' || extension.sparse};
     if (extends) return Extend(type, member);
-    if (type == 'S' || extension.sparse)
-      return Error("member ", Quoted(member.name),
-                   " is a sparse file, which is not read");
+    if (member.size > limit_ - member.offset && limit_ != kNoLimit)
+      return PastInflatedLimit(archive_.name(), limit_);
     if (type == '1')
       return Link(std::move(member.name),
                   WithoutDot(extension.link ? *extension.link : header.link()));
-    if ((type != '0' && type != '\0' && type != '7') ||
+    if ((type != '0' && type != '\0' && type != '7' && type != 'S') ||
         member.name.ends_with('/'))
       return MovePast(member, 0);
     ABSL_ASSIGN_OR_RETURN(const int64_t read, visit_(member));
     return MovePast(members_.emplace_back(std::move(member)), read);
+  }
+
+  // GNU's list of holes may go on in further blocks. A flag in each says so.
+  absl::Status SkipSparseMap(Header block) {
+    for (bool more = block.bytes[482] != 0; more;
+         more = block.bytes[504] != 0) {
+      ABSL_ASSIGN_OR_RETURN(const int64_t got,
+                            archive_.Read(block.bytes, kBlock));
+      if (got < kBlock) return Error("cut off within a sparse file's header");
+      offset_ += kBlock;
+    }
+    return absl::OkStatus();
   }
 
   absl::Status MovePast(const TarMember& member, int64_t read) {
@@ -209,23 +237,65 @@ class Indexer {
       return Error("member ", Quoted(name), " links to ", Quoted(target),
                    ", which is missing");
     const TarMember& original = members_[found->second];
-    members_.push_back({std::move(name), original.offset, original.size});
+    members_.push_back(
+        {std::move(name), original.offset, original.size, original.is_sparse});
     return absl::OkStatus();
   }
 
   ByteStream& archive_;
   const Visit visit_;
+  const int64_t limit_;
   int64_t offset_ = 0;
   Extension next_;
+  bool extended_ = false;  // A member must follow.
   std::vector<TarMember> members_;
   std::map<std::string, size_t> by_name_;
   size_t indexed_ = 0;
 };
 
+absl::StatusOr<int64_t> ReadNothing(const TarMember&) { return 0; }
+
+// Writes to a file all that is read through it, in large pieces.
+class CopyingStream final : public ByteStream {
+ public:
+  CopyingStream(ByteStream& source, OutputFile& out)
+      : ByteStream(source.name()), source_(source), out_(out) {}
+
+ private:
+  absl::StatusOr<int64_t> Produce(char* out, int64_t count) override {
+    if (unread_.empty()) {
+      ABSL_ASSIGN_OR_RETURN(const size_t got,
+                            source_.Read(piece_.data(), std::ssize(piece_)));
+      unread_ = {piece_.data(), got};
+      ABSL_RETURN_IF_ERROR(out_.Write(unread_));
+    }
+    const size_t taken = unread_.copy(out, count);
+    unread_.remove_prefix(taken);
+    return taken;
+  }
+
+  ByteStream& source_;
+  OutputFile& out_;
+  std::string piece_ = std::string(128 << 10, '\0');
+  std::string_view unread_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive) {
-  return Indexer(*StreamOf(archive), [](const TarMember&) { return 0; }).Run();
+absl::Status SparseMember(std::string_view archive, const TarMember& member) {
+  return DataLoss(archive, ": member ", Quoted(member.name),
+                  " is a sparse file, which is not read");
+}
+
+absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive,
+                                                bool* has_end_mark) {
+  return Indexer(*StreamOf(archive), ReadNothing, kNoLimit).Run(has_end_mark);
+}
+
+absl::Status CopyTar(ByteStream& archive, OutputFile& out, int64_t limit) {
+  CopyingStream stream(archive, out);
+  bool has_end_mark = false;
+  return Indexer(stream, ReadNothing, limit).Run(&has_end_mark).status();
 }
 
 absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
@@ -233,9 +303,8 @@ absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
                                                   int64_t limit) {
   std::map<int64_t, Tensor> kept;  // By offset, which hard links share.
   const auto keep = [&](const TarMember& member) -> absl::StatusOr<int64_t> {
-    if (member.size > limit - member.offset)
-      return PastInflatedLimit(archive.name(), limit);
     if (!wanted(member.name)) return 0;
+    if (member.is_sparse) return SparseMember(archive.name(), member);
     absl::StatusOr<Tensor> bytes = AllocateBytes(member.size);
     if (!bytes.ok()) return WithContext(bytes.status(), archive.name());
     kept[member.offset] = *bytes;
@@ -243,7 +312,7 @@ absl::StatusOr<std::vector<InputFile>> ExtractTar(ByteStream& archive,
                         member.size);
   };
   ABSL_ASSIGN_OR_RETURN(const std::vector<TarMember> members,
-                        Indexer(archive, keep).Run());
+                        Indexer(archive, keep, limit).Run());
   std::vector<InputFile> files;
   for (const TarMember& member : members) {
     if (!wanted(member.name)) continue;

@@ -12,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/stream.h"
 
 namespace headrace {
@@ -23,13 +24,22 @@ struct TarMember {
   std::string name;  // As stored, less any "./". Untrusted: not a path to open.
   int64_t offset = 0;  // Of its bytes, which lie within the archive.
   int64_t size = 0;
+  bool is_sparse = false;  // If so, those bytes are not its content.
 };
+
+// The error for reading such a member.
+absl::Status SparseMember(std::string_view archive, const TarMember& member);
 
 // The regular files in their order, from the headers alone. A hard link has the
 // bytes of its target; folders and symbolic links are left out. Archives joined
-// end to end count as one. Fails on a corrupt header, a sparse file, and an
-// archive that stops before its end mark.
-absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive);
+// end to end count as one. Fails on a corrupt header, and on an archive that
+// stops before its end mark. With `has_end_mark` it may stop between members.
+absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive,
+                                                bool* has_end_mark = nullptr);
+
+// Writes all of `archive` to `out`, which the caller commits. It stops at the
+// first header that is corrupt or that states an end past `limit`.
+absl::Status CopyTar(ByteStream& archive, OutputFile& out, int64_t limit);
 
 // Given a member's name, returns whether the member is wanted.
 using MemberFilter = absl::FunctionRef<bool(std::string_view)>;

@@ -8,6 +8,7 @@ headrace_library(
     deps = [
         "//datasets/codecs:sniff",
         "//datasets/codecs/archive:stored_file",
+        "//datasets/storage:path",
     ],
 )
 

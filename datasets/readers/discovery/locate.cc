@@ -16,6 +16,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -308,7 +309,7 @@ absl::Status WalkLevels(const std::string& folder,
            entry.increment(error)) {
         if (depth > 0 && ++seen > kMaxSearchedEntries) break;
         const std::string name = entry->path().filename();
-        if (name.starts_with('.') || name == "__MACOSX") continue;
+        if (IsLitter(name)) continue;
         (entry->is_directory(ignored) ? below : files).push_back(entry->path());
       }
       if (error && depth == 0) return FileError(parent, "list", error.value());
@@ -324,7 +325,7 @@ absl::Status WalkLevels(const std::string& folder,
 
 absl::StatusOr<FoundFiles> FindFiles(const std::string& path,
                                      const FileQuery& query) {
-  return Search(path, query).Run();
+  return Search(ExpandHome(path), query).Run();
 }
 
 }  // namespace headrace

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/image/image.h"
@@ -228,7 +229,8 @@ absl::StatusOr<Recognized> Recognize(const std::string& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) return Survey(path).OfFolder();
   if (!fs::exists(path, ignored) &&
-      path.find_first_of("{*") != std::string::npos)
+      (path.find_first_of("{*") != std::string::npos ||
+       absl::StrContains(path, "::")))
     return Recognized{"tar", path};
   return Survey(path).OfFile();
 }

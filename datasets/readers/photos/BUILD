@@ -6,13 +6,14 @@ headrace_library(
 )
 
 headrace_library(
-    name = "cache_entry",
-    srcs = ["cache_entry.cc"],
-    hdrs = ["cache_entry.h"],
+    name = "cache_section",
+    srcs = ["cache_section.cc"],
+    hdrs = ["cache_section.h"],
     deps = [
         "//core:status",
         "//datasets/io:cache",
         "//datasets/storage:output_file",
+        "//datasets/storage:path",
     ],
 )
 
@@ -23,6 +24,7 @@ headrace_library(
     deps = [
         "//core:digest",
         "//core:random",
+        "//core:warning",
         "//datasets:dataset",
         "//datasets/codecs/image",
         "//datasets/storage:file",
@@ -34,10 +36,11 @@ headrace_library(
     name = "shard_pattern",
     srcs = ["shard_pattern.cc"],
     hdrs = ["shard_pattern.h"],
-    visibility = ["//tests/fuzz:__pkg__"],
+    visibility = ["//:from_tools"],
     deps = [
         "//core:status",
         "//datasets/storage:file",
+        "//datasets/storage:path",
     ],
 )
 
@@ -53,18 +56,22 @@ headrace_library(
     ],
     visibility = ["//visibility:public"],
     deps = [
-        ":cache_entry",
+        ":cache_section",
         ":name_list",
         ":options",
+        ":passed_over",
         ":photo_dataset",
         ":shard",
         ":shard_pattern",
         "//core:digest",
+        "//core:interrupt",
         "//core:threads",
+        "//core:warning",
         "//datasets:arrays",
         "//datasets:dataset",
         "//datasets/readers:reader",
         "//datasets/storage:file",
+        "//datasets/storage:path",
     ],
 )
 
@@ -80,6 +87,7 @@ headrace_test(
         "//tests/support:files",
         "//tests/support:images",
         "//tests/support:tensors",
+        "//tests/support:warnings",
     ],
 )
 
@@ -98,10 +106,11 @@ headrace_library(
     srcs = ["photo_dataset.cc"],
     hdrs = ["photo_dataset.h"],
     deps = [
-        ":cache_entry",
+        ":cache_section",
         ":options",
         ":pixel_cache",
         "//core:digest",
+        "//core:warning",
         "//datasets:dataset",
         "//datasets/storage:file",
     ],
@@ -112,7 +121,7 @@ headrace_library(
     srcs = ["shard.cc"],
     hdrs = ["shard.h"],
     deps = [
-        ":cache_entry",
+        ":cache_section",
         ":name_list",
         ":options",
         "//core:digest",
@@ -123,5 +132,18 @@ headrace_library(
         "//datasets/storage:file",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
+        "//datasets/storage:path",
+    ],
+)
+
+headrace_library(
+    name = "passed_over",
+    srcs = ["passed_over.cc"],
+    hdrs = ["passed_over.h"],
+    deps = [
+        "//core:warning",
+        "//datasets:dataset",
+        "//datasets/codecs:sniff",
+        "//datasets/storage:file",
     ],
 )

@@ -6,11 +6,11 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/arrays.h"
-#include "headrace/datasets/readers/photos/cache_entry.h"
 #include "headrace/datasets/readers/photos/name_list.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -27,20 +27,16 @@ class ImageFiles final : public internal::PhotoDataset {
         labels_(std::move(labels)) {}
 
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    return ReadFile(Path(index));
+    return ReadFile(SampleOrigin(index));
   }
   void ReadLabel(int64_t index, std::byte* out) const override {
     labels_->ReadLabel(index, out);
   }
-  std::string SampleName(int64_t index) const override {
-    return Printable(Path(index));
-  }
-
- private:
-  std::string Path(int64_t index) const {
+  std::string SampleOrigin(int64_t index) const override {
     return absl::StrCat(root_, names_[index]);
   }
 
+ private:
   const std::string root_;
   const NameList names_;
   const DatasetPtr labels_;
@@ -66,10 +62,12 @@ absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
 
   // Names are relative to the deepest folder that holds all the files, so that
   // they stay the same when that folder moves.
-  const std::string here = internal::AbsolutePath("./");
+  const std::string here = AbsolutePath("./");
   const auto absolute = [&here](const std::string& path) {
-    return path.starts_with('/') ? path
-                                 : here.substr(0, here.size() - 2) + path;
+    std::string expanded = ExpandHome(path);
+    return expanded.starts_with('/')
+               ? expanded
+               : here.substr(0, here.size() - 2) + expanded;
   };
   std::string root = paths.empty() ? "" : absolute(paths[0]);
   for (const std::string& path : paths)
@@ -84,7 +82,8 @@ absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
   }
   // The cache is keyed by the names as well as the root, because many lists may
   // share a root, as the splits of one dataset do.
-  const Digest location = Digest(digest).Add(root);
+  const ImageFiles::Location location = {
+      Digest(digest).Add(CanonicalPath(root)), Digest(digest).Add(root)};
   const uint64_t fingerprint = digest.Add(labelled->Fingerprint()).value();
   return ImageFiles::Finish(
       std::make_shared<ImageFiles>(std::move(root), std::move(names),

@@ -11,12 +11,18 @@
 #include <string_view>
 #include <utility>
 
+#include <optional>
+#include <string>
+#include <vector>
+#include "absl/strings/match.h"
 #include "headrace/core/digest.h"
-#include "headrace/datasets/readers/photos/cache_entry.h"
+#include "headrace/core/interrupt.h"
 #include "headrace/datasets/readers/photos/name_list.h"
+#include "headrace/datasets/readers/photos/passed_over.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -29,10 +35,22 @@ using Identity = std::pair<dev_t, ino_t>;
 struct Entries {
   Identity identity;
   std::vector<std::string> folders;
-  NameList images;
+  NameList images, others;
 };
 
-absl::StatusOr<Entries> ListFolder(const std::string& path) {
+// Each starts with a dot. Nothing means those of images.
+using Extensions = std::optional<std::vector<std::string>>;
+
+bool IsSample(std::string_view name, const Extensions& extensions) {
+  if (!extensions) return HasImageExtension(name);
+  return std::ranges::any_of(*extensions, [name](const std::string& extension) {
+    return absl::EndsWithIgnoreCase(name, extension);
+  });
+}
+
+absl::StatusOr<Entries> ListFolder(const std::string& path,
+                                   const Extensions& extensions) {
+  ABSL_RETURN_IF_ERROR(internal::InterruptScope::Check());
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()),
                                                    closedir);
   struct stat facts;
@@ -44,7 +62,7 @@ absl::StatusOr<Entries> ListFolder(const std::string& path) {
     const dirent* entry = readdir(folder.get());
     if (entry == nullptr) break;
     const std::string_view name = entry->d_name;
-    if (name.starts_with('.')) continue;
+    if (IsLitter(name)) continue;
     const bool must_ask =
         entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
     if (must_ask
@@ -52,8 +70,8 @@ absl::StatusOr<Entries> ListFolder(const std::string& path) {
                   S_ISDIR(facts.st_mode)
             : entry->d_type == DT_DIR) {
       entries.folders.emplace_back(name);
-    } else if (HasImageExtension(name)) {
-      entries.images.Add(name);
+    } else {
+      (IsSample(name, extensions) ? entries.images : entries.others).Add(name);
     }
   }
   if (errno != 0) return FileError(path, "list", errno);
@@ -78,7 +96,8 @@ struct Listing {
       auto next = pending.extract(pending.begin());
       const std::string& path = next.key();
       std::vector<Identity>& above = next.mapped();
-      ABSL_ASSIGN_OR_RETURN(const Entries entries, ListFolder(root + path));
+      ABSL_ASSIGN_OR_RETURN(const Entries entries,
+                            ListFolder(root + path, extensions));
       if (std::ranges::find(above, entries.identity) != above.end())
         return DataLoss(Printable(root + path),
                         ": a link leads back to a folder above it");
@@ -86,6 +105,8 @@ struct Listing {
       for (const std::string& child : entries.folders)
         pending.emplace(absl::StrCat(path, "/", child), above);
       AddImages({path, label, names.size()}, entries.images);
+      for (int64_t i = 0; i < entries.others.size(); ++i)
+        passed_over.AddOther(absl::StrCat(path, "/", entries.others[i]));
     }
     return absl::OkStatus();
   }
@@ -104,6 +125,8 @@ struct Listing {
   }
 
   std::string root;  // Ends with a slash.
+  Extensions extensions;
+  internal::PassedOver passed_over;
   std::vector<Folder> folders;
   NameList names;
   Digest digest;
@@ -116,13 +139,14 @@ class ImageFolder final : public internal::PhotoDataset {
         listing_(std::move(listing)) {}
 
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    return ReadFile(Path(index));
+    return ReadFile(SampleOrigin(index));
   }
   void ReadLabel(int64_t index, std::byte* out) const override {
     std::memcpy(out, &FolderOf(index).label, sizeof(int64_t));
   }
-  std::string SampleName(int64_t index) const override {
-    return Printable(Path(index));
+  std::string SampleOrigin(int64_t index) const override {
+    return absl::StrCat(listing_.root, FolderOf(index).path, "/",
+                        listing_.names[index]);
   }
 
  private:
@@ -130,13 +154,28 @@ class ImageFolder final : public internal::PhotoDataset {
     return *--std::ranges::upper_bound(listing_.folders, index, {},
                                        &Folder::first);
   }
-  std::string Path(int64_t index) const {
-    return absl::StrCat(listing_.root, FolderOf(index).path, "/",
-                        listing_.names[index]);
-  }
 
   const Listing listing_;
 };
+
+absl::StatusOr<Extensions> WithDots(Extensions extensions) {
+  if (!extensions) return extensions;
+  if (extensions->empty()) return InvalidArgument("extensions is empty");
+  for (std::string& extension : *extensions) {
+    if (!extension.empty() && extension[0] != '.') extension.insert(0, 1, '.');
+  }
+  return extensions;
+}
+
+absl::StatusOr<std::map<std::string, int64_t>> LabelsByName(
+    const std::vector<std::string>& classes) {
+  std::map<std::string, int64_t> labels;
+  for (const std::string& name : classes) {
+    if (!labels.emplace(name, labels.size()).second)
+      return InvalidArgument("classes: ", Quoted(name), " is listed twice");
+  }
+  return labels;
+}
 
 }  // namespace
 
@@ -145,7 +184,9 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
   ABSL_RETURN_IF_ERROR(CheckParams(options));
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
-  ABSL_ASSIGN_OR_RETURN(Entries top, ListFolder(path));
+  ABSL_ASSIGN_OR_RETURN(const Extensions extensions,
+                        WithDots(options.extensions));
+  ABSL_ASSIGN_OR_RETURN(Entries top, ListFolder(ExpandHome(path), extensions));
   if (top.folders.empty()) {
     return absl::NotFoundError(absl::StrCat(
         Printable(path), ": found no subfolders, but each class needs one",
@@ -154,26 +195,40 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
   }
   std::ranges::sort(top.folders);
 
-  Listing listing = {
-      internal::AbsolutePath(path.ends_with('/') ? path : path + "/")};
-  for (int64_t label = 0; label < std::ssize(top.folders); ++label) {
+  DatasetInfo info = {.kind = "folder",
+                      .classes = options.classes.value_or(top.folders)};
+  ABSL_ASSIGN_OR_RETURN(const auto labels, LabelsByName(info.classes));
+  Listing listing = {AbsolutePath(path.ends_with('/') ? path : path + "/"),
+                     extensions};
+  for (const std::string& name : top.folders) {
+    const auto label = labels.find(name);
+    if (label == labels.end())
+      return InvalidArgument(Printable(listing.root + name),
+                             ": this folder is not one of classes");
     const int64_t before = listing.names.size();
-    ABSL_RETURN_IF_ERROR(
-        listing.AddClass(top.folders[label], label, top.identity));
+    ABSL_RETURN_IF_ERROR(listing.AddClass(name, label->second, top.identity));
     if (listing.names.size() == before && !options.allow_empty) {
-      return absl::NotFoundError(absl::StrCat(
-          Printable(listing.root + top.folders[label]),
-          ": this class has no images; allow_empty=True accepts that"));
+      return absl::NotFoundError(
+          absl::StrCat(Printable(listing.root + name),
+                       ": this class has no images; allow_empty=True accepts "
+                       "that, and extensions chooses which files are images"));
     }
   }
+  info.size = listing.names.size();
 
-  DatasetInfo info = {.kind = "folder",
-                      .size = listing.names.size(),
-                      .classes = std::move(top.folders)};
-  if (top.images.size() > 0)
-    info.details.emplace_back("images left out for having no class",
-                              absl::StrCat(top.images.size()));
-  const Digest location = Digest().Add(listing.root);
+  for (int64_t i = 0; i < top.images.size(); ++i)
+    listing.passed_over.AddLoose(std::string(top.images[i]));
+  const std::string canonical = CanonicalPath(listing.root);
+  listing.passed_over.Report(canonical, extensions.has_value(), info);
+  ImageFolder::Location location = {Digest().Add(canonical),
+                                    Digest().Add(listing.root)};
+  // Another choice of samples or labels has its own cache, and does not replace
+  // this.
+  for (const auto& chosen : {options.classes, extensions}) {
+    if (!chosen) continue;
+    for (const std::string& name : *chosen) location.canonical.Add(name);
+    location.as_spelt = location.canonical;
+  }
   return ImageFolder::Finish(
       std::make_shared<ImageFolder>(std::move(info), std::move(listing),
                                     options.photos),

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/readers/reader.h"
 
@@ -24,7 +25,8 @@ struct PhotoOptions {
         .AtLeast(0);
     list.Optional("cache_folder", cache_folder,
                   "Where decoded pixels and inflated shards go. None means "
-                  "headrace's cache folder.");
+                  "headrace's cache folder.")
+        .Path();
     DeclareDType(list, dtype);
   }
 };
@@ -32,12 +34,21 @@ struct PhotoOptions {
 struct ImageFolderOptions {
   bool allow_empty = false;
   PhotoOptions photos;
+  std::optional<std::vector<std::string>> classes;
+  std::optional<std::vector<std::string>> extensions;
 
   void Declare(ParamList& list) {
     list.Optional(
         "allow_empty", allow_empty,
         "Take a subfolder without images for a class, and not for an error.");
     photos.Declare(list);
+    list.Optional(
+        "classes", classes,
+        "The name of each label, such as the training set's classes. Every "
+        "subfolder must be one of them. None means the subfolders, sorted.");
+    list.Optional("extensions", extensions,
+                  "The endings of the files to take, in any letter case. None "
+                  "means the usual ones of images.");
   }
 };
 

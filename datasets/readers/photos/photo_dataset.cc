@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "headrace/datasets/readers/photos/cache_entry.h"
+#include "headrace/core/warning.h"
+#include "headrace/datasets/readers/photos/cache_section.h"
 #include "headrace/datasets/storage/bytes.h"
 
 namespace headrace::internal {
@@ -25,18 +26,33 @@ PhotoDataset::PhotoDataset(DatasetInfo info, const PhotoOptions& options,
       fingerprint_(fingerprint) {}
 
 absl::StatusOr<DatasetPtr> PhotoDataset::Finish(
-    std::shared_ptr<PhotoDataset> dataset, Digest location) {
+    std::shared_ptr<PhotoDataset> dataset, const Location& location) {
   const PhotoOptions& options = dataset->options_;
   if (options.cache_bytes == 0) return dataset;
-  location.Add(options.image.exif_orientation ? 1 : 0)
-      .Add(options.image.draft.value_or(0));
-  ABSL_ASSIGN_OR_RETURN(
-      std::string path,
-      CacheEntryPath(options.cache_folder, "pixels", location.value(),
-                     dataset->fingerprint_, PixelCache::kSuffix));
-  ABSL_ASSIGN_OR_RETURN(
-      dataset->cache_,
-      PixelCache::Open(std::move(path), dataset->size(), options.cache_bytes));
+  const auto with_options = [&image = options.image](Digest digest) {
+    return digest.Add(image.exif_orientation ? 1 : 0)
+        .Add(image.draft.value_or(0))
+        .value();
+  };
+  const auto open = [&]() -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const CacheSection section,
+                          CacheSection::Open(options.cache_folder, "pixels"));
+    std::string path = section.Entry(
+        {with_options(location.canonical), with_options(location.as_spelt)},
+        dataset->fingerprint_, PixelCache::kSuffix);
+    ABSL_ASSIGN_OR_RETURN(dataset->cache_,
+                          PixelCache::Open(std::move(path), dataset->size(),
+                                           options.cache_bytes));
+    return absl::OkStatus();
+  };
+  // A wrong or forbidden folder is the caller's mistake. A full disk is not.
+  const absl::Status status = open();
+  if (absl::IsUnavailable(status)) {
+    Warn(absl::StrCat(status.message(),
+                      ". No pixels are cached; choose another cache_folder"));
+  } else if (!status.ok()) {
+    return status;
+  }
   return dataset;
 }
 

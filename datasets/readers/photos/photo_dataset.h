@@ -18,11 +18,19 @@ class PhotoDataset : public Dataset {
  public:
   absl::Status Read(int64_t index, SampleSlot& slot) const final;
   uint64_t Fingerprint() const final { return fingerprint_; }
+  std::string SampleName(int64_t index) const override {
+    return Printable(SampleOrigin(index));
+  }
+
+  // As SourceDigests, but open to more data.
+  struct Location {
+    Digest canonical, as_spelt;
+  };
 
   // Opens the dataset's pixel cache, if the options ask for one. `location` is
   // a digest of where its files are, and names the cache file.
   static absl::StatusOr<DatasetPtr> Finish(
-      std::shared_ptr<PhotoDataset> dataset, Digest location);
+      std::shared_ptr<PhotoDataset> dataset, const Location& location);
 
  protected:
   // `info` has the kind, the size and the labels' description. `fingerprint` is

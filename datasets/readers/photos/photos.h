@@ -15,8 +15,8 @@
 namespace headrace {
 
 // A class for each subfolder of `path`, with the images at any depth below it,
-// all in torchvision's order. Links are followed. Names that start with a dot
-// are passed over.
+// all in torchvision's order. Links are followed. Hidden names, and what
+// archivers and desktops leave behind, are passed over.
 absl::StatusOr<DatasetPtr> OpenImageFolder(
     const std::string& path, const ImageFolderOptions& options = {});
 
@@ -27,7 +27,8 @@ absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
                                           const PhotoOptions& options = {});
 
 // WebDataset shards, with random access. `pattern` is a file, a folder of them,
-// a glob, or a brace pattern such as "train-{000..127}.tar". A sample is a run
+// a glob, or a brace pattern such as "train-{000..127}.tar", or several of
+// those joined by "::". A sample is a run
 // of members whose names agree up to the first dot of the base name; the rest
 // of a name is its field. A gzipped shard is inflated once, into the cache
 // folder.

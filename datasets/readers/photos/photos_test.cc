@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "gtest/gtest.h"
 #include "headrace/datasets/labels.h"
 #include "headrace/datasets/readers/photos/shard_pattern.h"
@@ -21,6 +22,7 @@
 #include "headrace/tests/support/images.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
+#include "headrace/tests/support/warnings.h"
 
 namespace headrace {
 namespace {
@@ -252,6 +254,21 @@ TEST(TarShards, InflatesAGzippedShardOnce) {
   OnlyFile(cache / "shards");
 }
 
+TEST(TarShards, SaysWhyItsCopyHasGone) {
+  const fs::path path = test::ScratchFolder() / "s.tgz";
+  const TarShardsOptions options = {
+      .photos = {.cache_folder = test::ScratchFolder()}};
+  WriteBytes(path,
+             test::Gzip(test::Tar({{"0.jpg", Dot('a')}, {"0.cls", "0"}})));
+  const DatasetPtr first = Must(OpenTarShards(path, options));
+  fs::last_write_time(path,
+                      fs::last_write_time(path) + std::chrono::seconds(1));
+  EXPECT_EQ(Contents(*first), "a0");
+  EXPECT_EQ(Contents(*Must(OpenTarShards(path, options))), "a0");
+  EXPECT_ERROR(GetSample(*first, 0), kDataLoss,
+               "s.tgz: 0.jpg: the shard has changed");
+}
+
 TEST(TarShards, ReadsARealShard) {
   const fs::path path = test::DataPath("formats/webdataset/sample.tgz");
   REQUIRE_DATA(path);
@@ -290,7 +307,6 @@ class PixelCacheTest : public testing::Test {
     for (int64_t i = 0; i < kImages; ++i) {
       const absl::StatusOr<Sample> sample =
           GetSample(dataset, i, transform, 0, epoch_);
-      if (!sample.ok()) last_error_ = sample.status();
       wrong +=
           sample.ok() &&
                   test::BytesOf(sample->data) ==
@@ -334,7 +350,6 @@ class PixelCacheTest : public testing::Test {
 
   const fs::path root_ = test::ScratchFolder(), cache_ = test::ScratchFolder();
   int64_t epoch_ = 0;
-  absl::Status last_error_;
 };
 
 TEST_F(PixelCacheTest, ServesLaterRuns) {
@@ -402,13 +417,15 @@ TEST_F(PixelCacheTest, AWriterIsKilledInTheMiddleOfAnImage) {
   ExpectOnlyHits();
 }
 
-TEST_F(PixelCacheTest, AFullDiskIsOneError) {
+TEST_F(PixelCacheTest, AFullDiskIsOneWarning) {
   EXPECT_EQ(Wait(Spawn([&] {
               LimitFileSize(kWholeBytes / 2, SIG_IGN);
+              const test::CaughtWarnings caught;
               const DatasetPtr dataset = Open();
-              const bool once = Wrong(*dataset) == 1 && Wrong(*dataset) == 0;
-              return once && last_error_.message().find(
-                                 ".pixels: cannot write") != std::string::npos
+              const int wrong = Wrong(*dataset) + Wrong(*dataset);
+              return wrong == 0 && caught.messages().size() == 1 &&
+                             absl::StrContains(caught.messages()[0],
+                                               ".pixels: cannot write")
                          ? 0
                          : 1;
             })),

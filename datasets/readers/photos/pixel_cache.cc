@@ -16,6 +16,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
+#include "headrace/core/warning.h"
 #include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
@@ -50,7 +51,7 @@ class PixelCache::Image final : public DeferredImage {
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
     const int64_t height = image_.spec.height(), bytes = height * stride_;
-    ABSL_ASSIGN_OR_RETURN(const int64_t offset, cache_.Reserve(index_, bytes));
+    const int64_t offset = cache_.Reserve(index_, bytes);
     if (offset == 0) return image_.pixels->Decode(region, scratch);
     // The key is of the file's content, because a file can change and keep its
     // size and modification time.
@@ -74,7 +75,7 @@ class PixelCache::Image final : public DeferredImage {
         const uint64_t seal = Seal(row, y);
         std::memcpy(row + row_bytes_, &seal, kSealBytes);
       }
-      ABSL_RETURN_IF_ERROR(cache_.WriteAt(offset, bytes, rows));
+      cache_.WriteAt(offset, bytes, rows);
     }
     return SampleView::Interleaved(
         SampleSpec::Image(DType::kUInt8, 3, region.height, region.width),
@@ -135,7 +136,7 @@ int64_t PixelCache::Find(int64_t index, int64_t bytes) const {
   return found ? extent.offset : 0;
 }
 
-absl::StatusOr<int64_t> PixelCache::Reserve(int64_t index, int64_t bytes) {
+int64_t PixelCache::Reserve(int64_t index, int64_t bytes) {
   if (const int64_t offset = Find(index, bytes); offset != 0 || failed_)
     return offset;
   const auto end_if_room = [&]() -> int64_t {
@@ -158,32 +159,27 @@ absl::StatusOr<int64_t> PixelCache::Reserve(int64_t index, int64_t bytes) {
   if (const int64_t offset = Find(index, bytes); offset != 0) return offset;
   const Extent extent = {end_if_room(), bytes};
   if (extent.offset == 0) return 0;
-  ABSL_RETURN_IF_ERROR(
-      ftruncate(descriptor_, extent.offset + bytes) == 0
-          ? WriteAt(index * int64_t{sizeof extent}, sizeof extent, &extent)
-          : Fail(errno));
+  if (ftruncate(descriptor_, extent.offset + bytes) != 0) StopWriting(errno);
+  WriteAt(index * int64_t{sizeof extent}, sizeof extent, &extent);
   return failed_ ? 0 : extent.offset;
 }
 
-absl::Status PixelCache::WriteAt(int64_t offset, int64_t bytes,
-                                 const void* data) {
+void PixelCache::WriteAt(int64_t offset, int64_t bytes, const void* data) {
   for (int64_t done = 0; done < bytes && !failed_;) {
     const ssize_t written =
         pwrite(descriptor_, static_cast<const std::byte*>(data) + done,
                bytes - done, offset + done);
-    if (written < 0 && errno != EINTR) return Fail(errno);
+    if (written < 0 && errno != EINTR) StopWriting(errno);
     done += std::max<ssize_t>(written, 0);
   }
-  return absl::OkStatus();
 }
 
-absl::Status PixelCache::Fail(int error) {
-  return failed_.exchange(true)
-             ? absl::OkStatus()
-             : FileError(
-                   path_,
-                   "write to the cache of pixels, which now stops growing",
-                   error);
+void PixelCache::StopWriting(int error) {
+  if (failed_.exchange(true)) return;
+  Warn(absl::StrCat(
+      FileError(path_, "write to the cache of pixels", error).message(),
+      ". The other images are decoded each time; free some space, lower "
+      "cache_bytes or choose another cache_folder"));
 }
 
 }  // namespace headrace::internal

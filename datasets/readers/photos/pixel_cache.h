@@ -40,10 +40,9 @@ class PixelCache {
   PixelCache& operator=(const PixelCache&) = delete;
   ~PixelCache();
 
-  // Wraps `image`, which was opened from `file`, so that decoding reads the
-  // cache if the pixels are there, and otherwise stores them. The first write
-  // that fails, as on a full disk, is that sample's error; nothing is stored
-  // after it.
+  // Wraps `image`, which was opened from `file`, so that it is read from the
+  // cache if it is there, and otherwise stored. A write that fails, as on a
+  // full disk, gives a warning, and nothing is stored after it.
   std::unique_ptr<DeferredImage> Wrap(int64_t index, std::string_view file,
                                       EncodedImage image);
 
@@ -68,12 +67,11 @@ class PixelCache {
   int64_t Find(int64_t index, int64_t bytes) const;
 
   // Like Find(), but reserves the space if the limit allows.
-  absl::StatusOr<int64_t> Reserve(int64_t index, int64_t bytes);
+  int64_t Reserve(int64_t index, int64_t bytes);
 
-  absl::Status WriteAt(int64_t offset, int64_t bytes, const void* data);
+  void WriteAt(int64_t offset, int64_t bytes, const void* data);
 
-  // Stops further writes. Only the first failure is an error.
-  absl::Status Fail(int error);
+  void StopWriting(int error);
 
   const std::string path_;
   const int descriptor_;

@@ -10,14 +10,15 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 #include "headrace/core/digest.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
 #include "headrace/datasets/codecs/archive/tar.h"
 #include "headrace/datasets/codecs/sniff.h"
-#include "headrace/datasets/readers/photos/cache_entry.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
 namespace {
@@ -36,21 +37,25 @@ absl::StatusOr<uint64_t> StampOf(const std::string& path) {
 // The path of the inflated copy, which only one process makes.
 absl::StatusOr<std::string> InflateOnce(const std::string& path,
                                         const InputFile& packed,
-                                        const PhotoOptions& options) {
+                                        Shard::Copies copies) {
   // The last bytes of gzip data are a checksum of what it holds.
   const int64_t tail_bytes = std::min<int64_t>(packed.size(), 8);
   ABSL_ASSIGN_OR_RETURN(const Tensor tail,
                         packed.Read(packed.size() - tail_bytes, tail_bytes));
   ABSL_ASSIGN_OR_RETURN(const uint64_t stamp, StampOf(path));
-  ABSL_ASSIGN_OR_RETURN(
-      std::string copy,
-      CacheEntryPath(options.cache_folder, "shards", Digest().Add(path).value(),
-                     Digest().Add(stamp).Add(AsText(tail)).value(), "v1.tar"));
+  const absl::StatusOr<CacheSection>& section = copies();
+  ABSL_RETURN_IF_ERROR(section.status());
+  std::string copy = section->Entry(
+      {Digest().Add(CanonicalPath(path)).value(), Digest().Add(path).value()},
+      Digest().Add(stamp).Add(AsText(tail)).value(), "v1.tar");
   if (StampOf(copy).ok()) return copy;
   ABSL_ASSIGN_OR_RETURN(const FileLock lock, FileLock::Acquire(copy + ".lock"));
   if (StampOf(copy).ok()) return copy;
-  ABSL_ASSIGN_OR_RETURN(OutputFile out, OutputFile::Create(copy));
-  ABSL_RETURN_IF_ERROR(GunzipTo(packed, out));
+  ABSL_ASSIGN_OR_RETURN(OutputFile out,
+                        OutputFile::Create(copy, /*already_tidied=*/true));
+  ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(packed.size()));
+  ABSL_RETURN_IF_ERROR(CopyTar(
+      *InflateStream(StreamOf(packed), Framing::kGzip, limit), out, limit));
   ABSL_RETURN_IF_ERROR(out.Commit());
   return copy;
 }
@@ -61,6 +66,20 @@ std::optional<size_t> KeyLength(std::string_view name) {
   const size_t base = name.rfind('/') + 1, dot = name.find('.', base);
   return dot == base || dot == std::string_view::npos ? std::nullopt
                                                       : std::optional(dot);
+}
+
+// WebDataset keeps metadata in top-level folders with names such as "__meta__".
+bool IsPassedOver(const TarMember& member) {
+  const std::string_view name = member.name,
+                         top = name.substr(0, name.find('/'));
+  if (!KeyLength(name) ||
+      (top.size() >= 4 && top.starts_with("__") && top.ends_with("__")))
+    return true;
+  for (const std::string_view part : absl::StrSplit(name, '/')) {
+    // A shard made from a hidden folder is still data.
+    if (!part.starts_with('.') && IsLitter(part)) return true;
+  }
+  return false;
 }
 
 std::string_view KeyOf(const TarMember& member) {
@@ -81,7 +100,11 @@ absl::StatusOr<const TarMember*> FindField(
                  : HasImageExtension(member.name);
   };
   const auto count = std::ranges::count_if(sample, matches);
-  if (count == 1) return &*std::ranges::find_if(sample, matches);
+  if (count == 1) {
+    const TarMember& member = *std::ranges::find_if(sample, matches);
+    if (member.is_sparse) return SparseMember("the sample", member);
+    return &member;
+  }
   return DataLoss("the sample has ", count == 0 ? "no " : "more than one ",
                   field ? "field " + Quoted(*field) : "image field",
                   "; its fields are ",
@@ -112,7 +135,8 @@ absl::StatusOr<int64_t> ReadClass(const InputFile& tar,
 }  // namespace
 
 absl::StatusOr<Shard> Shard::Open(const std::string& path,
-                                  const TarShardsOptions& options) {
+                                  const TarShardsOptions& options,
+                                  Copies copies) {
   Shard shard;
   shard.path_ = shard.tar_path_ = AbsolutePath(path);
   ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.path_));
@@ -120,7 +144,7 @@ absl::StatusOr<Shard> Shard::Open(const std::string& path,
   ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head(kSniffBytes));
   if (Sniff(head).content == Content::kGzip) {
     ABSL_ASSIGN_OR_RETURN(shard.tar_path_,
-                          InflateOnce(shard.path_, file, options.photos));
+                          InflateOnce(shard.path_, file, copies));
     ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.tar_path_));
     ABSL_ASSIGN_OR_RETURN(const InputFile inflated,
                           InputFile::Open(shard.tar_path_));
@@ -132,9 +156,9 @@ absl::StatusOr<Shard> Shard::Open(const std::string& path,
 
 absl::Status Shard::Index(const InputFile& tar,
                           const TarShardsOptions& options) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<TarMember> members, IndexTar(tar));
-  std::erase_if(
-      members, [](const TarMember& member) { return !KeyLength(member.name); });
+  ABSL_ASSIGN_OR_RETURN(std::vector<TarMember> members,
+                        IndexTar(tar, &has_end_mark_));
+  std::erase_if(members, IsPassedOver);
   for (absl::Span<const TarMember> rest = members; !rest.empty();) {
     const std::string_view key = KeyOf(rest.front());
     const absl::Span<const TarMember> sample = rest.first(
@@ -160,6 +184,11 @@ absl::Status Shard::Index(const InputFile& tar,
   return absl::OkStatus();
 }
 
+std::string_view Shard::key(int64_t index) const {
+  return names_[index].substr(
+      0, KeyLength(names_[index]).value_or(std::string_view::npos));
+}
+
 std::string Shard::SampleName(int64_t index) const {
   return Printable(absl::StrCat(path_, ": ", names_[index]));
 }
@@ -171,11 +200,18 @@ absl::StatusOr<Tensor> Shard::Fetch(int64_t index) const {
       ReadFileRange(tar_path_, samples_[index].offset, samples_[index].bytes);
   // If the shard has changed, the old offsets might give another sample's
   // image, which would decode without complaint.
-  if (const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
-      stamp.ok() && *stamp != stamp_) {
+  const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
+  if (stamp.ok() && *stamp != stamp_) {
     return DataLoss(
         SampleName(index),
         ": the shard has changed since it was indexed; open the dataset again");
+  }
+  // Whoever opens a shard after it has changed removes the older copy.
+  if (absl::IsNotFound(bytes.status()) && tar_path_ != path_) {
+    return DataLoss(
+        SampleName(index),
+        ": the shard has changed since it was indexed, or its inflated copy "
+        "was deleted from the cache; open the dataset again");
   }
   return bytes;
 }

@@ -1,8 +1,12 @@
+// The ways in which WebDataset names shards. It is parsed here because no
+// library of C or C++ expands ranges in braces.
+
 #ifndef HEADRACE_DATASETS_READERS_PHOTOS_SHARD_PATTERN_H_
 #define HEADRACE_DATASETS_READERS_PHOTOS_SHARD_PATTERN_H_
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "headrace/core/status.h"
@@ -11,10 +15,18 @@ namespace headrace::internal {
 
 inline constexpr size_t kMaxShards = 1 << 20;
 
-// The paths that `pattern` names, in order. An existing file names itself, and
-// a folder names the tar files in it. Otherwise braces are expanded as a shell
-// does, "{08..10}" and "{a,b}" but not nested, and then globs, each of which
-// must match.
+// Between the parts of a pattern.
+inline constexpr std::string_view kShardSeparator = "::";
+
+// The parts as local paths, with "~" and "${NAME}", which stands for the
+// variable WDS_NAME, expanded, and without "file:". An existing path is one
+// part as it is.
+absl::StatusOr<std::vector<std::string>> SplitShardPattern(
+    const std::string& pattern);
+
+// The paths that `pattern` names, in order. In each part, an existing file is
+// itself, and a folder is the tar files in it. Otherwise braces are expanded as
+// a shell does, and then globs, each of which must match.
 absl::StatusOr<std::vector<std::string>> ExpandShardPattern(
     const std::string& pattern);
 
