@@ -30,6 +30,7 @@ headrace_library(
         "//datasets/download:catalog",
         "//datasets/readers/discovery:recognize",
         "//datasets/readers/photos",
+        "//datasets/storage:path",
     ],
 )
 
@@ -126,6 +127,7 @@ headrace_library(
     hdrs = ["tables/table_columns.h"],
     deps = [
         ":csv_options",
+        ":spelling",
     ],
 )
 
@@ -163,6 +165,7 @@ headrace_library(
     deps = [
         ":csv_options",
         ":reader",
+        ":table_doubts",
         ":table_fit",
         ":table_plan",
         ":table_statistics",
@@ -198,5 +201,23 @@ headrace_test(
         "//tests/support:files",
         "//tests/support:readers",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "spelling",
+    srcs = ["tables/spelling.cc"],
+    hdrs = ["tables/spelling.h"],
+)
+
+headrace_library(
+    name = "table_doubts",
+    srcs = ["tables/table_doubts.cc"],
+    hdrs = ["tables/table_doubts.h"],
+    deps = [
+        ":spelling",
+        ":table_plan",
+        "//core:warning",
+        "//datasets:dataset",
     ],
 )

@@ -115,18 +115,22 @@ struct CsvOptions {
         "scale", scale,
         "From the training rows: (x - min) / (max - min), (x - mean) / std, or "
         "(x - median) / the distance between two percentiles.");
-    list.Optional("percentiles", percentiles, "Those two.").Between(0, 100);
+    list.Optional("percentiles", percentiles,
+                  "The two percentiles of scale=percentiles.")
+        .Between(0, 100);
     list.Optional("statistics", statistics,
                   "A file from save_statistics. Its features, categories, "
-                  "fills and scaling are applied, and none are computed.");
+                  "fills and scaling are applied, and none are computed.")
+        .Path();
     list.Optional("save_statistics", save_statistics,
-                  "A JSON file to write those to.");
+                  "A JSON file to write those to.")
+        .Path();
     DeclareMode(list, mode);
     list.Optional(
             "test_fraction", test_fraction,
             "The share of rows, drawn at random, that form the test split.")
         .Between(0, 1);
-    list.Optional("seed", seed, "The key of that draw.");
+    list.Optional("seed", seed, "Decides which rows form the test split.");
     DeclareDType(list, dtype);
     format.Declare(list);
   }

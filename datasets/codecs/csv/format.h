@@ -21,6 +21,7 @@ struct CsvFormat {
   std::optional<std::vector<std::string>> missing_values;
   int64_t max_line_bytes = 16 << 20;
   int64_t max_columns = 1 << 20;
+  std::optional<bool> keep_empty_rows;
 
   void Declare(ParamList& list) {
     list.Optional("delimiter", delimiter,
@@ -49,6 +50,10 @@ struct CsvFormat {
         .Between(1 << 20, 1 << 30);
     list.Optional("max_columns", max_columns, "The most cells in a row.")
         .Between(1, 1 << 28);
+    list.Optional("keep_empty_rows", keep_empty_rows,
+                  "Whether a row of bare delimiters, or a blank line in a "
+                  "table of one column, is a row of missing values. None "
+                  "leaves it out, with a warning if data follows.");
   }
 };
 

@@ -5,8 +5,11 @@
 #include <set>
 #include <utility>
 
+#include <functional>
+#include <vector>
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/reading.h"
@@ -25,6 +28,7 @@ class Detector {
     ABSL_RETURN_IF_ERROR(ChooseDelimiter());
     if (rows().empty()) return DataLoss("it has no rows");
     FindNumericColumns();
+    if (!FindHeader()) TrustFirstWidth();
     const std::optional<size_t> header = FindHeader();
     ABSL_ASSIGN_OR_RETURN(const size_t first,
                           header ? *header + 1 + format_.skip_after_header
@@ -32,9 +36,12 @@ class Detector {
     if (first >= rows().size())
       return reading_.fault ? Error(*reading_.fault)
                             : DataLoss("it has a header but no rows");
-    layout_.data_offset = start_ + rows()[first].offset;
-    layout_.data_line = LineOf(rows()[first].offset);
+    if (!header && !format_.header) ABSL_RETURN_IF_ERROR(DoubtFirstRow(first));
     NameColumns(header, first);
+    FindTextColumns(first);
+    const size_t offset = StartOfData(first);
+    layout_.data_offset = start_ + offset;
+    layout_.data_line = LineOf(offset);
     ABSL_RETURN_IF_ERROR(ChoosePoint(first));
     return std::move(layout_);
   }
@@ -78,6 +85,7 @@ class Detector {
   void FindNumericColumns() {
     std::vector<int64_t> balance(reading_.width);
     numeric_.assign(reading_.width, false);
+    extent_ = 0;
     bool seen_number = false;
     for (const Row& row : rows()) {
       seen_number |= row.Count(Kind::kNumber) > 0;
@@ -196,7 +204,7 @@ class Detector {
     return best;
   }
 
-  absl::StatusOr<size_t> FirstRowWithoutHeader() const {
+  size_t FirstRowAfterTitles() const {
     if (format_.skip_lines) return 0;
     const auto is_title = [&](const Row& row) {
       if (row.is_comment) return true;
@@ -206,8 +214,139 @@ class Detector {
       return row.Count(Kind::kNumber) + row.Count(Kind::kMissing) == 0 &&
              !IsFull(row) && Balance(row) < 0;
     };
+    return std::ranges::find_if_not(rows(), is_title) - rows().begin();
+  }
+
+  // If the first row of data is not of the usual width, the table is refused
+  // either way. The error must not blame that row if a header agrees with it,
+  // or if as many rows do as with the others.
+  void TrustFirstWidth() {
+    const auto has_number = [](const Row& row) {
+      return !row.is_comment && row.Count(Kind::kNumber) > 0;
+    };
     const size_t first =
-        std::ranges::find_if_not(rows(), is_title) - rows().begin();
+        std::ranges::find_if(
+            rows().begin() + static_cast<ptrdiff_t>(FirstRowAfterTitles()),
+            rows().end(), has_number) -
+        rows().begin();
+    if (first == rows().size() || Fits(rows()[first])) return;
+    const int64_t width = rows()[first].width();
+    const auto count = [&](int64_t cells) {
+      return std::ranges::count(rows(), cells, &Row::width);
+    };
+    if ((first == 0 || rows()[first - 1].width() != width) &&
+        count(width) < count(reading_.width))
+      return;
+    reading_.width = width;
+    FindNumericColumns();
+  }
+
+  // The row's numbers if they are whole, and rise or fall throughout, as those
+  // that name columns do. Otherwise none.
+  std::vector<int64_t> Series(const Row& row) const {
+    std::vector<int64_t> numbers;
+    for (int64_t i = 0; i < row.width(); ++i) {
+      if (int32_t number; row.kinds[i] == Kind::kNumber) {
+        if (!absl::SimpleAtoi(reading_.Cell(row, i), &number)) return {};
+        numbers.push_back(number);
+      }
+    }
+    const auto is_strictly = [&](auto wrong) {
+      return std::ranges::adjacent_find(numbers, wrong) == numbers.end();
+    };
+    if (!is_strictly(std::greater_equal()) && !is_strictly(std::less_equal()))
+      return {};
+    return numbers;
+  }
+
+  bool IsYear(const Row& row, int64_t column) const {
+    int year = 0;
+    return absl::SimpleAtoi(reading_.Cell(row, column), &year) &&
+           year >= 1800 && year <= 2200;
+  }
+
+  // Columns may be named by numbers, as in "country,2019,2020". With strong
+  // signs of that the user must say; with weak ones the row stays data.
+  absl::Status DoubtFirstRow(size_t first) {
+    const Row& row = rows()[first];
+    const absl::Span<const Row> below =
+        absl::MakeSpan(rows()).subspan(first + 1);
+    if (below.empty() || row.Count(Kind::kNumber) == 0) return absl::OkStatus();
+    bool years = true, word_above_numbers = false, starts_so = false;
+    int64_t cells_below = 0, years_below = 0;
+    for (int64_t i = 0; i < row.width(); ++i) {
+      const auto count_below = [&](auto holds) {
+        return std::ranges::count_if(below, [&](const Row& other) {
+          return i < other.width() && holds(other);
+        });
+      };
+      const int64_t numbers = count_below(
+          [i](const Row& other) { return other.kinds[i] == Kind::kNumber; });
+      if (row.kinds[i] == Kind::kText && numbers == std::ssize(below)) {
+        word_above_numbers = true;
+        starts_so |= i == 0 && numbers > 1;
+      }
+      if (row.kinds[i] != Kind::kNumber) continue;
+      years &= IsYear(row, i);
+      cells_below += numbers;
+      years_below +=
+          count_below([&](const Row& other) { return IsYear(other, i); });
+    }
+    const std::vector<int64_t> series = Series(row);
+    const auto far = [](int64_t a, int64_t b) {
+      return a - b > 25 || b - a > 25;
+    };
+    const bool run_of_years =
+        years && years_below == 0 &&
+        std::ranges::adjacent_find(series, far) == series.end();
+    if (series.size() > 1 && (run_of_years || starts_so)) {
+      return DataLoss(
+          "line ", LineOf(row.offset), ": ",
+          Quoted(At(reading_.text, {row.cells[0].begin, row.cells.back().end})),
+          " may be a row of data or a header of numbers; set header to True or "
+          "False");
+    }
+    const auto is_no_series = [&](const Row& other) {
+      return Series(other).empty();
+    };
+    layout_.first_row_may_be_header =
+        row.Count(Kind::kText) > 0 &&
+        (word_above_numbers || (years && 2 * years_below <= cells_below) ||
+         (series.size() > 1 && below.size() > 1 &&
+          std::ranges::all_of(below, is_no_series)));
+    return absl::OkStatus();
+  }
+
+  void FindTextColumns(size_t first) {
+    std::vector<int64_t> words(layout_.names.size());
+    for (const Row& row : absl::MakeSpan(rows()).subspan(first)) {
+      for (int64_t i = 0; i < std::min(row.width(), std::ssize(words)); ++i)
+        words[i] +=
+            (row.kinds[i] == Kind::kText) - (row.kinds[i] == Kind::kNumber);
+    }
+    for (const int64_t more : words) layout_.holds_text.push_back(more > 0);
+  }
+
+  // The sampled rows leave out empty ones, which may be the first of the data.
+  size_t StartOfData(size_t first) const {
+    const size_t above =
+        first == 0
+            ? 0
+            : NextLine(reading_.text, rows()[first - 1].cells.back().end);
+    const size_t offset = rows()[first].offset;
+    if (above >= offset || (first > 0 && layout_.header_line == 0))
+      return offset;
+    const std::string_view between =
+        reading_.text.substr(above, offset - above);
+    return format_.keep_empty_rows == true ||
+                   (layout_.names.size() == 1 && layout_.header_line > 0) ||
+                   between.find_first_not_of(" \t\r\n`") != between.npos
+               ? above
+               : offset;
+  }
+
+  absl::StatusOr<size_t> FirstRowWithoutHeader() const {
+    const size_t first = FirstRowAfterTitles();
     if (first == 0 || first == rows().size()) return 0;
 
     // The row above the data may be not a title but a header of the wrong
@@ -236,6 +375,7 @@ class Detector {
       names.resize(Fits(rows()[first])
                        ? std::max(extent_, rows()[first].extent())
                        : extent_);
+      layout_.has_empty_last_column = reading_.width > std::ssize(names);
       return;
     }
     const Row& row = rows()[*header];

@@ -28,6 +28,11 @@ struct Layout {
   std::vector<std::string> names;
   bool has_row_names = false;  // In the first column, as R and pandas write.
 
+  // Whether a sample of the rows has more words than numbers in each column.
+  std::vector<bool> holds_text;
+  bool has_empty_last_column = false;  // It is not among `names`.
+  bool first_row_may_be_header = false;
+
   size_t data_offset = 0;
   int64_t data_line = 1;
 };

@@ -75,15 +75,30 @@ size_t WholeRecordsSize(std::string_view text, char delimiter) {
   return size > 0 || from == 0 ? size : AfterLastRecord(text, 0, delimiter);
 }
 
-bool IsFiller(std::string_view text, absl::Span<const TextSpan> cells) {
-  if (cells.empty()) return true;
+enum class Filler { kNo, kMarkup, kBlank, kQuoted, kDelimiters };
+
+Filler FillerOf(std::string_view text, absl::Span<const TextSpan> cells) {
+  if (cells.empty()) return Filler::kMarkup;
   const std::string_view first = At(text, cells[0]);
   if (!first.empty() && first[0] >= '+' && first[0] <= 'Z')
-    return false;  // The common case.
+    return Filler::kNo;  // Nearly always.
   if (cells.size() == 1 && (first.starts_with("```") || first == "\x1a"))
-    return true;
-  return std::ranges::all_of(
-      cells, [&](TextSpan cell) { return Trim(At(text, cell)).empty(); });
+    return Filler::kMarkup;
+  if (!std::ranges::all_of(
+          cells, [&](TextSpan cell) { return Trim(At(text, cell)).empty(); }))
+    return Filler::kNo;
+  if (cells.size() > 1) return Filler::kDelimiters;
+  if (cells[0].begin > 0 && text[cells[0].begin - 1] == '"')
+    return Filler::kQuoted;
+  // After the last line end there is no line.
+  return cells[0].end == text.size() ? Filler::kMarkup : Filler::kBlank;
+}
+
+bool IsKept(Filler filler, KeepEmpty keep) {
+  return filler == Filler::kNo ||
+         (filler == Filler::kQuoted && keep >= KeepEmpty::kQuoted) ||
+         (filler == Filler::kDelimiters && keep >= KeepEmpty::kDelimited) ||
+         (filler == Filler::kBlank && keep == KeepEmpty::kAll);
 }
 
 }  // namespace
@@ -121,12 +136,13 @@ Fault LineTooLong(int64_t max_line_bytes) {
 }
 
 std::optional<Fault> Records::Split(std::string_view text, char delimiter,
-                                    int64_t max_columns) {
+                                    int64_t max_columns, KeepEmpty keep) {
   constexpr size_t kWindow = 4096;
   const ByteSet marks = {delimiter, delimiter == kSpaces ? '\t' : delimiter,
                          '\n', '\r', '"'};
   starts_.assign(1, 0);
   line_ends_ = 0;
+  first_left_out_ = kNone;
   uint32_t count = 0;      // The cells in use. cells_ itself only grows.
   uint32_t begin = 0;      // Where the current cell starts.
   uint32_t quote_end = 0;  // After the latest closing quote.
@@ -175,7 +191,9 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
       }
 
       // An empty line, as between the halves of a CRLF.
-      if (at == begin && count == starts_.back() && IsLineEnd(mark)) {
+      if (at == begin && count == starts_.back() && IsLineEnd(mark) &&
+          (keep != KeepEmpty::kAll ||
+           (mark == '\n' && at > 0 && text[at - 1] == '\r'))) {
         ++begin;
         continue;
       }
@@ -190,11 +208,16 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
       begin = at + 1;
       if (mark == marks[0] || mark == marks[1]) continue;
       if (count - starts_.back() > max_columns) break;
-      if (IsFiller(text, {cells + starts_.back(), count - starts_.back()})) {
-        count = starts_.back();
-      } else {
+      const Filler filler =
+          FillerOf(text, {cells + starts_.back(), count - starts_.back()});
+      if (IsKept(filler, keep)) [[likely]] {
         starts_.push_back(count);
+        continue;
       }
+      if (filler == Filler::kDelimiters)
+        first_left_out_ =
+            std::min<size_t>(first_left_out_, cells[starts_.back()].begin);
+      count = starts_.back();
     }
     if (count - starts_.back() > max_columns) {
       return Fault{cells[starts_.back()].begin,

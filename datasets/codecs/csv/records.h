@@ -43,6 +43,14 @@ inline std::string_view At(std::string_view text, TextSpan cell) {
   return {text.data() + cell.begin, cell.end - cell.begin};
 }
 
+// Which records without content are records all the same.
+enum class KeepEmpty {
+  kNone,
+  kQuoted,     // A lone "", as pandas writes a gap in a table of one column.
+  kDelimited,  // Also bare delimiters.
+  kAll,        // Also blank lines.
+};
+
 // The records of one text. It keeps its memory from one Split() to the next.
 class Records {
  public:
@@ -50,7 +58,8 @@ class Records {
   // are only a Markdown fence or DOS's end mark. After a fault the records
   // before it are still there.
   std::optional<Fault> Split(std::string_view text, char delimiter,
-                             int64_t max_columns);
+                             int64_t max_columns,
+                             KeepEmpty keep = KeepEmpty::kNone);
 
   size_t size() const { return starts_.size() - 1; }
 
@@ -62,10 +71,15 @@ class Records {
 
   int64_t line_ends() const { return line_ends_; }
 
+  // The offset of the first record of bare delimiters that was left out, or
+  // npos.
+  size_t first_left_out() const { return first_left_out_; }
+
  private:
   std::vector<TextSpan> cells_;
   std::vector<uint32_t> starts_ = {0};
   int64_t line_ends_ = 0;
+  size_t first_left_out_ = std::string_view::npos;
 };
 
 // Reads a stream in blocks of whole records.

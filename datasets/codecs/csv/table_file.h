@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <set>
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "headrace/datasets/codecs/archive/stored_file.h"
@@ -30,6 +31,8 @@ struct Categories {
   std::unordered_map<std::string, int64_t> codes;
   // A new text is an error, and does not get the next code.
   bool closed = false;
+  // Words such as "None" that were read as missing by default.
+  std::set<std::string> taken_for_missing;
 };
 
 struct ColumnScan {
@@ -44,6 +47,11 @@ struct Scan {
   std::vector<ColumnScan> columns;
   bool drop_incomplete_rows = false;
   bool suggest_options = true;  // Those of the csv reader, in messages.
+  // Ends the error for a word in a column that holds text.
+  std::string text_advice;
+  // If not null, gets the line of the first empty row that was left out by
+  // default though data follows it.
+  int64_t* left_out_line = nullptr;
 };
 
 class TableFile {

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <set>
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/codecs/csv/cell.h"
@@ -59,8 +61,8 @@ class TableFile::Block {
     values_size_ = 0;
     if (fault_) return;
     // Each stage sees only what lies before the last one's fault.
-    fault_ =
-        records_.Split(text_, layout_.delimiter, table_.format_.max_columns);
+    fault_ = records_.Split(text_, layout_.delimiter,
+                            table_.format_.max_columns, EmptyRowsToKeep());
     ChooseCells();
     if (IsPadded()) TrimNumbers();
     if (values_.size() < values_size_) {
@@ -74,7 +76,8 @@ class TableFile::Block {
   }
 
   absl::Status Deliver(
-      int64_t& line, absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
+      int64_t& line, int64_t& gap_line,
+      absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
     if (!std::exchange(pending_, false) || !status_.ok()) return status_;
     LookUpCategories();
     if (fault_) {
@@ -83,12 +86,52 @@ class TableFile::Block {
                       fault_->message.starts_with("column") ? ", " : ": ",
                       fault_->message);
     }
+    for (const auto& [categories, word] : std::exchange(missing_words_, {}))
+      categories->taken_for_missing.insert(word);
+    NoteGap(line, gap_line);
     line += records_.line_ends();
     return sink({values_.data(), values_size_});
   }
 
  private:
   size_t width() const { return scan_.columns.size(); }
+
+  KeepEmpty EmptyRowsToKeep() const {
+    const std::optional<bool> keep = table_.format_.keep_empty_rows;
+    if (layout_.names.size() > 1)
+      return keep == true ? KeepEmpty::kDelimited : KeepEmpty::kNone;
+    return !keep   ? KeepEmpty::kQuoted
+           : *keep ? KeepEmpty::kAll
+                   : KeepEmpty::kNone;
+  }
+
+  size_t FirstBlankLine() const {
+    if (text_.starts_with('\n') || text_.starts_with('\r')) return 0;
+    // Without one, each record has a line end, or the last has none.
+    if (records_.line_ends() <=
+        static_cast<int64_t>(records_.size()) -
+            (text_.ends_with('\n') || text_.ends_with('\r') ? 0 : 1))
+      return text_.npos;
+    const size_t end =
+        std::min({text_.find("\n\n"), text_.find("\n\r"), text_.find("\r\r")});
+    return end == text_.npos ? end : end + 1;
+  }
+
+  // `gap_line` is that of the file's first empty row, or 0. The block starts on
+  // `line`.
+  void NoteGap(int64_t line, int64_t& gap_line) const {
+    if (scan_.left_out_line == nullptr || table_.format_.keep_empty_rows)
+      return;
+    size_t gap = 0;
+    if (gap_line == 0) {
+      gap = layout_.names.size() > 1 ? records_.first_left_out()
+                                     : FirstBlankLine();
+      if (gap == text_.npos) return;
+      gap_line = line + CountLineEnds(std::string_view(text_).substr(0, gap));
+    }
+    if (records_.size() > 0 && records_[records_.size() - 1][0].begin >= gap)
+      *scan_.left_out_line = gap_line;
+  }
 
   void ChooseCells() {
     const size_t expected = layout_.names.size();
@@ -220,6 +263,8 @@ class TableFile::Block {
         value = static_cast<double>(codes_.size());
         codes_.push_back(kNotLookedUp);
         if (!IsMissing(cell, markers)) return true;
+        if (!cell.empty() && std::ranges::all_of(cell, absl::ascii_isalpha))
+          missing_words_.emplace(column.categories, cell);
       } else {
         if (std::isnan(value))
           value = ParseNumber(cell, layout_.point).value_or(kMissing);
@@ -231,7 +276,7 @@ class TableFile::Block {
         }
         if (!std::isnan(value)) return CheckNumber(column, span, cell, value);
         if (!IsMissing(cell, markers))
-          return Fail(column, span, NotANumber(span, cell));
+          return Fail(column, span, NotANumber(column, span, cell));
       }
     }
     value = kMissing;
@@ -257,7 +302,8 @@ class TableFile::Block {
                 absl::StrCat(Quoted(cell), " is too large for the dtype"));
   }
 
-  std::string NotANumber(TextSpan span, std::string_view cell) const {
+  std::string NotANumber(const ColumnScan& column, TextSpan span,
+                         std::string_view cell) const {
     const std::string message =
         absl::StrCat("expected a number, found ", Quoted(cell));
     if (IsNumber(cell))
@@ -265,12 +311,13 @@ class TableFile::Block {
                           std::string(1, layout_.point),
                           "', which decimal sets");
     const bool in_first_row = is_first_ && span.begin <= records_[0].back().end;
-    if (!in_first_row)
-      return absl::StrCat(
-          message, Suggest("; missing_values lists what stands for no value"));
+    const std::string_view advice =
+        layout_.holds_text[column.column] ? std::string_view(scan_.text_advice)
+        : in_first_row ? "; list a text column in categorical or exclude"
+                       : "; missing_values lists what stands for no value";
+    if (!in_first_row) return absl::StrCat(message, Suggest(advice));
     return absl::StrCat(
-        message, Suggest("; list a text column in categorical or exclude"),
-        "; if this line is not data, set ",
+        message, Suggest(advice), "; if this line is not data, set ",
         layout_.header_line > 0 ? "skip_after_header or skip_lines"
                                 : "header or skip_lines");
   }
@@ -291,7 +338,8 @@ class TableFile::Block {
   }
 
   bool LookUp(const ColumnScan& column, TextSpan span, int64_t& code) {
-    auto& [codes, closed] = *column.categories;
+    auto& codes = column.categories->codes;
+    const bool closed = column.categories->closed;
     const absl::StatusOr<std::string> utf8 =
         table_.CellToUtf8(Unquote(text_, span));
     if (!utf8.ok()) return Fail(column, span, utf8.status().message());
@@ -343,6 +391,7 @@ class TableFile::Block {
   size_t values_size_ = 0;  // The three vectors only grow.
   CellMemo memo_;
   std::vector<int64_t> codes_;
+  std::set<std::pair<Categories*, std::string>> missing_words_;
 };
 
 absl::Status TableFile::ReadRows(
@@ -357,12 +406,12 @@ absl::Status TableFile::ReadRows(
   const int threads = ParallelWidth();
   const size_t set_size = threads == 1 ? 1 : std::clamp(threads, 6, 12);
   std::vector<Block> parsing(set_size, Block(*this, scan)), moving = parsing;
-  int64_t line = layout_.data_line, blocks_read = 0;
+  int64_t line = layout_.data_line, gap_line = 0, blocks_read = 0;
   bool more = true;
   absl::Status status;
   const auto move = [&] {
     for (Block& block : moving) {
-      if (status = block.Deliver(line, sink); !status.ok()) return;
+      if (status = block.Deliver(line, gap_line, sink); !status.ok()) return;
       if (more) more = block.Read(reader, blocks_read++ == 0);
     }
   };

@@ -3,45 +3,12 @@
 #include <iterator>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "headrace/datasets/readers/tables/spelling.h"
 
 namespace headrace {
-namespace {
-
-// For the Latin, Greek and Cyrillic letters of two bytes, in any locale.
-char32_t ToLower(char32_t code) {
-  const auto within = [code](char32_t first, char32_t last) {
-    return code >= first && code <= last;
-  };
-  if ((within(U'À', U'Þ') && code != U'×') || within(U'Α', U'Ω') ||
-      within(U'А', U'Я'))
-    return code + 0x20;
-  if (within(U'Ѐ', U'Џ')) return code + 0x50;
-  // In these ranges each capital comes just before its small letter.
-  if (within(U'Ā', U'ķ') || within(U'Ŋ', U'ŷ')) return code | 1;
-  if (within(U'Ĺ', U'ň') || within(U'Ź', U'ž')) return code + code % 2;
-  return code == U'ς' ? U'σ' : code;
-}
-
-// The same for all letter cases of a name.
-std::string Fold(std::string_view name) {
-  std::string folded = absl::StrReplaceAll(
-      absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)), {{"ß", "ss"}});
-  for (size_t i = 0; i + 1 < folded.size(); ++i) {
-    if ((folded[i] & 0xe0) != 0xc0) continue;
-    const char32_t small =
-        ToLower((folded[i] & 0x1f) << 6 | (folded[i + 1] & 0x3f));
-    folded[i] = static_cast<char>(0xc0 | small >> 6);
-    folded[i + 1] = static_cast<char>(0x80 | (small & 0x3f));
-  }
-  return folded;
-}
-
-}  // namespace
 
 TableColumns::TableColumns(const std::vector<std::string>& names)
     : repeated_(names.size()) {
@@ -53,7 +20,7 @@ TableColumns::TableColumns(const std::vector<std::string>& names)
       repeated_[by_label_[stem]] = true;
       label = absl::StrCat(stem, ".", ++repeats[stem]);
     }
-    by_folded_label_.emplace(Fold(label), size());
+    by_folded_label_.emplace(FoldCase(label), size());
     labels_.push_back(std::move(label));
   }
 }
@@ -62,7 +29,7 @@ absl::StatusOr<int64_t> TableColumns::FindLabel(
     const std::string& label) const {
   if (const auto exact = by_label_.find(label); exact != by_label_.end())
     return exact->second;
-  const auto [first, last] = by_folded_label_.equal_range(Fold(label));
+  const auto [first, last] = by_folded_label_.equal_range(FoldCase(label));
   if (std::distance(first, last) == 1) return first->second;
   constexpr size_t kMostListed = 30;
   return InvalidArgument(

@@ -57,13 +57,14 @@ class Planner {
   Planner(const csv::TableFile& file, const CsvOptions& options, DType dtype,
           const std::optional<TableStatistics>& saved)
       : columns_(file.layout().names),
-        has_row_names_(file.layout().has_row_names),
+        layout_(file.layout()),
         options_(options),
         dtype_(dtype),
         saved_(saved) {}
 
   absl::StatusOr<TablePlan> Run() && {
     ABSL_RETURN_IF_ERROR(ChooseColumns());
+    plan_.scan.text_advice = AdviceOnText();
     return std::move(plan_);
   }
 
@@ -77,7 +78,7 @@ class Planner {
     std::set<int64_t> others(excluded.begin(), excluded.end());
     if (features.empty()) {
       others.insert(targets.begin(), targets.end());
-      if (has_row_names_) others.insert(0);
+      if (layout_.has_row_names) others.insert(0);
       for (int64_t column = 0; column < columns_.size(); ++column)
         features.push_back(column);
     }
@@ -158,6 +159,24 @@ class Planner {
     return absl::OkStatus();
   }
 
+  // Names every column of text at once, as an option to paste.
+  std::string AdviceOnText() const {
+    Value::List unlisted, categorical;
+    for (const csv::ColumnScan& scan : plan_.scan.columns) {
+      if (scan.categories == nullptr && !layout_.holds_text[scan.column])
+        continue;
+      const std::string& name = layout_.names[scan.column];
+      const bool is_named =
+          !name.empty() && columns_.Find("", {Column(name)}).ok();
+      categorical.push_back(is_named ? Value(name) : Value(scan.column));
+      if (scan.categories == nullptr) unlisted.push_back(categorical.back());
+    }
+    return Printable(absl::StrCat(
+        "; the columns ", FormatValue(unlisted),
+        " hold text, so set categorical=", FormatValue(categorical),
+        ", or list them in exclude"));
+  }
+
   void AddScan(csv::ColumnScan scan, const ColumnStatistics& statistics,
                bool is_text) {
     if (is_text || !statistics.categories.empty())
@@ -170,7 +189,7 @@ class Planner {
   }
 
   const TableColumns columns_;
-  const bool has_row_names_;
+  const csv::Layout& layout_;
   const CsvOptions& options_;
   const DType dtype_;
   const std::optional<TableStatistics>& saved_;
