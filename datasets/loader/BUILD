@@ -27,6 +27,7 @@ headrace_library(
     ],
     visibility = ["//visibility:public"],
     deps = [
+        "//core:launcher",
         "//core:params",
         "//core:tensor",
         "//core:threads",

@@ -120,6 +120,9 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
     return WithContext(spec.status(), dataset.SampleName(draw.index));
   if (!spec.ok()) return spec.status();
   if (!planned && !recipe_.transform.draws()) canvas.KeepWork();
+  // Before the row has any say in the batch's shape, because this may throw.
+  dataset.ReadLabel(draw.index, batch_.labels.mutable_data() +
+                                    row * batch_.labels.strides()[0]);
   if (!has_spec_.load(std::memory_order_acquire)) {
     // Only a sample that decodes may decide the batch's shape.
     ABSL_RETURN_IF_ERROR(canvas.Decode());
@@ -136,8 +139,6 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
     other_specs_[row] = *spec;
   }
   if (!status.ok()) return status;
-  dataset.ReadLabel(draw.index, batch_.labels.mutable_data() +
-                                    row * batch_.labels.strides()[0]);
   std::memcpy(batch_.indices.mutable_data() + row * sizeof draw.index,
               &draw.index, sizeof draw.index);
   return status;

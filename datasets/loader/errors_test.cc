@@ -1,6 +1,8 @@
 #include <atomic>
 #include <stdexcept>
 
+#include <cstring>
+#include <memory>
 #include "gmock/gmock.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/tests/support/loading.h"
@@ -133,6 +135,35 @@ TEST(LoaderErrors, ExceptionsAndFailedAllocationsBecomeErrors) {
   EXPECT_THAT(loader.stats().bad_samples.at(0).message, HasSubstr("boom"));
   broken = false;
   EXPECT_THAT(Events(loader), ElementsAre("[0]", "[1]", "[2]", "[3]"));
+}
+
+// Sample i is filled with i. The first has another shape, and no label.
+class OddFirst final : public Dataset {
+ public:
+  OddFirst()
+      : Dataset(
+            {.size = 4, .sample_shape = {kVaries}, .dtype = DType::kUInt8}) {}
+
+  absl::Status Read(int64_t index, SampleSlot& slot) const override {
+    const int64_t size = index == 0 ? 5 : 3;
+    ABSL_ASSIGN_OR_RETURN(std::byte * data,
+                          slot.Allocate({DType::kUInt8, 1, {size}}));
+    std::memset(data, static_cast<int>(index), size);
+    return absl::OkStatus();
+  }
+  void ReadLabel(int64_t index, std::byte* out) const override {
+    if (index == 0) throw std::runtime_error("no label");
+    std::memcpy(out, &index, sizeof index);
+  }
+};
+
+TEST(BadSamples, OneWithoutALabelHasNoSayInTheShape) {
+  Loader loader = Must(Loader::Create(
+      std::make_shared<OddFirst>(),
+      {.batch_size = 4, .threads = 1, .on_error = OnError::kSkip}));
+  const Tensor data = test::Pass(loader).at(0).data;
+  EXPECT_EQ(data.shape(), Shape({3, 3}));
+  EXPECT_EQ(test::BytesOf(data), "\1\1\1\2\2\2\3\3\3");
 }
 
 }  // namespace

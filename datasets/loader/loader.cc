@@ -69,9 +69,7 @@ class Loader::Impl {
       }
       generation_ = internal::ForkGeneration();
     }
-    MoveTo(phase_ == Phase::kInPass || phase_ == Phase::kStopped
-               ? Cursor{cursor_.epoch + 1, 0}
-               : cursor_);
+    MoveTo(IsInPass() ? NextEpoch() : cursor_);
     phase_ = Phase::kInPass;
     RequestAhead();
     return absl::OkStatus();
@@ -98,10 +96,11 @@ class Loader::Impl {
     WaitUntil(Clock::time_point::max());
     if (phase_ != Phase::kInPass) return std::nullopt;
     if (!ready_) {
-      MoveTo({cursor_.epoch + 1, 0});
+      MoveTo(NextEpoch());
       phase_ = Phase::kAfterPass;
       return std::nullopt;
     }
+    handed_out_ = true;
     if (!ready_->failed.empty()) {
       const absl::Status error = ready_->failed.front().status;
       ready_->failed.erase(ready_->failed.begin());
@@ -122,13 +121,22 @@ class Loader::Impl {
     if (epoch < 0 || epoch > internal::kMaxEpoch)
       return InvalidArgument("epoch ", epoch, " is outside [0, ",
                              internal::kMaxEpoch, "]");
-    return Seek(phase_ == Phase::kBeforePass && epoch == cursor_.epoch
-                    ? cursor_
-                    : Cursor{epoch, 0});
+    if (phase_ == Phase::kInPass && handed_out_ &&
+        !(loop_ && loop_->expired())) {
+      next_epoch_ = epoch;
+      return CheckNotForked();
+    }
+    return Seek(!handed_out_ && epoch == cursor_.epoch ? cursor_
+                                                       : Cursor{epoch, 0});
   }
 
+  // The pass under way is being read for as long as `loop` lives.
+  void Watch(std::weak_ptr<void> loop) { loop_ = std::move(loop); }
+
   std::string SaveState() {
-    return internal::EncodeState(recipe_, Fingerprint(), cursor_);
+    const bool moves_on = next_epoch_ && !HasStepAt(cursor_.position);
+    return internal::EncodeState(recipe_, Fingerprint(),
+                                 moves_on ? NextEpoch() : cursor_);
   }
 
   absl::Status LoadState(std::string_view json) {
@@ -156,6 +164,14 @@ class Loader::Impl {
  private:
   enum class Phase { kBeforePass, kInPass, kStopped, kAfterPass };
 
+  bool IsInPass() const {
+    return phase_ == Phase::kInPass || phase_ == Phase::kStopped;
+  }
+
+  Cursor NextEpoch() const {
+    return {next_epoch_.value_or(cursor_.epoch + 1), 0};
+  }
+
   int64_t StepLength() const {
     return options().batch_size * options().world_size;
   }
@@ -182,6 +198,9 @@ class Loader::Impl {
     if (pipeline_ != nullptr) pipeline_->Clear();
     ready_.reset();
     away_.reset();
+    next_epoch_.reset();
+    loop_.reset();
+    handed_out_ = false;
     cursor_ = cursor;
     requested_to_ = cursor.position;
   }
@@ -260,7 +279,10 @@ class Loader::Impl {
   std::optional<uint64_t> fingerprint_;
 
   Phase phase_ = Phase::kBeforePass;
-  Cursor cursor_;  // The first position that has not been handed out.
+  Cursor cursor_;            // The first position that has not been handed out.
+  bool handed_out_ = false;  // A batch or an error, in this pass.
+  std::optional<std::weak_ptr<void>> loop_;
+  std::optional<int64_t> next_epoch_;  // From a SetEpoch during this pass.
   int64_t requested_to_ = 0;
   int64_t batch_bytes_ = 0;  // The size of the largest batch so far.
   std::optional<internal::BuiltBatch> ready_;  // The batch at the cursor.
@@ -287,6 +309,7 @@ absl::StatusOr<Loader> Loader::Create(DatasetPtr dataset,
   internal::Recipe recipe = {std::move(dataset), std::move(transform),
                              std::move(options), std::move(order)};
   ABSL_RETURN_IF_ERROR(TryTransform(recipe));
+  recipe.transform.WarnIfCastIsUndone(recipe.dataset->info().dtype);
   return Loader(std::make_unique<Impl>(std::move(recipe)));
 }
 
@@ -301,6 +324,7 @@ absl::Status Loader::StartPass() { return impl_->StartPass(); }
 absl::StatusOr<std::optional<Batch>> Loader::Next() { return impl_->Next(); }
 int64_t Loader::epoch() const { return impl_->epoch(); }
 absl::Status Loader::SetEpoch(int64_t epoch) { return impl_->SetEpoch(epoch); }
+void Loader::LeavePass() { impl_->Watch({}); }
 std::string Loader::SaveState() const { return impl_->SaveState(); }
 absl::Status Loader::LoadState(std::string_view json) {
   return impl_->LoadState(json);
@@ -320,6 +344,8 @@ Loader::Iterator Loader::begin() {
     return iterator;
   }
   iterator.loader_ = this;
+  iterator.loop_ = std::make_shared<char>();
+  impl_->Watch(iterator.loop_);
   return ++iterator;
 }
 

@@ -62,9 +62,14 @@ class Loader {
   // The epoch of the pass under way, and otherwise of the next pass.
   int64_t epoch() const;
 
-  // The next pass is `epoch`, from its start. Naming the epoch that LoadState
-  // has just restored keeps the restored position.
+  // The next pass is `epoch`, from its start. A pass that has handed out a
+  // batch goes on unchanged; one that has not yet counts as the next. Naming
+  // the epoch that LoadState has just restored keeps the restored position.
   absl::Status SetEpoch(int64_t epoch);
+
+  // Says that no more will be taken from the pass under way, so that SetEpoch
+  // moves epoch() and the state at once. Leaving a range-for does the same.
+  void LeavePass();
 
   // The position after the last batch handed out, as versioned JSON.
   // Once Next() has reported the end of a pass, that is the next epoch's start.
@@ -90,6 +95,8 @@ class Loader {
     friend class Loader;
 
     Loader* loader_ = nullptr;
+    std::shared_ptr<void>
+        loop_;  // The loader sees when the last copy has gone.
     std::optional<absl::StatusOr<Batch>> current_;
   };
   Iterator begin();

@@ -153,6 +153,25 @@ TEST(Loader, EachPassIsTheNextEpochEvenAfterABreak) {
   EXPECT_EQ(ValidIndices(Pass(broken)), first);
 }
 
+TEST(Loader, SetEpochInALoopChangesOnlyTheNextPass) {
+  const LoaderOptions options = {.batch_size = 8, .shuffle = true};
+  Loader loader = Must(Loader::Create(FakeDataset(50), options));
+  Loader plain = Must(Loader::Create(FakeDataset(50), options));
+  std::vector<Batch> batches;
+  for (const absl::StatusOr<Batch>& batch : loader) {
+    batches.push_back(Must(batch));
+    if (batches.size() == 2) ASSERT_OK(loader.SetEpoch(7));
+    EXPECT_EQ(loader.epoch(), 0);
+  }
+  EXPECT_EQ(ValidIndices(batches), ValidIndices(Pass(plain)));
+  ASSERT_OK(plain.SetEpoch(7));
+  EXPECT_EQ(ValidIndices(Pass(loader)), ValidIndices(Pass(plain)));
+
+  ASSERT_OK(*loader.begin());  // And leaves the loop.
+  ASSERT_OK(loader.SetEpoch(3));
+  EXPECT_EQ(loader.epoch(), 3);
+}
+
 TEST(Loader, CopiesOfOneImageGetTheirOwnDraws) {
   const Tensor copies = test::Noise(DType::kUInt8, {1, 32, 32})
                             .View({64, 1, 32, 32}, {0, 1024, 32, 1});

@@ -63,7 +63,7 @@ struct LoaderOptions {
         .Between(1, 1 << 30);
     list.Optional("from_environment", from_environment,
                   "Take rank and world_size from the variables of torchrun, "
-                  "Open MPI or Slurm.");
+                  "Lightning, Open MPI, MPICH or Slurm.");
     list.Optional("on_error", on_error,
                   "What becomes of a sample that cannot be read: an error, no "
                   "row, or a repeatable substitute.");

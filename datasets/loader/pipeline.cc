@@ -239,6 +239,7 @@ void Pipeline::Drain(Lock& lock, double most_seconds) {
     if (claim.job == nullptr) break;
     Work(std::move(claim), *canvas, lock);
   }
+  canvas->Clear();
   spare_canvases_.push_back(std::move(canvas));
 }
 

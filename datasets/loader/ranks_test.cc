@@ -87,8 +87,10 @@ TEST(Ranks, ComeFromTheLauncherOnRequest) {
     return Loader::Create(FakeDataset(8), {.from_environment = true});
   };
   EXPECT_EQ(Must(create()).options().world_size, 1);
-  setenv("SLURM_PROCID", "1", 1);
+  setenv("SLURM_PROCID", "0", 1);
   setenv("SLURM_NTASKS", "2", 1);
+  EXPECT_EQ(Must(create()).options().world_size, 1);
+  setenv("SLURM_PROCID", "1", 1);
   EXPECT_EQ(Must(create()).options().rank, 1);
   setenv("RANK", "3", 1);
   EXPECT_ERROR(create(), kInvalidArgument, "WORLD_SIZE is not set");
