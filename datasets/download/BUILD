@@ -40,9 +40,11 @@ headrace_library(
         ":part_file",
         ":transfer",
         "//core:params",
+        "//core:stopwatch",
         "//datasets/codecs:sniff",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
+        "//datasets/storage:path",
     ],
 )
 

@@ -7,14 +7,20 @@
 #include <thread>
 #include <vector>
 
+#include <cstddef>
+#include <numeric>
+#include <utility>
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "headrace/core/stopwatch.h"
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/download/part_file.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
@@ -22,6 +28,10 @@ namespace {
 // Up to this many tries that bring new bytes do not count as retries.
 constexpr int kMaxResumes = 100;
 constexpr double kLongestDelay = 10;
+
+bool IsPort(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
 
 absl::StatusOr<std::vector<std::string>> ChooseMirrors(
     const RemoteDataset& dataset, const DownloadOptions& options) {
@@ -36,7 +46,19 @@ absl::StatusOr<std::vector<std::string>> ChooseMirrors(
         !absl::StartsWithIgnoreCase(url, "https://")) {
       return InvalidArgument(options.mirror ? "mirror" : "HEADRACE_MIRROR",
                              ": expected an http or https URL, found ",
-                             Quoted(url));
+                             absl::StrContains(given, '@')
+                                 ? "another, which may hold a password. Write "
+                                   "a comma in one as %2C"
+                                 : Quoted(url));
+    }
+    // Otherwise a part of the password would be taken for the host.
+    const std::string_view rest = url.substr(url.find("//") + 2);
+    const size_t at = rest.rfind('@'), path = rest.find_first_of("/?#");
+    if (at != rest.npos && path < at && rest.find(':') < path &&
+        !IsPort(rest.substr(0, path).substr(rest.rfind(':', path) + 1))) {
+      return InvalidArgument(
+          options.mirror ? "mirror" : "HEADRACE_MIRROR",
+          ": write /, ? and # in a password as %2F, %3F and %23");
     }
     mirrors.emplace_back(url);
     mirrors.push_back(absl::StrCat(url, "/", dataset.name));
@@ -47,7 +69,10 @@ absl::StatusOr<std::vector<std::string>> ChooseMirrors(
 // The URL for messages, without any user name and password.
 std::string Shown(std::string url) {
   const size_t host = url.find("//") + 2;
-  const size_t at = url.rfind('@', url.find('/', host));
+  // After a colon, any @ may end a password that holds a slash.
+  const size_t at = url.rfind('@', url.find(':', host) < url.find('/', host)
+                                       ? url.npos
+                                       : url.find('/', host));
   if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
   return Printable(url);
 }
@@ -68,7 +93,8 @@ class Fetch final : public Receiver {
 
   // Downloads from `url`, with retries. On success the part file is complete
   // and verified.
-  absl::Status From(const std::string& url) {
+  absl::Status From(const std::string& url, double min_speed) {
+    min_speed_ = min_speed;
     int64_t most = part_.size();
     for (int failures = 0, resumes = 0;;) {
       const absl::Status status = Try(url);
@@ -109,6 +135,7 @@ class Fetch final : public Receiver {
     }
     if (!absl::SimpleAtoi(total, &total_) || total_ < 0) total_ = 0;
     began_ = true;
+    window_ = {};
     return total_ <= max_bytes_ || Refuse(TooLarge());
   }
 
@@ -123,10 +150,28 @@ class Fetch final : public Receiver {
     received_ += std::ssize(bytes);
     if (start_ + received_ > max_bytes_)
       return Own(part_.Truncate(0)) && Refuse(TooLarge());
-    return Own(part_.Append(bytes)) && Report();
+    return Own(part_.Append(bytes)) && Report() && KeepsPace(std::ssize(bytes));
   }
 
  private:
+  // The bytes of the last `timeout` seconds, or fewer.
+  struct Window {
+    internal::Stopwatch stopwatch;
+    int64_t bytes = 0;
+  };
+
+  bool KeepsPace(int64_t bytes) {
+    window_.bytes += bytes;
+    const double seconds = window_.stopwatch.Seconds();
+    if (seconds < options_.timeout || part_.size() == total_) return true;
+    const double speed =
+        static_cast<double>(std::exchange(window_, {}).bytes) / seconds;
+    return speed >= min_speed_ ||
+           Refuse(absl::DeadlineExceededError(absl::StrCat(
+               "too slow: ", std::llround(speed),
+               " bytes a second, and min_speed is ", options_.min_speed)));
+  }
+
   absl::Status Try(const std::string& url) {
     began_ = false;
     received_ = 0;
@@ -188,12 +233,14 @@ class Fetch final : public Receiver {
   const DownloadOptions& options_;
   absl::Status own_fault_;
   int64_t total_ = 0;
+  double min_speed_ = 0;
 
   // The state of the current try.
   bool began_ = false;
   int64_t start_ = 0;
   int64_t received_ = 0;
   absl::Status refusal_;
+  Window window_;
 };
 
 // The mirror that succeeds moves to the front of `mirrors`, for the next file.
@@ -225,14 +272,25 @@ absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
   if (whole) return part.Commit(path);
   Fetch fetch(file, dataset.max_file_bytes, part, transfer, options);
   std::string faults;
-  for (auto mirror = mirrors.begin(); mirror != mirrors.end(); ++mirror) {
+  // The slow link may be our own, so a mirror that was left for its speed gets
+  // another turn after the others, at a tenth of that.
+  std::vector<size_t> turns(mirrors.size());
+  std::iota(turns.begin(), turns.end(), 0);
+  for (size_t turn = 0; turn < turns.size(); ++turn) {
+    const auto mirror = mirrors.begin() + static_cast<ptrdiff_t>(turns[turn]);
+    const bool is_first = turn < mirrors.size();
     const std::string url =
         absl::StrCat(absl::StripSuffix(*mirror, "/"), "/", file.name);
-    const absl::Status status = fetch.From(url);
+    const absl::Status status =
+        fetch.From(url, options.min_speed / (is_first ? 1 : 10));
     ABSL_RETURN_IF_ERROR(fetch.own_fault());
     if (status.ok()) {
       std::rotate(mirrors.begin(), mirror, mirror + 1);
       return part.Commit(path);
+    }
+    if (is_first && absl::IsDeadlineExceeded(status)) {
+      turns.push_back(turn);
+      continue;
     }
     absl::StrAppend(&faults, "\n  ", Shown(url), ": ",
                     Printable(status.message()));
@@ -252,8 +310,9 @@ absl::StatusOr<std::string> Download(const RemoteDataset& dataset,
   if (options.out == "") return InvalidArgument("out: the path is empty");
   ABSL_ASSIGN_OR_RETURN(std::vector<std::string> mirrors,
                         ChooseMirrors(dataset, options));
-  ABSL_ASSIGN_OR_RETURN(std::string folder,
-                        options.out ? *options.out : CachedFolder(dataset));
+  ABSL_ASSIGN_OR_RETURN(std::string folder, options.out
+                                                ? ExpandHome(*options.out)
+                                                : CachedFolder(dataset));
   for (const RemoteFile& file : dataset.files)
     ABSL_RETURN_IF_ERROR(
         DownloadFile(dataset, file, folder, mirrors, transfer, options));

@@ -42,10 +42,13 @@ struct DownloadOptions {
   // Called often, also while waiting. An error from it ends the download.
   std::function<absl::Status(const DownloadProgress&)> progress;
 
+  double min_speed = 10'000;
+
   void Declare(ParamList& list) {
     list.Optional("out", out,
                   "The folder for the files. None means the dataset's folder "
-                  "in the cache.");
+                  "in the cache.")
+        .Path();
     list.Optional(
         "mirror", mirror,
         "URLs to use instead of the built-in ones, separated by commas. Each "
@@ -58,6 +61,10 @@ struct DownloadOptions {
             "retries", retries,
             "Further tries of one URL that bring nothing new, before the next.")
         .Between(0, 100);
+    list.Optional("min_speed", min_speed,
+                  "A mirror that sends fewer bytes a second than this, for "
+                  "`timeout` seconds, is left for the next.")
+        .AtLeast(0);
   }
 };
 

@@ -1,5 +1,6 @@
 """Downloads from a loopback server, through libcurl (the CLI) and through Python's client."""
 
+import base64
 import contextlib
 import http.server
 import os
@@ -24,6 +25,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         way = server.script[min(len(server.log), len(server.script) - 1)]
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
         server.log.append((self.path, start))
+        server.secrets.append(self.headers.get("Authorization"))
         with contextlib.suppress(ConnectionError):
             self.answer(way, 0 if way == "ignore range" else start, server.body)
 
@@ -34,7 +36,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.server.closing.wait()
         if way == "redirect":
             self.send_response(302)
-            self.send_header("Location", "/moved")
+            self.send_header("Location", self.server.moved_to)
             return self.end_headers()
         body = {"page": b"<html>Gone</html>", "wrong": body[::-1]}.get(way, body)
         self.send_response(206 if start else 200)
@@ -42,6 +44,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if start:
             self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
         self.end_headers()
+        while way == "trickle" and not self.server.closing.wait(0.02):
+            self.wfile.write(body[start : start + 1])
+            start += 1
         if way == "slow":
             self.server.closing.wait(0.5)
         self.wfile.write(body[start : start + 1000] if way in ("cut", "stall") else body[start:])
@@ -56,6 +61,7 @@ def server(data_path, tmp_path, monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.body = data_path("housing/housing.data").read_bytes()
         server.script, server.log, server.closing = ["whole"], [], threading.Event()
+        server.secrets, server.moved_to = [], "/moved"
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.file = tmp_path / "cache/uci_housing/housing.data"
         for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -191,6 +197,51 @@ def test_uses_a_proxy(server, download, refusing_url, monkeypatch):
     monkeypatch.setenv("http_proxy", server.url)
     download(mirror=refusing_url)
     assert server.log == [(f"{refusing_url}/housing.data", 0)]
+
+
+def test_follows_all_proxy_and_ranges_in_no_proxy(server, download, refusing_url, monkeypatch):
+    monkeypatch.setenv("all_proxy", server.url)
+    download(mirror=refusing_url)
+    server.file.unlink()
+    monkeypatch.setenv("all_proxy", refusing_url)
+    monkeypatch.setenv("no_proxy", "example.invalid, 127.0.0.0/8")
+    download()
+    assert server.log == [(f"{refusing_url}/housing.data", 0), ("/housing.data", 0)]
+
+
+def test_a_password_goes_to_its_own_server_alone(server, download):
+    mirror = server.url.replace("//", "//ann:open%2Fsesame@")
+    server.script = ["redirect", "whole", "redirect", "whole"]
+    download(mirror=mirror)
+    server.file.unlink()
+    server.moved_to = server.url.replace("127.0.0.1", "localhost")
+    download(mirror=mirror)
+    assert server.secrets == [f"Basic {base64.b64encode(b'ann:open/sesame').decode()}"] * 3 + [None]
+
+
+@pytest.mark.parametrize("password", ["sesame", "sesame/x", "x,sesame,x", "[sesame", "x sesame"])
+@pytest.mark.parametrize("scheme", ["http", "ftp"])
+def test_no_message_holds_a_password(server, password, scheme):
+    server.script = [404]
+    mirror = server.url.replace("http://", f"{scheme}://ann:{password}@")
+    with pytest.raises((OSError, ValueError)) as error:
+        through_python(mirror=mirror)
+    command = ["tools/cli/headrace", "download", "uci_housing", f"--mirror={mirror}"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode != 0 and "sesame" not in result.stderr + str(error.value)
+
+
+def test_a_mirror_that_trickles_is_left(server, download):
+    server.script = ["trickle", "whole"]
+    download(timeout=0.5)
+    assert_complete(server)
+    assert [path for path, _ in server.log] == ["/housing.data", "/uci_housing/housing.data"]
+
+
+def test_a_slow_mirror_gets_another_turn_if_no_other_serves(server, download):
+    server.script = ["trickle", 404, "whole"]
+    download(timeout=0.5)
+    assert_complete(server)
 
 
 def test_verifies_tls(server, download, tmp_path, monkeypatch):
