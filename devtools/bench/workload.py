@@ -40,7 +40,8 @@ class Group:
 OPERATORS = Group("Operators and readers, on one thread", threads=1, variants=True)
 SMALL_CALLS = Group("Calls on tiny arrays", threads=1)
 LOADERS = Group("Loaders, on two threads or workers", threads=2, variants=True)
-GROUPS = [LOADERS, OPERATORS, SMALL_CALLS]
+GROWTH = Group("Growth: the same work at ten times the size", threads=2)
+GROUPS = [LOADERS, OPERATORS, SMALL_CALLS, GROWTH]
 
 
 @dataclass(frozen=True)

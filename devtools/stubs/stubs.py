@@ -25,7 +25,7 @@ _TYPES = {
     "float": "SupportsFloat",
 }
 _IMPORTS = """\
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVar, overload
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
@@ -34,6 +34,8 @@ from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
 def _annotation(param: Param) -> str:
     names = _TYPES | ({"str": f"Literal{param.choices}"} if param.choices else {})
+    if param.is_path:
+        names["str"] = "PathLike"
     text = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), param.type)
     text = text.replace("Mapping[SupportsIndex", "Mapping[int")  # A key's type is invariant.
     return f"{text} | Array" if "Sequence" in text and "ArrayLike" not in text else text
@@ -70,7 +72,8 @@ def _operator(op: Declaration) -> str:
 
 
 def _reader(reader: Declaration) -> str:
-    parameters = ["self", f"{path_name(reader.name)}: PathLike", *_parameters(reader)]
+    path = "PathLike | Iterable[PathLike]" if reader.name == "tar" else "PathLike"
+    parameters = ["self", f"{path_name(reader.name)}: {path}", *_parameters(reader)]
     if reader.name in _core.downloadable():
         parameters[1:] = [
             "path: PathLike | None = None",
@@ -80,10 +83,10 @@ def _reader(reader: Declaration) -> str:
     return f"class {class_name(reader.name)}(Reader):\n{constructor}"
 
 
-def _loader_options() -> str:
-    params = [param for param in _core.describe_loader().params if param.name != "transform"]
+def _options(name: str, declaration: Declaration) -> str:
+    params = [param for param in declaration.params if param.name != "transform"]
     fields = "".join(f"    {param.name}: {_annotation(param)}\n" for param in params)
-    return f"class LoaderOptions(TypedDict, total=False):\n{fields}"
+    return f"class {name}(TypedDict, total=False):\n{fields}"
 
 
 def _module(preamble: str, definitions: dict[str, str]) -> str:
@@ -93,12 +96,18 @@ def _module(preamble: str, definitions: dict[str, str]) -> str:
 
 def generate() -> dict[str, str]:
     """The text of each stub, by its path in the package."""
+    image, photos = _core.describe_images()
+    options = {
+        "LoaderOptions": _core.describe_loader(),
+        "ImageOptions": image,
+        "PhotoOptions": photos,
+    }
     return {
         "_operators.pyi": _module(
             '\n_Out = TypeVar("_Out", bound=ArrayLike)\n',
             {op.name: _operator(op) for op in _core.describe_operators()},
         ),
-        "_loader_options.pyi": _module("", {"LoaderOptions": _loader_options()}),
+        "_options.pyi": _module("", {name: _options(name, of) for name, of in options.items()}),
         "datasets/_readers.pyi": _module(
             "from headrace.datasets._reader import Reader\n",
             {class_name(reader.name): _reader(reader) for reader in _core.describe_readers()},

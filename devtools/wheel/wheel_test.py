@@ -91,6 +91,13 @@ def test_runs_the_main_job_with_nothing_from_the_build(venv, tmp_path):
     assert PREFIX not in mapped and f"{ROOT}/" not in mapped
 
 
+def test_runs_on_the_oldest_numpy_that_it_allows(venv, tmp_path):
+    pip = (venv / "bin/pip", "install", "--no-compile", "--target", tmp_path)
+    run(*pip, "numpy==1.26.0", cwd=tmp_path)
+    program = MAIN_JOB + "assert np.__version__ == '1.26.0'"
+    run(venv / "bin/python", "-W", "error", "-c", program, cwd=tmp_path)
+
+
 def test_has_the_command(venv):
     version = WHEEL.name.split("-")[1]
     assert version in run(venv / "bin/headrace", "info", cwd=venv)

@@ -30,6 +30,7 @@ def simd_target(request):
 @pytest.fixture(autouse=True)
 def _restore_settings():
     dtype, threads, target = hr.get_default_dtype(), hr.get_num_threads(), hr.get_simd_target()
+    hr._core.forget_warnings()
     yield
     hr.set_default_dtype(dtype)
     hr.set_num_threads(threads)

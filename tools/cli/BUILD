@@ -19,6 +19,7 @@ headrace_library(
     deps = [
         ":command",
         ":commands",
+        "//core:interrupt",
         "//core:value_parser",
         "//core:version",
         "//kernels/simd:target",
@@ -45,6 +46,7 @@ headrace_library(
     hdrs = ["report.h"],
     deps = [
         "//core:value",
+        "//datasets/codecs/text:encoding",
         "//third_party:json",
     ],
 )
@@ -60,7 +62,10 @@ headrace_library(
     name = "interrupt",
     srcs = ["interrupt.cc"],
     hdrs = ["interrupt.h"],
-    deps = ["//core:status"],
+    deps = [
+        "//core:interrupt",
+        "//core:status",
+    ],
 )
 
 headrace_library(
@@ -77,6 +82,7 @@ headrace_library(
     deps = [
         ":command",
         ":progress",
+        "//core:interrupt",
         "//core:threads",
         "//datasets/loader",
         "//datasets/readers:reader",
@@ -129,6 +135,7 @@ headrace_library(
         "//datasets/readers:source",
         "//datasets/storage:file",
         "//datasets/storage:output_file",
+        "//datasets/storage:path",
         "//datasets/transforms:transform",
         "//kernels/cast",
         "//kernels/registry",

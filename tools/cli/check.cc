@@ -18,6 +18,12 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
   }));
   const int64_t bad = std::ssize(stream.loader.stats().bad_samples);
   call.report = {{"count", good + bad}, {"good", good}, {"bad", bad}};
+  const DatasetInfo& info = stream.dataset->info();
+  if (good + bad < info.size)
+    call.report.emplace_back("unchecked", info.size - good - bad);
+  for (const auto& [key, text] : info.details) {
+    if (key == "passed over") call.report.emplace_back("passed_over", text);
+  }
   stream.ReportBadSamples(call.report);
   return bad == 0
              ? absl::OkStatus()
@@ -28,7 +34,8 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
 
 Command CheckCommand() {
   return MakeSourceCommand<SourceFlags, Run>(
-      "check", "Decodes every sample, and lists each bad one.", {});
+      "check",
+      "Decodes every sample, and lists bad ones and files passed over.", {});
 }
 
 }  // namespace headrace::cli

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "headrace/core/interrupt.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/core/version.h"
 #include "headrace/kernels/simd/target.h"
@@ -196,6 +197,8 @@ int RunCli(const std::vector<std::string>& args, const CliHooks& hooks) {
     status = Dispatch(args, call);
   } catch (const std::bad_alloc&) {
     status = absl::ResourceExhaustedError("out of memory");
+  } catch (const internal::Interrupted& error) {
+    status = absl::CancelledError(error.what());
   }
 
   const bool json =

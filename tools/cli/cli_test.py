@@ -241,3 +241,21 @@ def test_bad_data_exits_with_1(source, tmp_path):
     (tmp_path / "my d\xe4ta" / IMAGES).write_text("<html>Gone</html>")
     error = report("inspect", source, status=1)["error"]
     assert IMAGES in error and "web page" in error
+
+
+def test_a_folders_oddities_are_named(tmp_path):
+    names = [b"caf\xe9", b"caf\xe8", rb"caf\xe9"]
+    for name in names:
+        (tmp_path / os.fsdecode(name)).mkdir()
+        Image.new("L", (2, 2)).save(tmp_path / os.fsdecode(name) / "0.png")
+    Image.new("L", (2, 2)).save(tmp_path / os.fsdecode(names[2]) / "1.jfif")
+    source = f"folder:{tmp_path}"
+    result = run("check", source, "--json")
+    assert json.loads(result.stdout)["passed_over"].endswith("/1.jfif")
+    assert result.stderr.count("headrace: warning: ") == 1 and "extensions" in result.stderr
+
+    limited = report("inspect", source, "--limit", 2)
+    assert (limited["count"], limited["inspected"], sum(limited["class_counts"])) == (3, 2, 2)
+    assert "class counts and statistics are of the 2" in limited["coverage"]
+    assert len(set(limited["classes"])) == 3
+    assert r"caf\x5cxe9, caf\xe8, caf\xe9" in run("inspect", source).stdout

@@ -6,6 +6,7 @@
 #include "headrace/datasets/codecs/npy/npy.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/interrupt.h"
 #include "headrace/tools/cli/stream.h"
@@ -55,8 +56,7 @@ struct GrowingArray {
   Shape shape;
 };
 
-absl::Status Write(Stream& stream, const fs::path& folder,
-                   const DeferredInterrupt& interrupt, Report& report) {
+absl::Status Write(Stream& stream, const fs::path& folder, Report& report) {
   ABSL_ASSIGN_OR_RETURN(OutputFile data_file,
                         OutputFile::Create(folder / "data.npy"));
   ABSL_ASSIGN_OR_RETURN(OutputFile labels_file,
@@ -66,7 +66,6 @@ absl::Status Write(Stream& stream, const fs::path& folder,
   int64_t first = 0;
   ABSL_RETURN_IF_ERROR(
       stream.ForEachBatch([&](const Batch& batch) -> absl::Status {
-        ABSL_RETURN_IF_ERROR(interrupt.Check());
         const int64_t index = batch.indices.values<int64_t>()[0];
         if (data.shape.empty()) first = index;
         if (!data.Fits(batch.data)) {
@@ -87,7 +86,6 @@ absl::Status Write(Stream& stream, const fs::path& folder,
     ABSL_RETURN_IF_ERROR(array->WriteHeader());
     ABSL_RETURN_IF_ERROR(array->file.Finish());
   }
-  ABSL_RETURN_IF_ERROR(interrupt.Check());
   ABSL_RETURN_IF_ERROR(data.file.Commit());
   ABSL_RETURN_IF_ERROR(labels.file.Commit());
   report = {{"count", data.shape[0]},
@@ -104,11 +102,12 @@ absl::Status Write(Stream& stream, const fs::path& folder,
 absl::Status Run(const Flags& flags, Invocation& call) {
   if (flags.out.empty()) return InvalidArgument("out is empty");
   ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
+  const std::string out = ExpandHome(flags.out);
   const DeferredInterrupt interrupt;
 
   std::error_code ignored;
   std::vector<fs::path> new_folders;  // Deepest first.
-  for (fs::path path = flags.out;
+  for (fs::path path = out;
        fs::symlink_status(path, ignored).type() == fs::file_type::not_found &&
        !path.empty();
        path = path.parent_path()) {
@@ -117,8 +116,8 @@ absl::Status Run(const Flags& flags, Invocation& call) {
   absl::Cleanup remove_new_folders = [&] {
     for (const fs::path& path : new_folders) fs::remove(path, ignored);
   };
-  ABSL_RETURN_IF_ERROR(MakeFolder(flags.out));
-  ABSL_RETURN_IF_ERROR(Write(stream, flags.out, interrupt, call.report));
+  ABSL_RETURN_IF_ERROR(MakeFolder(out));
+  ABSL_RETURN_IF_ERROR(Write(stream, out, call.report));
   std::move(remove_new_folders).Cancel();
   return absl::OkStatus();
 }

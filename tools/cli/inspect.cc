@@ -17,6 +17,7 @@ class Inspection {
   absl::Status Add(const Batch& batch) {
     const Dims shape = Dims(batch.data.shape()).subspan(1);
     if (!started_) Start(shape);
+    inspected_ += batch.size();
     for (size_t axis = 0; axis < std::min(shape.size(), shape_.size());
          ++axis) {
       if (shape_[axis] != shape[axis]) shape_[axis] = kVaries;
@@ -56,6 +57,15 @@ class Inspection {
               {"label_shape", ListOf(info_.label_shape)},
               {"label_dtype", NameOf(info_.label_dtype)},
               {"classes", ListOf(info_.classes)}};
+    if (inspected_ < info_.size) {
+      report.emplace_back("inspected", inspected_);
+      report.emplace_back(
+          "coverage",
+          absl::StrCat(
+              "the count and the classes are of all ", info_.size,
+              " samples; the shape, class counts and statistics are of the ",
+              inspected_, " inspected"));
+    }
     Value::List counts;
     for (int64_t label = 0; label < std::ssize(info_.classes); ++label) {
       counts.emplace_back(
@@ -121,6 +131,7 @@ class Inspection {
   }
 
   const DatasetInfo& info_;
+  int64_t inspected_ = 0;
   bool started_ = false;
   bool by_column_ = false;
   bool has_target_ = false;
@@ -136,8 +147,6 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
   ABSL_RETURN_IF_ERROR(stream.ForEachBatch(
       [&](const Batch& batch) { return inspection.Add(batch); }));
   ABSL_RETURN_IF_ERROR(inspection.Describe(call.report));
-  if (stream.count < stream.dataset->size())
-    call.report.emplace_back("inspected", stream.count);
   stream.ReportBadSamples(call.report);
   return absl::OkStatus();
 }

@@ -8,10 +8,11 @@ namespace {
 std::atomic<int> received = 0;
 
 void Receive(int signal) { received = signal; }
+bool HasReceived() { return received != 0; }
 
 }  // namespace
 
-DeferredInterrupt::DeferredInterrupt() {
+DeferredInterrupt::DeferredInterrupt() : scope_(HasReceived) {
   for (size_t i = 0; i < std::size(kSignals); ++i) {
     sigaction(kSignals[i], nullptr, &before_[i]);
     // An ignored signal stays ignored, as under nohup.
@@ -27,10 +28,6 @@ DeferredInterrupt::~DeferredInterrupt() {
   for (size_t i = 0; i < std::size(kSignals); ++i)
     sigaction(kSignals[i], &before_[i], nullptr);
   if (const int signal = received.exchange(0); signal != 0) std::raise(signal);
-}
-
-absl::Status DeferredInterrupt::Check() const {
-  return received == 0 ? absl::OkStatus() : absl::CancelledError("interrupted");
 }
 
 }  // namespace headrace::cli

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <iterator>
 
-#include "headrace/core/status.h"
+#include "headrace/core/interrupt.h"
 
 namespace headrace::cli {
 
@@ -19,13 +19,12 @@ class DeferredInterrupt {
   DeferredInterrupt(const DeferredInterrupt&) = delete;
   DeferredInterrupt& operator=(const DeferredInterrupt&) = delete;
 
-  // kCancelled once a signal has come.
-  absl::Status Check() const;
-
  private:
   static constexpr int kSignals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
   struct sigaction before_[std::size(kSignals)] = {};
+  const internal::InterruptScope
+      scope_;  // Stops the work once a signal has come.
 };
 
 }  // namespace headrace::cli

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 #include <optional>
 #include <string>
@@ -12,6 +11,7 @@
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/codecs/npy/npy.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/kernels/registry/registry.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/figures/figure.h"
@@ -78,12 +78,7 @@ absl::StatusOr<Args> ParseArgs(const std::vector<ParamDoc>& params,
 }
 
 bool IsSameFile(const std::string& a, const std::string& b) {
-  std::error_code error;
-  const auto resolve = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(
-        std::filesystem::absolute(path, error), error);
-  };
-  return resolve(a) == resolve(b) && !error;
+  return CanonicalPath(a) == CanonicalPath(b);
 }
 
 absl::Status Run(const Flags& flags, Invocation& call) {
@@ -120,7 +115,6 @@ absl::Status Run(const Flags& flags, Invocation& call) {
     ABSL_RETURN_IF_ERROR(file.Finish());
     figure.emplace(std::move(file));
   }
-  ABSL_RETURN_IF_ERROR(interrupt.Check());
   ABSL_RETURN_IF_ERROR(WriteNpy(out, output));
   if (figure) ABSL_RETURN_IF_ERROR(figure->Commit());
 

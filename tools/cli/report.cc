@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "headrace/datasets/codecs/text/encoding.h"
 #include "nlohmann/json.hpp"
 
 namespace headrace::cli {
@@ -16,12 +17,22 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Rows = std::vector<std::vector<std::string>>;
 
+// Printable, and never the same for two names.
+std::string Distinct(std::string_view name) {
+  return Printable(absl::StrReplaceAll(name, {{"\\x", "\\x5cx"}}));
+}
+
 Json JsonOf(const Value& value) {
   if (const auto* flag = value.get<bool>()) return *flag;
   if (const auto* number = value.get<int64_t>()) return *number;
   if (const auto* number = value.get<uint64_t>()) return *number;
   if (const auto* number = value.get<double>()) return *number;
-  if (const auto* text = value.get<std::string>()) return *text;
+  if (const auto* text = value.get<std::string>()) {
+    // JSON cannot hold a stray byte, so it becomes U+FFFD and two hex digits.
+    return IsUtf8(*text)
+               ? *text
+               : absl::StrReplaceAll(Distinct(*text), {{"\\x", "\ufffd"}});
+  }
   if (const auto* list = value.get<Value::List>()) {
     Json array = Json::array();
     for (const Value& item : *list) array.push_back(JsonOf(item));
@@ -46,7 +57,10 @@ std::string Cell(const Value& value) {
   }
   if (const auto* list = value.get<Value::List>()) {
     return absl::StrJoin(*list, ", ", [](std::string* out, const Value& item) {
-      *out += item.is_none() ? "any" : Cell(item);
+      const auto* name = item.get<std::string>();
+      *out += name != nullptr  ? Distinct(*name)
+              : item.is_none() ? "any"
+                               : Cell(item);
     });
   }
   if (const auto* dict = value.get<Value::Dict>()) {

@@ -1,10 +1,11 @@
 #include "headrace/tools/cli/stream.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <utility>
 
+#include <chrono>
+#include "headrace/core/interrupt.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/readers/source.h"
 #include "headrace/datasets/transforms/transform.h"
@@ -15,16 +16,6 @@ namespace {
 
 constexpr std::string_view kCommonLoaderFlags[] = {
     "transform", "batch_size", "shuffle", "seed", "threads"};
-
-// A shell expands `~` only at the start of a word, so not after KIND:.
-std::string ExpandHome(std::string source) {
-  const size_t colon = source.find(':');
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && colon != std::string::npos &&
-      source.compare(colon, 3, ":~/") == 0)
-    source.replace(colon + 1, 1, home);
-  return source;
-}
 
 int64_t ChooseBatchSize(Batching batching, const Shape& sample_shape,
                         const Transform& transform) {
@@ -52,7 +43,8 @@ std::vector<ParamDoc> LoaderFlags(absl::Span<const std::string_view> more) {
            std::ranges::count(more, flag.name) == 0;
   });
   for (ParamDoc& flag : flags) {
-    if (flag.name == "threads") flag.help = "None means one for each CPU.";
+    if (flag.name == "threads")
+      flag.help = "None means this process's share of the CPUs.";
     if (flag.name != "batch_size") continue;
     flag.default_value = {};
     flag.help = "Samples in a batch. By default the command chooses.";
@@ -71,8 +63,7 @@ absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
   Args args = call.settings;
   if (flags.mode) args.emplace_back("mode", NameOf(*flags.mode));
   if (flags.dtype) args.emplace_back("dtype", NameOf(*flags.dtype));
-  ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset,
-                        OpenSource(ExpandHome(call.operands[0]), args));
+  ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset, OpenSource(call.operands[0], args));
 
   const auto given = [&](std::string_view name) {
     return std::ranges::count(call.loader_flags, name,
@@ -95,15 +86,20 @@ absl::Status Stream::ForEachBatch(
     absl::FunctionRef<absl::Status(const Batch&)> use) {
   Progress progress(count);
   int64_t done = 0;
-  for (const absl::StatusOr<Batch>& next : loader) {
-    ABSL_ASSIGN_OR_RETURN(Batch batch, next);
+  ABSL_RETURN_IF_ERROR(loader.StartPass());
+  while (done < count) {
+    do {
+      ABSL_RETURN_IF_ERROR(internal::InterruptScope::Check());
+    } while (!loader.WaitFor(std::chrono::milliseconds(50)));
+    ABSL_ASSIGN_OR_RETURN(std::optional<Batch> next, loader.Next());
+    if (!next) break;
+    Batch& batch = *next;
     const int64_t rows = std::min(batch.size(), count - done);
     for (Tensor* tensor :
          {&batch.data, &batch.labels, &batch.indices, &batch.valid})
       *tensor = tensor->Slice(0, 0, rows);
     ABSL_RETURN_IF_ERROR(use(batch));
     progress.Show(done += rows);
-    if (done == count) break;
   }
   return absl::OkStatus();
 }

@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
+#include "headrace/core/warning.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/transfer.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/warnings.h"
 
 namespace headrace::python {
 
@@ -17,8 +20,13 @@ void BindCli(nb::module_& module) {
     for (const nb::handle argument : arguments)
       args.push_back(ToPath(argument));
     PythonTransfer transfer;
-    const int status = WithoutGil(
-        [&] { return RunCli(args, {.transfer = std::ref(transfer)}); });
+    // The command prints its own warnings.
+    SetWarningHandler(nullptr);
+    const absl::Cleanup restore = [] { StartQueueingWarnings(); };
+    const int status = [&] {
+      const GilRelease release;
+      return RunCli(args, {.transfer = std::ref(transfer)});
+    }();
     transfer.RaiseAnyKept();
     return status;
   });

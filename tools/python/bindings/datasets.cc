@@ -4,14 +4,17 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/photos/shard_pattern.h"
 #include "headrace/datasets/readers/source.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 namespace {
@@ -21,7 +24,9 @@ DatasetHandle Open(nb::handle kind, nb::handle path, const nb::dict& options) {
   const std::string location = ToPath(path);
   const Args args = ToArgs(options);
   absl::StatusOr<DatasetPtr> dataset =
-      WithoutGil([&] { return reader.open(location, args); });
+      Abandonably([open = reader.open, location, args] {
+        return open(ExpandHome(location), args);
+      });
   if (!dataset.ok())
     RaiseForCall(dataset.status(), args, reader.describe_params());
   return {*std::move(dataset)};
@@ -81,6 +86,25 @@ absl::StatusOr<Tensor> AllLabels(const Dataset& dataset) {
   return labels;
 }
 
+// Empty if no sample has an origin.
+nb::list Names(const DatasetHandle& self) {
+  nb::list names;
+  bool any = false;
+  for (int64_t i = 0; i < self.dataset->size(); ++i) {
+    const std::string name = self.dataset->SampleOrigin(i);
+    any |= !name.empty();
+    names.append(FromText(name));
+  }
+  return any ? names : nb::list();
+}
+
+nb::str AbsoluteShards(nb::handle pattern) {
+  std::vector<std::string> parts =
+      Unwrap(internal::SplitShardPattern(ToPath(pattern)));
+  for (std::string& part : parts) part = AbsolutePath(part);
+  return FromText(absl::StrJoin(parts, internal::kShardSeparator));
+}
+
 }  // namespace
 
 void BindDatasets(nb::module_& module) {
@@ -88,6 +112,7 @@ void BindDatasets(nb::module_& module) {
       .def("size",
            [](const DatasetHandle& self) { return self.dataset->size(); })
       .def("info", Info)
+      .def("names", Names)
       .def("labels",
            [](const DatasetHandle& self) {
              return ToNumpy(
@@ -97,6 +122,10 @@ void BindDatasets(nb::module_& module) {
         return WithoutGil([&] { return self.dataset->Fingerprint(); });
       });
 
+  module.def("absolute_path", [](nb::handle path) {
+    return FromText(AbsolutePath(ToPath(path)));
+  });
+  module.def("absolute_shards", AbsoluteShards);
   module.def("open_dataset", Open);
   module.def("array_dataset", FromArrays, nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg());

@@ -6,9 +6,9 @@
 
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/transfer.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 

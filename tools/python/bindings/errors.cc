@@ -38,6 +38,11 @@ nb::object ExceptionFor(absl::StatusCode code) {
 }  // namespace
 
 void Raise(const absl::Status& status) {
+  if (internal::IsMarked(status, internal::Mistake::kType))
+    RaiseArgumentError(status.message());
+  if (internal::IsMarked(status, internal::Mistake::kAxis))
+    Raise(nb::module_::import_("numpy.exceptions").attr("AxisError"),
+          status.message());
   Raise(ExceptionFor(status.code()), status.message());
 }
 

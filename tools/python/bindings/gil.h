@@ -25,12 +25,6 @@ class GilRelease {
   PyThreadState* state_;
 };
 
-template <class Work>
-auto WithoutGil(const Work& work) {
-  const GilRelease release;
-  return work();
-}
-
 // A reference to `object` that any thread may drop, at any time. A thread
 // without the GIL never waits for the GIL: the reference is queued, and
 // released when the next GilRelease ends.

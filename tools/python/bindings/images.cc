@@ -2,6 +2,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/storage/bytes.h"
@@ -9,8 +10,8 @@
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 namespace {
@@ -40,8 +41,10 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
   std::vector<std::string> locations;
   for (const nb::handle path : paths) locations.push_back(ToPath(path));
   const Tensor targets = ToTensor(labels, "labels");
-  return {Unwrap(
-      WithoutGil([&] { return OpenImageFiles(locations, targets, options); }))};
+  return {
+      Unwrap(Abandonably([locations = std::move(locations), targets, options] {
+        return OpenImageFiles(locations, targets, options);
+      }))};
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "headrace/datasets/loader/loader.h"
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -8,18 +7,17 @@
 #include <string>
 #include <utility>
 
+#include <array>
 #include "headrace/core/fork.h"
+#include "headrace/core/launcher.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 namespace {
-
-// How long a wait may keep Python's signal handlers from running.
-constexpr std::chrono::milliseconds kSignalInterval(20);
 
 // `_core.Loader`. Python's threads take turns at the loader, so that one may
 // ask for its state or statistics while another waits for a batch.
@@ -27,18 +25,19 @@ class LoaderHandle {
  public:
   LoaderHandle(const DatasetHandle& source, const nb::dict& keywords,
                bool to_torch) {
-    const auto options = ToParams<LoaderOptions>(keywords, "loader");
+    auto options = ToParams<LoaderOptions>(keywords, "loader");
     if (to_torch) torch_.emplace();
-    loader_ = std::make_unique<Loader>(Unwrap(
-        WithoutGil([&] { return Loader::Create(source.dataset, options); })));
+    loader_ = std::make_unique<Loader>(Unwrap(Abandonably(
+        [dataset = source.dataset, options = std::move(options)]() mutable {
+          return Loader::Create(dataset, std::move(options));
+        })));
   }
 
   ~LoaderHandle() {
     // Leak an orphaned loader: the fork may have caught it half changed, and
     // destroying it would free some of its memory twice.
     if (IsOrphaned()) static_cast<void>(loader_.release());
-    const GilRelease release;
-    loader_.reset();
+    DropWithoutStalling(std::move(loader_));
   }
 
   // Returns `work(loader)`, run without the GIL.
@@ -57,8 +56,11 @@ class LoaderHandle {
   nb::object Next() {
     std::optional<absl::StatusOr<std::optional<Batch>>> next;
     while (!next) {
+      // Before a batch is taken, which a warning that is an error would lose.
+      IssueWarnings();
       Use([&](Loader& loader) {
-        if (loader.WaitFor(kSignalInterval)) next = loader.Next();
+        if (loader.WaitFor(kSignalInterval) && !HasWarnings())
+          next = loader.Next();
       });
       if (!next && PyErr_CheckSignals() != 0) throw nb::python_error();
     }
@@ -113,10 +115,12 @@ nb::dict Stats(LoaderHandle& self) {
 }
 
 nb::dict Options(LoaderHandle& self) {
-  LoaderOptions options =
-      self.Use([](Loader& loader) { return loader.options(); });
+  const Args args = self.Use([](Loader& loader) {
+    // Only read, and not copied, since the weights may be many.
+    return ParamList(const_cast<LoaderOptions&>(loader.options())).ToArgs();
+  });
   nb::dict result;
-  for (const auto& [name, value] : ParamsToArgs(std::move(options)))
+  for (const auto& [name, value] : args)
     result[FromText(name)] = FromValue(value);
   return result;
 }
@@ -140,6 +144,20 @@ void BindLoader(nb::module_& module) {
              Check(self.Use([](Loader& loader) { return loader.StartPass(); }));
            })
       .def("next", &LoaderHandle::Next)
+      .def("leave_pass",
+           [](LoaderHandle& self) {
+             self.Use([](Loader& loader) { loader.LeavePass(); });
+           })
+      .def("place",
+           [](LoaderHandle& self) {
+             const auto [rank, world_size, batch_size] =
+                 self.Use([](Loader& loader) {
+                   const LoaderOptions& options = loader.options();
+                   return std::array{options.rank, options.world_size,
+                                     options.batch_size};
+                 });
+             return nb::make_tuple(rank, world_size, batch_size);
+           })
       .def(
           "set_epoch",
           [](LoaderHandle& self, nb::handle epoch) {
@@ -160,6 +178,11 @@ void BindLoader(nb::module_& module) {
                  [&](Loader& loader) { return loader.LoadState(json); }));
            })
       .def("stats", Stats);
+  module.def("launched_rank", [] {
+    const internal::Rank found =
+        internal::RankFromLauncher().value_or(internal::Rank());
+    return nb::make_tuple(found.rank, found.world_size);
+  });
   module.def("describe_loader", [] {
     return Declaration("loader", "", DescribeParams<LoaderOptions>());
   });

@@ -1,5 +1,6 @@
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/numpy_abi.h"
+#include "headrace/tools/python/bindings/warnings.h"
 #include "nanobind/nanobind.h"
 
 NB_MODULE(_core, module) {
@@ -7,6 +8,7 @@ NB_MODULE(_core, module) {
   // A program may rightly exit with a loader in use.
   nanobind::set_leak_warnings(false);
   python::numpy::Import();
+  python::StartQueueingWarnings();
   python::BindSettings(module);
   python::BindOperators(module);
   python::BindDatasets(module);

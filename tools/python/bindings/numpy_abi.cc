@@ -1,4 +1,5 @@
 #include "headrace/tools/python/bindings/numpy_abi.h"
+#include <string_view>
 
 namespace headrace::python::numpy {
 
@@ -6,8 +7,12 @@ Api api;
 
 void Import() {
   namespace nb = nanobind;
+  const nb::str version(nb::module_::import_("numpy").attr("__version__"));
   const nb::object capsule =
-      nb::module_::import_("numpy._core._multiarray_umath").attr("_ARRAY_API");
+      nb::module_::import_(std::string_view(version.c_str()).starts_with("1.")
+                               ? "numpy.core._multiarray_umath"
+                               : "numpy._core._multiarray_umath")
+          .attr("_ARRAY_API");
   void** const table =
       static_cast<void**>(PyCapsule_GetPointer(capsule.ptr(), nullptr));
   if (table == nullptr) throw nb::python_error();

@@ -17,9 +17,9 @@
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/last_call.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 namespace {
@@ -30,6 +30,10 @@ namespace {
 constexpr std::string_view kSizeKeeping[] = {
     "cast", "flatten", "reshape", "squeeze", "transpose", "unsqueeze"};
 constexpr int64_t kSmallInput = 4096;
+
+// A reduction cannot stop within a slice, and from this size on that may take
+// over a second.
+constexpr int64_t kHugeInput = int64_t{1} << 24;
 
 class Function {
  public:
@@ -90,8 +94,10 @@ class Function {
     const LastCall::Key key = {absl::MakeSpan(values, count + keyword_count)
                                    .subspan(count > 0 ? 1 : 0),
                                keywords};
-    if (const auto bound = count > 0 ? last_call_.Find(key) : nullptr)
-      return Run(Borrow(values[0], input_name_), *bound);
+    if (const auto bound = count > 0 ? last_call_.Find(key) : nullptr) {
+      const BorrowedTensor x = Borrow(values[0], input_name_);
+      if (!IsLongReduction(x)) return Run(x, *bound);
+    }
 
     nb::handle input = count > 0 ? values[0] : nullptr;
     nb::handle out = Py_None;
@@ -121,6 +127,7 @@ class Function {
     if (!input.is_valid()) RaiseArgumentError(input_name_ + " is required");
     const BorrowedTensor x = Borrow(input, input_name_);
     if (!out.is_none()) return RunInto(x, args, out);
+    if (IsLongReduction(x)) return RunLongReduction(x, args);
     if (count == 0 || !LastCall::CanKeep(key)) {
       return Run(
           x, [&](const Tensor& tensor) { return op_.run(tensor, args); },
@@ -152,6 +159,19 @@ class Function {
     Check(result.status());
     return reduces_ ? ToNumpyOrScalar(*result, x.source)
                     : ToNumpy(*result, x.source);
+  }
+
+  bool IsLongReduction(const BorrowedTensor& x) const {
+    return reduces_ && x.tensor.size() >= kHugeInput;
+  }
+
+  nb::object RunLongReduction(const BorrowedTensor& x, const Args& args) const {
+    const absl::StatusOr<Tensor> result = Abandonably(
+        [run = op_.run, tensor = x.tensor, source = Retain(x.source), args] {
+          return run(tensor, args);
+        });
+    if (!result.ok()) RaiseForCall(result.status(), args, params_);
+    return ToNumpyOrScalar(*result, x.source);
   }
 
   nb::object RunInto(const BorrowedTensor& x, const Args& args,

@@ -6,15 +6,22 @@
 #include "headrace/core/dtype.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/version.h"
+#include "headrace/core/warning.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/warnings.h"
 
 namespace headrace::python {
 
 void BindSettings(nb::module_& module) {
   module.attr("__version__") = FromText(kVersion);
+  module.def("warn", [](nb::handle message) {
+    Warn(ToText(message));
+    IssueWarnings();
+  });
+  module.def("forget_warnings", internal::ForgetWarnings);
 
   module.def(
       "get_default_dtype", [] { return FromText(NameOf(DefaultDType())); },

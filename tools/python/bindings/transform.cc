@@ -8,8 +8,8 @@
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
 namespace {
@@ -21,13 +21,22 @@ SampleKey ToKey(const nb::tuple& key) {
           .index = ToParam<int64_t>(key[2], "index")};
 }
 
+std::optional<AxisOrder> ToLayout(nb::handle channels_first) {
+  const auto first =
+      ToParam<std::optional<bool>>(channels_first, "channels_first");
+  if (!first) return std::nullopt;
+  return *first ? AxisOrder::kChannelsFirst : AxisOrder::kChannelsLast;
+}
+
 nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
-                 nb::handle dtype) {
+                 nb::handle dtype, nb::handle channels_first) {
+  const std::optional<AxisOrder> layout = ToLayout(channels_first);
   const BorrowedTensor input = Borrow(image, "image");
   const SampleKey parsed = ToKey(key);
   const auto wanted = ToParam<std::optional<DType>>(dtype, "dtype");
-  return ToNumpy(Unwrap(WithoutGil(
-                     [&] { return self.Apply(input.tensor, parsed, wanted); })),
+  return ToNumpy(Unwrap(WithoutGil([&] {
+                   return self.Apply(input.tensor, parsed, wanted, layout);
+                 })),
                  input.source);
 }
 
@@ -48,13 +57,21 @@ void BindTransform(nb::module_& module) {
   nb::class_<Transform>(module, "Transform")
       .def("text",
            [](const Transform& self) { return FromText(self.ToString()); })
-      .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none())
+      .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none(),
+           nb::arg().none())
+      .def("draws", &Transform::draws)
       .def("sample", SampleOf)
-      .def("resolve",
-           [](const Transform& self, nb::handle shape, const nb::tuple& key) {
-             return FromText(Unwrap(self.Resolve(
-                 ToParam<std::vector<int64_t>>(shape, "shape"), ToKey(key))));
-           });
+      .def(
+          "resolve",
+          [](const Transform& self, nb::handle shape, const nb::tuple& key,
+             nb::handle channels_first) {
+            const std::string text = Unwrap(
+                self.Resolve(ToParam<std::vector<int64_t>>(shape, "shape"),
+                             ToKey(key), ToLayout(channels_first)));
+            IssueWarnings();
+            return FromText(text);
+          },
+          nb::arg(), nb::arg(), nb::arg().none());
   module.def(
       "parse_transform",
       [](nb::handle text) {

@@ -42,6 +42,11 @@ Value Convert(nb::handle object, std::string_view name, int depth);
 Value ConvertItems(nb::handle sequence, std::string_view name, int depth) {
   const nb::object tuple = Own(PySequence_Tuple(sequence.ptr()));
   const Py_ssize_t count = PyTuple_Size(tuple.ptr());
+  if (static_cast<size_t>(count) > internal::kLongestList) {
+    PyObject* const first = PyTuple_GetItem(tuple.ptr(), 0);
+    if (PyFloat_Check(first) || PyLong_Check(first) || IsNumpy(first))
+      return ToTensor(tuple, name);
+  }
   Value::List items;
   items.reserve(count);
   for (Py_ssize_t i = 0; i < count; ++i)
@@ -205,7 +210,7 @@ nb::object Declaration(std::string_view name, std::string_view summary,
     list.append(types.attr("Param")(
         FromText(param.name), FromText(param.alias), FromText(param.type),
         choices, param.required, FromValue(param.default_value),
-        list.size() < positional));
+        list.size() < positional, param.is_path));
   }
   return types.attr("Declaration")(FromText(name), FromText(summary), list,
                                    FromText(FormatParamDocs(params)));

@@ -1,6 +1,7 @@
 """Dataset files to batches of tensors, and array operators with NumPy's bits."""
 
 from headrace import datasets as datasets
+from headrace._batch import Batch as Batch
 from headrace._core import __version__ as __version__
 from headrace._core import available_simd_targets as available_simd_targets
 from headrace._core import get_buffer_pool_limit as get_buffer_pool_limit
@@ -14,8 +15,8 @@ from headrace._core import set_simd_target as set_simd_target
 from headrace._download import download as download
 from headrace._errors import ArgumentError as ArgumentError
 from headrace._errors import DataError as DataError
+from headrace._errors import HeadraceWarning as HeadraceWarning
 from headrace._images import decode_image as decode_image
-from headrace._loader import Batch as Batch
 from headrace._loader import Loader as Loader
 from headrace._loader import LoaderStats as LoaderStats
 from headrace._operators import *  # noqa: F403

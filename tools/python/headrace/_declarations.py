@@ -15,6 +15,7 @@ class Param(NamedTuple):
     required: bool
     default: Any
     positional: bool
+    is_path: bool
 
 
 class Declaration(NamedTuple):

@@ -1,4 +1,3 @@
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -32,6 +31,7 @@ def download(
     mirror: str | None = None,
     timeout: float = 30,
     retries: int = 3,
+    min_speed: float = 10_000,
     progress: Callable[[str, int, int], object] | None = None,
 ) -> str:
     """Fetches a known dataset, such as "mnist", verifies it, and returns its folder.
@@ -49,12 +49,20 @@ def download(
         The seconds to wait for a connection, or for more bytes.
     retries
         Further tries of one URL that bring nothing new, before the next.
+    min_speed
+        A mirror that sends fewer bytes a second than this, for `timeout` seconds, is left for
+        the next.
     progress
         Called with a file's name, its bytes so far, and its size or 0. None shows a line on
         standard error, if that is a terminal.
     """
-    folder = None if out is None else os.path.expanduser(os.fsdecode(out))
-    options = {"out": folder, "mirror": mirror, "timeout": timeout, "retries": retries}
+    options = {
+        "out": out,
+        "mirror": mirror,
+        "timeout": timeout,
+        "retries": retries,
+        "min_speed": min_speed,
+    }
     line = _TerminalProgress()
     try:
         return _core.download(name, options, progress or line)

@@ -2,10 +2,14 @@ from __future__ import annotations
 
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
 
-from headrace import _core
+from headrace import _core, _ranks
+from headrace._batch import Batch, make_batch
+from headrace._computed import computed
+from headrace._samplers import BatchSampler, Sampler
 from headrace._transform import Transform
 from headrace._types import Array
 from headrace.datasets._dataset import Dataset, handle_of
@@ -14,29 +18,9 @@ if TYPE_CHECKING:
     import torch
     from typing_extensions import Unpack
 
-    from headrace._loader_options import LoaderOptions
+    from headrace._options import LoaderOptions
 
 _A = TypeVar("_A")
-
-
-class Batch(tuple[_A, _A]):
-    """The pair `(data, labels)`, with one row per sample. The loader never touches it again.
-
-    `indices` has the sample in each row, and `valid` is false for padding and substitutes.
-    """
-
-    __module__ = "headrace"
-
-    indices: _A
-    valid: _A
-
-    @property
-    def data(self) -> _A:
-        return self[0]
-
-    @property
-    def labels(self) -> _A:
-        return self[1]
 
 
 class LoaderStats(TypedDict):
@@ -69,6 +53,11 @@ class Loader(Generic[_A]):
     """
 
     __module__ = "headrace"
+
+    _pass: weakref.ref[_Pass[_A]] | None = None
+
+    # `skip_first_batches` copies it, and has a default that a DataLoader refuses.
+    prefetch_factor = None
 
     @overload
     def __init__(
@@ -107,8 +96,36 @@ class Loader(Generic[_A]):
         self._dataset = dataset
         self._framework = framework
         self._options = options
-        self._handle = _core.Loader(handle_of(dataset), options, framework == "torch")
+        self._open()
         self._passes = 0
+
+    def _open(self, state: str | None = None) -> None:
+        options = self._options
+        place = _ranks.of_pytorch() if options.get("from_environment") else None
+        if place and (options.get("rank", 0), options.get("world_size", 1)) == (0, 1):
+            options = options | {
+                "from_environment": False,
+                "rank": place[0],
+                "world_size": place[1],
+            }
+        handle = _core.Loader(handle_of(self._dataset), options, self._framework == "torch")
+        if state is not None:
+            handle.load_state(state)
+        self._handle = handle
+
+    def _running_pass(self) -> _Pass[_A] | None:
+        batches = None if self._pass is None else self._pass()
+        return None if batches is None or batches._loader is None else batches
+
+    def _follow_launcher(self) -> None:
+        """Takes the rank that this process has got since, as when Lightning starts the others."""
+        alone = self._options.get("from_environment") and self._handle.place()[1] == 1
+        if alone and _ranks.of_process()[1] > 1:
+            # The state is then that of the next pass, also if the last was left unfinished.
+            self._handle.start_pass()
+            self._open(self._handle.save_state())
+            self._passes += 1
+            self._pass = None
 
     @property
     def dataset(self) -> Dataset:
@@ -116,8 +133,15 @@ class Loader(Generic[_A]):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Every declared option, with `rank`, `world_size` and `threads` as resolved."""
-        return self._handle.options()
+        """Every declared option, with `rank`, `world_size` and `threads` as resolved.
+
+        Over 65,536 weights come as an array, unless they were given as a list.
+        """
+        self._follow_launcher()
+        options = self._handle.options()
+        if isinstance(weights := self._options.get("weights"), list | tuple):
+            options["weights"] = [float(weight) for weight in weights]
+        return options
 
     @property
     def epoch(self) -> int:
@@ -126,16 +150,69 @@ class Loader(Generic[_A]):
 
     def __len__(self) -> int:
         """Batches in a whole epoch: the same on every rank."""
+        self._follow_launcher()
         return self._handle.size()
 
     def __iter__(self) -> Iterator[Batch[_A]]:
+        return self._begin_pass()
+
+    def _begin_pass(self) -> _Pass[_A]:
+        if not self._options.keys() & {"rank", "world_size", "from_environment"}:
+            _warn_if_not_alone()
+        self._follow_launcher()
         self._handle.start_pass()
         self._passes += 1
-        return _Pass(self)
+        batches = _Pass(self)
+        self._pass = weakref.ref(batches)
+        return batches
 
     def set_epoch(self, epoch: int) -> None:
-        """Makes the next pass `epoch`. Naming the one just restored keeps its position."""
+        """Makes the next pass `epoch`. Naming the one just restored keeps its position.
+
+        A loop that has had a batch goes on unchanged.
+        """
+        if not self._running_pass():
+            self._handle.leave_pass()
         self._handle.set_epoch(epoch)
+
+    @computed
+    def sampler(self) -> Sampler:
+        """For trainers, which call its `set_epoch`."""
+        return Sampler(self)
+
+    @computed
+    def batch_sampler(self) -> BatchSampler:
+        """For Accelerate's `skip_first_batches`. It gives no indices."""
+        return BatchSampler(self)
+
+    @computed
+    def collate_fn(self) -> Callable[[object], Batch[_A]]:
+        """The other half of `batch_sampler`."""
+        return self._take_offered
+
+    def _take_offered(self, _samples: object) -> Batch[_A]:
+        batches = self._running_pass()
+        if batches is None or batches.offered == 0:
+            raise RuntimeError(
+                "loader: collate_fn works only with its batch_sampler, and no workers"
+            )
+        dropped, batches.offered = batches.offered - 1, 0
+        if dropped:
+            self._skip_first(dropped)
+        return next(batches)
+
+    def _skip_first(self, count: int) -> None:
+        """Moves the pass to after the epoch's first `count` batches, unless it is past them."""
+        state = self.state_dict()
+        _, world_size, batch_size = self._handle.place()
+        # Only reading tells which steps have had all their samples skipped, and gave no batch.
+        if world_size == 1 and self._options.get("on_error") == "skip" and state["position"] == 0:
+            for _ in range(count):
+                if self._handle.next() is None:
+                    return
+            return
+        position = min(count * world_size * batch_size, state["order"]["length"])
+        self.load_state_dict(state | {"position": max(position, state["position"])})
 
     def state_dict(self) -> dict[str, Any]:
         """The position after the last batch handed out, as plain JSON values."""
@@ -154,13 +231,20 @@ class Loader(Generic[_A]):
         return f"<Loader: {len(self)} batches an epoch, of {self._dataset!r}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_handle": self._handle.save_state()}
+        return vars(self) | {"_handle": self._handle.save_state(), "_pass": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        to_torch = self._framework == "torch"
-        self._handle = _core.Loader(handle_of(self._dataset), self._options, to_torch)
-        self._handle.load_state(state["_handle"])
+        self._open(state["_handle"])
+
+
+def _warn_if_not_alone() -> None:
+    if (count := _ranks.of_process()[1]) > 1:
+        _core.warn(
+            f"loader: this is one of {count} processes, but it was given no rank, so each of them "
+            "gets the same batches. Set from_environment=True to share the samples out, or rank=0 "
+            "and world_size=1 if each should get all"
+        )
 
 
 class _Pass(Iterator[Batch[_A]]):
@@ -169,6 +253,7 @@ class _Pass(Iterator[Batch[_A]]):
     def __init__(self, loader: Loader[_A]) -> None:
         self._loader: Loader[_A] | None = loader
         self._number = loader._passes
+        self.offered = 0  # By the BatchSampler, since the last batch was taken.
 
     def __next__(self) -> Batch[_A]:
         loader = self._loader
@@ -180,9 +265,7 @@ class _Pass(Iterator[Batch[_A]]):
         if arrays is None:
             self._loader = None
             raise StopIteration
-        batch: Batch[_A] = Batch(arrays[:2])
-        batch.indices, batch.valid = arrays[2:]
-        return batch
+        return make_batch(*arrays)
 
 
 def _document_options() -> None:

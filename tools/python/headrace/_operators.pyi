@@ -2,7 +2,7 @@
 # fmt: off
 # ruff: noqa
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVar, overload
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
@@ -280,7 +280,8 @@ def reshape(
 def resize(
     x: ArrayLike,
     size: SupportsIndex | Sequence[SupportsIndex] | Array,
-    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] = 'bilinear',
+    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] | SupportsIndex = 'bilinear',
+    alpha: bool | None = None,
     *,
     out: None = None,
 ) -> Array:
@@ -289,7 +290,8 @@ def resize(
 def resize(
     x: ArrayLike,
     size: SupportsIndex | Sequence[SupportsIndex] | Array,
-    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] = 'bilinear',
+    interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] | SupportsIndex = 'bilinear',
+    alpha: bool | None = None,
     *,
     out: _Out,
 ) -> _Out:

@@ -1,3 +1,4 @@
+import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,18 +31,54 @@ class Transform:
     def __call__(
         self,
         image: ArrayLike,
+        seed: int | None = None,
+        epoch: int | None = None,
+        index: int | None = None,
+        *,
+        dtype: "DTypeLike | None" = None,
+        channels_first: bool | None = None,
+    ) -> Array:
+        """One [H,W,C] or [H,W] image in, [C,H,W] out, in the steps' own dtype or `dtype`.
+
+        `seed`, `epoch` and `index` are 0 unless given. With `channels_first` the image is [C,H,W];
+        if that is None, a shape that looks so is an error.
+        """
+        if seed is None and epoch is None and index is None and self._handle.draws():
+            _core.warn(
+                f"transform: {self} was called with no seed, epoch or index, so every image gets "
+                "the same draws. Give them, or call its method `fresh`"
+            )
+        key = (
+            0 if seed is None else seed,
+            0 if epoch is None else epoch,
+            0 if index is None else index,
+        )
+        return self._handle.apply(image, key, dtype, channels_first)
+
+    def fresh(
+        self,
+        image: ArrayLike,
+        *,
+        dtype: "DTypeLike | None" = None,
+        channels_first: bool | None = None,
+    ) -> Array:
+        """A call with new draws each time, as torchvision's datasets expect of a transform.
+
+        Its seed comes from Python's `random`, which a DataLoader seeds in each worker.
+        """
+        return self(image, random.getrandbits(64), dtype=dtype, channels_first=channels_first)
+
+    def resolve(
+        self,
+        shape: Sequence[int],
         seed: int = 0,
         epoch: int = 0,
         index: int = 0,
         *,
-        dtype: "DTypeLike | None" = None,
-    ) -> Array:
-        """One [H,W,C] or [H,W] image in, [C,H,W] out, in the steps' own dtype or `dtype`."""
-        return self._handle.apply(image, (seed, epoch, index), dtype)
-
-    def resolve(self, shape: Sequence[int], seed: int = 0, epoch: int = 0, index: int = 0) -> str:
+        channels_first: bool | None = None,
+    ) -> str:
         """The plain steps that a uint8 image of this [H,W,C] or [H,W] shape gets, as text."""
-        return self._handle.resolve(shape, (seed, epoch, index))
+        return self._handle.resolve(shape, (seed, epoch, index), channels_first)
 
     def __str__(self) -> str:
         return self._handle.text()

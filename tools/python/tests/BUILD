@@ -4,10 +4,13 @@ headrace_pytest(
     name = "package_test",
     srcs = [
         "datasets_test.py",
+        "files_test.py",
         "loader_test.py",
         "operators_test.py",
         "readers_test.py",
         "settings_test.py",
+        "steps_test.py",
+        "tables_test.py",
         "written_files_test.py",
     ],
 )

@@ -1,6 +1,7 @@
 import gc
 import inspect
 import json
+import os
 import pickle
 import threading
 import weakref
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 from headrace import _core
 
-from tests.support.python import assert_same_bits
+from tests.support.python import assert_same_bits, run_python
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (50, 3, 8, 8), np.uint8)
 DATASET = hr.datasets.Arrays(IMAGES, np.arange(50) % 5)
@@ -192,3 +193,63 @@ class Doubled(hr.datasets.Arrays):
 def test_wrong_calls(dataset, options, error, message):
     with pytest.raises(error, match=message):
         hr.Loader(dataset, **options)
+
+
+def numbers(count=12):
+    return hr.datasets.Arrays(np.zeros((count, 1)), np.arange(count))
+
+
+def test_set_epoch_in_a_loop_changes_only_the_next_pass():
+    loader, plain = (hr.Loader(numbers(), shuffle=True) for _ in range(2))
+    seen = []
+    for batch in loader:
+        seen.append(batch.labels.item())
+        loader.set_epoch(7)
+        assert loader.epoch == 0 and len(seen) <= 12
+        last = loader.state_dict()
+    assert seen == [y.item() for _, y in plain] and loader.epoch == last["epoch"] == 7
+    next(iter(loader))
+    loader.set_epoch(3)
+    assert (loader.epoch, loader.state_dict()["position"]) == (3, 0)
+
+
+@pytest.mark.filterwarnings("error::headrace.HeadraceWarning")
+def test_a_loader_among_several_processes_needs_a_rank(monkeypatch):
+    early = hr.Loader(numbers(), from_environment=True)
+    next(iter(early))
+    for name, value in {"LOCAL_RANK": "1", "NODE_RANK": "0", "WORLD_SIZE": "2"}.items():
+        monkeypatch.setenv(name, value)
+    assert len(early) == 6 and early.epoch == 1
+    assert [y.item() for _, y in early] == [1, 3, 5, 7, 9, 11]
+    assert len(list(hr.Loader(numbers(), rank=0, world_size=1))) == 12
+    with pytest.warns(hr.HeadraceWarning, match="one of 2 processes.*from_environment=True"):
+        assert len(list(hr.Loader(numbers()))) == 12
+
+
+def test_the_default_threads_are_shared_with_the_hosts_other_ranks():
+    program = "import headrace as hr; print(hr.get_num_threads())"
+    assert run_python(program, env=os.environ | {"LOCAL_WORLD_SIZE": "4096"}) == "1\n"
+
+
+def test_many_weights_draw_alike_as_a_list_and_as_an_array():
+    weights = np.random.default_rng(0).random(70_000)
+    loaders = [
+        hr.Loader(numbers(len(weights)), batch_size=99, weights=given)
+        for given in (weights, weights.tolist(), list(weights))
+    ]
+    assert len({next(iter(loader)).indices.tobytes() for loader in loaders}) == 1
+    assert np.array_equal(loaders[0].options["weights"], weights)
+    assert loaders[1].options["weights"] == weights.tolist()
+    assert hr.Loader(numbers(2), weights=[1, 2]).options["weights"] == [1, 2]
+    with pytest.raises(ValueError, match="weights must be at least 0, not -1"):
+        hr.Loader(numbers(len(weights)), weights=[*weights[1:], -1])
+
+
+def test_a_subclass_may_have_members_of_the_newer_names():
+    class Mine(hr.Loader):
+        def __init__(self, dataset):
+            super().__init__(dataset)
+            self.sampler = self.collate_fn = dataset.names = "mine"
+
+    loader = Mine(numbers())
+    assert loader.sampler == pickle.loads(pickle.dumps(loader.dataset)).names == "mine"

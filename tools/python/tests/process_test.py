@@ -1,6 +1,7 @@
 """Signals, forks and exits. Each case is a program of its own."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -124,3 +125,61 @@ def test_the_command_passes_on_its_output_and_status(data_path):
     assert done.returncode == 0 and 10000 in json.loads(done.stdout).values()
     done = subprocess.run([*command, b"mnist:no-such-\xff"], capture_output=True)
     assert done.returncode == 1 and rb"no-such-\xff" in done.stderr
+
+
+INTERRUPT = """
+def interrupts(call):
+    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        return True
+"""
+
+
+def test_ctrl_c_stops_an_opening_that_waits_and_leaves_nothing(tmp_path):
+    program = f"""
+        import fcntl, io, pathlib, tarfile
+        os.chdir({str(tmp_path)!r})
+        with tarfile.open("s.tgz", "w:gz") as shard:
+            shard.addfile(tarfile.TarInfo("a.jpg"), io.BytesIO())
+        def open_shard():
+            return hr.datasets.TarShards("s.tgz", label_field=None, cache_folder=".")
+        open_shard()
+        (inflated,) = pathlib.Path("shards").iterdir()
+        inflated.unlink()
+        with open(f"{{inflated}}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            assert interrupts(open_shard)
+        assert len(open_shard()) == 1
+    """
+    run(INTERRUPT + textwrap.dedent(program))
+
+
+def test_ctrl_c_stops_an_operator_before_it_ends():
+    program = """
+        x = np.broadcast_to(np.arange(2000, dtype=np.float16), (1 << 22, 2000))
+        out = np.zeros(len(x), np.float16)
+        assert interrupts(lambda: hr.median(x, axis=1, out=out)) and not out.all()
+        assert interrupts(lambda: hr.median(x, axis=1))
+    """
+    run(INTERRUPT + textwrap.dedent(program))
+
+
+def test_a_loader_is_dropped_while_a_read_stalls(tmp_path):
+    stall = tmp_path / "stall.c"
+    stall.write_text(
+        "#define _GNU_SOURCE\n#include <sys/syscall.h>\n#include <unistd.h>\n"
+        "ssize_t pread(int file, void* out, size_t count, off_t at) {\n"
+        "  while (count == 12) pause();\n"
+        "  return syscall(SYS_pread64, file, out, count, at);\n}\n"
+    )
+    subprocess.run(["gcc", "-shared", "-fPIC", stall, "-o", tmp_path / "stall.so"], check=True)
+    (tmp_path / "a.pgm").write_bytes(b"P5 1 1 255 a")
+    program = f"""
+        loader = hr.Loader(hr.datasets.ImageFiles([{str(tmp_path / "a.pgm")!r}], [0]))
+        assert interrupts(lambda: list(loader))
+        del loader
+    """
+    preload = os.environ | {"LD_PRELOAD": str(tmp_path / "stall.so")}
+    run_python(PRELUDE + INTERRUPT + textwrap.dedent(program), env=preload)

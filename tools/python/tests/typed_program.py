@@ -40,3 +40,8 @@ if TYPE_CHECKING:
     hr.datasets.MNIST("mnist", mode="valid")  # type: ignore[arg-type]
     hr.pad(images, 1, mode="mirror")  # type: ignore[call-overload]
     hr.Loader(dataset, num_workers=2)  # type: ignore[call-overload]
+    hr.datasets.ImageFolder("photos", cache_folder=Path("cache"))
+    hr.datasets.TarShards([Path("0.tar"), "1.tar"]).names[0].upper()
+    hr.datasets.ImageFiles(["a.jpg"], [0], cache_folder=Path("cache"), draft=3)
+    hr.datasets.ImageFiles(["a.jpg"], [0], draff=3)  # type: ignore[call-arg]
+    hr.decode_image("a.jpg", draff=3)  # type: ignore[call-arg]

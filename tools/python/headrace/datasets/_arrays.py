@@ -11,7 +11,8 @@ class Arrays(Dataset):
     Parameters
     ----------
     data : array
-        Sample i is `data[i]`. Images are [N,C,H,W].
+        Sample i is `data[i]`. Images are [N,C,H,W]. [N,H,W] gives samples of [H,W], and
+        `data[:, None]` gives them a channel axis.
     labels : array
         One for each sample, of any shape. Integer scalars leave as int64.
     classes : list[str]

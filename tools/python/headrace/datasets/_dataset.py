@@ -1,9 +1,12 @@
 import functools
 import operator
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
 from headrace import _core
+from headrace._computed import computed
+from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
 from headrace._transform import Transform
 from headrace._types import Array
@@ -12,7 +15,7 @@ _NO_STEPS = Transform()
 
 
 class Dataset:
-    """The base of every dataset. Images are [C,H,W], and class labels int64.
+    """The base of every dataset. Images from files are [C,H,W], and class labels int64.
 
     A pickle holds the arguments that opened the dataset, and opens it again.
     """
@@ -82,6 +85,14 @@ class Dataset:
         labels.flags.writeable = False
         return labels
 
+    @computed
+    def names(self) -> list[str]:
+        """Each sample's path, or its key in a shard, or an empty list. Do not change it."""
+        if "names" not in self._info:
+            self._info["names"] = self._handle.names()
+        names: list[str] = self._info["names"]
+        return names
+
     def __repr__(self) -> str:
         shape = ",".join("?" if size is None else str(size) for size in self.sample_shape)
         facts = [self._info["split"], f"{len(self)} samples of {self.dtype} [{shape}]"]
@@ -102,6 +113,17 @@ class Dataset:
 
     def _content(self) -> tuple[int, int]:
         return self._handle.size(), self._handle.fingerprint()
+
+
+def with_fixed_paths(options: Mapping[str, Any], declaration: Declaration) -> dict[str, Any]:
+    """With each path absolute, since a copy of a dataset may open in another working folder."""
+    paths = {param.name for param in declaration.params if param.is_path}
+    return {
+        name: _core.absolute_path(value)
+        if name in paths and isinstance(value, str | bytes | os.PathLike)
+        else value
+        for name, value in options.items()
+    }
 
 
 def handle_of(dataset: Dataset) -> _core.Dataset:

@@ -1,12 +1,17 @@
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from headrace import _core
 from headrace._errors import ArgumentError
 from headrace._images import document_options
 from headrace._types import ArrayLike, PathLike
-from headrace.datasets._dataset import Dataset
+from headrace.datasets._dataset import Dataset, with_fixed_paths
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from headrace._options import PhotoOptions
 
 
 class ImageFiles(Dataset):
@@ -22,13 +27,14 @@ class ImageFiles(Dataset):
 
     __module__ = "headrace.datasets"
 
-    def __init__(self, paths: Iterable[PathLike], labels: ArrayLike, **options: Any) -> None:
+    def __init__(
+        self, paths: Iterable[PathLike], labels: ArrayLike, **options: "Unpack[PhotoOptions]"
+    ) -> None:
         if isinstance(paths, str | bytes | os.PathLike):
             raise ArgumentError("paths: expected a list of paths, found one path")
-        here = os.getcwd()
-        self._paths = [os.path.join(here, os.fsdecode(path)) for path in paths]
+        self._paths = [_core.absolute_path(path) for path in paths]
         self._labels = labels
-        self._options = options
+        self._options = with_fixed_paths(options, _core.describe_images()[1])
         super().__init__()
         self._options["dtype"] = self.dtype
 

@@ -1,13 +1,14 @@
 import contextlib
 import inspect
 import os
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from headrace import _core
 from headrace._declarations import Declaration
 from headrace._download import download as download_dataset
 from headrace._errors import ArgumentError, DataError
-from headrace.datasets._dataset import Dataset
+from headrace.datasets._dataset import Dataset, with_fixed_paths
 
 # A kind that is not listed gets its own name in CamelCase.
 _CLASS_NAMES = {
@@ -19,8 +20,6 @@ _CLASS_NAMES = {
     "tar": "TarShards",
     "uci_housing": "UCIHousing",
 }
-
-_PATH_OPTIONS = ("cache_folder", "save_statistics", "statistics")
 
 # Hints for the keywords that torchvision's users will try.
 _HINTS = {
@@ -54,22 +53,28 @@ class Reader(Dataset):
                 names = ", ".join(inspect.signature(type(self)).parameters)
                 advice = _HINTS.get(name, f"the parameters are {names}")
                 raise ArgumentError(f"{kind}: unknown parameter {name!r}; {advice}")
-            if name in _PATH_OPTIONS and isinstance(options[name], str | os.PathLike):
-                options[name] = os.path.expanduser(options[name])
-        return None if path is None else os.path.expanduser(os.fsdecode(path)), options
+        if kind == "tar" and isinstance(path, Iterable) and not isinstance(path, str | bytes):
+            path = _join_shards(path)
+        options = with_fixed_paths(options, self._declaration)
+        return None if path is None else os.fsdecode(path), options
 
     def _start(self, path: str, options: dict[str, Any]) -> None:
         self._path, self._options = path, options
         super().__init__()
-        # Pin the path and the dtype: a copy of this dataset may be reopened under another working
-        # directory and default dtype.
-        if not os.path.isabs(self._path):
-            self._path = os.path.join(os.getcwd(), self._path)
+        # A copy may open under another working directory and default dtype.
+        is_pattern = self._declaration.name == "tar"
+        self._path = (_core.absolute_shards if is_pattern else _core.absolute_path)(path)
         if any(param.name == "dtype" for param in self._declaration.params):
             self._options["dtype"] = self.dtype
 
     def _open(self) -> _core.Dataset:
         return _core.open_dataset(self._declaration.name, self._path, self._options)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Only the first opening writes.
+        attributes = state["attributes"]
+        options = {k: v for k, v in attributes["_options"].items() if k != "save_statistics"}
+        super().__setstate__(state | {"attributes": attributes | {"_options": options}})
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, from {self._path!r}>"
@@ -83,7 +88,7 @@ class KnownReader(Reader):
         path, options = self._parse(values, keywords)
         if path is None:
             path = download_dataset(name) if download else _core.find_in_cache(name)
-        elif download and not os.path.isfile(path):
+        elif download and not os.path.isfile(path := _core.absolute_path(path)):
             # The MNIST family shares its file names, so each dataset gets a folder of its own.
             root = os.path.normpath(path)
             folder = root if os.path.basename(root) == name else os.path.join(root, name)
@@ -93,6 +98,13 @@ class KnownReader(Reader):
                     return
             path = download_dataset(name, folder)
         self._start(path, options)
+
+
+def _join_shards(shards: Iterable[Any]) -> str:
+    names = [os.fsdecode(shard) for shard in shards]
+    if not names:
+        raise ValueError("tar: the list of shards is empty")
+    return "::".join(names)
 
 
 def class_name(kind: str) -> str:

@@ -2,7 +2,7 @@
 # fmt: off
 # ruff: noqa
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVar, overload
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
@@ -47,8 +47,8 @@ class Csv(Reader):
         fill_value: SupportsFloat | None = None,
         scale: Literal['range', 'deviation', 'percentiles'] | None = None,
         percentiles: SupportsFloat | Sequence[SupportsFloat] | Array = [25.0, 75.0],
-        statistics: str | None = None,
-        save_statistics: str | None = None,
+        statistics: PathLike | None = None,
+        save_statistics: PathLike | None = None,
         mode: Literal['train', 'test'] = 'train',
         test_fraction: SupportsFloat = 0.0,
         seed: SupportsIndex = 0,
@@ -62,6 +62,7 @@ class Csv(Reader):
         missing_values: str | Sequence[str] | None | Array = None,
         max_line_bytes: SupportsIndex = 16777216,
         max_columns: SupportsIndex = 1048576,
+        keep_empty_rows: bool | None = None,
     ) -> None:
         'Any numeric table in delimited text.'
 
@@ -98,8 +99,10 @@ class ImageFolder(Reader):
         max_pixels: SupportsIndex = 178956970,
         draft: SupportsIndex | None = None,
         cache_bytes: SupportsIndex = 0,
-        cache_folder: str | None = None,
+        cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        classes: str | Sequence[str] | None | Array = None,
+        extensions: str | Sequence[str] | None | Array = None,
     ) -> None:
         'Images in a subfolder for each class.'
 
@@ -128,14 +131,14 @@ class MNIST(Reader):
 class TarShards(Reader):
     def __init__(
         self,
-        pattern: PathLike,
+        pattern: PathLike | Iterable[PathLike],
         image_field: str | None = None,
         label_field: str | None = 'cls',
         exif_orientation: bool = False,
         max_pixels: SupportsIndex = 178956970,
         draft: SupportsIndex | None = None,
         cache_bytes: SupportsIndex = 0,
-        cache_folder: str | None = None,
+        cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
     ) -> None:
         'WebDataset shards of images, by path, glob or brace pattern.'
@@ -155,6 +158,7 @@ class UCIHousing(Reader):
         missing_values: str | Sequence[str] | None | Array = None,
         max_line_bytes: SupportsIndex = 16777216,
         max_columns: SupportsIndex = 1048576,
+        keep_empty_rows: bool | None = None,
         *,
         download: bool = False,
     ) -> None:

@@ -2,12 +2,12 @@
 # fmt: off
 # ruff: noqa
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVar, overload
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
-__all__ = ['LoaderOptions']
+__all__ = ['LoaderOptions', 'ImageOptions', 'PhotoOptions']
 
 class LoaderOptions(TypedDict, total=False):
     batch_size: SupportsIndex
@@ -26,3 +26,16 @@ class LoaderOptions(TypedDict, total=False):
     channels_last: bool
     prefetch: SupportsIndex | None
     read_threads: SupportsIndex
+
+class ImageOptions(TypedDict, total=False):
+    exif_orientation: bool
+    max_pixels: SupportsIndex
+    draft: SupportsIndex | None
+
+class PhotoOptions(TypedDict, total=False):
+    exif_orientation: bool
+    max_pixels: SupportsIndex
+    draft: SupportsIndex | None
+    cache_bytes: SupportsIndex
+    cache_folder: PathLike | None
+    dtype: DTypeLike | None
