@@ -1,7 +1,5 @@
 #include "headrace/datasets/codecs/text/encoding.h"
 
-// Where the header is GNU libiconv's, this makes it declare the C library's.
-#define LIBICONV_PLUG
 #include <iconv.h>
 
 #include <algorithm>
