@@ -42,6 +42,7 @@ headrace_library(
         "//tests/support:files",
         "//third_party:gtest",
     ],
+    alwayslink = True,
 )
 
 headrace_library(

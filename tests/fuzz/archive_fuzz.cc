@@ -32,7 +32,7 @@ std::vector<std::string> Seeds() {
   const std::string extended =
       test::TarEntry("x", "12 path=d/b\n10 size=2\n", 'x') +
       test::TarEntry("b", "12") + test::TarEntry("c", "", '1', "d/b") +
-      test::TarEntry("x", "23 GNU.sparse.name=d/s\n", 'x') +
+      test::TarEntry("x", "25 GNU.sparse.name=d/._s\n", 'x') +
       test::TarEntry("s", "1", 'S') + test::Tar({});
   using enum test::ZipStyle;
   return {test::Tar(files),

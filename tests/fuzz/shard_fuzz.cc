@@ -11,9 +11,10 @@ namespace headrace::fuzz {
 // tar checksum stands in the way. With a leading '{' it is a pattern of shards.
 bool Run(std::string_view input) {
   if (input.starts_with('{')) {
+    internal::SplitShardPattern(std::string(input.substr(1))).IgnoreError();
     // Neither a glob nor a path may lead out of the scratch folder.
     if (input.size() > 40 ||
-        input.find_first_of("/*?[~") != std::string_view::npos)
+        input.find_first_of("/*?[~:$") != std::string_view::npos)
       return false;
     return internal::ExpandShardPattern(absl::StrCat(OnDisk(""), "-", input))
         .ok();
@@ -26,7 +27,7 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
-          "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}::file:a${A}"};
+          "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}"};
 }
 
 }  // namespace headrace::fuzz
