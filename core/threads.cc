@@ -107,7 +107,7 @@ void ParallelFor(int64_t count, int64_t grain,
       most_ranges < 2 ? 1 : std::min<int64_t>(ParallelWidth(), most_ranges);
   // A few ranges per thread even out a late start. Long work that can be
   // interrupted gets more, because it stops only between ranges.
-  constexpr int64_t kRangesPerThread = 4, kGrainsBetweenChecks = 256;
+  constexpr int64_t kRangesPerThread = 4, kGrainsBetweenChecks = 32;
   const int64_t ranges = std::max(
       threads == 1 ? 1 : std::min(most_ranges, threads * kRangesPerThread),
       most_ranges > kGrainsBetweenChecks && internal::InterruptScope::Exists()

@@ -77,11 +77,16 @@ size_t WholeRecordsSize(std::string_view text, char delimiter) {
 
 enum class Filler { kNo, kMarkup, kBlank, kQuoted, kDelimiters };
 
-Filler FillerOf(std::string_view text, absl::Span<const TextSpan> cells) {
+// Nearly every record does, so the rest is kept out of the splitting loop.
+bool StartsAsData(std::string_view text, TextSpan first) {
+  return first.begin < first.end && text[first.begin] >= '+' &&
+         text[first.begin] <= 'Z';
+}
+
+[[gnu::noinline]] Filler FillerOf(std::string_view text,
+                                  absl::Span<const TextSpan> cells) {
   if (cells.empty()) return Filler::kMarkup;
   const std::string_view first = At(text, cells[0]);
-  if (!first.empty() && first[0] >= '+' && first[0] <= 'Z')
-    return Filler::kNo;  // Nearly always.
   if (cells.size() == 1 && (first.starts_with("```") || first == "\x1a"))
     return Filler::kMarkup;
   if (!std::ranges::all_of(
@@ -208,9 +213,14 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
       begin = at + 1;
       if (mark == marks[0] || mark == marks[1]) continue;
       if (count - starts_.back() > max_columns) break;
+      if (count > starts_.back() && StartsAsData(text, cells[starts_.back()]))
+          [[likely]] {
+        starts_.push_back(count);
+        continue;
+      }
       const Filler filler =
           FillerOf(text, {cells + starts_.back(), count - starts_.back()});
-      if (IsKept(filler, keep)) [[likely]] {
+      if (IsKept(filler, keep)) {
         starts_.push_back(count);
         continue;
       }
