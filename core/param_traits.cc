@@ -71,3 +71,20 @@ absl::Status ForEachItem(const Value& value,
 }
 
 }  // namespace headrace::internal
+
+namespace headrace {
+
+absl::StatusOr<NamedTexts> ParamTraits<NamedTexts>::FromValue(
+    const Value& value) {
+  const auto* dict = value.get<Value::Dict>();
+  if (dict == nullptr) return internal::WrongType("a dict of strings", value);
+  NamedTexts field;
+  for (const auto& [key, item] : *dict) {
+    auto& [name, text] = field.emplace_back();
+    ABSL_ASSIGN_OR_RETURN(name, ParamTraits<std::string>::FromValue(key));
+    ABSL_ASSIGN_OR_RETURN(text, ParamTraits<std::string>::FromValue(item));
+  }
+  return field;
+}
+
+}  // namespace headrace

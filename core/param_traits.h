@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include <utility>
 #include "headrace/core/enum_names.h"
 #include "headrace/core/status.h"
 #include "headrace/core/value.h"
@@ -111,7 +112,7 @@ struct ParamTraits<E> {
 template <class T>
 struct ParamTraits<std::optional<T>> : ParamTraits<T> {
   static std::string TypeName() {
-    return ParamTraits<T>::TypeName() + " | None";
+    return absl::StrCat(ParamTraits<T>::TypeName(), " | None");
   }
   static absl::StatusOr<std::optional<T>> FromValue(const Value& value) {
     if (value.is_none()) return std::optional<T>();
@@ -156,6 +157,18 @@ struct ParamTraits<std::vector<T>> {
     Value::List list;
     for (const T& item : field) list.push_back(ParamTraits<T>::ToValue(item));
     return list;
+  }
+};
+
+// A dict of strings, in the order given.
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+
+template <>
+struct ParamTraits<NamedTexts> {
+  static std::string TypeName() { return "dict[str, str]"; }
+  static absl::StatusOr<NamedTexts> FromValue(const Value& value);
+  static Value ToValue(const NamedTexts& field) {
+    return Value::Dict(field.begin(), field.end());
   }
 };
 

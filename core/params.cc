@@ -114,8 +114,10 @@ std::vector<ParamDoc> ParamList::Describe() const {
     doc.range = field.RangeText();
     doc.help = field.help_;
     doc.is_path = field.is_path_;
+    doc.keyword_only = field.keyword_only_;
     field.describe_(doc);
   }
+  std::ranges::stable_sort(docs, {}, &ParamDoc::keyword_only);
   return docs;
 }
 

@@ -59,6 +59,7 @@ struct ParamDoc {
   std::vector<std::string_view> choices;
   std::string help;
   bool is_path = false;
+  bool keyword_only = false;
 };
 
 // Each parameter's name, type and default on a line, then its help, indented.
@@ -90,6 +91,12 @@ class ParamList {
       is_path_ = true;
       return *this;
     }
+    // Python takes it by name alone, and help lists it after the others. So
+    // adding it moves no parameter that callers give by position.
+    Field& KeywordOnly() {
+      keyword_only_ = true;
+      return *this;
+    }
     // ToArgs() leaves it out while it is None, so that adding this parameter to
     // a step does not change how existing transforms print.
     Field& OmittedIfNone() {
@@ -105,7 +112,7 @@ class ParamList {
 
     std::string_view name_, alias_, help_;
     bool required_ = false, bounded_ = false;
-    bool is_path_ = false, omitted_if_none_ = false;
+    bool is_path_ = false, keyword_only_ = false, omitted_if_none_ = false;
     double lowest_ = 0, highest_ = 0;
     void* address_ = nullptr;
     absl::Status (*set_)(void*, const Value&) = nullptr;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <forward_list>
 #include "absl/strings/str_join.h"
 #include "headrace/core/fork.h"
 #include "headrace/core/status.h"
@@ -20,27 +21,32 @@ namespace headrace {
 template <class Entry>
 class Registry {
  public:
-  // `noun` names one entry in messages: "operator".
-  Registry(std::string_view noun, std::vector<Entry> entries) : noun_(noun) {
-    for (Entry& entry : entries) {
-      const std::string name(entry.name);
-      entries_.emplace(name, std::move(entry));
-    }
+  // `noun` names one entry in messages: "operator". Add() may take the name of
+  // a `yielding` entry, once, and then hides it. Built-ins that are newer than
+  // the first release yield, so that no program's own name stops working.
+  Registry(std::string_view noun, std::vector<Entry> entries,
+           std::vector<Entry> yielding = {})
+      : noun_(noun) {
+    for (Entry& entry : entries) Keep(std::move(entry), /*yields=*/false);
+    for (Entry& entry : yielding) Keep(std::move(entry), /*yields=*/true);
   }
 
   absl::Status Add(Entry entry) {
-    const std::string name(entry.name);
     const internal::ForkSafeLock lock(mutex_);
-    if (entries_.emplace(name, std::move(entry)).second)
-      return absl::OkStatus();
-    return InvalidArgument(noun_, " ", Quoted(name), " is already registered");
+    if (const auto found = entries_.find(entry.name);
+        found != entries_.end() && !found->second.yields) {
+      return InvalidArgument(noun_, " ", Quoted(entry.name),
+                             " is already registered");
+    }
+    Keep(std::move(entry), /*yields=*/false);
+    return absl::OkStatus();
   }
 
   // The error lists the known names.
   absl::StatusOr<const Entry*> Find(std::string_view name) const {
     const internal::ForkSafeLock lock(mutex_);
     if (const auto found = entries_.find(name); found != entries_.end())
-      return &found->second;
+      return found->second.entry;
     const auto key = [](std::string* out, const auto& item) {
       *out += item.first;
     };
@@ -52,14 +58,25 @@ class Registry {
   std::vector<const Entry*> All() const {
     const internal::ForkSafeLock lock(mutex_);
     std::vector<const Entry*> all;
-    for (const auto& item : entries_) all.push_back(&item.second);
+    for (const auto& item : entries_) all.push_back(item.second.entry);
     return all;
   }
 
  private:
+  struct Listed {
+    const Entry* entry;
+    bool yields;
+  };
+
+  void Keep(Entry entry, bool yields) {
+    const Entry& kept = kept_.emplace_front(std::move(entry));
+    entries_[std::string(kept.name)] = {&kept, yields};
+  }
+
   const std::string noun_;
   mutable std::mutex mutex_;
-  std::map<std::string, Entry, std::less<>> entries_;
+  std::forward_list<Entry> kept_;
+  std::map<std::string, Listed, std::less<>> entries_;
 };
 
 }  // namespace headrace

@@ -25,8 +25,9 @@ size_t PrintableLength(std::string_view text) {
 }
 
 std::string_view PayloadName(internal::Mistake mistake) {
-  return mistake == internal::Mistake::kType ? "headrace/type"
-                                             : "headrace/axis";
+  constexpr std::string_view kNames[] = {"headrace/type", "headrace/axis",
+                                         "headrace/field"};
+  return kNames[static_cast<int>(mistake)];
 }
 
 }  // namespace

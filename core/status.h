@@ -45,9 +45,10 @@ std::string Quoted(std::string_view text);
 
 namespace internal {
 
-// Kinds of kInvalidArgument for which Python has exceptions of their own. A
-// mark survives WithContext.
-enum class Mistake { kType, kAxis };
+// Kinds of kInvalidArgument that a caller tells apart. Python has exceptions
+// for the first two. kField is a step that cannot serve one of a dataset's
+// fields, whatever the sample. A mark survives WithContext.
+enum class Mistake { kType, kAxis, kField };
 absl::Status Marked(absl::Status status, Mistake mistake);
 bool IsMarked(const absl::Status& status, Mistake mistake);
 

@@ -51,6 +51,7 @@ void AppendValue(std::string* out, const Value& value) {
 
 }  // namespace
 
+Value::Value(Call value) : data_(std::move(value)) {}
 Value::Value(const Value&) = default;
 Value::Value(Value&&) noexcept = default;
 Value& Value::operator=(const Value&) = default;
@@ -99,6 +100,14 @@ std::string FormatValue(const Value& value) {
   }
   if (const auto* tensor = value.get<Tensor>())
     return FormatValue(ToNestedLists(*tensor));
+  if (const auto* call = value.get<Call>()) {
+    return absl::StrCat(
+        call->name, "(",
+        absl::StrJoin(
+            call->args, ", ",
+            absl::PairFormatter(absl::AlphaNumFormatter(), "=", &AppendValue)),
+        ")");
+  }
   return "None";
 }
 

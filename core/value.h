@@ -17,8 +17,18 @@
 
 namespace headrace {
 
-// One of Python's literals, or an array. Tuples are lists. Integers stay exact:
-// uint64_t holds only those above INT64_MAX.
+class Value;
+
+// Parameters by name, in the order given.
+using Args = std::vector<std::pair<std::string, Value>>;
+
+struct Call {
+  std::string name;
+  Args args;
+};
+
+// One of Python's literals, an array or a call. Tuples are lists. Integers stay
+// exact: uint64_t holds only those above INT64_MAX.
 class Value {
  public:
   using None = std::monostate;
@@ -43,6 +53,7 @@ class Value {
   Value(List value) : data_(std::move(value)) {}
   Value(Dict value) : data_(std::move(value)) {}
   Value(Tensor value) : data_(std::move(value)) {}
+  Value(Call value);
 
   // Out of line, so that not every file that uses Value compiles them.
   Value(const Value&);
@@ -61,12 +72,9 @@ class Value {
 
  private:
   std::variant<None, bool, int64_t, uint64_t, double, std::complex<double>,
-               std::string, List, Dict, Tensor>
+               std::string, List, Dict, Tensor, Call>
       data_;
 };
-
-// Parameters by name, in the order given.
-using Args = std::vector<std::pair<std::string, Value>>;
 
 // Visits the elements of `tensor` in row-major order, until the first failure.
 absl::Status ForEachElement(

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <optional>
 
+#include <utility>
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
@@ -54,10 +55,11 @@ class Parser {
 
   absl::StatusOr<std::vector<Call>> Calls() {
     ABSL_RETURN_IF_ERROR(CheckLength());
+    takes_calls_ = true;
     std::vector<Call> calls;
     while (!AtEnd()) {
       if (!calls.empty() && !Take('|')) return Expected("'|' between steps");
-      ABSL_ASSIGN_OR_RETURN(Call call, OneCall());
+      ABSL_ASSIGN_OR_RETURN(Call call, OneCall(0));
       calls.push_back(std::move(call));
     }
     return calls;
@@ -117,14 +119,14 @@ class Parser {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Call> OneCall() {
+  absl::StatusOr<Call> OneCall(int depth) {
     Call call;
     ABSL_ASSIGN_OR_RETURN(call.name, Name("a step's name"));
     if (!Take('(')) return WithContext(Expected("'('"), call.name);
     const absl::Status status = Items(')', [&]() -> absl::Status {
       ABSL_ASSIGN_OR_RETURN(std::string key, Name("key=value"));
       if (!Take('=')) return Expected(absl::StrCat("'=' after ", key));
-      absl::StatusOr<Value> value = AnyValue(0);
+      absl::StatusOr<Value> value = AnyValue(depth);
       if (!value.ok()) return WithContext(value.status(), key);
       call.args.emplace_back(std::move(key), *std::move(value));
       return absl::OkStatus();
@@ -149,8 +151,12 @@ class Parser {
     if (!value &&
         (word.empty() || !(absl::ascii_isalpha(word[0]) || word[0] == '_')))
       return Expected("a value");
-    at_ += word.size();
+    const size_t start = std::exchange(at_, at_ + word.size());
     if (value) return *std::move(value);
+    if (takes_calls_ && Take('(')) {
+      at_ = start;
+      return OneCall(depth + 1);
+    }
     if (word == "None") return Value();
     if (word == "True" || word == "true") return Value(true);
     if (word == "False" || word == "false") return Value(false);
@@ -207,6 +213,7 @@ class Parser {
 
   std::string_view text_;
   size_t at_ = 0;
+  bool takes_calls_ = false;
 };
 
 }  // namespace
@@ -234,12 +241,7 @@ absl::StatusOr<Args::value_type> ParseAssignment(std::string_view text) {
 }
 
 std::string FormatCall(std::string_view name, const Args& args) {
-  std::string text = absl::StrCat(name, "(");
-  for (const auto& [key, value] : args) {
-    absl::StrAppend(&text, text.back() == '(' ? "" : ", ", key, "=",
-                    FormatValue(value));
-  }
-  return text + ")";
+  return FormatValue(Call{std::string(name), args});
 }
 
 }  // namespace headrace

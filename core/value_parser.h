@@ -4,7 +4,7 @@
 //
 //   value  None | True | False | number | 'text' | "text" | bare_name
 //          | [value, ...] | (value, ...) | {value: value, ...}
-//   call   name(key=value, ...)
+//   call   name(key=value, ...), in which a call is a value too
 //
 // `true` and `false` also serve, `inf` and `nan` are numbers, and `1+2j` is a
 // complex one. A bare name is a string.
@@ -24,11 +24,6 @@ namespace headrace {
 
 inline constexpr size_t kMaxParsedLength = size_t{1} << 20;
 inline constexpr int kMaxParsedDepth = 32;
-
-struct Call {
-  std::string name;
-  Args args;
-};
 
 // Errors give the column and what was expected there.
 absl::StatusOr<Value> ParseValue(std::string_view text);

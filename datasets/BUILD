@@ -4,11 +4,13 @@ headrace_library(
     name = "dataset",
     srcs = [
         "dataset.cc",
+        "field.cc",
         "sample.cc",
         "scratch.cc",
     ],
     hdrs = [
         "dataset.h",
+        "field.h",
         "sample.h",
         "scratch.h",
     ],
@@ -16,8 +18,10 @@ headrace_library(
     deps = [
         "//core:buffer_pool",
         "//core:digest",
+        "//core:dtype",
         "//core:status",
         "//core:tensor",
+        "//core:warning",
     ],
 )
 

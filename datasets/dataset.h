@@ -15,6 +15,9 @@
 //       std::memcpy(out, &index, sizeof index);
 //     }
 //   };
+//
+// That is a pair of data and label. For named fields, list them in the info,
+// and let Read() fill `slot.field(i)` for each; or see readers/fields.h.
 
 #ifndef HEADRACE_DATASETS_DATASET_H_
 #define HEADRACE_DATASETS_DATASET_H_
@@ -27,14 +30,13 @@
 #include <utility>
 #include <vector>
 
+#include <string_view>
 #include "headrace/core/tensor.h"
+#include "headrace/datasets/field.h"
 #include "headrace/datasets/sample.h"
 #include "headrace/datasets/scratch.h"
 
 namespace headrace {
-
-// In `sample_shape`, an axis whose size differs between samples.
-inline constexpr int64_t kVaries = -1;
 
 struct DatasetInfo {
   std::string kind;   // "mnist".
@@ -63,6 +65,11 @@ struct DatasetInfo {
   // threads that are free to wait.
   bool fetches = false;
 
+  // Empty for a pair of data and label. Otherwise `sample_shape` and
+  // `sample_dtype` are the first image's, and ReadLabel() serves only to
+  // balance and stratify: without such labels, `label_shape` is [0].
+  std::vector<FieldInfo> fields;
+
   int64_t label_bytes() const {
     return ElementCount(label_shape) * SizeOf(label_dtype);
   }
@@ -78,25 +85,57 @@ class DeferredImage {
   virtual ~DeferredImage() = default;
 
   // Called at most once, with a region inside the image. The view is that
-  // region alone, in `scratch` or in memory that this object holds.
+  // region alone, as [C,H,W], in `scratch` or in memory that this object holds.
   virtual absl::StatusOr<SampleView> Decode(const Region& region,
                                             Scratch& scratch) = 0;
 };
 
-// Where Dataset::Read puts a sample, by one of Allocate(), Show() and Defer().
+namespace internal {
+
+class Runner;
+
+// What a dataset has given for one field.
+struct SlotEntry {
+  SampleView view;
+  std::unique_ptr<DeferredImage> deferred;
+  std::vector<std::string> texts;
+
+  bool is_given() const {
+    return view.data != nullptr || deferred != nullptr || view.spec.size() == 0;
+  }
+};
+
+}  // namespace internal
+
+// Where Dataset::Read puts a sample, or each of its fields, by one of
+// Allocate(), Show(), Defer() and AddText().
 class SampleSlot {
  public:
+  // Makes the calls that follow fill this field: `slot.field(1).Show(mask)`.
+  SampleSlot& field(size_t position) {
+    if (position >= entries_.size()) entries_.resize(position + 1);
+    chosen_ = position;
+    return *this;
+  }
+
   // Row-major memory for the dataset to fill.
   absl::StatusOr<std::byte*> Allocate(const SampleSpec& spec);
 
   // Uses existing memory, without a copy: the dataset's own, or that of
   // scratch() or fetched().
-  void Show(const SampleView& view) { view_ = view; }
+  void Show(const SampleView& view) { entries_[chosen_].view = view; }
 
   void Defer(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder) {
-    view_ = {image};
-    deferred_ = std::move(decoder);
+    Show({image});
+    entries_[chosen_].deferred = std::move(decoder);
   }
+
+  void AddText(std::string_view text) {
+    entries_[chosen_].texts.emplace_back(text);
+  }
+
+  // Of what has been put in the field.
+  const SampleSpec& spec() const { return entries_[chosen_].view.spec; }
 
   // What Fetch() gave for this sample.
   const Tensor& fetched() const { return *fetched_; }
@@ -105,9 +144,13 @@ class SampleSlot {
  private:
   friend class Canvas;
   friend class Dataset;
+  friend class internal::Runner;
 
-  SampleView view_;
-  std::unique_ptr<DeferredImage> deferred_;
+  void Empty(size_t fields);
+
+  std::vector<internal::SlotEntry> entries_ =
+      std::vector<internal::SlotEntry>(1);
+  size_t chosen_ = 0;
   std::optional<Tensor> fetched_;
   Scratch scratch_;
 };
@@ -120,6 +163,9 @@ class Dataset {
 
   const DatasetInfo& info() const { return info_; }
   int64_t size() const { return info_.size; }
+
+  // kOutOfRange unless `index` is in the dataset.
+  absl::Status CheckIndex(int64_t index) const;
 
   virtual absl::Status Read(int64_t index, SampleSlot& slot) const = 0;
 
@@ -146,6 +192,18 @@ class Dataset {
   // shard. Empty, by default, if it has neither.
   virtual std::string SampleOrigin(int64_t /*index*/) const { return ""; }
 
+  // The same for one field, if it has a file of its own.
+  virtual std::string FieldOrigin(int64_t /*index*/, size_t /*field*/) const {
+    return "";
+  }
+
+  // Fills at least `slot.field(field)`. Override it if that can be done without
+  // the others: a list of all labels should read no image.
+  virtual absl::Status ReadField(int64_t index, size_t /*field*/,
+                                 SampleSlot& slot) const {
+    return Load(index, slot);
+  }
+
   // A digest that distinguishes this content from other content of the same
   // kind and size, wherever it is stored. Saved loader states hold it, so it
   // must never change between releases. By default a digest of the labels, or
@@ -153,7 +211,8 @@ class Dataset {
   virtual uint64_t Fingerprint() const;
 
   // Empties `slot`, then reads into it. Calls Fetch() first if need be, unless
-  // `fetched` gives its result.
+  // `fetched` gives its result. Fields that do not suit their roles or each
+  // other are kDataLoss.
   absl::Status Load(int64_t index, SampleSlot& slot,
                     const Tensor* fetched = nullptr) const;
 
@@ -161,6 +220,8 @@ class Dataset {
   explicit Dataset(DatasetInfo info);
 
  private:
+  absl::Status CheckSample(int64_t index, const SampleSlot& slot) const;
+
   DatasetInfo info_;
 };
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <optional>
 #include "headrace/core/tensor.h"
 
 namespace headrace {
@@ -74,6 +75,19 @@ struct SampleView {
                       SizeOf(spec.dtype));
   }
 };
+
+// How an image of rank 3 is given: [H,W,C] or [C,H,W].
+enum class AxisOrder { kChannelsLast, kChannelsFirst };
+
+namespace internal {
+
+// A user's [H,W,C] or [H,W] image as [C,H,W], without its data. `strides` may
+// be empty. Unless `layout` is given, a shape that looks like [C,H,W] is an
+// error.
+absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
+                                     std::optional<AxisOrder> layout);
+
+}  // namespace internal
 
 // A rectangle of an image.
 struct Region {

@@ -39,6 +39,15 @@ class View : public Dataset {
     const Place place = Find(index);
     return place.dataset.SampleOrigin(place.index);
   }
+  std::string FieldOrigin(int64_t index, size_t field) const final {
+    const Place place = Find(index);
+    return place.dataset.FieldOrigin(place.index, field);
+  }
+  absl::Status ReadField(int64_t index, size_t field,
+                         SampleSlot& slot) const final {
+    const Place place = Find(index);
+    return place.dataset.ReadField(place.index, field, slot);
+  }
 
  protected:
   struct Place {
@@ -103,7 +112,32 @@ class Concatenation final : public View {
   const std::vector<int64_t> starts_;
 };
 
+// `all` and `part` have the same rank.
+void Widen(Shape& all, const Shape& part) {
+  for (size_t axis = 0; axis < all.size(); ++axis) {
+    if (part[axis] != all[axis]) all[axis] = kVaries;
+  }
+}
+
+absl::Status JoinFields(std::vector<FieldInfo>& all,
+                        std::vector<FieldInfo> part) {
+  if (!std::ranges::equal(all, part, {}, &FieldInfo::name, &FieldInfo::name))
+    return InvalidArgument("it has other fields");
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i].shape.size() == part[i].shape.size()) {
+      Widen(all[i].shape, part[i].shape);
+      part[i].shape = all[i].shape;
+    }
+    if (all[i] != part[i]) {
+      return InvalidArgument("its field ", Quoted(all[i].name),
+                             " has another role, dtype, rank or option");
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
+  ABSL_RETURN_IF_ERROR(JoinFields(all.fields, part.fields));
   if (part.sample_shape.size() != all.sample_shape.size() ||
       part.sample_dtype != all.sample_dtype) {
     return InvalidArgument(
@@ -125,10 +159,7 @@ absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
     return InvalidArgument("it has other columns");
   if (__builtin_add_overflow(all.size, part.size, &all.size))
     return InvalidArgument("the count overflows 64 bits");
-  for (size_t axis = 0; axis < all.sample_shape.size(); ++axis) {
-    if (part.sample_shape[axis] != all.sample_shape[axis])
-      all.sample_shape[axis] = kVaries;
-  }
+  Widen(all.sample_shape, part.sample_shape);
   if (part.split != all.split) all.split.clear();
   all.fetches |= part.fetches;
   return absl::OkStatus();
@@ -140,10 +171,8 @@ absl::StatusOr<DatasetPtr> Subset(DatasetPtr dataset,
                                   std::vector<int64_t> indices) {
   if (dataset == nullptr) return InvalidArgument("subset: the dataset is null");
   for (const int64_t index : indices) {
-    if (index >= 0 && index < dataset->size()) continue;
-    return absl::OutOfRangeError(absl::StrCat("subset: index ", index,
-                                              " is outside a dataset of ",
-                                              dataset->size(), " samples"));
+    if (const absl::Status status = dataset->CheckIndex(index); !status.ok())
+      return WithContext(status, "subset");
   }
   DatasetInfo info = dataset->info();
   info.size = std::ssize(indices);

@@ -16,8 +16,8 @@ namespace headrace {
 absl::StatusOr<DatasetPtr> Subset(DatasetPtr dataset,
                                   std::vector<int64_t> indices);
 
-// The datasets' samples, one dataset after another. Their ranks, dtypes, label
-// shapes and classes must agree.
+// The datasets' samples, one dataset after another. Their fields, ranks,
+// dtypes, label shapes and classes must agree.
 absl::StatusOr<DatasetPtr> Concatenate(std::vector<DatasetPtr> datasets);
 
 struct SplitOptions {

@@ -19,7 +19,10 @@ headrace_library(
 
 headrace_library(
     name = "types",
-    srcs = ["options.cc"],
+    srcs = [
+        "batch.cc",
+        "options.cc",
+    ],
     hdrs = [
         "batch.h",
         "options.h",
@@ -31,6 +34,7 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//core:threads",
+        "//datasets:dataset",
     ],
 )
 
@@ -55,8 +59,8 @@ headrace_library(
         ":order",
         ":types",
         "//core:stopwatch",
-        "//datasets/transforms:transform",
-        "//kernels/simd:memory",
+        "//datasets/loader/collate:collator",
+        "//datasets/transforms/engine:runner",
     ],
 )
 

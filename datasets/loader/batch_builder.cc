@@ -1,13 +1,12 @@
 #include "headrace/datasets/loader/batch_builder.h"
 
 #include <algorithm>
-#include <cstring>
 #include <exception>
 #include <new>
 #include <utility>
 
+#include <numeric>
 #include "headrace/core/stopwatch.h"
-#include "headrace/kernels/simd/memory.h"
 
 namespace headrace::internal {
 namespace {
@@ -32,22 +31,6 @@ bool DropsBadRows(const LoaderOptions& options) {
   return options.world_size == 1 && options.on_error != OnError::kReplace;
 }
 
-absl::StatusOr<Tensor> AllocateRows(DType dtype, int64_t rows, Dims row_shape) {
-  Shape shape = {rows};
-  shape.insert(shape.end(), row_shape.begin(), row_shape.end());
-  return Tensor::Allocate(dtype, shape);
-}
-
-Tensor KeepRows(const Tensor& tensor, const std::vector<int64_t>& kept) {
-  const int64_t bytes = tensor.byte_size() / tensor.shape()[0];
-  for (int64_t row = 0; row < std::ssize(kept); ++row) {
-    if (kept[row] != row)
-      std::memcpy(tensor.mutable_data() + row * bytes,
-                  tensor.data() + kept[row] * bytes, bytes);
-  }
-  return tensor.Slice(0, 0, std::ssize(kept));
-}
-
 }  // namespace
 
 BatchBuilder::BatchBuilder(const Recipe& recipe, Cursor step)
@@ -60,28 +43,8 @@ BatchBuilder::BatchBuilder(const Recipe& recipe, Cursor step)
                 ? recipe.options.batch_size
                 : std::min(recipe.options.batch_size,
                            recipe.order.length() - step.position)),
-      allocated_(Allocate()) {}
-
-absl::Status BatchBuilder::Allocate() {
-  const DatasetInfo& info = recipe_.dataset->info();
-  ABSL_ASSIGN_OR_RETURN(
-      batch_.labels, AllocateRows(info.label_dtype, rows_, info.label_shape));
-  ABSL_ASSIGN_OR_RETURN(batch_.indices,
-                        Tensor::Allocate(DType::kInt64, {rows_}));
-  ABSL_ASSIGN_OR_RETURN(batch_.valid, Tensor::Allocate(DType::kBool, {rows_}));
-  return absl::OkStatus();
-}
-
-absl::Status BatchBuilder::AllocateData(const SampleSpec& spec) {
-  const std::lock_guard lock(mutex_);
-  if (has_spec_) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(batch_.data,
-                        AllocateRows(spec.dtype, rows_, spec.shape()));
-  spec_ = spec;
-  sample_bytes_ = spec.byte_size();
-  has_spec_.store(true, std::memory_order_release);
-  return absl::OkStatus();
-}
+      collator_(*recipe.dataset, recipe.plan, recipe.options, rows_),
+      allocated_(collator_.Allocate()) {}
 
 absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) const {
   return Guarded([&] {
@@ -89,59 +52,32 @@ absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) const {
   });
 }
 
-absl::Status BatchBuilder::Render(int64_t row, Draw draw, Canvas& canvas,
+absl::Status BatchBuilder::Render(int64_t row, Draw draw, bool valid,
+                                  Runner& runner,
                                   const absl::StatusOr<Tensor>* fetched,
                                   absl::Span<const std::byte> upcoming,
                                   double* read_seconds) {
   if (fetched != nullptr && !fetched->ok()) return fetched->status();
   const Dataset& dataset = *recipe_.dataset;
-  const auto start = [&] {
-    return canvas.Start(dataset, draw.index,
-                        fetched != nullptr ? &**fetched : nullptr);
+  const auto load = [&] {
+    return runner.Load(dataset, draw.index,
+                       fetched != nullptr ? &**fetched : nullptr);
   };
   absl::Status status;
   if (read_seconds == nullptr) {
-    status = start();
+    status = load();
   } else {
     const Stopwatch stopwatch;
-    status = start();
+    status = load();
     *read_seconds += stopwatch.Seconds();
   }
   if (!status.ok()) return status;
-
-  const bool planned = canvas.has_kept_work();
-  if (!planned) {
-    status = recipe_.transform.Run(
-        canvas, {recipe_.options.seed, epoch_, draw.index, draw.occurrence});
-  }
-  const absl::StatusOr<SampleSpec> spec =
-      status.ok() ? canvas.Finish(recipe_.options.channels_last) : status;
-  if (absl::IsInvalidArgument(spec.status()))
-    return WithContext(spec.status(), dataset.SampleName(draw.index));
-  if (!spec.ok()) return spec.status();
-  if (!planned && !recipe_.transform.draws()) canvas.KeepWork();
-  // Before the row has any say in the batch's shape, because this may throw.
-  dataset.ReadLabel(draw.index, batch_.labels.mutable_data() +
-                                    row * batch_.labels.strides()[0]);
-  if (!has_spec_.load(std::memory_order_acquire)) {
-    // Only a sample that decodes may decide the batch's shape.
-    ABSL_RETURN_IF_ERROR(canvas.Decode());
-    ABSL_RETURN_IF_ERROR(AllocateData(*spec));
-  }
-
-  if (*spec == spec_) {
-    status = canvas.WriteTo(batch_.data.mutable_data() + row * sample_bytes_,
-                            IsWorthStreaming(rows_ * sample_bytes_), upcoming);
-  } else if (status = canvas.Decode(); status.ok()) {
-    // A sample of another shape is still decoded, so that a bad file gives the
-    // same error whichever sample set the batch's shape.
-    const std::lock_guard lock(mutex_);
-    other_specs_[row] = *spec;
-  }
+  status =
+      runner.Run(dataset, recipe_.plan,
+                 {recipe_.options.seed, epoch_, draw.index, draw.occurrence},
+                 recipe_.options.channels_last);
   if (!status.ok()) return status;
-  std::memcpy(batch_.indices.mutable_data() + row * sizeof draw.index,
-              &draw.index, sizeof draw.index);
-  return status;
+  return collator_.Add(row, draw.index, valid, runner, upcoming);
 }
 
 void BatchBuilder::Abandon(int64_t row, absl::Status status) {
@@ -150,7 +86,7 @@ void BatchBuilder::Abandon(int64_t row, absl::Status status) {
 }
 
 void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
-                           Canvas& canvas) {
+                           Runner& runner) {
   // A lack of memory is not the sample's fault.
   if (absl::IsResourceExhausted(status)) return Abandon(row, std::move(status));
   const int64_t position = first_position_ + row;
@@ -166,8 +102,8 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
   for (int64_t i = 0; i < tries; ++i) {
     if (substitutes[i] == index) continue;
     const absl::Status result = Guarded([&] {
-      return Render(row, {substitutes[i], position + 1}, canvas, nullptr, {},
-                    nullptr);
+      return Render(row, {substitutes[i], position + 1}, /*valid=*/false,
+                    runner, nullptr, {}, nullptr);
     });
     if (result.ok()) return;
     if (absl::IsResourceExhausted(result)) return Abandon(row, result);
@@ -178,7 +114,7 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
                                " samples could be read in place of this one")));
 }
 
-void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
+void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
                             const absl::StatusOr<Tensor>* fetched,
                             double& read_seconds) {
   // The indices of a group of rows are drawn first, so that each sample can be
@@ -186,7 +122,6 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
   // only one read in each group is timed, and stands for the rest.
   constexpr int64_t kGroup = 64;
   Draw draws[kGroup];
-  const absl::Span<bool> valid = batch_.valid.mutable_values<bool>();
   for (int64_t first = begin; first < end; first += kGroup) {
     const int64_t count = std::min(kGroup, end - first);
     order_.Fill(first_position_ + first, absl::MakeSpan(draws, count));
@@ -197,50 +132,47 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Canvas& canvas,
         absl::Span<const std::byte> upcoming;
         if (i + 1 < count)
           upcoming = recipe_.dataset->Prefetch(draws[i + 1].index);
-        return Render(row, draws[i], canvas, fetched, upcoming,
-                      i == count / 2 ? &one_read : nullptr);
+        return Render(row, draws[i],
+                      first_position_ + row < recipe_.order.length(), runner,
+                      fetched, upcoming, i == count / 2 ? &one_read : nullptr);
       });
-      valid[row] =
-          status.ok() && first_position_ + row < recipe_.order.length();
-      if (!status.ok()) Recover(row, draws[i].index, std::move(status), canvas);
+      if (!status.ok()) Recover(row, draws[i].index, std::move(status), runner);
     }
     read_seconds += one_read * static_cast<double>(count);
   }
 }
 
-StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Canvas& canvas,
+StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Runner& runner,
                                 const absl::StatusOr<Tensor>* fetched) {
   StageSeconds seconds;
   if (!allocated_.ok()) return seconds;
   const Stopwatch stopwatch;
   try {
-    FillRows(begin, end, canvas, fetched, seconds.read);
+    FillRows(begin, end, runner, fetched, seconds.read);
   } catch (const std::bad_alloc&) {
     out_of_memory_ = true;  // Memory ran out while recording another failure.
   }
-  seconds.decode = canvas.TakeDecodeSeconds();
+  seconds.decode = runner.TakeDecodeSeconds();
   const double rest = std::max(stopwatch.Seconds() - seconds.decode, 0.0);
   seconds.read = std::min(seconds.read, rest);
   seconds.transform = rest - seconds.read;
   return seconds;
 }
 
-absl::Status BatchBuilder::CheckShapes(const std::vector<int64_t>& kept) const {
-  const auto spec_of = [&](int64_t row) {
-    return other_specs_.contains(row) ? other_specs_.at(row) : spec_;
-  };
-  const auto describe = [&](int64_t row) {
-    const SampleSpec spec = spec_of(row);
-    return absl::StrCat(
-        recipe_.dataset->SampleName(batch_.indices.values<int64_t>()[row]),
-        " is ", Describe(spec.dtype, spec.shape()));
-  };
-  for (const int64_t row : kept) {
-    if (spec_of(row) == spec_of(kept[0])) continue;
-    return InvalidArgument("samples in one batch differ in shape: ",
-                           describe(kept[0]), ", but ", describe(row),
-                           ". Add a resize or a crop to the transform, such as "
-                           "resize(size=[224,224])");
+absl::Status BatchBuilder::Mix(Batch& batch) const {
+  const SamplePlan& plan = recipe_.plan;
+  const SamplePlan::View& view = plan.views()[0];
+  if (!view.transform.mixes_samples()) return absl::OkStatus();
+  MixedBatch mixed = {std::move(batch.data), std::move(batch.labels),
+                      std::ssize(recipe_.dataset->info().classes),
+                      recipe_.options.channels_last};
+  ABSL_RETURN_IF_ERROR(view.transform.RunOnBatch(
+      mixed, {view.SeedFor(recipe_.options.seed), epoch_, first_position_}));
+  batch.fields[plan.first_image() - plan.outputs().data()].values = batch.data =
+      std::move(mixed.data);
+  batch.labels = std::move(mixed.labels);
+  for (BatchField& field : batch.fields) {
+    if (field.info.is_label()) field.values = batch.labels;
   }
   return absl::OkStatus();
 }
@@ -250,29 +182,14 @@ absl::StatusOr<Batch> BatchBuilder::Assemble() {
   if (out_of_memory_) return absl::ResourceExhaustedError("out of memory");
   if (!fatal_.empty()) return std::move(fatal_.begin()->second);
 
-  const bool drops = DropsBadRows(recipe_.options) && !failed_.empty();
-  if (drops || !other_specs_.empty()) {
-    std::vector<int64_t> kept;
-    for (int64_t row = 0; row < rows_; ++row) {
-      if (!drops || !failed_.contains(row)) kept.push_back(row);
-    }
-    if (kept.empty()) return Batch{};
-    ABSL_RETURN_IF_ERROR(CheckShapes(kept));
-    for (Tensor* tensor :
-         {&batch_.data, &batch_.labels, &batch_.indices, &batch_.valid})
-      *tensor = KeepRows(*tensor, kept);
-  }
-
-  if (recipe_.transform.mixes_samples()) {
-    MixedBatch mixed = {std::move(batch_.data), std::move(batch_.labels),
-                        std::ssize(recipe_.dataset->info().classes),
-                        recipe_.options.channels_last};
-    ABSL_RETURN_IF_ERROR(recipe_.transform.RunOnBatch(
-        mixed, {recipe_.options.seed, epoch_, first_position_}));
-    batch_.data = std::move(mixed.data);
-    batch_.labels = std::move(mixed.labels);
-  }
-  return std::move(batch_);
+  std::vector<int64_t> kept(rows_);
+  std::iota(kept.begin(), kept.end(), 0);
+  if (DropsBadRows(recipe_.options) && !failed_.empty())
+    std::erase_if(kept, [&](int64_t row) { return failed_.contains(row); });
+  if (kept.empty()) return Batch{};
+  absl::StatusOr<Batch> batch = collator_.Finish(kept);
+  if (batch.ok()) ABSL_RETURN_IF_ERROR(Mix(*batch));
+  return batch;
 }
 
 BuiltBatch BatchBuilder::Finish() {

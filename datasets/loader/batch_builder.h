@@ -8,16 +8,17 @@
 #include <vector>
 
 #include "headrace/datasets/loader/batch.h"
+#include "headrace/datasets/loader/collate/collator.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/order.h"
-#include "headrace/datasets/transforms/transform.h"
+#include "headrace/datasets/transforms/engine/runner.h"
 
 namespace headrace::internal {
 
 // What all of a loader's batches are made from.
 struct Recipe {
   DatasetPtr dataset;
-  Transform transform;
+  SamplePlan plan;
   LoaderOptions options;
   Order order;
 };
@@ -58,24 +59,22 @@ class BatchBuilder {
   absl::StatusOr<Tensor> Fetch(int64_t row) const;
 
   // Fills [begin, end). For a single row, `fetched` may be the result of Fetch.
-  StageSeconds Fill(int64_t begin, int64_t end, Canvas& canvas,
+  StageSeconds Fill(int64_t begin, int64_t end, Runner& runner,
                     const absl::StatusOr<Tensor>* fetched = nullptr);
 
   // Call once every row is filled.
   BuiltBatch Finish();
 
  private:
-  absl::Status Allocate();
-  void FillRows(int64_t begin, int64_t end, Canvas& canvas,
+  void FillRows(int64_t begin, int64_t end, Runner& runner,
                 const absl::StatusOr<Tensor>* fetched, double& read_seconds);
-  absl::Status Render(int64_t row, Draw draw, Canvas& canvas,
+  absl::Status Render(int64_t row, Draw draw, bool valid, Runner& runner,
                       const absl::StatusOr<Tensor>* fetched,
                       absl::Span<const std::byte> upcoming,
                       double* read_seconds);
-  absl::Status AllocateData(const SampleSpec& spec);
-  void Recover(int64_t row, int64_t index, absl::Status status, Canvas& canvas);
+  void Recover(int64_t row, int64_t index, absl::Status status, Runner& runner);
   void Abandon(int64_t row, absl::Status status);
-  absl::Status CheckShapes(const std::vector<int64_t>& kept) const;
+  absl::Status Mix(Batch& batch) const;
   absl::StatusOr<Batch> Assemble();
 
   const Recipe& recipe_;
@@ -83,18 +82,12 @@ class BatchBuilder {
   const int64_t epoch_;
   const int64_t first_position_;
   const int64_t rows_;
-  Batch batch_;
+  Collator collator_;
   const absl::Status allocated_;
-
-  // The first sample to be ready decides the spec, and allocates the data.
-  std::atomic<bool> has_spec_ = false;
-  SampleSpec spec_;
-  int64_t sample_bytes_ = 0;
 
   // Keyed by row, so that the result does not depend on the threads' timing.
   std::mutex mutex_;
   std::map<int64_t, FailedSample> failed_;
-  std::map<int64_t, SampleSpec> other_specs_;
   std::map<int64_t, absl::Status> fatal_;
   std::atomic<bool> out_of_memory_ = false;
 };

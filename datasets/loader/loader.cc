@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include <vector>
 #include "headrace/core/fork.h"
 #include "headrace/core/stopwatch.h"
 #include "headrace/datasets/loader/pipeline.h"
@@ -17,18 +18,29 @@ namespace {
 using internal::Cursor;
 using Clock = std::chrono::steady_clock;
 
-// Follows the shapes through the transform, so that a mistake shows before the
-// first batch. That needs every sample to have the same shape.
-absl::Status TryTransform(const internal::Recipe& recipe) {
-  const DatasetInfo& info = recipe.dataset->info();
-  if (std::ranges::count(info.sample_shape, kVaries) != 0)
-    return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec,
-                        SampleSpec::Of(info.sample_dtype, info.sample_shape));
-  Canvas canvas;
-  ABSL_RETURN_IF_ERROR(canvas.StartWithoutPixels(spec, info.dtype, nullptr));
-  ABSL_RETURN_IF_ERROR(recipe.transform.Run(canvas, {recipe.options.seed}));
-  return canvas.Finish().status();
+absl::StatusOr<internal::SamplePlan> MakePlan(const DatasetInfo& info,
+                                              const LoaderOptions& options) {
+  using internal::SamplePlan;
+  std::vector<SamplePlan::View> views(1);
+  if (options.views) {
+    ABSL_ASSIGN_OR_RETURN(views, SamplePlan::ParseViews(*options.views));
+  } else {
+    ABSL_ASSIGN_OR_RETURN(views[0].transform,
+                          Transform::Parse(options.transform));
+  }
+  if (views[0].transform.mixes_samples() && options.collate == Collate::kList)
+    return InvalidArgument("a step that mixes samples cannot serve a list");
+  ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
+                        SamplePlan::Create(info, std::move(views)));
+  ABSL_RETURN_IF_ERROR(internal::Runner().Rehearse(info, plan, options.seed));
+  return plan;
+}
+
+int64_t BytesOf(const Batch& batch) {
+  int64_t bytes = 0;
+  for (const BatchField& field : batch.fields)
+    bytes += field.values.byte_size();
+  return bytes;
 }
 
 }  // namespace
@@ -235,7 +247,7 @@ class Loader::Impl {
   void Receive() {
     ready_ = pipeline_->Take();
     if (ready_->batch.ok())
-      batch_bytes_ = std::max(batch_bytes_, ready_->batch->data.byte_size());
+      batch_bytes_ = std::max(batch_bytes_, BytesOf(*ready_->batch));
     RequestAhead();
     stats_.read_seconds += ready_->seconds.read;
     stats_.decode_seconds += ready_->seconds.decode;
@@ -302,14 +314,12 @@ absl::StatusOr<Loader> Loader::Create(DatasetPtr dataset,
     return InvalidArgument("a dataset cannot have ", dataset->size(),
                            " samples");
   ABSL_RETURN_IF_ERROR(options.Resolve());
-  ABSL_ASSIGN_OR_RETURN(Transform transform,
-                        Transform::Parse(options.transform));
+  ABSL_ASSIGN_OR_RETURN(internal::SamplePlan plan,
+                        MakePlan(dataset->info(), options));
   ABSL_ASSIGN_OR_RETURN(internal::Order order,
                         internal::Order::Create(*dataset, options));
-  internal::Recipe recipe = {std::move(dataset), std::move(transform),
+  internal::Recipe recipe = {std::move(dataset), std::move(plan),
                              std::move(options), std::move(order)};
-  ABSL_RETURN_IF_ERROR(TryTransform(recipe));
-  recipe.transform.WarnIfCastIsUndone(recipe.dataset->info().dtype);
   return Loader(std::make_unique<Impl>(std::move(recipe)));
 }
 

@@ -20,6 +20,10 @@ absl::Status LoaderOptions::Resolve() {
     threads = NumThreads();
   }
   ABSL_RETURN_IF_ERROR(ParamList(*this).CheckRanges());
+  if (pad_to_multiple != 1 && collate != Collate::kPad)
+    return InvalidArgument("pad_to_multiple needs collate='pad'");
+  if (views && !transform.empty())
+    return InvalidArgument("give transform or views, not both");
   if (rank >= world_size)
     return InvalidArgument("rank ", rank, " is outside a world_size of ",
                            world_size);

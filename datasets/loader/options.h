@@ -19,6 +19,16 @@ constexpr auto EnumNames(OnError) {
                                            {OnError::kReplace, "replace"}});
 }
 
+// How a batch holds images and masks: as one tensor, for which they need one
+// shape; as one tensor, padded at the bottom and right; or as a list.
+enum class Collate { kStack, kPad, kList };
+
+constexpr auto EnumNames(Collate) {
+  return std::to_array<EnumName<Collate>>({{Collate::kStack, "stack"},
+                                           {Collate::kPad, "pad"},
+                                           {Collate::kList, "list"}});
+}
+
 struct LoaderOptions {
   std::string transform;
   int64_t batch_size = 1;
@@ -37,6 +47,9 @@ struct LoaderOptions {
   bool channels_last = false;
   std::optional<int> prefetch;
   int read_threads = 32;
+  Collate collate = Collate::kStack;
+  int64_t pad_to_multiple = 1;
+  std::optional<NamedTexts> views;
 
   // Checks the options, and fills in `threads`, `rank` and `world_size`.
   absl::Status Resolve();
@@ -89,6 +102,15 @@ struct LoaderOptions {
     list.Optional("read_threads", read_threads,
                   "The most file reads in flight when storage is slow.")
         .Between(0, kMaxThreads);
+    list.Optional("collate", collate,
+                  "What becomes of images of unequal size: an error, zeros at "
+                  "the bottom and right up to the batch's largest, or a list.");
+    list.Optional("pad_to_multiple", pad_to_multiple,
+                  "Under collate='pad', round the height and width up to this.")
+        .Between(1, 1 << 16);
+    list.Optional("views", views,
+                  "In place of transform: a transform for each named view of "
+                  "the sample, which is read and decoded once.");
   }
 };
 

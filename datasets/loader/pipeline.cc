@@ -56,7 +56,7 @@ Pipeline::Pipeline(const Recipe& recipe)
   // Allocate all that the workers will need now, so that they never allocate
   // where an exception would not be caught.
   for (int i = 0; i < threads_; ++i)
-    spare_canvases_.push_back(std::make_unique<Canvas>());
+    spare_runners_.push_back(std::make_unique<Runner>());
   fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
   own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
 }
@@ -192,13 +192,13 @@ void Pipeline::Fetch(Claim& claim, Lock& lock) {
   if (seconds_per_fetch_ > kSlowFetchSeconds && !tried_readers_) StartReaders();
 }
 
-void Pipeline::Work(Claim claim, Canvas& canvas, Lock& lock) {
+void Pipeline::Work(Claim claim, Runner& runner, Lock& lock) {
   if (recipe_.dataset->info().fetches && !claim.fetched) Fetch(claim, lock);
   WakeWorkers();
   Job& job = *claim.job;
   lock.unlock();
   const StageSeconds seconds =
-      job.builder.Fill(claim.begin, claim.end, canvas,
+      job.builder.Fill(claim.begin, claim.end, runner,
                        claim.fetched ? &*claim.fetched : nullptr);
   claim.fetched.reset();
   lock.lock();
@@ -226,8 +226,8 @@ void Pipeline::Work(Claim claim, Canvas& canvas, Lock& lock) {
 void Pipeline::Drain(Lock& lock, double most_seconds) {
   const Stopwatch stopwatch;
   const SerialScope serial;
-  std::unique_ptr<Canvas> canvas = std::move(spare_canvases_.back());
-  spare_canvases_.pop_back();
+  std::unique_ptr<Runner> runner = std::move(spare_runners_.back());
+  spare_runners_.pop_back();
   while (gate_->open && stopwatch.Seconds() < most_seconds) {
     Claim claim;
     if (!fetched_.empty()) {
@@ -237,10 +237,10 @@ void Pipeline::Drain(Lock& lock, double most_seconds) {
       claim = ClaimRows(RowsPerClaim());
     }
     if (claim.job == nullptr) break;
-    Work(std::move(claim), *canvas, lock);
+    Work(std::move(claim), *runner, lock);
   }
-  canvas->Clear();
-  spare_canvases_.push_back(std::move(canvas));
+  runner->Clear();
+  spare_runners_.push_back(std::move(runner));
 }
 
 void Pipeline::RunOwnThread() {

@@ -65,7 +65,7 @@ class Pipeline {
   void StartReaders();
   void Drain(Lock& lock, double most_seconds);
   void Fetch(Claim& claim, Lock& lock);
-  void Work(Claim claim, Canvas& canvas, Lock& lock);
+  void Work(Claim claim, Runner& runner, Lock& lock);
 
   void RunOwnThread();
   void RunReader();
@@ -81,7 +81,7 @@ class Pipeline {
   std::deque<std::shared_ptr<Job>> jobs_;
   int64_t unclaimed_rows_ = 0;
   std::vector<Claim> fetched_;
-  std::vector<std::unique_ptr<Canvas>> spare_canvases_;
+  std::vector<std::unique_ptr<Runner>> spare_runners_;
   int tasks_ = 0;  // Enqueued or running.
   int running_tasks_ = 0;
   bool own_thread_idle_ = false;

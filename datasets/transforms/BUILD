@@ -11,15 +11,10 @@ headrace_library(
     deps = [
         "//core:params",
         "//core:random",
-        "//core:stopwatch",
         "//core:value_parser",
         "//datasets:dataset",
-        "//kernels/cast:elements",
-        "//kernels/crop",
-        "//kernels/fused:fused_pass",
-        "//kernels/resize:interpolation",
-        "//kernels/resize:plan",
-        "//kernels/transpose:copy",
+        "//datasets/transforms/engine:annotations",
+        "//datasets/transforms/engine:plane",
     ],
 )
 
@@ -55,5 +50,19 @@ headrace_test(
         "//tests/reference:image",
         "//tests/support:simd_test",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "sample_fields",
+    srcs = ["sample_fields.cc"],
+    hdrs = ["sample_fields.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":transform",
+        "//core:interrupt",
+        "//core:threads",
+        "//datasets/transforms/engine:runner",
+        "//kernels/simd:target",
     ],
 )

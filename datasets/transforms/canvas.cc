@@ -1,466 +1,199 @@
 #include "headrace/datasets/transforms/canvas.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "headrace/core/stopwatch.h"
-#include "headrace/kernels/cast/elements.h"
-#include "headrace/kernels/fused/fused_pass.h"
-#include "headrace/kernels/resize/plan.h"
-#include "headrace/kernels/transpose/copy.h"
+#include "absl/cleanup/cleanup.h"
 
 namespace headrace {
-namespace {
 
-// Keeps sums and products of sizes far from overflow.
-constexpr int64_t kLongestSide = int64_t{1} << 31;
+using internal::Plane;
 
-// One element of `dtype` per channel.
-absl::Status ConvertFill(absl::Span<const double> fill, DType dtype,
-                         int64_t channels, std::vector<std::byte>& out) {
-  out.resize(channels * SizeOf(dtype));
-  for (int64_t channel = 0; channel < channels; ++channel) {
-    const double value = fill[fill.size() == 1 ? 0 : channel];
-    std::byte* element = out.data() + channel * SizeOf(dtype);
-    CastElements(DType::kFloat64, reinterpret_cast<const std::byte*>(&value),
-                 dtype, element, 1);
-    if (IsFloat(dtype)) continue;
-    double stored = 0;
-    CastElements(dtype, element, DType::kFloat64,
-                 reinterpret_cast<std::byte*>(&stored), 1);
-    if (stored != std::trunc(value))
-      return InvalidArgument("fill ", value, " does not fit ", NameOf(dtype));
+Canvas::Canvas()
+    : own_slot_(std::make_unique<SampleSlot>()),
+      planes_(1),
+      first_image_(planes_.data()),
+      image_(first_image_) {
+  Clear();
+}
+
+absl::Status Canvas::Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
+                           std::optional<DType> dtype, bool has_pixels,
+                           std::vector<std::string>* trace) {
+  const auto start = [&](size_t i, std::optional<DType> output) {
+    const internal::SlotEntry& entry = slot.entries_[i];
+    return planes_[i].Start(
+        {entry.view,
+         entry.view.data == nullptr ? entry.deferred.get() : nullptr,
+         &slot.scratch_, output, has_pixels});
+  };
+  trace_ = trace;
+  if (fields.empty() && fields_.empty()) return start(0, dtype);
+
+  // Drops any work that was kept for a pair.
+  ABSL_RETURN_IF_ERROR(
+      planes_[0].Start({{}, nullptr, &slot.scratch_, {}, false}));
+  fields_ = fields;
+  planes_.resize(std::max(fields.size(), planes_.size()));
+  images_.clear();
+  annotations_.Clear();
+  first_image_ = image_ = planes_.data();
+  if (fields.empty()) return start(0, dtype);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].role == Role::kText) continue;
+    const bool is_image = fields[i].role == Role::kImage;
+    ABSL_RETURN_IF_ERROR(start(i, is_image ? dtype : std::nullopt));
+    if (is_image) {
+      images_.push_back(&planes_[i]);
+      first_image_ = image_ = images_.front();
+    } else if (!fields[i].is_passive()) {
+      annotations_.Add(fields[i], planes_[i]);
+    }
   }
   return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::Status Canvas::Start(const Dataset& dataset, int64_t index,
                            const Tensor* fetched) {
-  if (absl::Status status = dataset.Load(index, slot_, fetched); !status.ok())
-    return status;
-  if (slot_.view_.data == nullptr && slot_.deferred_ == nullptr &&
-      slot_.view_.spec.size() != 0) {
-    return absl::InternalError(absl::StrCat(
-        dataset.SampleName(index), ": the dataset's Read gave no sample"));
-  }
-  SampleView& view = slot_.view_;
-  if (keeps_work_ && view.data != nullptr && view.spec == loaded_.spec &&
-      view.strides == loaded_.strides) {
-    view.spec = adopted_.spec;
-    view.strides = adopted_.strides;
-    return absl::OkStatus();
-  }
-  loaded_ = view;
-  if (absl::Status status = Begin(dataset.info().dtype, true, nullptr);
-      !status.ok())
-    return status;
-  only_recorded_ = view.data != nullptr && view.data == loaded_.data;
-  return absl::OkStatus();
-}
-
-void Canvas::KeepWork() {
-  keeps_work_ = only_recorded_;
-  adopted_ = slot_.view_;
+  ABSL_RETURN_IF_ERROR(dataset.Load(index, *own_slot_, fetched));
+  return Begin(*own_slot_, dataset.info().fields, dataset.info().dtype,
+               /*has_pixels=*/true, nullptr);
 }
 
 absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
-  slot_.deferred_.reset();
-  slot_.scratch_.Reset();
-  slot_.view_ = view;
-  return Begin(dtype, true, nullptr);
-}
-
-void Canvas::Clear() {
-  Start(SampleView{}, std::nullopt).IgnoreError();
-  slot_.fetched_.reset();
+  ABSL_RETURN_IF_ERROR(StartWithoutPixels({}, std::nullopt, nullptr));
+  own_slot_->Show(view);
+  return Begin(*own_slot_, {}, dtype, /*has_pixels=*/true, nullptr);
 }
 
 absl::Status Canvas::StartWithoutPixels(const SampleSpec& spec,
                                         std::optional<DType> dtype,
                                         std::vector<std::string>* trace) {
-  slot_.deferred_.reset();
-  slot_.view_ = {spec};
-  return Begin(dtype, false, trace);
+  own_slot_->Empty(0);
+  own_slot_->Show({spec});
+  return Begin(*own_slot_, {}, dtype, /*has_pixels=*/false, trace);
 }
 
-absl::Status Canvas::Begin(std::optional<DType> dtype, bool has_pixels,
-                           std::vector<std::string>* trace) {
-  output_dtype_ = dtype;
-  has_pixels_ = has_pixels;
-  trace_ = trace;
-  return Adopt();
+void Canvas::Clear() {
+  StartWithoutPixels({}, std::nullopt, nullptr).IgnoreError();
+  own_slot_->fetched_.reset();
 }
 
-// Makes the slot's sample the source, as an image whatever its rank, with no
-// work pending.
-absl::Status Canvas::Adopt() {
-  SampleView& view = slot_.view_;
-  spec_ = view.spec;
-  is_image_ = spec_.rank == 2 || spec_.rank == 3;
-  if (spec_.rank == 2) {
-    view = {SampleSpec::Image(spec_.dtype, 1, spec_.dims[0], spec_.dims[1]),
-            view.data,
-            {0, view.strides[0], view.strides[1]}};
-  } else if (!is_image_) {
-    if (has_pixels_ && !view.is_contiguous()) {
-      ABSL_ASSIGN_OR_RETURN(std::byte * copy,
-                            scratch().Allocate(spec_.byte_size()));
-      CopyToRowMajor(view.AsTensor(), copy);
-      view.data = copy;
-    }
-    view = SampleView::RowMajor(
-        SampleSpec::Image(spec_.dtype, 1, 1, spec_.size()), view.data);
+absl::Status Canvas::Apply(absl::FunctionRef<absl::Status()> step,
+                           bool moves_pixels,
+                           absl::FunctionRef<std::string()> text) {
+  const bool nested = std::exchange(in_step_, true);
+  const bool outer_moves = std::exchange(step_moves_pixels_, moves_pixels);
+  const absl::Cleanup leave = [&] {
+    in_step_ = nested;
+    step_moves_pixels_ = outer_moves;
+    if (!nested) image_ = first_image_;
+  };
+  if (!nested && trace_ != nullptr) trace_->push_back(text());
+  if (nested || images_.size() <= 1) return step();
+  for (Plane* image : images_) {
+    image_ = image;
+    ABSL_RETURN_IF_ERROR(step());
   }
-  source_ = view.spec;
-  region_ = {0, 0, source_.height(), source_.width()};
-  window_ = {.height = source_.height(), .width = source_.width()};
-  flip_columns_ = flip_rows_ = padded_ = false;
-  only_recorded_ = keeps_work_ = false;
-  kernel_ = nullptr;
-  resize_.reset();
-  values_.in = values_.out = spec_.dtype;
-  values_.computes = false;
-  values_.multiplier = values_.divisor = 1;
-  values_.mean.clear();
-  values_.std.clear();
   return absl::OkStatus();
 }
 
-absl::Status Canvas::NotAnImage() const {
-  return InvalidArgument("needs an image, but the sample has shape ",
-                         FormatShape(spec_.shape()));
-}
-
-absl::Status Canvas::SetSize(int64_t height, int64_t width) {
-  int64_t bytes = 0;
-  if (height > kLongestSide || width > kLongestSide ||
-      __builtin_mul_overflow(height * width,
-                             channels() * SizeOf(DType::kComplex128), &bytes)) {
-    return InvalidArgument("an image of ", height, " by ", width,
-                           " is too large");
+absl::Status Canvas::CompareSizes() const {
+  for (const Plane* image : images_) {
+    if (image->height() == first_image_->height() &&
+        image->width() == first_image_->width())
+      continue;
+    return InvalidArgument("a random step needs images of one size, but ",
+                           Quoted(fields_[first_image_ - planes_.data()].name),
+                           " is ", FormatShape(first_image_->spec().shape()),
+                           " and ",
+                           Quoted(fields_[image - planes_.data()].name), " is ",
+                           FormatShape(image->spec().shape()));
   }
-  window_.height = spec_.dims[spec_.rank - 2] = height;
-  window_.width = spec_.dims[spec_.rank - 1] = width;
   return absl::OkStatus();
 }
 
 absl::Status Canvas::Crop(const Region& region) {
-  if (!is_image_) return NotAnImage();
-  for (const int64_t value :
-       {region.top, region.left, region.height, region.width}) {
-    if (value < -kLongestSide || value > kLongestSide)
-      return InvalidArgument(value, " is too large for an image");
-  }
-  if (region.height < 1 || region.width < 1) {
-    return InvalidArgument("a size of ", region.height, " by ", region.width,
-                           " leaves nothing");
-  }
-  const Margins beyond = {
-      std::max<int64_t>(-region.left, 0), std::max<int64_t>(-region.top, 0),
-      std::max<int64_t>(region.left + region.width - width(), 0),
-      std::max<int64_t>(region.top + region.height - height(), 0)};
-  if (beyond.left + beyond.top + beyond.right + beyond.bottom != 0) {
-    ABSL_RETURN_IF_ERROR(Pad(beyond, Border::kConstant, {0.0}));
-  }
-  window_.top += region.top + beyond.top;
-  window_.left += region.left + beyond.left;
-  ABSL_RETURN_IF_ERROR(SetSize(region.height, region.width));
-
-  // A window inside the region becomes the region, so that less is decoded.
-  const int64_t below = region_.height - window_.top - window_.height;
-  const int64_t right = region_.width - window_.left - window_.width;
-  padded_ = std::min({window_.top, window_.left, below, right}) < 0;
-  if (!padded_) {
-    region_ = {region_.top + (flip_rows_ ? below : window_.top),
-               region_.left + (flip_columns_ ? right : window_.left),
-               window_.height, window_.width};
-    window_.top = window_.left = 0;
-  }
-  return absl::OkStatus();
+  if (!leads()) return image_->Crop(region);
+  ABSL_RETURN_IF_ERROR(image_->Crop(region));
+  return annotations_.Crop(region);
 }
 
 absl::Status Canvas::Pad(const Margins& margins, Border border,
                          absl::Span<const double> fill) {
-  if (!is_image_) return NotAnImage();
-  const auto [least, most] =
-      std::minmax({margins.left, margins.top, margins.right, margins.bottom});
-  if (least < 0 || most > kLongestSide)
-    return InvalidArgument("padding of ", least < 0 ? least : most,
-                           " is out of range");
-  const bool constant = border == Border::kConstant;
-  if (constant && fill.size() != 1 && std::ssize(fill) != channels()) {
-    return InvalidArgument("fill has ", fill.size(), " values for ", channels(),
-                           " channels");
-  }
-  if (most == 0) return absl::OkStatus();
-  if (!constant && height() * width() == 0)
-    return InvalidArgument("an empty image has no ", NameOf(border),
-                           " padding");
-  // A constant fill is in terms of the mapped values, not the stored ones, so a
-  // pending value map must be applied first.
-  if (padded_ || (constant && !values_.is_identity()))
-    ABSL_RETURN_IF_ERROR(Flush());
-
-  window_.fill = nullptr;
-  if (constant && std::ranges::any_of(fill, [](double value) {
-        return value != 0 || std::signbit(value);
-      })) {
-    ABSL_RETURN_IF_ERROR(ConvertFill(fill, spec_.dtype, channels(), fill_));
-    window_.fill = fill_.data();
-  }
-  padded_ = true;
-  window_.border = border;
-  window_.top = -margins.top;
-  window_.left = -margins.left;
-  return SetSize(height() + margins.top + margins.bottom,
-                 width() + margins.left + margins.right);
+  if (!leads()) return image_->Pad(margins, border, fill);
+  ABSL_RETURN_IF_ERROR(image_->Pad(margins, border, fill));
+  return annotations_.Pad(margins, border, {height(), width()});
 }
 
 absl::Status Canvas::FlipHorizontally() {
-  if (!is_image_) return NotAnImage();
-  flip_columns_ = !flip_columns_;
-  window_.left = region_.width - window_.left - window_.width;
-  return absl::OkStatus();
+  if (leads()) {
+    ABSL_RETURN_IF_ERROR(
+        annotations_.Flip(/*horizontally=*/true, {height(), width()}));
+  }
+  return image_->FlipHorizontally();
 }
 
 absl::Status Canvas::FlipVertically() {
-  if (!is_image_) return NotAnImage();
-  flip_rows_ = !flip_rows_;
-  window_.top = region_.height - window_.top - window_.height;
-  return absl::OkStatus();
+  if (leads()) {
+    ABSL_RETURN_IF_ERROR(
+        annotations_.Flip(/*horizontally=*/false, {height(), width()}));
+  }
+  return image_->FlipVertically();
 }
 
 absl::Status Canvas::Resize(int64_t height, int64_t width,
                             Interpolation interpolation,
                             std::optional<bool> alpha) {
-  if (!is_image_) return NotAnImage();
-  if (spec_.dtype != DType::kUInt8) {
-    return InvalidArgument("needs a uint8 image, not ", NameOf(spec_.dtype),
-                           "; put it before to_tensor");
-  }
-  const ResizePlan plan = {
-      channels(), ResizeAxis::Whole(window_.height, height),
-      ResizeAxis::Whole(window_.width, width), interpolation, alpha};
-  ABSL_RETURN_IF_ERROR(plan.Check());
-  if (height == window_.height && width == window_.width)
-    return absl::OkStatus();
-  if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
-  if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
-
-  const PendingResize resize = {slot_.view_, region_,       flip_columns_,
-                                flip_rows_,  interpolation, alpha};
-  ABSL_RETURN_IF_ERROR(SetSize(height, width));
-  ABSL_RETURN_IF_ERROR(Replace({spec_}));
-  if (has_pixels_) resize_ = resize;
-  return absl::OkStatus();
+  const internal::Annotations::Size before = {image_->height(),
+                                              image_->width()};
+  ABSL_RETURN_IF_ERROR(image_->Resize(height, width, interpolation, alpha));
+  return leads() ? annotations_.Resize(before, {height, width})
+                 : absl::OkStatus();
 }
 
-// Computes only `region_` of the resized image, from the smallest part of the
-// input that this needs.
-absl::Status Canvas::RunResize() {
-  PendingResize input = *std::exchange(resize_, std::nullopt);
-  const Region& whole = input.region;
-  const ResizePlan plan = {
-      channels(),
-      {whole.height, source_.height(), {region_.top, region_.height}},
-      {whole.width, source_.width(), {region_.left, region_.width}},
-      input.interpolation,
-      input.alpha};
-  const SampleSpec made = SampleSpec::Image(DType::kUInt8, channels(),
-                                            region_.height, region_.width);
-
-  // Make the resize's input the source for a moment, so that SourceImage()
-  // decodes just that part.
-  const Interval rows = plan.SourceRows(), columns = plan.SourceColumns();
-  slot_.view_ = input.view;
-  region_ = {
-      whole.top + (input.flip_rows ? whole.height - rows.first - rows.count
-                                   : rows.first),
-      whole.left + (input.flip_columns
-                        ? whole.width - columns.first - columns.count
-                        : columns.first),
-      rows.count, columns.count};
-  std::swap(flip_columns_, input.flip_columns);
-  std::swap(flip_rows_, input.flip_rows);
-  ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
-  flip_columns_ = input.flip_columns;
-  flip_rows_ = input.flip_rows;
-
-  ABSL_ASSIGN_OR_RETURN(std::byte * work,
-                        scratch().Allocate(plan.ScratchBytes()));
-  ABSL_ASSIGN_OR_RETURN(std::byte * out, scratch().Allocate(made.byte_size()));
-  plan.Run(image, work, out, /*channels_last=*/false);
-  source_ = made;
-  slot_.view_ = SampleView::RowMajor(made, out);
-  region_ = {0, 0, made.height(), made.width()};
-  return absl::OkStatus();
+absl::StatusOr<std::vector<Box>> Canvas::Boxes() {
+  return leads() ? annotations_.Corners() : std::vector<Box>();
 }
 
-absl::Status Canvas::Fill(const Region& region,
-                          absl::Span<const double> values) {
-  if (!is_image_) return NotAnImage();
-  if (values.size() != 1 && std::ssize(values) != channels()) {
-    return InvalidArgument("there are ", values.size(), " values for ",
-                           channels(), " channels");
-  }
-  ABSL_ASSIGN_OR_RETURN(std::byte * pixels, Edit());
-  ABSL_RETURN_IF_ERROR(ConvertFill(values, spec_.dtype, channels(), fill_));
-  if (!has_pixels_ || region.height == 0) return absl::OkStatus();
-  const int64_t size = SizeOf(spec_.dtype), row_stride = width() * size;
-  for (int64_t c = 0; c < channels(); ++c) {
-    std::byte* first =
-        pixels + (c * height() + region.top) * row_stride + region.left * size;
-    for (int64_t x = 0; x < region.width; ++x)
-      std::copy_n(&fill_[c * size], size, first + x * size);
-    for (int64_t y = 1; y < region.height; ++y)
-      std::copy_n(first, region.width * size, first + y * row_stride);
-  }
-  return absl::OkStatus();
+absl::Status Canvas::KeepObjects(absl::Span<const int64_t> objects) {
+  return leads() && has_boxes() ? annotations_.KeepObjects(objects)
+                                : absl::OkStatus();
 }
 
-void Canvas::Flatten() {
-  spec_ = {spec_.dtype, 1, {spec_.size()}};
-  is_image_ = false;
+absl::Status Canvas::EmptyBoxes(absl::Span<const int64_t> objects) {
+  return leads() ? annotations_.EmptyBoxes(objects) : absl::OkStatus();
 }
 
-// Prepares `values_` to compute in `work`, with its result not yet cast.
-// Flushes the pending map first if the two cannot be combined.
-absl::Status Canvas::StartComputing(DType work) {
-  if (IsComplex(spec_.dtype))
-    return InvalidArgument("needs real values, not ", NameOf(spec_.dtype));
-  const bool joins = values_.computes
-                         ? values_.work == work && values_.out == work
-                         : values_.out == values_.in || values_.out == work;
-  if (!joins) ABSL_RETURN_IF_ERROR(Flush());
-  values_.computes = true;
-  values_.work = values_.out = spec_.dtype = work;
-  return absl::OkStatus();
+absl::Status Canvas::ConvertBoxes(BoxFormat format) {
+  return annotations_.ConvertBoxes(format);
 }
 
-absl::Status Canvas::Scale(double multiplier, double divisor, DType work) {
-  if (values_.computes) ABSL_RETURN_IF_ERROR(Flush());
-  ABSL_RETURN_IF_ERROR(StartComputing(work));
-  values_.multiplier = multiplier;
-  values_.divisor = divisor;
-  return absl::OkStatus();
-}
-
-absl::Status Canvas::Normalize(absl::Span<const double> mean,
-                               absl::Span<const double> std) {
-  const bool by_feature =
-      spec_.rank == 1 && std::max(mean.size(), std.size()) > 1;
-  ABSL_RETURN_IF_ERROR(CheckMeanAndStd(mean, std,
-                                       by_feature  ? spec_.dims[0]
-                                       : is_image_ ? channels()
-                                                   : 1,
-                                       float_dtype()));
-  if (!values_.mean.empty() || by_feature) ABSL_RETURN_IF_ERROR(Flush());
-  const DType before = spec_.dtype;
-  ABSL_RETURN_IF_ERROR(StartComputing(float_dtype()));
-  if (by_feature) {
-    source_ = SampleSpec::Image(source_.dtype, spec_.dims[0], 1, 1);
-    slot_.view_ = SampleView::RowMajor(source_, slot_.view_.data);
-    region_.width = window_.width = 1;
-  }
-  values_.mean.assign(mean.begin(), mean.end());
-  values_.std.assign(std.begin(), std.end());
-  // With no dtype asked for, a 16-bit float stays one.
-  return IsFloat(before) && !output_dtype_ ? Cast(before) : absl::OkStatus();
-}
-
-absl::Status Canvas::Cast(DType dtype) {
-  if (dtype == spec_.dtype) return absl::OkStatus();
-  if ((IsFloat(spec_.dtype) && !IsFloat(dtype) && !IsComplex(dtype)) ||
-      (IsComplex(spec_.dtype) && !IsComplex(dtype))) {
-    return InvalidArgument("dtype ", NameOf(dtype), " cannot hold a ",
-                           NameOf(spec_.dtype), " result");
-  }
-  // Two casts in a row round twice, so they cannot be merged into one.
-  if (values_.out != (values_.computes ? values_.work : values_.in))
-    ABSL_RETURN_IF_ERROR(Flush());
-  values_.out = spec_.dtype = dtype;
-  return absl::OkStatus();
-}
-
-// The flipped region, decoded if it has not been.
-absl::StatusOr<StridedImage> Canvas::SourceImage() {
-  if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
-  SampleView& view = slot_.view_;
-  if (slot_.deferred_ != nullptr && view.data == nullptr) {
-    const internal::Stopwatch stopwatch;
-    const absl::StatusOr<SampleView> decoded =
-        slot_.deferred_->Decode(region_, scratch());
-    decode_seconds_ += stopwatch.Seconds();
-    ABSL_ASSIGN_OR_RETURN(view, decoded);
-    source_ = view.spec;
-    region_.top = region_.left = 0;
-  }
-  const int64_t y = region_.top + (flip_rows_ ? region_.height - 1 : 0);
-  const int64_t x = region_.left + (flip_columns_ ? region_.width - 1 : 0);
-  return StridedImage{
-      .data = view.data == nullptr
-                  ? nullptr
-                  : view.data + y * view.strides[1] + x * view.strides[2],
-      .element_size = SizeOf(source_.dtype),
-      .channels = source_.channels(),
-      .height = region_.height,
-      .width = region_.width,
-      .channel_stride = view.strides[0],
-      .row_stride = flip_rows_ ? -view.strides[1] : view.strides[1],
-      .column_stride = flip_columns_ ? -view.strides[2] : view.strides[2],
-  };
-}
-
-const ValueKernel& Canvas::FindKernel() {
-  const auto kernel = std::ranges::find(kernels_, values_, &ValueKernel::map);
-  if (kernel != kernels_.end()) return *kernel;
-  constexpr size_t kMostKernels = 8;
-  if (kernels_.size() == kMostKernels) kernels_.pop_back();
-  return *kernels_.emplace(kernels_.begin(), values_);
-}
-
-absl::Status Canvas::Write(const PassOutput& out) {
-  const absl::StatusOr<StridedImage> image = SourceImage();
-  if (!image.ok()) return image.status();
-  if (kernel_ == nullptr) kernel_ = &FindKernel();
-  RunFusedPass(*image, window_, *kernel_, out);
-  return absl::OkStatus();
-}
-
-// Does the pending work now, and makes its result the source.
-absl::Status Canvas::Flush() {
-  std::byte* data = nullptr;
-  if (has_pixels_) {
-    ABSL_ASSIGN_OR_RETURN(data, scratch().Allocate(spec_.byte_size()));
-    ABSL_RETURN_IF_ERROR(Write({.data = data}));
-  }
-  return Replace(SampleView::RowMajor(spec_, data));
-}
-
-absl::StatusOr<SampleView> Canvas::Pixels() {
-  only_recorded_ = false;
-  if (padded_ || !values_.is_identity() || spec_.rank != 3) {
-    ABSL_RETURN_IF_ERROR(Flush());
-    return SampleView::RowMajor(spec_, slot_.view_.data);
-  }
-  ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
-  return SampleView{
-      spec_,
-      image.data,
-      {image.channel_stride, image.row_stride, image.column_stride}};
+// Fails unless the annotations still fit after a step's own kernel.
+absl::Status Canvas::CheckKernel(const SampleSpec& result) const {
+  const FieldInfo* placed = annotations_.FirstPlaced();
+  if (placed == nullptr) return absl::OkStatus();
+  const bool keeps_size = result.rank >= 2 &&
+                          result.dims[result.rank - 2] == height() &&
+                          result.dims[result.rank - 1] == width();
+  if (!step_moves_pixels_ && keeps_size) return absl::OkStatus();
+  return internal::Marked(
+      InvalidArgument("it writes pixels by itself, so the field ",
+                      Quoted(placed->name), " cannot follow it",
+                      keeps_size
+                          ? ". A step that moves no pixel can say so: with "
+                            "moves_pixels=False, or in C++ with kMovesPixels"
+                          : ""),
+      internal::Mistake::kField);
 }
 
 absl::StatusOr<std::byte*> Canvas::Edit() {
-  ABSL_RETURN_IF_ERROR(Flush());
-  // Flush() has put the sample in scratch memory, which is writable.
-  return const_cast<std::byte*>(slot_.view_.data);
+  ABSL_RETURN_IF_ERROR(CheckKernel(spec()));
+  return image_->Edit();
 }
 
 absl::Status Canvas::Replace(const SampleView& view) {
-  slot_.view_ = view;
-  return Adopt();
+  ABSL_RETURN_IF_ERROR(CheckKernel(view.spec));
+  return image_->Replace(view);
 }
 
 absl::Status Canvas::Rewrite(
@@ -468,33 +201,32 @@ absl::Status Canvas::Rewrite(
     absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write) {
   ABSL_ASSIGN_OR_RETURN(const int64_t bytes,
                         CheckedByteSize(result.shape(), SizeOf(result.dtype)));
+  ABSL_RETURN_IF_ERROR(CheckKernel(result));
   std::byte* out = nullptr;
-  if (has_pixels_) {
-    ABSL_ASSIGN_OR_RETURN(SampleView in, Pixels());
-    if (!in.is_contiguous()) {
-      ABSL_RETURN_IF_ERROR(Flush());
-      in = SampleView::RowMajor(spec_, slot_.view_.data);
-    }
+  if (has_pixels()) {
+    ABSL_ASSIGN_OR_RETURN(const SampleView in, image_->ContiguousPixels());
     ABSL_ASSIGN_OR_RETURN(out, scratch().Allocate(bytes));
     ABSL_RETURN_IF_ERROR(write(in, out));
   }
-  return Replace(SampleView::RowMajor(result, out));
+  return image_->Replace(SampleView::RowMajor(result, out));
+}
+
+absl::Status Canvas::FinishImages(bool channels_last) {
+  if (fields_.empty()) return image_->Finish(channels_last);
+  for (Plane* image : images_)
+    ABSL_RETURN_IF_ERROR(image->Finish(channels_last));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<SampleSpec> Canvas::Finish(bool channels_last) {
-  if (output_dtype_) ABSL_RETURN_IF_ERROR(Cast(*output_dtype_));
-  channels_last_ = channels_last && spec_.rank == 3;
-  return channels_last_
-             ? SampleSpec{spec_.dtype, 3, {height(), width(), channels()}}
-             : spec_;
+  ABSL_RETURN_IF_ERROR(FinishImages(channels_last));
+  return image_->written_spec();
 }
 
-absl::Status Canvas::WriteTo(std::byte* out, bool stream,
-                             absl::Span<const std::byte> upcoming) {
-  return Write({.data = out,
-                .channels_last = channels_last_,
-                .stream = stream,
-                .upcoming = upcoming});
+double Canvas::TakeDecodeSeconds() {
+  double seconds = 0;
+  for (Plane& plane : planes_) seconds += plane.TakeDecodeSeconds();
+  return seconds;
 }
 
 }  // namespace headrace

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,40 +14,33 @@
 #include "headrace/core/params.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/kernels/crop/crop.h"
-#include "headrace/kernels/fused/value_map.h"
-#include "headrace/kernels/resize/interpolation.h"
+#include "headrace/datasets/transforms/engine/annotations.h"
+#include "headrace/datasets/transforms/engine/plane.h"
 
 namespace headrace {
 
-struct PassOutput;
-
-struct Margins {
-  int64_t left = 0, top = 0, right = 0, bottom = 0;
-};
-
-// One sample on its way through a transform. Steps do not move pixels: they
-// record what is to happen, and WriteTo() does it all in one pass. Only work
-// that cannot join that pass is done early, in scratch memory. The bits are the
-// same either way. A canvas serves one thread, and is reused from sample to
-// sample.
+// One sample on its way through a transform, as steps see it. Steps do not move
+// pixels: they record what is to happen, and one pass does it all at the end. A
+// canvas serves one thread, and is reused from sample to sample.
 //
 // A sample of rank 3 is a [C,H,W] image, and one of rank 2 has a single
-// channel.
+// channel. Of a sample with named fields, a step sees an image, and the
+// geometric methods move the masks, boxes and keypoints along. If there are
+// several images, each plain step runs once for each.
 class Canvas {
  public:
+  Canvas();
+
   // ---- For steps ----
 
-  // The sample as the steps so far leave it.
-  const SampleSpec& spec() const { return spec_; }
+  // The image as the steps so far leave it.
+  const SampleSpec& spec() const { return image_->spec(); }
 
   // The image methods and the sizes below may be used only if this is OK.
-  absl::Status RequireImage() const {
-    return is_image_ ? absl::OkStatus() : NotAnImage();
-  }
-  int64_t channels() const { return source_.channels(); }
-  int64_t height() const { return window_.height; }
-  int64_t width() const { return window_.width; }
+  absl::Status RequireImage() const { return image_->RequireImage(); }
+  int64_t channels() const { return image_->channels(); }
+  int64_t height() const { return image_->height(); }
+  int64_t width() const { return image_->width(); }
 
   // What lies outside the image is zero, as in Pillow.
   absl::Status Crop(const Region& region);
@@ -59,37 +53,52 @@ class Canvas {
   absl::Status FlipVertically();
 
   // Needs a uint8 image. A later crop still narrows what is resized and
-  // decoded.
-  // `alpha` is as in ResizeParams.
+  // decoded. `alpha` is as in ResizeParams.
   absl::Status Resize(int64_t height, int64_t width,
                       Interpolation interpolation,
                       std::optional<bool> alpha = std::nullopt);
 
   // Overwrites a region inside the image with one value, or one per channel.
-  absl::Status Fill(const Region& region, absl::Span<const double> values);
-
-  void Flatten();
-
-  // The type that float steps compute in: float64 if that is the output.
-  DType float_dtype() const {
-    return output_dtype_.value_or(spec_.dtype) == DType::kFloat64
-               ? DType::kFloat64
-               : DType::kFloat32;
+  absl::Status Fill(const Region& region, absl::Span<const double> values) {
+    return image_->Fill(region, values);
   }
 
+  void Flatten() { image_->Flatten(); }
+
+  // The type that float steps compute in: float64 if that is the output.
+  DType float_dtype() const { return image_->float_dtype(); }
+
   // x * multiplier / divisor, in `work`, which is float32 or float64.
-  absl::Status Scale(double multiplier, double divisor, DType work);
+  absl::Status Scale(double multiplier, double divisor, DType work) {
+    return image_->Scale(multiplier, divisor, work);
+  }
 
   // (x - mean) / std, with one value each or one per entry of the first axis.
   absl::Status Normalize(absl::Span<const double> mean,
-                         absl::Span<const double> std);
+                         absl::Span<const double> std) {
+    return image_->Normalize(mean, std);
+  }
 
   // A float to an integer dtype is an error.
-  absl::Status Cast(DType dtype);
+  absl::Status Cast(DType dtype) { return image_->Cast(dtype); }
+
+  // The first field of boxes, as x1, y1, x2 and y2; or none. The methods that
+  // follow count objects in this order, and do nothing if there are none.
+  bool has_boxes() const { return annotations_.has_boxes(); }
+  absl::StatusOr<std::vector<Box>> Boxes();
+
+  // Drops the other objects from every per-object field. `objects` ascend.
+  absl::Status KeepObjects(absl::Span<const int64_t> objects);
+  absl::Status EmptyBoxes(absl::Span<const int64_t> objects);
+  absl::Status ConvertBoxes(BoxFormat format);
 
   // For a step with a kernel of its own: `write(in, out)` reads the contiguous
   // sample and writes a contiguous `result`. `write` is not called if the
   // canvas has no pixels.
+  //
+  // Masks, boxes and keypoints cannot follow such a kernel. With them this is
+  // an error, as are Replace() and Edit(), unless the step has said that it
+  // changes only values: `static constexpr bool kMovesPixels = false;`.
   absl::Status Rewrite(
       const SampleSpec& result,
       absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write);
@@ -97,9 +106,9 @@ class Canvas {
   // The building blocks of Rewrite(), for a kernel that takes any strides or
   // chooses its own. After StartWithoutPixels(), which follows only shapes, a
   // view's `data` is null.
-  bool has_pixels() const { return has_pixels_; }
-  absl::StatusOr<SampleView> Pixels();
-  Scratch& scratch() { return slot_.scratch(); }
+  bool has_pixels() const { return image_->has_pixels(); }
+  absl::StatusOr<SampleView> Pixels() { return image_->Pixels(); }
+  Scratch& scratch() { return image_->scratch(); }
   absl::Status Replace(const SampleView& view);
 
   // The contiguous sample, to change in place. Null without pixels.
@@ -109,18 +118,36 @@ class Canvas {
   // method, so that the plain steps that it resolves into can be listed.
   template <class PlainStep>
   absl::Status Apply(const PlainStep& step) {
-    if (trace_ != nullptr)
-      trace_->push_back(
-          FormatCall(PlainStep::kName.view(), ParamsToArgs(step)));
-    return step.Apply(*this);
+    if (trace_ == nullptr && fields_.empty()) return step.Apply(*this);
+    constexpr bool kMoves = !requires { requires !PlainStep::kMovesPixels; };
+    return Apply([&] { return step.Apply(*this); }, kMoves,
+                 [&] {
+                   return FormatCall(PlainStep::kName.view(),
+                                     ParamsToArgs(step));
+                 });
   }
 
-  // ---- For whoever runs the steps ----
+  // The same for a step whose type is not known: `text` gives its call.
+  absl::Status Apply(absl::FunctionRef<absl::Status()> step, bool moves_pixels,
+                     absl::FunctionRef<std::string()> text);
+
+  // Fails if the images differ in size, since one draw cannot then serve all.
+  absl::Status RequireOneSize() const {
+    return images_.size() > 1 ? CompareSizes() : absl::OkStatus();
+  }
+
+  // ---- For a program that runs steps by itself, on one image ----
 
   // Starts on a sample. `dtype` is what Finish() will cast it to.
   absl::Status Start(const Dataset& dataset, int64_t index,
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
+
+  // Follows shapes only, and lists the plain steps in `trace` unless it is
+  // null.
+  absl::Status StartWithoutPixels(const SampleSpec& spec,
+                                  std::optional<DType> dtype,
+                                  std::vector<std::string>* trace);
 
   // Lets go of the sample, with its file, its decoder and any outsize scratch.
   void Clear();
@@ -129,14 +156,10 @@ class Canvas {
   // if the steps are not random and will be the same next time. If they have
   // not touched the pixels, then for each later sample of the same spec and
   // strides, Start() leaves the canvas ready for WriteTo().
-  void KeepWork();
-  bool has_kept_work() const { return keeps_work_; }
-
-  // Follows shapes only, and lists the plain steps in `trace` unless it is
-  // null.
-  absl::Status StartWithoutPixels(const SampleSpec& spec,
-                                  std::optional<DType> dtype,
-                                  std::vector<std::string>* trace);
+  void KeepWork() {
+    if (fields_.empty()) image_->KeepWork();
+  }
+  bool has_kept_work() const { return image_->has_kept_work(); }
 
   // Call after the last step. Records the final cast and layout, and returns
   // the spec of what WriteTo() writes.
@@ -145,69 +168,43 @@ class Canvas {
   // Does the recorded work, into `out`. With `stream`, the stores bypass the
   // CPU's cache. `upcoming` is memory to prefetch meanwhile.
   absl::Status WriteTo(std::byte* out, bool stream = false,
-                       absl::Span<const std::byte> upcoming = {});
+                       absl::Span<const std::byte> upcoming = {}) {
+    return image_->WriteTo(out, stream, upcoming);
+  }
 
   // Decodes now, if that is still to do, so that WriteTo() cannot fail on a bad
   // file.
-  absl::Status Decode() { return SourceImage().status(); }
+  absl::Status Decode() { return image_->Decode(); }
 
   // The time spent in decoders since the last call.
-  double TakeDecodeSeconds() { return std::exchange(decode_seconds_, 0); }
+  double TakeDecodeSeconds();
 
  private:
-  absl::Status NotAnImage() const;
-  absl::Status Begin(std::optional<DType> dtype, bool has_pixels,
+  friend class internal::Runner;
+
+  // Starts on what `slot` holds, which it does not change. `fields` may be
+  // empty, and outlives the sample.
+  absl::Status Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
+                     std::optional<DType> dtype, bool has_pixels,
                      std::vector<std::string>* trace);
-  absl::Status Adopt();
-  absl::Status SetSize(int64_t height, int64_t width);
-  absl::StatusOr<StridedImage> SourceImage();
-  absl::Status RunResize();
-  const ValueKernel& FindKernel();
-  absl::Status Write(const PassOutput& out);
-  absl::Status Flush();
-  absl::Status StartComputing(DType work);
+  absl::Status FinishImages(bool channels_last);
 
-  // The pending work, in order: a region of the source, flips, a window that
-  // may reach outside the flipped region, and a map of values.
-  SampleSlot slot_;
-  SampleSpec source_;  // Always of rank 3.
-  Region region_;
-  bool flip_columns_ = false;
-  bool flip_rows_ = false;
-  bool padded_ = false;  // If not, the window is the whole region.
-  Window window_;
-  std::vector<std::byte> fill_;
-  ValueMap values_;
+  // Whether the annotations are to follow `image_`: the first image leads them.
+  bool leads() const { return !fields_.empty() && image_ == first_image_; }
+  absl::Status CheckKernel(const SampleSpec& result) const;
+  absl::Status CompareSizes() const;
 
-  // If set, the source is yet to be made, by resizing this flipped region.
-  struct PendingResize {
-    SampleView view;
-    Region region;
-    bool flip_columns, flip_rows;
-    Interpolation interpolation;
-    std::optional<bool> alpha;
-  };
-  std::optional<PendingResize> resize_;
+  std::unique_ptr<SampleSlot> own_slot_;
+  absl::Span<const FieldInfo> fields_;
+  std::vector<internal::Plane> planes_;  // At least one for each field.
+  std::vector<internal::Plane*> images_;
+  internal::Plane* first_image_;
+  internal::Plane* image_;  // The one that steps see.
+  internal::Annotations annotations_;
 
-  SampleSpec spec_;
-  bool is_image_ = false;
-  bool has_pixels_ = false;
-  bool channels_last_ = false;
-  std::optional<DType> output_dtype_;
   std::vector<std::string>* trace_ = nullptr;
-  double decode_seconds_ = 0;
-
-  // For KeepWork(): the sample's view as the dataset gave it and as Adopt()
-  // left it, and whether the steps have only recorded work and touched no
-  // pixels.
-  SampleView loaded_, adopted_;
-  bool only_recorded_ = false;
-  bool keeps_work_ = false;
-
-  // Kernels for the last few value maps, since the next sample nearly always
-  // uses the same maps.
-  std::vector<ValueKernel> kernels_;
-  const ValueKernel* kernel_ = nullptr;  // That of `values_`, once looked up.
+  bool in_step_ = false;
+  bool step_moves_pixels_ = true;
 };
 
 }  // namespace headrace

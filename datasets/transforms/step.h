@@ -8,7 +8,8 @@
 // What a plain step does follows from its parameters and the canvas alone, so a
 // loader may reuse what it recorded. A random step draws, then calls
 // canvas.Apply() with plain steps. Any step may add `absl::Status Check()
-// const`, which runs once, when the text is parsed.
+// const`, which runs once, when the text is parsed. Canvas::Rewrite tells of
+// steps with kernels of their own.
 //
 //   struct TopHalf {
 //     static constexpr AsciiText kName = "top_half";

@@ -3,8 +3,6 @@
 #include <memory>
 #include <utility>
 
-#include <algorithm>
-#include <array>
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
 #include "headrace/core/threads.h"
@@ -30,36 +28,6 @@ RandomStream StreamOf(const SampleKey& key) {
 absl::Status FromStep(const Step& step, const absl::Status& status) {
   return absl::IsInvalidArgument(status) ? WithContext(status, step.name())
                                          : status;
-}
-
-// `strides` may be empty, for a view without pixels.
-absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
-                                     std::optional<AxisOrder> layout) {
-  if (shape.size() != 2 && shape.size() != 3) {
-    return InvalidArgument("an image is [H,W,C] or [H,W], not ",
-                           FormatShape(shape));
-  }
-  constexpr int64_t kMostChannels = 4;
-  if (!layout && shape.size() == 3 && shape[2] > kMostChannels &&
-      shape[0] < shape[2]) {
-    const std::string doubt =
-        absl::StrCat("an image is [H,W,C], but ", FormatShape(shape),
-                     " looks like [C,H,W]; state its layout with "
-                     "channels_first=True or False (in C++, an AxisOrder)");
-    if (shape[0] <= kMostChannels) return InvalidArgument(doubt);
-    Warn("transform: " + doubt);
-  }
-  const auto as_chw = [&](Dims axes,
-                          int64_t one_channel) -> std::array<int64_t, 3> {
-    if (axes.size() == 2) return {one_channel, axes[0], axes[1]};
-    if (layout == AxisOrder::kChannelsFirst) return {axes[0], axes[1], axes[2]};
-    return {axes[2], axes[0], axes[1]};
-  };
-  SampleView view;
-  ABSL_ASSIGN_OR_RETURN(view.spec, SampleSpec::Of(dtype, as_chw(shape, 1)));
-  if (!strides.empty())
-    std::ranges::copy(as_chw(strides, 0), view.strides.begin());
-  return view;
 }
 
 // The dtype that to_dtype has asked for and that still holds after `step`,
@@ -143,6 +111,8 @@ absl::Status Transform::Run(Canvas& canvas, const SampleKey& key) const {
     if (step.kind() == StepKind::kRandom) {
       if (ordinal == 0) sample = StreamOf(key);
       random = sample.Fork({ordinal++});
+      if (const absl::Status status = canvas.RequireOneSize(); !status.ok())
+        return FromStep(step, status);
     }
     if (const absl::Status status = step.Run(canvas, random); !status.ok())
       return FromStep(step, status);
@@ -177,8 +147,9 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
                                         const SampleKey& key,
                                         std::optional<DType> dtype,
                                         std::optional<AxisOrder> layout) const {
-  ABSL_ASSIGN_OR_RETURN(SampleView view, ImageView(image.dtype(), image.shape(),
-                                                   image.strides(), layout));
+  ABSL_ASSIGN_OR_RETURN(SampleView view,
+                        internal::ImageView(image.dtype(), image.shape(),
+                                            image.strides(), layout));
   view.data = image.data();
   return Render(*this, key,
                 [&](Canvas& canvas) { return canvas.Start(view, dtype); });
@@ -186,11 +157,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
 
 absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
                                         const SampleKey& key) const {
-  if (key.index < 0 || key.index >= dataset.size()) {
-    return absl::OutOfRangeError(absl::StrCat("index ", key.index,
-                                              " is outside a dataset of ",
-                                              dataset.size(), " samples"));
-  }
+  ABSL_RETURN_IF_ERROR(dataset.CheckIndex(key.index));
   WarnIfCastIsUndone(dataset.info().dtype);
   return Render(*this, key, [&](Canvas& canvas) {
     return canvas.Start(dataset, key.index);
@@ -200,7 +167,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
 absl::StatusOr<std::string> Transform::Resolve(
     Dims shape, const SampleKey& key, std::optional<AxisOrder> layout) const {
   ABSL_ASSIGN_OR_RETURN(const SampleView view,
-                        ImageView(DType::kUInt8, shape, {}, layout));
+                        internal::ImageView(DType::kUInt8, shape, {}, layout));
   std::vector<std::string> plain;
   Canvas canvas;
   ABSL_RETURN_IF_ERROR(

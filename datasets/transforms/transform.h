@@ -27,9 +27,6 @@ struct SampleKey {
   int64_t occurrence = 0;
 };
 
-// How an image of rank 3 is given: [H,W,C] or [C,H,W].
-enum class AxisOrder { kChannelsLast, kChannelsFirst };
-
 // Steps applied to a sample, from one line of text:
 //
 //   random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
@@ -58,7 +55,8 @@ class Transform {
       std::optional<AxisOrder> layout = std::nullopt) const;
 
   // Sample `key.index` of `dataset`, in the dataset's dtype: the same bits as a
-  // loader gives it.
+  // loader gives it. Of named fields it is the first image; see
+  // sample_fields.h.
   absl::StatusOr<Tensor> Apply(const Dataset& dataset,
                                const SampleKey& key) const;
 

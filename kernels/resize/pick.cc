@@ -45,7 +45,7 @@ absl::Status PickPixels(const ResizePlan& plan, const StridedImage& source,
   for (int64_t x = 0; x < width; ++x)
     offsets[x] = columns[x] * source.column_stride;
 
-  const Plane row = {
+  const CopyPlane row = {
       .item = plan.channels, .rows = 1, .columns = width, .offsets = offsets};
   const PlaneLoop gather = GatherLoop(row.item);
   const int64_t row_bytes = width * plan.channels;

@@ -25,7 +25,7 @@ void MoveItems(const std::byte* in, int64_t in_step, std::byte* out,
 }
 
 template <int kSize, bool kLonger>
-void GatherListed(const Plane p, const std::byte* in, std::byte* out) {
+void GatherListed(const CopyPlane p, const std::byte* in, std::byte* out) {
   for (int64_t r = 0; r < p.rows; ++r, in += p.in_row, out += p.out_row) {
 #pragma GCC unroll 4
     for (int64_t c = 0; c < p.columns; ++c)
@@ -34,14 +34,14 @@ void GatherListed(const Plane p, const std::byte* in, std::byte* out) {
 }
 
 template <int kSize, bool kLonger = false>
-void Gather(const Plane& plane, const std::byte* in, std::byte* out) {
+void Gather(const CopyPlane& plane, const std::byte* in, std::byte* out) {
   if (plane.offsets != nullptr)
     return GatherListed<kSize, kLonger>(plane, in, out);
 
   // Tiles keep a cache line of input in cache until every row has read its
   // part.
   constexpr int64_t kTile = 32;
-  const Plane p = plane;
+  const CopyPlane p = plane;
   const bool crosswise =
       p.rows > 1 && std::abs(p.in_row) < std::abs(p.in_column);
   // Wide items gain more from long runs of output.

@@ -21,7 +21,7 @@ HWY_BEFORE_NAMESPACE();
 namespace headrace::HWY_NAMESPACE {
 namespace {
 
-using internal::Plane;
+using internal::CopyPlane;
 using internal::PlaneLoop;
 
 // Interleaving works within blocks of 16 bytes. A transpose uses one or two.
@@ -102,7 +102,7 @@ HWY_NOINLINE void TransposeTile(const std::byte* in, int64_t in_column,
 }
 
 template <class T, int kWidth>
-void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
+void Transpose(const CopyPlane& p, const std::byte* in, std::byte* out) {
   constexpr int64_t kSize = sizeof(T);
   constexpr int64_t kRows = 64, kColumns = kTileBytes / kSize;
   for (int64_t top = 0; top < p.rows; top += kRows) {
@@ -122,7 +122,7 @@ void Transpose(const Plane& p, const std::byte* in, std::byte* out) {
 // cache lines. Tiles overlap by a line if the rows of the result are not
 // aligned.
 template <class T>
-void TransposeThroughBuffer(const Plane& p, const std::byte* in,
+void TransposeThroughBuffer(const CopyPlane& p, const std::byte* in,
                             std::byte* out) {
   constexpr int64_t kSize = sizeof(T), kRows = 256,
                     kStride = kTileBytes + kLine;
@@ -159,7 +159,7 @@ void TransposeThroughBuffer(const Plane& p, const std::byte* in,
 
 // Pixels of kChannels items become that many rows.
 template <class D, int kChannels>
-void Deinterleave(const Plane& p, const std::byte* in, std::byte* out) {
+void Deinterleave(const CopyPlane& p, const std::byte* in, std::byte* out) {
   using T = hn::TFromD<D>;
   const D d;
   const int64_t lanes = hn::Lanes(d), count = p.columns, out_row = p.out_row;
@@ -178,7 +178,7 @@ void Deinterleave(const Plane& p, const std::byte* in, std::byte* out) {
 }
 
 template <class D, int kChannels>
-void Interleave(const Plane& p, const std::byte* in, std::byte* out) {
+void Interleave(const CopyPlane& p, const std::byte* in, std::byte* out) {
   using T = hn::TFromD<D>;
   const D d;
   const int64_t lanes = hn::Lanes(d), count = p.rows, in_column = p.in_column;
@@ -202,7 +202,7 @@ void Interleave(const Plane& p, const std::byte* in, std::byte* out) {
 // Null unless the plane converts between interleaved pixels and 2 to 4 channel
 // planes, with enough pixels to fill a vector.
 template <class D>
-PlaneLoop PixelLoopOf(D d, const Plane& p) {
+PlaneLoop PixelLoopOf(D d, const CopyPlane& p) {
   constexpr PlaneLoop kDeinterleave[] = {Deinterleave<D, 2>, Deinterleave<D, 3>,
                                          Deinterleave<D, 4>};
   constexpr PlaneLoop kInterleave[] = {Interleave<D, 2>, Interleave<D, 3>,
@@ -216,7 +216,7 @@ PlaneLoop PixelLoopOf(D d, const Plane& p) {
 }
 
 template <class T>
-PlaneLoop TransposeLoopOf(const Plane& p) {
+PlaneLoop TransposeLoopOf(const CopyPlane& p) {
   if (const PlaneLoop wide = PixelLoopOf(hn::ScalableTag<T>(), p)) return wide;
   if (const PlaneLoop narrow = PixelLoopOf(hn::Full128<T>(), p)) return narrow;
   if (std::min(p.rows, p.columns) * p.item < kBlock) return nullptr;
@@ -231,9 +231,9 @@ PlaneLoop TransposeLoopOf(const Plane& p) {
 }
 
 template <class T, class D>
-void Fill(const Plane& plane, const std::byte* in, std::byte* out) {
+void Fill(const CopyPlane& plane, const std::byte* in, std::byte* out) {
   const D d;
-  const Plane p = plane;
+  const CopyPlane p = plane;
   const int64_t step = hn::Lanes(d) * sizeof(T),
                 last = p.columns * sizeof(T) - step;
   for (int64_t row = 0; row < p.rows; ++row) {
@@ -247,7 +247,7 @@ void Fill(const Plane& plane, const std::byte* in, std::byte* out) {
 }
 
 template <class T>
-PlaneLoop FillLoopOf(const Plane& p) {
+PlaneLoop FillLoopOf(const CopyPlane& p) {
   using Wide = hn::ScalableTag<T>;
   if (std::cmp_greater_equal(p.columns, hn::Lanes(Wide())))
     return Fill<T, Wide>;
@@ -263,9 +263,9 @@ PlaneLoop ByItemSize(int64_t item, Choose choose) {
   return item == 8 ? choose(uint64_t{}) : nullptr;
 }
 
-void Shuffle(const Plane& plane, const std::byte* in, std::byte* out) {
-  constexpr int64_t kWindow = Plane::kWindow;
-  const Plane p = plane;
+void Shuffle(const CopyPlane& plane, const std::byte* in, std::byte* out) {
+  constexpr int64_t kWindow = CopyPlane::kWindow;
+  const CopyPlane p = plane;
   const hn::FixedTag<uint8_t, kWindow> d;
   const auto sources = hn::LoadU(d, p.sources.data());
   const int64_t in_step = p.batch * p.in_column, out_step = p.batch * p.item;
@@ -302,12 +302,12 @@ void Shuffle(const Plane& plane, const std::byte* in, std::byte* out) {
 
 }  // namespace
 
-PlaneLoop ChooseFill(const Plane& plane) {
+PlaneLoop ChooseFill(const CopyPlane& plane) {
   return ByItemSize(plane.item,
                     [&]<class T>(T) { return FillLoopOf<T>(plane); });
 }
 
-PlaneLoop ChooseTranspose(const Plane& plane) {
+PlaneLoop ChooseTranspose(const CopyPlane& plane) {
   return ByItemSize(plane.item,
                     [&]<class T>(T) { return TransposeLoopOf<T>(plane); });
 }
@@ -324,11 +324,11 @@ HWY_EXPORT(ChooseFill);
 HWY_EXPORT(ChooseTranspose);
 HWY_EXPORT(ChooseShuffle);
 
-internal::PlaneLoop internal::FillLoop(const Plane& plane) {
+internal::PlaneLoop internal::FillLoop(const CopyPlane& plane) {
   return HEADRACE_DISPATCH(ChooseFill)(plane);
 }
 
-internal::PlaneLoop internal::TransposeLoop(const Plane& plane) {
+internal::PlaneLoop internal::TransposeLoop(const CopyPlane& plane) {
   return HEADRACE_DISPATCH(ChooseTranspose)(plane);
 }
 

@@ -12,7 +12,7 @@ namespace headrace::internal {
 
 // Item (row, column) moves from `in + row * in_row + column * in_column` to
 // `out + row * out_row + column * item`.
-struct Plane {
+struct CopyPlane {
   int64_t item;
   int64_t rows, columns;
   int64_t in_row, in_column, out_row;
@@ -28,14 +28,14 @@ struct Plane {
   const int64_t* offsets = nullptr;
 };
 
-using PlaneLoop = void (*)(const Plane& plane, const std::byte* in,
+using PlaneLoop = void (*)(const CopyPlane& plane, const std::byte* in,
                            std::byte* out);
 
 // For a plane with in_column == 0. Null if no vector loop suits it.
-PlaneLoop FillLoop(const Plane& plane);
+PlaneLoop FillLoop(const CopyPlane& plane);
 
 // For a plane with in_row == item. Null if no vector loop suits it.
-PlaneLoop TransposeLoop(const Plane& plane);
+PlaneLoop TransposeLoop(const CopyPlane& plane);
 
 // For rows that span at least a window of input. The window starts at the first
 // column's `low`, or ends at its `high` if in_column is negative.

@@ -14,7 +14,7 @@
 namespace headrace {
 namespace {
 
-using internal::Plane;
+using internal::CopyPlane;
 using internal::PlaneLoop;
 
 constexpr int64_t kBytesPerTask = 1 << 20;
@@ -165,7 +165,7 @@ class Copier {
   // Suits short steps: a mirrored row, every other byte, RGBA to RGB. With one
   // inner axis, that axis becomes part of the item: BGR to RGB.
   bool PlanShuffle(size_t inner_axes) {
-    constexpr int64_t kWindow = Plane::kWindow;
+    constexpr int64_t kWindow = CopyPlane::kWindow;
     const Axis inner = inner_axes == 1 ? outer_[0] : Axis();
     const Axis columns = AxisAt(inner_axes);
     const int64_t piece = plane_.item, item = inner.size * piece;
@@ -213,7 +213,7 @@ class Copier {
   }
 
   Axes outer_;
-  Plane plane_ = {};
+  CopyPlane plane_ = {};
   std::array<int64_t, kLongestList> offsets_;
   PlaneLoop loop_ = nullptr;
   int64_t in_start_ = 0, out_start_ = 0;

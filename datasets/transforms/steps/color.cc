@@ -43,6 +43,7 @@ absl::Status Recolour(Canvas& canvas, int64_t channels, const Write& write) {
 }
 
 struct Grayscale {
+  static constexpr bool kMovesPixels = false;
   static constexpr AsciiText kName = "grayscale";
   static constexpr AsciiText kSummary = "Keeps the luma of a uint8 image.";
 
@@ -89,6 +90,8 @@ struct RandomGrayscale {
 
 template <void (*kAdjust)(const ColorPlanes&, double, uint8_t*)>
 struct Adjustment {
+  static constexpr bool kMovesPixels = false;
+
   double factor = 0;
 
   absl::Status Apply(Canvas& canvas) const {

@@ -52,6 +52,7 @@ void DeclareInplace(ParamList& list, std::optional<bool>& inplace) {
 }
 
 struct Erase {
+  static constexpr bool kMovesPixels = false;
   static constexpr AsciiText kName = "erase";
   static constexpr AsciiText kSummary = "Overwrites a rectangle.";
 

@@ -192,7 +192,7 @@ void RaiseForCall(const absl::Status& status, const Args& args,
 
 size_t CountPositional(absl::Span<const ParamDoc> params) {
   size_t count = 0;
-  while (count < params.size() &&
+  while (count < params.size() && !params[count].keyword_only &&
          !(count > 0 && params[count].required && !params[count - 1].required))
     ++count;
   return count;

@@ -58,8 +58,8 @@ T ToParam(nb::handle object, std::string_view name) {
   return *std::move(field);
 }
 
-// How many of `params` may be given by position: all, or those before the first
-// required one that follows an optional one.
+// How many of `params` may be given by position: those before the first that is
+// keyword-only, or that is required and follows an optional one.
 size_t CountPositional(absl::Span<const ParamDoc> params);
 
 // A headrace._declarations.Declaration, from which signatures and stubs are

@@ -26,6 +26,9 @@ class LoaderOptions(TypedDict, total=False):
     channels_last: bool
     prefetch: SupportsIndex | None
     read_threads: SupportsIndex
+    collate: Literal['stack', 'pad', 'list']
+    pad_to_multiple: SupportsIndex
+    views: Mapping[str, str] | None
 
 class ImageOptions(TypedDict, total=False):
     exif_orientation: bool

@@ -152,7 +152,7 @@ class RegionDecoder {
 
  private:
   // One channel's samples in the units that are decoded.
-  struct Plane {
+  struct ChannelRows {
     uint8_t* Row(int64_t y) const { return samples + y * stride + kRowMargin; }
 
     int64_t across = 1, down = 1;  // This channel's blocks in one unit.
@@ -184,7 +184,7 @@ class RegionDecoder {
           dc, TableOf(c, &BaselineJpeg::Channel::dc, dc, scratch));
       ABSL_ASSIGN_OR_RETURN(
           ac, TableOf(c, &BaselineJpeg::Channel::ac, ac, scratch));
-      Plane& plane = planes_[c];
+      ChannelRows& plane = planes_[c];
       plane.coefficients = layout_.count * kUnitsAtOnce * kBlockStride;
       // At a reduced scale, 4:2:0 chroma decodes to larger blocks and needs no
       // upsampling.
@@ -206,7 +206,7 @@ class RegionDecoder {
     return absl::OkStatus();
   }
 
-  static int64_t BlockRow(const Plane& plane, int64_t y) {
+  static int64_t BlockRow(const ChannelRows& plane, int64_t y) {
     return plane.coefficients + y * kUnitsAtOnce * plane.across * kBlockStride;
   }
 
@@ -223,7 +223,7 @@ class RegionDecoder {
                 coefficients.data()))
           return false;
         for (int c = 0; c < jpeg_.channel_count; ++c) {
-          const Plane& plane = planes_[c];
+          const ChannelRows& plane = planes_[c];
           for (int64_t y = 0; y < plane.down; ++y) {
             uint8_t* out =
                 plane.Row((row * plane.down + y) * plane.block_size) +
@@ -242,7 +242,7 @@ class RegionDecoder {
 
   // Row `y` of the decoded units, at full size. At the image's edges the last
   // sample repeats.
-  const uint8_t* ChromaRow(const Plane& plane, int64_t y,
+  const uint8_t* ChromaRow(const ChannelRows& plane, int64_t y,
                            uint8_t* buffer) const {
     if (plane.block_size == jpeg_.block_size * jpeg_.across)
       return plane.Row(y);
@@ -277,7 +277,7 @@ class RegionDecoder {
   const PixelLoops loops_ = GetPixelLoops();
   Region units_;  // The units that the region needs.
   UnitLayout layout_ = {};
-  std::array<Plane, 3> planes_;
+  std::array<ChannelRows, 3> planes_;
 };
 
 }  // namespace

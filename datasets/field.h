@@ -1,0 +1,112 @@
+// A sample may have named fields. A field's role says what steps do to it.
+
+#ifndef HEADRACE_DATASETS_FIELD_H_
+#define HEADRACE_DATASETS_FIELD_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "headrace/core/enum_names.h"
+#include "headrace/core/tensor.h"
+
+namespace headrace {
+
+// In a shape, an axis whose size differs between samples.
+inline constexpr int64_t kVaries = -1;
+
+enum class Role {
+  // [C,H,W]. Every step acts on it, and it is cast to the dataset's dtype.
+  kImage,
+  // [H,W] or [objects,H,W], of any dtype, and of the image's size. Geometric
+  // steps move it, and resize it by picking the nearest pixel.
+  kMask,
+  // float32 [objects,4], in pixels. Geometric steps move them.
+  kBoxes,
+  // float32 [objects,points,2], as x and y. Geometric steps move them.
+  kKeypoints,
+  // [objects,...]. An entry is dropped with its box.
+  kPerObject,
+  // One string, or with the shape [kVaries] any number. No step changes it.
+  kText,
+  // No step changes it.
+  kArray,
+};
+
+constexpr auto EnumNames(Role) {
+  return std::to_array<EnumName<Role>>({{Role::kImage, "image"},
+                                        {Role::kMask, "mask"},
+                                        {Role::kBoxes, "boxes"},
+                                        {Role::kKeypoints, "keypoints"},
+                                        {Role::kPerObject, "per_object"},
+                                        {Role::kText, "text"},
+                                        {Role::kArray, "array"}});
+}
+
+// Two corners; the top left corner and the size; or the centre and the size.
+enum class BoxFormat { kXyxy, kXywh, kCxcywh };
+
+constexpr auto EnumNames(BoxFormat) {
+  return std::to_array<EnumName<BoxFormat>>({{BoxFormat::kXyxy, "xyxy"},
+                                             {BoxFormat::kXywh, "xywh"},
+                                             {BoxFormat::kCxcywh, "cxcywh"}});
+}
+
+struct FieldInfo {
+  std::string name;
+  Role role = Role::kArray;
+
+  // As it is stored.
+  DType dtype = DType::kUInt8;
+  Shape shape;
+
+  // What a mask holds where a step or a batch adds a border.
+  double fill = 0;
+  BoxFormat format = BoxFormat::kXyxy;
+  // Entries of the second axis that each flip swaps, such as the left and right
+  // eye. For keypoints, and for per-object values such as their visibility.
+  std::vector<std::array<int64_t, 2>> flip_pairs;
+
+  // Whether its first axis counts objects. In one sample, all such fields have
+  // the same count.
+  bool is_per_object() const {
+    return role == Role::kBoxes || role == Role::kKeypoints ||
+           role == Role::kPerObject ||
+           (role == Role::kMask && shape.size() == 3);
+  }
+
+  // Whether it has values at an image's places.
+  bool has_pixels() const {
+    return role == Role::kImage || role == Role::kMask;
+  }
+
+  // Whether steps leave it alone.
+  bool is_passive() const {
+    return role == Role::kText || role == Role::kArray;
+  }
+
+  // The field that a batch's and a dataset's labels are.
+  bool is_label() const { return name == "label" || name == "labels"; }
+
+  bool operator==(const FieldInfo&) const = default;
+};
+
+// One field of one sample.
+struct FieldValue {
+  FieldInfo info;
+  Tensor tensor;                   // Unless it is text.
+  std::vector<std::string> texts;  // If it is.
+};
+
+// Fails on a name that is empty or repeated, and on a dtype or shape that does
+// not suit the role.
+absl::Status CheckFields(absl::Span<const FieldInfo> fields);
+
+// The same for a field that a sample has with this dtype and shape.
+absl::Status CheckField(const FieldInfo& field, DType dtype, Dims shape);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_FIELD_H_

@@ -1,0 +1,19 @@
+#include "headrace/datasets/loader/batch.h"
+
+namespace headrace {
+
+Tensor BatchField::Row(int64_t row) const {
+  if (!is_list()) return values.Row(row);
+  return values.View(
+      shapes[row], RowMajorStrides(shapes[row], values.element_size()),
+      values.size() == 0 ? 0 : offsets[row] * values.strides()[0]);
+}
+
+const BatchField* Batch::Find(std::string_view name) const {
+  for (const BatchField& field : fields) {
+    if (field.info.name == name) return &field;
+  }
+  return nullptr;
+}
+
+}  // namespace headrace

@@ -1,0 +1,207 @@
+#include "headrace/datasets/transforms/engine/annotations.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace headrace::internal {
+namespace {
+
+// The plane's floats in groups of `Item`, to change in place.
+template <class Item>
+absl::StatusOr<absl::Span<Item>> EditAs(Plane& plane) {
+  if (!plane.has_pixels()) return absl::Span<Item>();
+  ABSL_ASSIGN_OR_RETURN(std::byte * data, plane.Edit());
+  return absl::MakeSpan(reinterpret_cast<Item*>(data),
+                        plane.spec().byte_size() / sizeof(Item));
+}
+
+absl::Status SwapPairs(const FieldInfo& info, Plane& plane) {
+  const SampleSpec spec = plane.spec();
+  if (info.flip_pairs.empty() || !plane.has_pixels() || spec.size() == 0)
+    return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(std::byte * object, plane.Edit());
+  const int64_t bytes = spec.byte_size() / spec.dims[0] / spec.dims[1];
+  for (int64_t i = 0; i < spec.dims[0]; ++i, object += spec.dims[1] * bytes) {
+    for (const auto& [a, b] : info.flip_pairs) {
+      if (a == b) continue;
+      std::swap_ranges(object + a * bytes, object + (a + 1) * bytes,
+                       object + b * bytes);
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Annotations::ForMasks(
+    absl::FunctionRef<absl::Status(Plane&, double)> change) {
+  for (const Field& field : fields_) {
+    if (field.info->role == Role::kMask)
+      ABSL_RETURN_IF_ERROR(change(*field.plane, field.info->fill));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::ForBoxes(
+    absl::FunctionRef<void(Box&, BoxFormat)> change) {
+  for (const Field& field : fields_) {
+    if (field.info->role != Role::kBoxes) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto boxes, EditAs<Box>(*field.plane));
+    for (Box& box : boxes) change(box, field.format);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::ForPoints(absl::FunctionRef<void(Point&)> change) {
+  for (const Field& field : fields_) {
+    if (field.info->role != Role::kKeypoints) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto points, EditAs<Point>(*field.plane));
+    for (Point& point : points) change(point);
+  }
+  return absl::OkStatus();
+}
+
+const FieldInfo* Annotations::FirstPlaced() const {
+  for (const Field& field : fields_) {
+    if (field.info->role != Role::kPerObject) return field.info;
+  }
+  return nullptr;
+}
+
+absl::Status Annotations::Shift(int64_t right, int64_t down, Size result) {
+  const Point by = {static_cast<float>(right), static_cast<float>(down)};
+  const Point limit = {static_cast<float>(result.width),
+                       static_cast<float>(result.height)};
+  ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat format) {
+    for (int i = 0; i < (format == BoxFormat::kXyxy ? 4 : 2); ++i)
+      box[i] += by[i % 2];
+    box = ToCorners(box, format);
+    for (int i = 0; i < 4; ++i) box[i] = std::clamp(box[i], 0.0f, limit[i % 2]);
+    box = FromCorners(box, format);
+  }));
+  return ForPoints(
+      [&](Point& point) { point = {point[0] + by[0], point[1] + by[1]}; });
+}
+
+absl::Status Annotations::Crop(const Region& region) {
+  ABSL_RETURN_IF_ERROR(ForMasks(
+      [&](Plane& mask, double fill) { return mask.Crop(region, fill); }));
+  return Shift(-region.left, -region.top, {region.height, region.width});
+}
+
+absl::Status Annotations::Pad(const Margins& margins, Border border,
+                              Size padded) {
+  for (const Field& field : fields_) {
+    const Role role = field.info->role;
+    if (border == Border::kConstant ||
+        (role != Role::kBoxes && role != Role::kKeypoints))
+      continue;
+    return Marked(
+        InvalidArgument("padding_mode=", NameOf(border),
+                        " repeats objects, which the field ",
+                        Quoted(field.info->name), " would lack; use constant"),
+        Mistake::kField);
+  }
+  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double fill) {
+    return mask.Pad(margins, border, {fill});
+  }));
+  return Shift(margins.left, margins.top, padded);
+}
+
+absl::Status Annotations::Flip(bool horizontally, Size size) {
+  const int axis = horizontally ? 0 : 1;
+  const auto side = static_cast<float>(horizontally ? size.width : size.height);
+  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double) {
+    return horizontally ? mask.FlipHorizontally() : mask.FlipVertically();
+  }));
+  ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat format) {
+    const float start = box[axis], end = box[axis + 2];
+    if (format == BoxFormat::kXyxy) box[axis + 2] = side - start;
+    box[axis] = side - (format == BoxFormat::kXyxy   ? end
+                        : format == BoxFormat::kXywh ? start + end
+                                                     : start);
+  }));
+  // A keypoint is a pixel's number, and a box's corner is a pixel's edge.
+  ABSL_RETURN_IF_ERROR(
+      ForPoints([&](Point& point) { point[axis] = side - 1 - point[axis]; }));
+  for (const Field& field : fields_)
+    ABSL_RETURN_IF_ERROR(SwapPairs(*field.info, *field.plane));
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::Resize(Size from, Size to) {
+  const auto ratio = [](int64_t after, int64_t before) {
+    return static_cast<float>(static_cast<double>(after) /
+                              static_cast<double>(before));
+  };
+  const Point by = {ratio(to.width, from.width), ratio(to.height, from.height)};
+  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double) {
+    return mask.ResizeMask(to.height, to.width);
+  }));
+  ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat) {
+    for (int i = 0; i < 4; ++i) box[i] *= by[i % 2];
+  }));
+  return ForPoints(
+      [&](Point& point) { point = {point[0] * by[0], point[1] * by[1]}; });
+}
+
+bool Annotations::has_boxes() const {
+  return std::ranges::any_of(fields_, [](const Field& field) {
+    return field.info->role == Role::kBoxes;
+  });
+}
+
+absl::StatusOr<std::vector<Box>> Annotations::Corners() {
+  std::vector<Box> corners;
+  for (const Field& field : fields_) {
+    if (field.info->role != Role::kBoxes) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto boxes, EditAs<Box>(*field.plane));
+    for (const Box& box : boxes)
+      corners.push_back(ToCorners(box, field.format));
+    break;
+  }
+  return corners;
+}
+
+absl::Status Annotations::KeepObjects(absl::Span<const int64_t> objects) {
+  for (const Field& field : fields_) {
+    if (!field.info->is_per_object() || !field.plane->has_pixels()) continue;
+    const int64_t count = field.plane->spec().dims[0];
+    if (std::ranges::adjacent_find(objects, std::greater_equal()) !=
+            objects.end() ||
+        (!objects.empty() && (objects.front() < 0 || objects.back() >= count)))
+      return InvalidArgument("the objects to keep must ascend, within ", count);
+    ABSL_RETURN_IF_ERROR(field.plane->Keep(objects));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::EmptyBoxes(absl::Span<const int64_t> objects) {
+  for (const Field& field : fields_) {
+    if (field.info->role != Role::kBoxes) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto boxes, EditAs<Box>(*field.plane));
+    for (const int64_t object : objects) {
+      if (object < 0 || object >= std::ssize(boxes))
+        return InvalidArgument("there is no box ", object);
+      boxes[object] = {};
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::ConvertBoxes(BoxFormat format) {
+  ABSL_RETURN_IF_ERROR(ForBoxes([format](Box& box, BoxFormat from) {
+    if (from != format) box = FromCorners(ToCorners(box, from), format);
+  }));
+  for (Field& field : fields_) {
+    if (field.info->role == Role::kBoxes) field.format = format;
+  }
+  return absl::OkStatus();
+}
+
+BoxFormat Annotations::FormatOf(const Plane& plane) const {
+  const auto found = std::ranges::find(fields_, &plane, &Field::plane);
+  return found == fields_.end() ? BoxFormat::kXyxy : found->format;
+}
+
+}  // namespace headrace::internal

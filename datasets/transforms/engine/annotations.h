@@ -1,0 +1,68 @@
+#ifndef HEADRACE_DATASETS_TRANSFORMS_ENGINE_ANNOTATIONS_H_
+#define HEADRACE_DATASETS_TRANSFORMS_ENGINE_ANNOTATIONS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "headrace/datasets/transforms/engine/box.h"
+#include "headrace/datasets/transforms/engine/plane.h"
+
+namespace headrace::internal {
+
+// The fields that follow an image: masks, boxes, keypoints and per-object
+// values. Each method does to them what the Plane's method of its name does to
+// the image. Boxes and keypoints move as in torchvision v2: a crop or a
+// pad clamps boxes to the image, and nothing clamps keypoints.
+class Annotations {
+ public:
+  struct Size {
+    int64_t height, width;
+  };
+
+  void Clear() { fields_.clear(); }
+  void Add(const FieldInfo& info, Plane& plane) {
+    fields_.push_back({&info, &plane, info.format});
+  }
+
+  // The first field that has places in the image, or null.
+  const FieldInfo* FirstPlaced() const;
+
+  absl::Status Crop(const Region& region);
+  absl::Status Pad(const Margins& margins, Border border, Size padded);
+  absl::Status Flip(bool horizontally, Size size);
+  absl::Status Resize(Size from, Size to);
+
+  // These are Canvas's.
+  bool has_boxes() const;
+  absl::StatusOr<std::vector<Box>> Corners();
+  absl::Status KeepObjects(absl::Span<const int64_t> objects);
+  absl::Status EmptyBoxes(absl::Span<const int64_t> objects);
+  absl::Status ConvertBoxes(BoxFormat format);
+
+  // The format that the boxes in `plane` have now.
+  BoxFormat FormatOf(const Plane& plane) const;
+
+ private:
+  using Point = std::array<float, 2>;
+
+  struct Field {
+    const FieldInfo* info;
+    Plane* plane;
+    BoxFormat format;
+  };
+
+  // Each skips the fields of other roles.
+  absl::Status ForMasks(absl::FunctionRef<absl::Status(Plane&, double)> change);
+  absl::Status ForBoxes(absl::FunctionRef<void(Box&, BoxFormat)> change);
+  absl::Status ForPoints(absl::FunctionRef<void(Point&)> change);
+
+  absl::Status Shift(int64_t right, int64_t down, Size result);
+
+  std::vector<Field> fields_;
+};
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_ENGINE_ANNOTATIONS_H_
