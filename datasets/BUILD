@@ -19,6 +19,7 @@ headrace_library(
         "//core:buffer_pool",
         "//core:digest",
         "//core:dtype",
+        "//core:params",
         "//core:status",
         "//core:tensor",
         "//core:warning",

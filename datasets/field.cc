@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "headrace/datasets/sample.h"
 
 namespace headrace {
@@ -55,6 +56,13 @@ absl::Status CheckFill(const FieldInfo& field) {
 }
 
 }  // namespace
+
+absl::StatusOr<BoxFormat> ParamTraits<BoxFormat>::FromValue(
+    const Value& value) {
+  const auto* name = value.get<std::string>();
+  return ParseEnum<BoxFormat>(name != nullptr ? absl::AsciiStrToLower(*name)
+                                              : DescribeValue(value));
+}
 
 absl::Status CheckField(const FieldInfo& field, DType dtype, Dims shape) {
   if (const char* wanted = Unmet(field.role, dtype, shape)) {

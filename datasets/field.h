@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "absl/types/span.h"
 #include "headrace/core/enum_names.h"
+#include "headrace/core/param_traits.h"
 #include "headrace/core/tensor.h"
 
 namespace headrace {
@@ -53,6 +55,17 @@ constexpr auto EnumNames(BoxFormat) {
                                              {BoxFormat::kXywh, "xywh"},
                                              {BoxFormat::kCxcywh, "cxcywh"}});
 }
+
+// Also takes torchvision's capitals.
+template <>
+struct ParamTraits<BoxFormat> {
+  static std::string TypeName() { return "str"; }
+  static std::vector<std::string_view> Choices() {
+    return AllNames<BoxFormat>();
+  }
+  static absl::StatusOr<BoxFormat> FromValue(const Value& value);
+  static Value ToValue(BoxFormat field) { return NameOf(field); }
+};
 
 struct FieldInfo {
   std::string name;

@@ -91,6 +91,7 @@ headrace_test(
     name = "loader_test",
     srcs = [
         "errors_test.cc",
+        "fields_test.cc",
         "loader_test.cc",
         "order_test.cc",
         "ranks_test.cc",
@@ -104,6 +105,8 @@ headrace_test(
         "//core:digest",
         "//datasets:arrays",
         "//datasets:views",
+        "//datasets/readers/fields",
+        "//datasets/transforms:sample_fields",
         "//datasets/transforms:transform",
         "//kernels/normalize",
         "//tests/reference:image",

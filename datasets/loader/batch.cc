@@ -9,6 +9,20 @@ Tensor BatchField::Row(int64_t row) const {
       values.size() == 0 ? 0 : offsets[row] * values.strides()[0]);
 }
 
+std::vector<FieldValue> Batch::Row(int64_t row) const {
+  std::vector<FieldValue> sample;
+  for (const BatchField& field : fields) {
+    FieldValue& value = sample.emplace_back(FieldValue{field.info});
+    if (field.info.role == Role::kText) {
+      value.texts.assign(field.texts.begin() + field.offsets[row],
+                         field.texts.begin() + field.offsets[row + 1]);
+    } else {
+      value.tensor = field.Row(row);
+    }
+  }
+  return sample;
+}
+
 const BatchField* Batch::Find(std::string_view name) const {
   for (const BatchField& field : fields) {
     if (field.info.name == name) return &field;

@@ -58,6 +58,9 @@ struct Batch {
 
   int64_t size() const { return indices.shape()[0]; }
 
+  // One sample's fields, as views.
+  std::vector<FieldValue> Row(int64_t row) const;
+
   // Null if there is no such field.
   const BatchField* Find(std::string_view name) const;
 };

@@ -6,9 +6,22 @@ headrace_library(
     hdrs = ["preview.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":overlay",
         "//core:tensor",
+        "//datasets:dataset",
         "//datasets/codecs/image:png_writer",
         "//datasets/storage:output_file",
+        "//kernels/cast",
+    ],
+)
+
+headrace_library(
+    name = "overlay",
+    srcs = ["overlay.cc"],
+    hdrs = ["overlay.h"],
+    deps = [
+        "//datasets:dataset",
+        "//datasets/transforms/engine:box",
         "//kernels/cast",
     ],
 )

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/preview/overlay.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/kernels/cast/cast.h"
 
@@ -38,12 +39,15 @@ absl::StatusOr<std::vector<Tensor>> SingleImages(
   return images;
 }
 
+int64_t StepFor(const Tensor& image) {
+  return (std::max(image.shape()[1], image.shape()[2]) + kLargestCell - 1) /
+         kLargestCell;
+}
+
 // Every `step`th row and column, as float32.
-absl::StatusOr<Tensor> Thinned(const Tensor& image) {
+absl::StatusOr<Tensor> Thinned(const Tensor& image, int64_t step) {
   const Shape& shape = image.shape();
   const Strides& strides = image.strides();
-  const int64_t step =
-      (std::max(shape[1], shape[2]) + kLargestCell - 1) / kLargestCell;
   return Cast(image.View({shape[0], (shape[1] + step - 1) / step,
                           (shape[2] + step - 1) / step},
                          {strides[0], strides[1] * step, strides[2] * step}),
@@ -92,14 +96,17 @@ void Draw(const Tensor& image, Range range, int64_t zoom, uint8_t* corner,
   }
 }
 
-}  // namespace
-
-absl::StatusOr<Tensor> MakeGrid(absl::Span<const Tensor> tensors) {
+// `annotations` is empty, or has an entry for each image.
+absl::StatusOr<Tensor> LayOut(
+    absl::Span<const Tensor> tensors,
+    absl::Span<const absl::Span<const FieldValue>> annotations) {
   ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> images, SingleImages(tensors));
   int64_t height = 0;
   int64_t width = 0;
+  std::vector<int64_t> steps;
   for (Tensor& image : images) {
-    ABSL_ASSIGN_OR_RETURN(image, Thinned(image));
+    steps.push_back(StepFor(image));
+    ABSL_ASSIGN_OR_RETURN(image, Thinned(image, steps.back()));
     height = std::max(height, image.shape()[1]);
     width = std::max(width, image.shape()[2]);
   }
@@ -124,10 +131,40 @@ absl::StatusOr<Tensor> MakeGrid(absl::Span<const Tensor> tensors) {
         kGap + i / columns * down + (height - images[i].shape()[1]) * zoom / 2;
     const int64_t left =
         kGap + i % columns * across + (width - images[i].shape()[2]) * zoom / 2;
-    Draw(images[i], range, zoom, &pixels[top * grid.strides()[0] + 3 * left],
-         grid.strides()[0]);
+    const internal::Cell cell = {&pixels[top * grid.strides()[0] + 3 * left],
+                                 grid.strides()[0],
+                                 images[i].shape()[1] * zoom,
+                                 images[i].shape()[2] * zoom,
+                                 steps[i],
+                                 zoom};
+    Draw(images[i], range, zoom, cell.corner, cell.row_bytes);
+    if (!annotations.empty())
+      ABSL_RETURN_IF_ERROR(internal::DrawAnnotations(annotations[i], cell));
   }
   return grid;
+}
+
+}  // namespace
+
+absl::StatusOr<Tensor> MakeGrid(absl::Span<const Tensor> tensors) {
+  return LayOut(tensors, {});
+}
+
+absl::StatusOr<Tensor> MakeGridOfFields(
+    absl::Span<const std::vector<FieldValue>> samples) {
+  std::vector<Tensor> images;
+  std::vector<absl::Span<const FieldValue>> annotations;
+  for (const std::vector<FieldValue>& sample : samples) {
+    for (const FieldValue& field : sample) {
+      if (field.info.role != Role::kImage) continue;
+      if (field.tensor.rank() != 3)
+        return InvalidArgument("a preview needs images, not samples of shape ",
+                               FormatShape(field.tensor.shape()));
+      images.push_back(field.tensor);
+      annotations.emplace_back(sample);
+    }
+  }
+  return LayOut(images, annotations);
 }
 
 absl::Status WritePreview(const std::string& path,

@@ -3,8 +3,10 @@
 
 #include <string>
 
+#include <vector>
 #include "absl/types/span.h"
 #include "headrace/core/tensor.h"
+#include "headrace/datasets/field.h"
 
 namespace headrace {
 
@@ -15,6 +17,11 @@ namespace headrace {
 // Values from 0 to 255 show as they are, and floats from 0 to 1 are scaled by
 // 255. Any other range, as after `normalize`, is stretched to fit.
 absl::StatusOr<Tensor> MakeGrid(absl::Span<const Tensor> tensors);
+
+// The same for samples with named fields, as GetFields() or Batch::Row() gives
+// them. Each image has the sample's masks, boxes and keypoints drawn over it.
+absl::StatusOr<Tensor> MakeGridOfFields(
+    absl::Span<const std::vector<FieldValue>> samples);
 
 // Writes MakeGrid()'s picture as a PNG file, which appears whole or not at all.
 absl::Status WritePreview(const std::string& path,

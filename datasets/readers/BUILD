@@ -28,6 +28,8 @@ headrace_library(
         "//core:value",
         "//datasets:dataset",
         "//datasets/download:catalog",
+        "//datasets/readers/annotations:coco",
+        "//datasets/readers/annotations:segmentation",
         "//datasets/readers/discovery:recognize",
         "//datasets/readers/photos",
         "//datasets/storage:path",
@@ -125,6 +127,7 @@ headrace_library(
     name = "table_columns",
     srcs = ["tables/table_columns.cc"],
     hdrs = ["tables/table_columns.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
     deps = [
         ":csv_options",
         ":spelling",

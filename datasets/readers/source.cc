@@ -9,6 +9,8 @@
 #include "absl/strings/match.h"
 #include "headrace/core/fork.h"
 #include "headrace/datasets/download/catalog.h"
+#include "headrace/datasets/readers/annotations/coco.h"
+#include "headrace/datasets/readers/annotations/segmentation.h"
 #include "headrace/datasets/readers/cifar.h"
 #include "headrace/datasets/readers/csv.h"
 #include "headrace/datasets/readers/discovery/recognize.h"
@@ -20,13 +22,18 @@
 namespace headrace {
 namespace {
 
-std::vector<Reader> BuiltInReaders() {
+std::vector<Reader> FirstReaders() {
   return {
       Cifar10Reader(),      Cifar100Reader(),  EmnistReader(),
       FashionMnistReader(), KmnistReader(),    MnistReader(),
       ImageFolderReader(),  TarShardsReader(), CsvReader(),
       UciHousingReader(),
   };
+}
+
+// A program's own reader may take one of these names.
+std::vector<Reader> LaterReaders() {
+  return {CocoReader(), ManifestReader(), SegmentationReader()};
 }
 
 bool TakesAll(const Reader& reader, const Args& args) {
@@ -74,7 +81,7 @@ absl::StatusOr<Recognized> Resolve(const std::string& source) {
 
 Registry<Reader>& Readers() {
   return internal::MakeOnce(
-      [] { return Registry<Reader>("kind", BuiltInReaders()); });
+      [] { return Registry<Reader>("kind", FirstReaders(), LaterReaders()); });
 }
 
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,

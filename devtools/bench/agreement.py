@@ -29,9 +29,14 @@ def summarize_pass(batches: Iterable[Any]) -> PassSummary:
         data = np.asarray(batch_data)
         samples += len(data)
         layouts.add((data.dtype.name, data.shape[1:]))
-        labels.update(np.asarray(batch_labels).ravel().tolist())
+        targets = np.asarray(batch_labels)
         bit_sum += int(data.view(f"u{data.itemsize}").sum(dtype=np.uint64))
         planes = data.reshape(*data.shape[:2], -1).astype(np.float64)
+        if targets.ndim == 3:  # Masks differ with the crops, so they count as one more channel.
+            layouts.add((targets.dtype.name, targets.shape[1:]))
+            planes = np.concatenate([planes, targets.reshape(len(data), 1, -1) != 0], axis=1)
+        else:
+            labels.update(targets.ravel().tolist())
         sums += np.stack([planes.sum(axis=(0, 2)), np.einsum("ncp,ncp->c", planes, planes)])
         count += data.size // data.shape[1]
     mean, square = sums / count

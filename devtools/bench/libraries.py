@@ -4,6 +4,7 @@ import importlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 
@@ -21,14 +22,29 @@ if TYPE_CHECKING:
     import headrace as hr
 else:
     hr = _Lazy("headrace")
+albumentations: Any = _Lazy("albumentations")
+cv2: Any = _Lazy("cv2")
 dali: Any = _Lazy("nvidia.dali")
 Image: Any = _Lazy("PIL.Image")
 pandas: Any = _Lazy("pandas")
 polars: Any = _Lazy("polars")
+pycocotools: Any = _Lazy("pycocotools.coco")
 torch: Any = _Lazy("torch")
 torchvision: Any = _Lazy("torchvision")
 
-__all__ = ["Image", "dali", "hr", "library_of", "pandas", "polars", "torch", "torchvision"]
+__all__ = [
+    "Image",
+    "albumentations",
+    "cv2",
+    "dali",
+    "hr",
+    "library_of",
+    "pandas",
+    "polars",
+    "pycocotools",
+    "torch",
+    "torchvision",
+]
 
 
 @dataclass(frozen=True)
@@ -41,13 +57,21 @@ class Library:
 
     def load(self, threads: int) -> str:
         os.environ["POLARS_MAX_THREADS"] = str(threads)
+        os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # It would ask the network for a newer one.
         modules = [importlib.import_module(module) for module in self.modules]
         self.configure(threads)
-        return f"{self.name or self.modules[0]} {modules[0].__version__}"
+        version = getattr(modules[0], "__version__", None) or metadata.version(self.modules[0])
+        return f"{self.name or self.modules[0]} {version}"
 
 
 LIBRARIES = {
     "headrace": Library(("headrace",), lambda threads: hr.set_num_threads(threads)),
+    "Albumentations": Library(
+        ("albumentations", "torch"),
+        lambda _: (torch.set_num_threads(1), cv2.setNumThreads(0)),
+        prefix="rivals",
+        name="Albumentations",
+    ),
     "DALI": Library(("nvidia.dali",), prefix="dali", name="DALI"),
     # Its workers do the work, and threads in the parent would only compete with them.
     "DataLoader": Library(
@@ -59,6 +83,7 @@ LIBRARIES = {
     "pandas": Library(("pandas",)),
     "Pillow": Library(("PIL.Image",), name="Pillow"),
     "polars": Library(("polars",)),
+    "pycocotools": Library(("pycocotools", "pycocotools.coco")),
     "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
 }
 

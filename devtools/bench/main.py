@@ -12,9 +12,11 @@ from devtools.bench.race import Failure, machine, race
 from devtools.bench.workload import Run, Unavailable, all_workloads
 
 _ROOT = Path(__file__).parents[2]
+_DATA = os.environ.get("HEADRACE_TEST_DATA", _ROOT.parent / "shared/data")
 _SOURCES = {
+    "coco": f"{_DATA}/coco",
     "fashion-mnist": "/usr/share/datasets/fashion-mnist",
-    "photos": f"{os.environ.get('HEADRACE_TEST_DATA', _ROOT.parent / 'shared/data')}/photos",
+    "photos": f"{_DATA}/photos",
 }
 
 

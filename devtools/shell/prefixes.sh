@@ -43,12 +43,14 @@ find_installer() {
   echo "$cache/micromamba"
 }
 
-# The stamp is written last, so an interrupted install starts afresh.
+# The stamp is written last, so an interrupted install starts afresh. A line
+# that starts with "pip:" is for the prefix's pip.
 install_prefix() {
-  local name=$1 prefix=$2 installer packages
+  local name=$1 prefix=$2 installer packages wheels
   [[ -e $prefix/.complete ]] && return
   installer=$(find_installer)
-  mapfile -t packages < <(packages_of "$name")
+  mapfile -t packages < <(packages_of "$name" | grep -v '^pip:')
+  mapfile -t wheels < <(packages_of "$name" | sed -n 's/^pip://p')
   say "installing $name into $prefix"
   if [[ -e $prefix ]]; then
     chmod -R u+w "$prefix"
@@ -57,6 +59,8 @@ install_prefix() {
   MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} calmly installing "$installer" create --yes \
     --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" ||
     die "could not install the $name prefix; run the command again to retry"
+  ((${#wheels[@]} == 0)) || calmly installing "$prefix/bin/python" -I -m pip install "${wheels[@]}" ||
+    die "could not install the wheels of the $name prefix; run the command again to retry"
   touch "$prefix/.complete"
 }
 

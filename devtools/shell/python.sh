@@ -10,9 +10,9 @@ run_python() {
     PYTHONDONTWRITEBYTECODE=1 exec "$(prefix_of peers)/bin/python" "$@"
 }
 
-# DALI is large, so a quick run uses it only if it is already there.
+# DALI and the other rivals are large, so a quick run uses them only if they are there.
 bench() {
-  [[ " $* " == *" "@(--quick|--list|--help|-h)" "* ]] || need dali
+  [[ " $* " == *" "@(--quick|--list|--help|-h)" "* ]] || need dali rivals
   HEADRACE_PEERS_PREFIX=$(prefix_of peers) HEADRACE_DALI_PREFIX=$(prefix_of dali) \
-    run_python -P -m devtools.bench.main "$@"
+    HEADRACE_RIVALS_PREFIX=$(prefix_of rivals) run_python -P -m devtools.bench.main "$@"
 }

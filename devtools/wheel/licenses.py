@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 # Compiled into the module itself.
-_COMPILED_IN = {"dlpack", "fast_float", "nanobind", "nlohmann_json"}
+_COMPILED_IN = {"dlpack", "fast_float", "nanobind", "nlohmann_json", "rapidjson"}
 
 
 def copy(prefix: Path, bundled: Iterable[Path], destination: Path) -> None:

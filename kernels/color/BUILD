@@ -4,6 +4,7 @@ headrace_simd_library(
     name = "color_rows",
     src = "color_rows.cc",
     hdrs = ["color_rows.h"],
+    deps = ["//kernels/simd:loops"],
 )
 
 headrace_library(
@@ -31,6 +32,7 @@ headrace_test(
     srcs = ["color_test.cc"],
     deps = [
         ":alpha",
+        ":byte_table",
         ":color",
         ":mix",
         "//tests/support:simd_test",
@@ -53,4 +55,12 @@ headrace_library(
     hdrs = ["alpha.h"],
     visibility = ["//:from_kernels"],
     deps = [":color_rows"],
+)
+
+headrace_simd_library(
+    name = "byte_table",
+    src = "byte_table.cc",
+    hdrs = ["byte_table.h"],
+    visibility = ["//:from_kernels"],
+    deps = ["//kernels/simd:loops"],
 )

@@ -11,6 +11,7 @@
 
 #include "gtest/gtest.h"
 #include "headrace/kernels/color/alpha.h"
+#include "headrace/kernels/color/byte_table.h"
 #include "headrace/kernels/color/mix.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/tensors.h"
@@ -175,6 +176,20 @@ TEST_P(ColorTest, MixRoundsAfterEachOperation) {
   };
   ExpectMix<Float16>(narrow);
   ExpectMix<BFloat16>(narrow);
+}
+
+TEST_P(ColorTest, MapsBytesThroughATable) {
+  ByteTable table;
+  const Tensor entries = test::Noise(DType::kUInt8, {256}, 1);
+  std::ranges::copy(entries.values<uint8_t>(), table.begin());
+  for (const int64_t count : {0, 1, 15, 16, 31, 33, 64, 65, 5000}) {
+    const Tensor in = test::Guarded(test::Noise(DType::kUInt8, {count})),
+                 out = test::Guarded(in);
+    MapBytes(table, in.values<uint8_t>().data(), count,
+             out.mutable_values<uint8_t>().data());
+    for (int64_t i = 0; i < count; ++i)
+      ASSERT_EQ(out.values<uint8_t>()[i], table[in.values<uint8_t>()[i]]) << i;
+  }
 }
 
 }  // namespace

@@ -43,3 +43,10 @@ headrace_simd_library(
     visibility = ["//:from_kernels"],
     deps = [":unaligned"],
 )
+
+headrace_library(
+    name = "loops",
+    hdrs = ["loops-inl.h"],
+    visibility = ["//:from_kernels"],
+    deps = ["//third_party:hwy"],
+)

@@ -17,6 +17,7 @@ declare -A compatibility_levels=(
   ["nlohmann_json 3.12.0.bcr.1"]=1
   ["onetbb 2022.3.0"]=1
   ["protobuf 27.0"]=1
+  ["rapidjson 1.1.0.bcr.20250205"]=1
   ["rules_cc 0.2.22"]=1
   ["zlib 1.3.2"]=1
   # What Bazel 7.7.1 itself asks for.

@@ -13,4 +13,15 @@ load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 headrace_pytest(name = "pillow_test")
 
-headrace_pytest(name = "torchvision_test")
+[headrace_pytest(
+    name = name,
+    srcs = [
+        "steps.py",
+        name + ".py",
+    ],
+) for name in [
+    "fields_test",
+    "torchvision_test",
+]]
+
+headrace_pytest(name = "coco_test")

@@ -1,6 +1,5 @@
 """The steps against torchvision itself: their bits on PIL images, and their draws."""
 
-import ast
 import functools
 import os
 import re
@@ -14,6 +13,7 @@ from PIL import Image
 from torchvision import transforms
 from torchvision.transforms import functional, v2
 
+from tests.differential.steps import assert_same_distribution, plain_steps
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -21,16 +21,6 @@ DRAWS = 20000 if FULL else 1500
 NORMALISE = "to_tensor() | normalize(mean=[0.485,0.456,0.406], std=[0.229,0.224,0.225])"
 TRAINING = f"random_resized_crop(size=224) | random_horizontal_flip() | {NORMALISE}"
 EVALUATION = f"resize(size=256) | center_crop(size=224) | {NORMALISE}"
-
-
-def plain_steps(text):
-    """The name and the arguments of each step."""
-
-    def value(node):
-        return node.id if isinstance(node, ast.Name) else ast.literal_eval(node)
-
-    calls = [ast.parse(call.strip(), mode="eval").body for call in text.split("|") if call]
-    return [(call.func.id, {k.arg: value(k.value) for k in call.keywords}) for call in calls]
 
 
 def apply_step(image, step):
@@ -99,14 +89,6 @@ def test_a_loader_over_real_photos(data_path, tmp_path, text):
                 key = {"seed": 3, "epoch": epoch, "index": int(index)}
                 wanted = expected(hr.Transform(text), theirs[chosen[index]][0], **key)
                 assert_same_bits(image, wanted, key)
-
-
-def assert_same_distribution(ours, theirs):
-    """Kolmogorov and Smirnov's test on each column, at a level of about one in a million."""
-    for a, b in zip(np.sort(ours, axis=0).T, np.sort(theirs, axis=0).T, strict=True):
-        points = np.concatenate([a, b])
-        shares = [np.searchsorted(side, points, "right") / len(side) for side in (a, b)]
-        assert np.abs(shares[0] - shares[1]).max() < 2.7 * np.sqrt(1 / len(a) + 1 / len(b))
 
 
 def drawn(text, shape):

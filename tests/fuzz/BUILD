@@ -104,7 +104,9 @@ headrace_library(
         ":fuzz_target",
         "//datasets/codecs/image",
         "//datasets/codecs/image:png_writer",
+        "//datasets/readers/fields",
         "//datasets/storage:file",
+        "//datasets/transforms:sample_fields",
         "//kernels/transpose:copy",
         "//tests/support:archives",
         "//tests/support:images",
@@ -168,6 +170,18 @@ headrace_library(
         ":fuzz_target",
         "//core:value_parser",
         "//datasets/transforms:transform",
+    ],
+)
+
+headrace_library(
+    name = "coco",
+    testonly = True,
+    srcs = ["coco_fuzz.cc"],
+    deps = [
+        ":fuzz_target",
+        ":helpers",
+        "//datasets/readers/annotations:coco",
+        "//datasets/transforms:sample_fields",
     ],
 )
 

@@ -1,7 +1,9 @@
 #include "absl/log/absl_check.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/transforms/sample_fields.h"
 #include "headrace/kernels/transpose/copy.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/support/archives.h"
@@ -27,6 +29,12 @@ std::string Exif(int orientation) {
                       Little(1, 4), Little(orientation, 8));
 }
 
+void ReadAsMask(std::string_view input, int64_t max_pixels) {
+  const FieldSourcePtr masks =
+      *MaskSource(*FilesInMemory({AsBytes(input)}), {}, max_pixels);
+  ReadAllOfField(**MakeFieldDataset({{"mask", masks}}), 0).IgnoreError();
+}
+
 }  // namespace
 
 // A region must have the outcome and the bytes of the whole image.
@@ -35,6 +43,7 @@ bool Run(std::string_view input) {
                                 .max_pixels = 1 << 16};
   const absl::StatusOr<EncodedImage> image = OpenImage(input, options);
   if (!image.ok()) return false;
+  ReadAsMask(input, options.max_pixels);
   const absl::StatusOr<Tensor> whole = DecodeImage(input, options);
   const int64_t height = image->spec.height(), width = image->spec.width();
   const Region region = {height / 3, width / 2, (height + 2) / 3,

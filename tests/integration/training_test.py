@@ -71,3 +71,12 @@ def test_the_cnn_learns(digits):
     command = [sys.executable, "tools/examples/train_cnn.py", digits, "--epochs=1"]
     output = subprocess.check_output(command, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
     assert float(re.search(r"accuracy (.*)%", output)[1]) > 90
+
+
+@pytest.mark.parametrize(("task", "epochs"), [("segmentation", 5), ("detection", 3)])
+def test_the_loss_falls_on_coco(task, epochs, data_path):
+    files = data_path("coco/train2017"), data_path("coco/annotations/instances_train2017.json")
+    command = [sys.executable, f"tools/examples/train_{task}.py", *files, f"--epochs={epochs}"]
+    output = subprocess.check_output(command, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    losses = [float(loss) for loss in re.findall(r"loss (.*)", output)]
+    assert len(losses) == epochs and losses[-1] < 0.95 * losses[0], output

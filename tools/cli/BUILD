@@ -118,6 +118,8 @@ headrace_library(
     hdrs = ["commands.h"],
     deps = [
         ":command",
+        ":field_files",
+        ":field_summary",
         ":interrupt",
         ":picture_name",
         ":progress",
@@ -128,6 +130,7 @@ headrace_library(
         "//core:value_parser",
         "//core:version",
         "//core:wrap_text",
+        "//datasets/codecs/image:png_writer",
         "//datasets/codecs/npy",
         "//datasets/download",
         "//datasets/io:cache",
@@ -137,6 +140,7 @@ headrace_library(
         "//datasets/storage:output_file",
         "//datasets/storage:path",
         "//datasets/transforms:transform",
+        "//datasets/transforms/engine:box",
         "//kernels/cast",
         "//kernels/registry",
         "//kernels/simd:target",
@@ -150,6 +154,36 @@ headrace_pytest(
 )
 
 headrace_pytest(
+    name = "fields_test",
+    data = [":headrace"],
+)
+
+headrace_pytest(
     name = "op_test",
     data = [":headrace"],
+)
+
+headrace_library(
+    name = "field_summary",
+    srcs = ["field_summary.cc"],
+    hdrs = ["field_summary.h"],
+    deps = [
+        ":report",
+        "//datasets:dataset",
+        "//datasets/loader:types",
+        "//kernels/cast",
+    ],
+)
+
+headrace_library(
+    name = "field_files",
+    srcs = ["field_files.cc"],
+    hdrs = ["field_files.h"],
+    deps = [
+        ":report",
+        "//datasets/codecs/npy",
+        "//datasets/loader:types",
+        "//datasets/storage:file",
+        "//datasets/storage:output_file",
+    ],
 )

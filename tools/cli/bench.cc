@@ -65,7 +65,8 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 Command BenchCommand() {
   return MakeSourceCommand<Flags, Run>(
       "bench", "Measures samples per second, and the time in each stage.",
-      {"on_error", "max_errors", "channels_last", "prefetch", "read_threads"});
+      {"on_error", "max_errors", "channels_last", "prefetch", "read_threads",
+       "collate", "pad_to_multiple", "views"});
 }
 
 }  // namespace headrace::cli

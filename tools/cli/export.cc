@@ -3,11 +3,10 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "headrace/datasets/codecs/npy/npy.h"
-#include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
 #include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/field_files.h"
 #include "headrace/tools/cli/interrupt.h"
 #include "headrace/tools/cli/stream.h"
 
@@ -20,81 +19,64 @@ struct Flags : SourceFlags {
   std::string out;
 
   void Declare(ParamList& list) {
-    list.Required(
-        "out", out,
-        "The folder for data.npy and labels.npy. It is made if need be.");
+    list.Required("out", out,
+                  "The folder for the files. It is made if need be.");
     SourceFlags::Declare(list);
   }
 };
 
-// A .npy file that grows by rows. Its header is rewritten at the end, with the
-// row count.
-struct GrowingArray {
-  absl::Status Append(const Tensor& rows) {
-    if (shape.empty()) {
-      dtype = rows.dtype();
-      shape = rows.shape();
-      shape[0] = 0;
-      ABSL_RETURN_IF_ERROR(WriteHeader());
-    }
-    shape[0] += rows.shape()[0];
-    return file.Write(AsText(rows));
+// A pair's two files have keys of their own.
+Report Describe(const std::vector<FieldFiles>& fields, int64_t count,
+                bool is_pair) {
+  Report report = {{"count", count}};
+  Value::List files;
+  for (const FieldFiles& field : fields) files.push_back(field.Describe());
+  if (!is_pair) report.emplace_back("files", files);
+  for (size_t i = 0; is_pair && i < files.size(); ++i) {
+    const Report& file = *files[i].get<Report>();
+    const std::string prefix = i == 0 ? "" : "labels_";
+    report.emplace_back(file[0].second, file[1].second);
+    report.emplace_back(prefix + "shape", file[2].second);
+    report.emplace_back(prefix + "dtype", file[3].second);
   }
-
-  bool Fits(const Tensor& rows) const {
-    return shape.empty() ||
-           Dims(shape).subspan(1) == Dims(rows.shape()).subspan(1);
-  }
-
-  absl::Status WriteHeader() {
-    ABSL_ASSIGN_OR_RETURN(const std::string header, NpyHeader(dtype, shape));
-    return file.WriteAt(0, header);
-  }
-
-  OutputFile file;
-  DType dtype = DType::kFloat32;
-  Shape shape;
-};
+  return report;
+}
 
 absl::Status Write(Stream& stream, const fs::path& folder, Report& report) {
-  ABSL_ASSIGN_OR_RETURN(OutputFile data_file,
-                        OutputFile::Create(folder / "data.npy"));
-  ABSL_ASSIGN_OR_RETURN(OutputFile labels_file,
-                        OutputFile::Create(folder / "labels.npy"));
-  GrowingArray data = {std::move(data_file)};
-  GrowingArray labels = {std::move(labels_file)};
-  int64_t first = 0;
+  std::vector<FieldFiles> fields;
+  int64_t first = 0, count = 0;
   ABSL_RETURN_IF_ERROR(
       stream.ForEachBatch([&](const Batch& batch) -> absl::Status {
         const int64_t index = batch.indices.values<int64_t>()[0];
-        if (data.shape.empty()) first = index;
-        if (!data.Fits(batch.data)) {
-          return InvalidArgument(
-              "samples differ in shape: ", stream.dataset->SampleName(first),
-              " is ", FormatShape(Dims(data.shape).subspan(1)), ", but ",
-              stream.dataset->SampleName(index), " is ",
-              FormatShape(batch.data.Row(0).shape()),
-              ". Add a resize or a crop to the transform");
+        if (count == 0) first = index;
+        count += batch.size();
+        for (size_t i = 0; i < batch.fields.size(); ++i) {
+          const BatchField& field = batch.fields[i];
+          if (i == fields.size()) {
+            ABSL_ASSIGN_OR_RETURN(FieldFiles files,
+                                  FieldFiles::Create(folder, field));
+            fields.push_back(std::move(files));
+          }
+          if (!fields[i].Fits(field)) {
+            return InvalidArgument(
+                "samples differ in shape",
+                i == 0 ? "" : " in the field " + Quoted(field.info.name), ": ",
+                stream.dataset->SampleName(first), " is ",
+                FormatShape(fields[i].entry_shape()), ", but ",
+                stream.dataset->SampleName(index), " is ",
+                FormatShape(field.Row(0).shape()),
+                ". Add a resize or a crop to the transform");
+          }
+          ABSL_RETURN_IF_ERROR(fields[i].Append(field));
         }
-        ABSL_RETURN_IF_ERROR(data.Append(batch.data));
-        return labels.Append(batch.labels);
+        return absl::OkStatus();
       }));
-  if (data.shape.empty()) return DataLoss("there are no samples to export");
+  if (count == 0) return DataLoss("there are no samples to export");
 
-  // Sync both files to disk before either replaces an earlier export.
-  for (GrowingArray* array : {&data, &labels}) {
-    ABSL_RETURN_IF_ERROR(array->WriteHeader());
-    ABSL_RETURN_IF_ERROR(array->file.Finish());
-  }
-  ABSL_RETURN_IF_ERROR(data.file.Commit());
-  ABSL_RETURN_IF_ERROR(labels.file.Commit());
-  report = {{"count", data.shape[0]},
-            {"data", (folder / "data.npy").string()},
-            {"shape", ListOf(data.shape)},
-            {"dtype", NameOf(data.dtype)},
-            {"labels", (folder / "labels.npy").string()},
-            {"labels_shape", ListOf(labels.shape)},
-            {"labels_dtype", NameOf(labels.dtype)}};
+  // Sync all files to disk before any replaces an earlier export.
+  for (FieldFiles& files : fields) ABSL_RETURN_IF_ERROR(files.Finish());
+  for (FieldFiles& files : fields) ABSL_RETURN_IF_ERROR(files.Commit());
+  report = Describe(fields, count, stream.dataset->info().fields.empty());
   stream.ReportBadSamples(report);
   return absl::OkStatus();
 }
@@ -127,7 +109,8 @@ absl::Status Run(const Flags& flags, Invocation& call) {
 Command ExportCommand() {
   return MakeSourceCommand<Flags, Run>(
       "export",
-      "Writes the samples, after the transform, as data.npy and labels.npy.",
+      "Writes the samples, after the transform, as data.npy and labels.npy, or "
+      "as a file for each named field.",
       {"on_error", "max_errors", "channels_last"});
 }
 

@@ -3,6 +3,7 @@
 
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/tools/cli/commands.h"
+#include "headrace/tools/cli/field_summary.h"
 #include "headrace/tools/cli/stream.h"
 #include "headrace/tools/cli/value_summary.h"
 
@@ -16,14 +17,18 @@ class Inspection {
 
   absl::Status Add(const Batch& batch) {
     const Dims shape = Dims(batch.data.shape()).subspan(1);
-    if (!started_) Start(shape);
+    if (!started_ && batch.data.shape()[0] != 0) Start(shape);
     inspected_ += batch.size();
     for (size_t axis = 0; axis < std::min(shape.size(), shape_.size());
          ++axis) {
       if (shape_[axis] != shape[axis]) shape_[axis] = kVaries;
     }
-    if (batch.labels.rank() == 1 && batch.labels.dtype() == DType::kInt64) {
-      for (const int64_t label : batch.labels.values<int64_t>())
+    Tensor classes = batch.labels;  // Of the samples, or of their objects.
+    for (const BatchField& field : batch.fields) {
+      if (field.info.is_label()) classes = field.values;
+    }
+    if (classes.rank() == 1 && classes.dtype() == DType::kInt64) {
+      for (const int64_t label : classes.values<int64_t>())
         ++class_counts_[label];
     } else if (info_.classes.empty()) {
       ABSL_ASSIGN_OR_RETURN(const Tensor labels,
@@ -32,6 +37,7 @@ class Inspection {
       has_target_ |= labels.size() != 0;
     }
 
+    if (batch.data.shape()[0] == 0) return absl::OkStatus();  // No image.
     ABSL_ASSIGN_OR_RETURN(const Tensor data,
                           Cast(batch.data, {DType::kFloat64}));
     const size_t groups = shape.size() == 3 ? shape[0] : summaries_.size();
@@ -45,18 +51,20 @@ class Inspection {
   }
 
   absl::Status Describe(Report& report) const {
-    Value::List shape;
-    for (const int64_t size : shape_)
-      shape.push_back(size == kVaries ? Value() : Value(size));
     report = {{"kind", info_.kind},
               {"split", info_.split},
               {"count", info_.size},
-              {"shape", shape},
+              {"shape", SizesOf(shape_)},
               {"dtype", NameOf(info_.dtype)},
               {"stored_dtype", NameOf(info_.sample_dtype)},
               {"label_shape", ListOf(info_.label_shape)},
               {"label_dtype", NameOf(info_.label_dtype)},
               {"classes", ListOf(info_.classes)}};
+    if (!info_.fields.empty()) {
+      std::erase_if(report, [](const auto& item) {
+        return item.first.template get<std::string>()->starts_with("label_");
+      });
+    }
     if (inspected_ < info_.size) {
       report.emplace_back("inspected", inspected_);
       report.emplace_back(
@@ -71,7 +79,8 @@ class Inspection {
       counts.emplace_back(
           class_counts_.contains(label) ? class_counts_.at(label) : 0);
     }
-    report.emplace_back("class_counts", counts);
+    if (info_.fields.empty() || !class_counts_.empty())
+      report.emplace_back("class_counts", counts);
     report.emplace_back("details",
                         Report(info_.details.begin(), info_.details.end()));
 
@@ -144,9 +153,14 @@ class Inspection {
 absl::Status Run(const SourceFlags& flags, Invocation& call) {
   ABSL_ASSIGN_OR_RETURN(Stream stream, Stream::Open(flags, call));
   Inspection inspection(stream.dataset->info());
-  ABSL_RETURN_IF_ERROR(stream.ForEachBatch(
-      [&](const Batch& batch) { return inspection.Add(batch); }));
+  FieldSummary fields(stream.dataset->info());
+  ABSL_RETURN_IF_ERROR(
+      stream.ForEachBatch([&](const Batch& batch) -> absl::Status {
+        ABSL_RETURN_IF_ERROR(fields.Add(batch));
+        return inspection.Add(batch);
+      }));
   ABSL_RETURN_IF_ERROR(inspection.Describe(call.report));
+  fields.Describe(call.report);
   stream.ReportBadSamples(call.report);
   return absl::OkStatus();
 }
@@ -156,7 +170,8 @@ absl::Status Run(const SourceFlags& flags, Invocation& call) {
 Command InspectCommand() {
   return MakeSourceCommand<SourceFlags, Run>(
       "inspect",
-      "Shows the count, shape and classes, and statistics per channel or "
+      "Shows the count, shape, classes and fields, and statistics per channel "
+      "or "
       "column.",
       {"on_error", "max_errors"});
 }

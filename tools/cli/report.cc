@@ -118,6 +118,11 @@ std::string ToJson(const Report& report) {
          "\n";
 }
 
+std::string ToJsonLine(const Value& value) {
+  return JsonOf(value).dump(-1, ' ', /*ensure_ascii=*/true,
+                            Json::error_handler_t::replace);
+}
+
 std::string ToText(const Report& report) {
   Rows lines;
   std::vector<std::string> parts;

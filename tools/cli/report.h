@@ -22,6 +22,9 @@ Value::List ListOf(const Items& items) {
 // U+FFFD.
 std::string ToJson(const Report& report);
 
+// One value in the same way, without line ends.
+std::string ToJsonLine(const Value& value);
+
 // Aligned lines, then tables. Leaves out empty values, and escapes users' text.
 std::string ToText(const Report& report);
 

@@ -17,15 +17,35 @@ namespace {
 constexpr std::string_view kCommonLoaderFlags[] = {
     "transform", "batch_size", "shuffle", "seed", "threads"};
 
-int64_t ChooseBatchSize(Batching batching, const Shape& sample_shape,
+int64_t ChooseBatchSize(Batching batching, const DatasetInfo& info,
                         const Transform& transform) {
-  const bool varies = std::ranges::count(sample_shape, kVaries) != 0;
+  const Shape& sample_shape = info.sample_shape;
+  bool varies = std::ranges::count(sample_shape, kVaries) != 0;
+  for (const FieldInfo& field : info.fields)
+    varies |= field.role != Role::kText &&
+              std::ranges::count(field.shape, kVaries) != 0;
   if (batching == Batching::kTraining)
     return varies && transform.ToString().empty() ? 1 : 256;
   if (transform.mixes_samples()) return 64;
   if (varies) return 1;
   return std::clamp<int64_t>(
       (1 << 20) / std::max<int64_t>(ElementCount(sample_shape), 1), 1, 256);
+}
+
+void KeepFirstRows(Batch& batch, int64_t rows) {
+  const auto cut = [](Tensor& tensor, int64_t count) {
+    if (tensor.shape()[0] > count) tensor = tensor.Slice(0, 0, count);
+  };
+  for (Tensor* tensor : {&batch.data, &batch.labels, &batch.indices,
+                         &batch.valid, &batch.sizes, &batch.original_sizes})
+    cut(*tensor, rows);
+  for (BatchField& field : batch.fields) {
+    cut(field.values, field.is_list() ? field.offsets[rows] : rows);
+    if (!field.is_list()) continue;
+    field.offsets.resize(rows + 1);
+    if (field.info.role == Role::kText) field.texts.resize(field.offsets[rows]);
+    if (field.info.role != Role::kText) field.shapes.resize(rows);
+  }
 }
 
 }  // namespace
@@ -70,8 +90,7 @@ absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
                               &Args::value_type::first) != 0;
   };
   if (!given("batch_size")) {
-    options.batch_size =
-        ChooseBatchSize(batching, dataset->info().sample_shape, transform);
+    options.batch_size = ChooseBatchSize(batching, dataset->info(), transform);
   }
   if (options.batch_size == 1 && !given("prefetch"))
     options.prefetch = std::min(options.read_threads + 2 * NumThreads(), 1024);
@@ -95,9 +114,7 @@ absl::Status Stream::ForEachBatch(
     if (!next) break;
     Batch& batch = *next;
     const int64_t rows = std::min(batch.size(), count - done);
-    for (Tensor* tensor :
-         {&batch.data, &batch.labels, &batch.indices, &batch.valid})
-      *tensor = tensor->Slice(0, 0, rows);
+    if (rows < batch.size()) KeepFirstRows(batch, rows);
     ABSL_RETURN_IF_ERROR(use(batch));
     progress.Show(done += rows);
   }

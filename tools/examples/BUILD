@@ -40,7 +40,9 @@ headrace_pytest(
 
 exports_files([
     "train_cnn.py",
+    "train_detection.py",
     "train_distributed.py",
+    "train_segmentation.py",
 ])
 
 filegroup(

@@ -31,6 +31,7 @@ headrace_library(
     name = "decoders",
     srcs = [
         "bmp.cc",
+        "decoder.cc",
         "jpeg.cc",
         "jpeg_markers.cc",
         "png.cc",
@@ -41,11 +42,14 @@ headrace_library(
         "decoder.h",
         "jpeg_markers.h",
     ],
+    visibility = ["//datasets/readers/fields:__pkg__"],
     deps = [
         ":bytes",
         ":orientation",
         "//datasets:dataset",
+        "//datasets/codecs:sniff",
         "//datasets/codecs/image/baseline",
+        "//kernels/simd:target",
         "//third_party:jpeg",
         "//third_party:png",
         "//third_party:webp",
@@ -64,8 +68,6 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//datasets:dataset",
-        "//datasets/codecs:sniff",
-        "//kernels/simd:target",
     ],
 )
 

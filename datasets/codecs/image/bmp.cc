@@ -120,6 +120,11 @@ class BmpDecoder final : public ImageDecoder {
                    {0, 0, region.height, region.width});
   }
 
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    for (uint32_t i = 0; i < palette_.size(); ++i) palette_[i] = i * 0x010101;
+    return ImageDecoder::DecodeStored(scratch);
+  }
+
  private:
   static bool IsOneOf(size_t value, std::initializer_list<size_t> values) {
     return std::ranges::find(values, value) != values.end();

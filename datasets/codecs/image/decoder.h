@@ -23,6 +23,13 @@ class ImageDecoder : public DeferredImage {
   // As EXIF numbers it: 1 to 8, and 1 if the file gives none.
   virtual int Orientation() const { return 1; }
 
+  // In place of Decode(): the whole image, with the integers that the file
+  // stores. Those are a palette's indices, or grey or colours of any depth,
+  // unscaled, as uint8 or uint16. Alpha is dropped.
+  virtual absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) {
+    return Decode({0, 0, height_, width_}, scratch);
+  }
+
   // Makes the image decode at a smaller size, if that saves work, but keeps its
   // height and width at least `side`.
   virtual void Reduce(int64_t /*side*/) {}
@@ -43,6 +50,9 @@ class ImageDecoder : public DeferredImage {
 };
 
 using DecoderOr = absl::StatusOr<std::unique_ptr<ImageDecoder>>;
+
+// Tells the format by the content, and refuses more than `max_pixels`.
+DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels);
 
 // Each takes a file that starts with the format's signature.
 DecoderOr OpenBmp(std::string_view file);

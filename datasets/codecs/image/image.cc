@@ -8,43 +8,11 @@
 #include "absl/strings/match.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
-#include "headrace/datasets/codecs/sniff.h"
-#include "headrace/kernels/simd/target.h"
 
 namespace headrace {
 namespace {
 
 using internal::ImageDecoder;
-
-internal::DecoderOr OpenByContent(std::string_view file) {
-  if (file.starts_with("\xff\xd8\xff")) return internal::OpenJpeg(file);
-  if (file.starts_with("\x89PNG\r\n\x1a\n")) return internal::OpenPng(file);
-  if (file.starts_with("RIFF") && file.size() >= 12 &&
-      file.substr(8, 4) == "WEBP")
-    return internal::OpenWebp(file);
-  if (file.starts_with("BM")) return internal::OpenBmp(file);
-  if (file.size() >= 2 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6')
-    return internal::OpenPnm(file);
-  return DataLoss("expected a JPEG, PNG, WebP, BMP or PNM image, found ",
-                  Sniff(file).description);
-}
-
-internal::DecoderOr OpenWithinLimit(std::string_view file,
-                                    const ImageOptions& options) {
-  ABSL_RETURN_IF_ERROR(InitSimd());
-  ABSL_ASSIGN_OR_RETURN(std::unique_ptr<ImageDecoder> decoder,
-                        OpenByContent(file));
-  const int64_t height = decoder->height(), width = decoder->width();
-  if (height <= 0 || width <= 0)
-    return DataLoss("the image claims to be ", width, " wide and ", height,
-                    " high");
-  if (height > options.max_pixels / width) {
-    return DataLoss("the image claims ", width, " x ", height,
-                    " pixels, more than max_pixels=", options.max_pixels);
-  }
-  if (options.draft) decoder->Reduce(*options.draft);
-  return decoder;
-}
 
 // Copies a view whose pixels are three adjacent bytes.
 void PackRgb(const SampleView& view, std::byte* out) {
@@ -104,8 +72,9 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
                                        const ImageOptions& options,
                                        std::string name) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  internal::DecoderOr decoder = OpenWithinLimit(file, options);
+  internal::DecoderOr decoder = internal::OpenDecoder(file, options.max_pixels);
   if (!decoder.ok()) return Named(decoder.status(), name);
+  if (options.draft) (*decoder)->Reduce(*options.draft);
   const int orientation =
       options.exif_orientation ? (*decoder)->Orientation() : 1;
   auto image = std::make_unique<UprightImage>(*std::move(decoder), orientation,

@@ -73,19 +73,43 @@ class PngDecoder final : public ImageDecoder {
   // Decodes every row, so that corruption outside `region` is an error too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
-    const int64_t row_stride = width_ * 3;
+    ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
+                          ReadRows(width_ * 3, scratch, [this] {
+                            png_set_expand(png_);
+                            png_set_strip_16(png_);
+                            png_set_gray_to_rgb(png_);
+                          }));
+    return RgbView(pixels, width_ * 3, region);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    const SampleSpec spec = SampleSpec::Image(
+        png_get_bit_depth(png_, info_) == 16 ? DType::kUInt16 : DType::kUInt8,
+        png_get_channels(png_, info_) < 3 ? 1 : 3, height_, width_);
+    const int64_t row_stride = spec.byte_size() / height_;
+    ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
+                          ReadRows(row_stride, scratch, [this] {
+                            png_set_packing(png_);
+                            png_set_swap(png_);
+                          }));
+    return SampleView::Interleaved(spec, pixels, row_stride);
+  }
+
+ private:
+  // `convert` asks libpng for rows of `row_stride` bytes.
+  template <class Convert>
+  absl::StatusOr<uint8_t*> ReadRows(int64_t row_stride, Scratch& scratch,
+                                    const Convert& convert) {
     ABSL_ASSIGN_OR_RETURN(uint8_t* pixels,
                           AllocateBytes(scratch, height_ * row_stride));
     const absl::Status status = Call([&] {
       png_set_read_user_transform_fn(png_, CountRow);
-      png_set_expand(png_);
-      png_set_strip_16(png_);
       png_set_strip_alpha(png_);
-      png_set_gray_to_rgb(png_);
+      convert();
       const int passes = png_set_interlace_handling(png_);
       png_read_update_info(png_, info_);
       if (png_get_rowbytes(png_, info_) != static_cast<size_t>(row_stride))
-        png_error(png_, "its pixels do not convert to RGB");
+        png_error(png_, "its pixels do not convert");
       for (int pass = 0; pass < passes; ++pass) {
         for (int64_t y = 0; y < height_; ++y)
           png_read_row(png_, pixels + y * row_stride, nullptr);
@@ -95,10 +119,9 @@ class PngDecoder final : public ImageDecoder {
     // file that is cut off after it still opens.
     if (!status.ok() && !(ran_out_ && rows_read_ == StoredRows()))
       return status;
-    return RgbView(pixels, row_stride, region);
+    return pixels;
   }
 
- private:
   // Over all passes of an interlaced image.
   int64_t StoredRows() const {
     if (png_get_interlace_type(png_, info_) == PNG_INTERLACE_NONE)

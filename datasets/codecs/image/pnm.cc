@@ -41,17 +41,49 @@ class PnmDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
-    const int sample_bytes = most_ > 255 && !text_ ? 2 : 1;
-    const int64_t row_bytes = bitmap_ && !text_
-                                  ? (width_ + 7) / 8
-                                  : width_ * channels_ * sample_bytes;
-    if (std::ssize(unread_) < height_ * row_bytes) return CutOff(kFormat);
+    ABSL_RETURN_IF_ERROR(CheckLength());
     if (!text_ && channels_ == 3 && most_ == 255)
-      return RgbView(unread_.data(), row_bytes, region);
+      return RgbView(unread_.data(), row_bytes(), region);
 
     ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
                           AllocateBytes(scratch, height_ * width_ * 3));
     uint8_t* out = pixels;
+    ABSL_RETURN_IF_ERROR(ReadValues([&](int64_t value) {
+      out = std::fill_n(out, 3 / channels_, ToByte(value));
+    }));
+    return RgbView(pixels, width_ * 3, region);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    ABSL_RETURN_IF_ERROR(CheckLength());
+    const SampleSpec spec =
+        SampleSpec::Image(DType::kUInt16, channels_, height_, width_);
+    ABSL_ASSIGN_OR_RETURN(std::byte* const pixels,
+                          scratch.Allocate(spec.byte_size()));
+    auto* out = reinterpret_cast<uint16_t*>(pixels);
+    // A bitmap stores 1 for black.
+    ABSL_RETURN_IF_ERROR(ReadValues([&](int64_t value) {
+      *out++ = static_cast<uint16_t>(bitmap_ ? 1 - value : value);
+    }));
+    return SampleView::Interleaved(spec, pixels, spec.byte_size() / height_);
+  }
+
+ private:
+  int sample_bytes() const { return most_ > 255 && !text_ ? 2 : 1; }
+  int64_t row_bytes() const {
+    return bitmap_ && !text_ ? (width_ + 7) / 8
+                             : width_ * channels_ * sample_bytes();
+  }
+
+  absl::Status CheckLength() const {
+    return std::ssize(unread_) < height_ * row_bytes() ? CutOff(kFormat)
+                                                       : absl::OkStatus();
+  }
+
+  template <class Take>
+  absl::Status ReadValues(const Take& take) {
+    const int bytes = sample_bytes();
+    const int64_t stride = row_bytes();
     for (int64_t y = 0; y < height_; ++y) {
       for (int64_t i = 0; i < width_ * channels_; ++i) {
         int64_t value;
@@ -61,18 +93,16 @@ class PnmDecoder final : public ImageDecoder {
             return Corrupt(kFormat, "the value ", value,
                            " is above its largest, ", most_);
         } else if (bitmap_) {
-          value = ByteAt(unread_, y * row_bytes + i / 8) >> (7 - i % 8) & 1;
+          value = ByteAt(unread_, y * stride + i / 8) >> (7 - i % 8) & 1;
         } else {
-          value = BigEndianAt(unread_, y * row_bytes + i * sample_bytes,
-                              sample_bytes);
+          value = BigEndianAt(unread_, y * stride + i * bytes, bytes);
         }
-        out = std::fill_n(out, 3 / channels_, ToByte(value));
+        take(value);
       }
     }
-    return RgbView(pixels, width_ * 3, region);
+    return absl::OkStatus();
   }
 
- private:
   static constexpr size_t kMaxDigits = 10;
 
   // Up to the end of the line.

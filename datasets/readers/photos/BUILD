@@ -3,6 +3,7 @@ load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 headrace_library(
     name = "name_list",
     hdrs = ["name_list.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
 )
 
 headrace_library(
@@ -47,8 +48,9 @@ headrace_library(
 headrace_library(
     name = "photos",
     srcs = [
-        "image_files.cc",
         "image_folder.cc",
+        "manifest.cc",
+        "photos.cc",
         "tar_shards.cc",
     ],
     hdrs = [
@@ -57,11 +59,14 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":cache_section",
+        ":folder_walk",
+        ":image_files",
         ":name_list",
         ":options",
         ":passed_over",
         ":photo_dataset",
         ":shard",
+        ":shard_fields",
         ":shard_pattern",
         "//core:digest",
         "//core:interrupt",
@@ -69,7 +74,11 @@ headrace_library(
         "//core:warning",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:table_file",
         "//datasets/readers:reader",
+        "//datasets/readers:table_columns",
+        "//datasets/readers/fields:path_list",
         "//datasets/storage:file",
         "//datasets/storage:path",
     ],
@@ -96,8 +105,10 @@ headrace_library(
     hdrs = ["options.h"],
     visibility = ["//visibility:public"],
     deps = [
+        "//datasets/codecs/csv:format",
         "//datasets/codecs/image",
         "//datasets/readers:reader",
+        "//datasets/readers/fields:mask_options",
     ],
 )
 
@@ -106,13 +117,8 @@ headrace_library(
     srcs = ["photo_dataset.cc"],
     hdrs = ["photo_dataset.h"],
     deps = [
-        ":cache_section",
-        ":options",
-        ":pixel_cache",
-        "//core:digest",
-        "//core:warning",
+        ":image_opener",
         "//datasets:dataset",
-        "//datasets/storage:file",
     ],
 )
 
@@ -123,12 +129,12 @@ headrace_library(
     deps = [
         ":cache_section",
         ":name_list",
-        ":options",
         "//core:digest",
         "//core:tensor",
         "//datasets/codecs:sniff",
         "//datasets/codecs/archive:gzip",
         "//datasets/codecs/archive:tar",
+        "//datasets/codecs/image",
         "//datasets/storage:file",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
@@ -145,5 +151,61 @@ headrace_library(
         "//datasets:dataset",
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
+    ],
+)
+
+headrace_library(
+    name = "image_opener",
+    srcs = ["image_opener.cc"],
+    hdrs = ["image_opener.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = [
+        ":cache_section",
+        ":options",
+        ":pixel_cache",
+        "//core:digest",
+        "//core:warning",
+        "//datasets:dataset",
+        "//datasets/storage:file",
+    ],
+)
+
+headrace_library(
+    name = "folder_walk",
+    srcs = ["folder_walk.cc"],
+    hdrs = ["folder_walk.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = [
+        ":name_list",
+        "//core:interrupt",
+        "//core:status",
+        "//datasets/codecs/image",
+        "//datasets/storage:file",
+        "//datasets/storage:path",
+    ],
+)
+
+headrace_library(
+    name = "shard_fields",
+    srcs = ["shard_fields.cc"],
+    hdrs = ["shard_fields.h"],
+    deps = [
+        ":shard",
+        "//core:digest",
+        "//datasets/readers/fields",
+    ],
+)
+
+headrace_library(
+    name = "image_files",
+    srcs = ["image_files.cc"],
+    hdrs = ["image_files.h"],
+    deps = [
+        ":options",
+        ":photo_dataset",
+        "//core:digest",
+        "//datasets:arrays",
+        "//datasets:dataset",
+        "//datasets/readers/fields:path_list",
     ],
 )

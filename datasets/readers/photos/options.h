@@ -6,7 +6,9 @@
 #include <string>
 
 #include <vector>
+#include "headrace/datasets/codecs/csv/format.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/readers/fields/mask_options.h"
 #include "headrace/datasets/readers/reader.h"
 
 namespace headrace {
@@ -36,6 +38,7 @@ struct ImageFolderOptions {
   PhotoOptions photos;
   std::optional<std::vector<std::string>> classes;
   std::optional<std::vector<std::string>> extensions;
+  bool labelled = true;
 
   void Declare(ParamList& list) {
     list.Optional(
@@ -43,12 +46,18 @@ struct ImageFolderOptions {
         "Take a subfolder without images for a class, and not for an error.");
     photos.Declare(list);
     list.Optional(
-        "classes", classes,
-        "The name of each label, such as the training set's classes. Every "
-        "subfolder must be one of them. None means the subfolders, sorted.");
+            "classes", classes,
+            "The name of each label, such as the training set's classes. Every "
+            "subfolder must be one of them. None means the subfolders, sorted.")
+        .KeywordOnly();
     list.Optional("extensions", extensions,
                   "The endings of the files to take, in any letter case. None "
-                  "means the usual ones of images.");
+                  "means the usual ones of images.")
+        .KeywordOnly();
+    list.Optional("labelled", labelled,
+                  "False takes every image below the folder, as the one field "
+                  "'image'.")
+        .KeywordOnly();
   }
 };
 
@@ -56,6 +65,8 @@ struct TarShardsOptions {
   std::optional<std::string> image_field;
   std::optional<std::string> label_field = "cls";
   PhotoOptions photos;
+  std::optional<NamedTexts> fields;
+  MaskOptions masks;
 
   void Declare(ParamList& list) {
     list.Optional("image_field", image_field,
@@ -64,6 +75,48 @@ struct TarShardsOptions {
     list.Optional("label_field", label_field,
                   "The field that holds the class, as a decimal integer. None "
                   "gives every sample the label 0.");
+    photos.Declare(list);
+    list.Optional(
+            "fields", fields,
+            "Named fields, in place of an image and a label: for each, the "
+            "endings of its member, such as 'jpg;png'. The role follows "
+            "from the name or the ending, or is given: 'mask:seg.png'.")
+        .KeywordOnly();
+    masks.Declare(list, /*keyword_only=*/true);
+  }
+};
+
+struct ManifestOptions {
+  std::optional<std::string> root;
+  std::optional<std::string> image;
+  std::optional<std::vector<std::string>> label;
+  std::optional<std::vector<std::string>> classes;
+  std::optional<std::string> separator;
+  std::optional<std::string> suffix;
+  CsvFormat format;
+  PhotoOptions photos;
+
+  void Declare(ParamList& list) {
+    list.Optional("root", root,
+                  "The folder of the images. None means the table's own.")
+        .Path();
+    list.Optional("image", image,
+                  "The column of file names. None means the first.");
+    list.Optional("label", label,
+                  "The column of class names or numbers, or several columns of "
+                  "numbers. None gives the one field 'image'.");
+    list.Optional("classes", classes,
+                  "The name of each label, such as the training set's classes. "
+                  "None means the column's words, sorted.");
+    list.Optional("separator", separator,
+                  "What parts the classes in a cell that lists several. The "
+                  "label is then a row of zeros and ones.");
+    list.Optional("suffix", suffix,
+                  "What to add to each name, such as '.jpg'. None adds an "
+                  "image's extension where a name lacks it.");
+    list.Optional(
+        "delimiter", format.delimiter,
+        "One character, or comma, semicolon or tab. None detects it.");
     photos.Declare(list);
   }
 };

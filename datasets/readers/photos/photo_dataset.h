@@ -5,32 +5,32 @@
 #include <memory>
 #include <string>
 
-#include "headrace/core/digest.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/options.h"
-#include "headrace/datasets/readers/photos/pixel_cache.h"
+#include "headrace/datasets/readers/photos/image_opener.h"
 
 namespace headrace::internal {
 
-// The base of the photo datasets. A subclass's Fetch() gives an image file's
-// bytes, and this class decodes and caches them.
+// The base of the datasets of one image each. A subclass's Fetch() gives an
+// image file's bytes, and this class decodes and caches them.
 class PhotoDataset : public Dataset {
  public:
-  absl::Status Read(int64_t index, SampleSlot& slot) const final;
+  using Location = ImageOpener::Location;
+
+  absl::Status Read(int64_t index, SampleSlot& slot) const final {
+    return opener_.Open(index, slot.fetched(), SampleName(index), slot);
+  }
   uint64_t Fingerprint() const final { return fingerprint_; }
   std::string SampleName(int64_t index) const override {
     return Printable(SampleOrigin(index));
   }
 
-  // As SourceDigests, but open to more data.
-  struct Location {
-    Digest canonical, as_spelt;
-  };
-
-  // Opens the dataset's pixel cache, if the options ask for one. `location` is
-  // a digest of where its files are, and names the cache file.
+  // Makes `dataset` ready to read.
   static absl::StatusOr<DatasetPtr> Finish(
       std::shared_ptr<PhotoDataset> dataset, const Location& location);
+
+  // With the one field "image", in place of a pair.
+  static DatasetInfo WithoutLabels(DatasetInfo info,
+                                   const PhotoOptions& options);
 
  protected:
   // `info` has the kind, the size and the labels' description. `fingerprint` is
@@ -41,7 +41,7 @@ class PhotoDataset : public Dataset {
  private:
   const PhotoOptions options_;
   const uint64_t fingerprint_;
-  std::unique_ptr<PixelCache> cache_;
+  ImageOpener opener_;
 };
 
 }  // namespace headrace::internal

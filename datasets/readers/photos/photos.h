@@ -16,7 +16,8 @@ namespace headrace {
 
 // A class for each subfolder of `path`, with the images at any depth below it,
 // all in torchvision's order. Links are followed. Hidden names, and what
-// archivers and desktops leave behind, are passed over.
+// archivers and desktops leave behind, are passed over. Without labels it is
+// every image below `path`, as the one field "image".
 absl::StatusOr<DatasetPtr> OpenImageFolder(
     const std::string& path, const ImageFolderOptions& options = {});
 
@@ -25,6 +26,15 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(
 absl::StatusOr<DatasetPtr> OpenImageFiles(const std::vector<std::string>& paths,
                                           Tensor labels,
                                           const PhotoOptions& options = {});
+
+// The same for inference: the one field "image".
+absl::StatusOr<DatasetPtr> OpenUnlabelledImages(
+    const std::vector<std::string>& paths, const PhotoOptions& options = {});
+
+// The files that a column of a CSV table names, with the labels in other
+// columns. docs/photos.md tells what labels each kind of column gives.
+absl::StatusOr<DatasetPtr> OpenManifest(const std::string& csv,
+                                        const ManifestOptions& options = {});
 
 // WebDataset shards, with random access. `pattern` is a file, a folder of them,
 // a glob, or a brace pattern such as "train-{000..127}.tar", or several of
@@ -39,6 +49,7 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
                                          const TarShardsOptions& options = {});
 
 Reader ImageFolderReader();
+Reader ManifestReader();
 Reader TarShardsReader();
 
 }  // namespace headrace

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 
+#include <functional>
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -15,6 +16,7 @@
 #include "headrace/core/digest.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
 #include "headrace/datasets/codecs/archive/tar.h"
+#include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
@@ -90,53 +92,55 @@ std::string_view FieldOf(const TarMember& member) {
   return std::string_view(member.name).substr(KeyOf(member).size() + 1);
 }
 
-// The sample's only member with this field, or its only image if `field` is not
-// given.
+// The sample's only member with the first of `endings` that it has.
 absl::StatusOr<const TarMember*> FindField(
-    absl::Span<const TarMember> sample,
-    const std::optional<std::string>& field) {
-  const auto matches = [&field](const TarMember& member) {
-    return field ? absl::EqualsIgnoreCase(FieldOf(member), *field)
-                 : HasImageExtension(member.name);
-  };
-  const auto count = std::ranges::count_if(sample, matches);
-  if (count == 1) {
+    absl::Span<const TarMember> sample, const WantedMembers::Endings& endings) {
+  int64_t count = 0;
+  for (size_t i = 0; count == 0 && i < std::max<size_t>(endings.size(), 1);
+       ++i) {
+    const auto matches = [&](const TarMember& member) {
+      return endings.empty()
+                 ? HasImageExtension(member.name)
+                 : absl::EqualsIgnoreCase(FieldOf(member), endings[i]);
+    };
+    count = std::ranges::count_if(sample, matches);
+    if (count != 1) continue;
     const TarMember& member = *std::ranges::find_if(sample, matches);
     if (member.is_sparse) return SparseMember("the sample", member);
     return &member;
   }
   return DataLoss("the sample has ", count == 0 ? "no " : "more than one ",
-                  field ? "field " + Quoted(*field) : "image field",
+                  endings.empty()
+                      ? "image field"
+                      : "field " + Quoted(absl::StrJoin(endings, ";")),
                   "; its fields are ",
                   absl::StrJoin(sample, ", ",
                                 [](std::string* out, const TarMember& member) {
                                   *out += Quoted(FieldOf(member));
                                 }),
                   count == 0 ? ", and a sample's members must be adjacent"
-                  : field    ? ""
-                             : ", and image_field chooses one");
+                  : endings.empty() ? ", and image_field chooses one"
+                                    : "");
 }
 
-absl::StatusOr<int64_t> ReadClass(const InputFile& tar,
-                                  absl::Span<const TarMember> sample,
-                                  const std::optional<std::string>& field) {
-  if (!field) return 0;
-  ABSL_ASSIGN_OR_RETURN(const TarMember* member, FindField(sample, field));
+absl::StatusOr<int64_t> ReadInteger(const InputFile& tar,
+                                    absl::Span<const TarMember> sample,
+                                    const WantedMembers::Endings& endings) {
+  ABSL_ASSIGN_OR_RETURN(const TarMember* member, FindField(sample, endings));
   constexpr int64_t kLongest = 64;
   std::string text(std::min(member->size, kLongest), '\0');
   ABSL_RETURN_IF_ERROR(
       tar.ReadInto(member->offset, std::ssize(text), text.data()));
   int64_t label = 0;
   if (member->size <= kLongest && absl::SimpleAtoi(text, &label)) return label;
-  return DataLoss("the field ", Quoted(*field), " holds ", Quoted(text),
-                  ", which is no integer");
+  return DataLoss("the field ", Quoted(FieldOf(*member)), " holds ",
+                  Quoted(text), ", which is no integer");
 }
 
 }  // namespace
 
 absl::StatusOr<Shard> Shard::Open(const std::string& path,
-                                  const TarShardsOptions& options,
-                                  Copies copies) {
+                                  const WantedMembers& wanted, Copies copies) {
   Shard shard;
   shard.path_ = shard.tar_path_ = AbsolutePath(path);
   ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.path_));
@@ -150,12 +154,11 @@ absl::StatusOr<Shard> Shard::Open(const std::string& path,
                           InputFile::Open(shard.tar_path_));
     ABSL_ASSIGN_OR_RETURN(file, inflated.Part(shard.path_, 0, inflated.size()));
   }
-  ABSL_RETURN_IF_ERROR(shard.Index(file, options));
+  ABSL_RETURN_IF_ERROR(shard.Index(file, wanted));
   return shard;
 }
 
-absl::Status Shard::Index(const InputFile& tar,
-                          const TarShardsOptions& options) {
+absl::Status Shard::Index(const InputFile& tar, const WantedMembers& wanted) {
   ABSL_ASSIGN_OR_RETURN(std::vector<TarMember> members,
                         IndexTar(tar, &has_end_mark_));
   std::erase_if(members, IsPassedOver);
@@ -167,20 +170,29 @@ absl::Status Shard::Index(const InputFile& tar,
         rest.begin());
     rest.remove_prefix(sample.size());
 
-    const absl::StatusOr<const TarMember*> image =
-        FindField(sample, options.image_field);
-    const absl::StatusOr<int64_t> label =
-        ReadClass(tar, sample, options.label_field);
-    if (!label.ok() && !absl::IsDataLoss(label.status())) return label.status();
-    names_.Add(image.ok() ? std::string_view((*image)->name) : key);
-    samples_.push_back(
-        image.ok() ? Sample{(*image)->offset, (*image)->size, label.value_or(0)}
-                   : Sample{.label = label.value_or(0)});
-    const absl::Status& fault = image.ok() ? label.status() : image.status();
+    absl::Status fault;
+    for (const WantedMembers::Endings& endings : wanted.files) {
+      const absl::StatusOr<const TarMember*> file = FindField(sample, endings);
+      if (&endings == wanted.files.data())
+        names_.Add(file.ok() ? std::string_view((*file)->name) : key);
+      files_.push_back(file.ok() ? Extent{(*file)->offset, (*file)->size}
+                                 : Extent{});
+      fault.Update(file.status());
+    }
+    for (const WantedMembers::Endings& endings : wanted.integers) {
+      const absl::StatusOr<int64_t> number = ReadInteger(tar, sample, endings);
+      if (!number.ok() && !absl::IsDataLoss(number.status()))
+        return number.status();
+      integers_.push_back(number.value_or(0));
+      fault.Update(number.status());
+    }
     if (!fault.ok())
       faults_.emplace(size() - 1, WithContext(fault, SampleName(size() - 1)));
   }
-  samples_.shrink_to_fit();
+  files_each_ = wanted.files.size();
+  integers_each_ = wanted.integers.size();
+  files_.shrink_to_fit();
+  integers_.shrink_to_fit();
   return absl::OkStatus();
 }
 
@@ -193,11 +205,12 @@ std::string Shard::SampleName(int64_t index) const {
   return Printable(absl::StrCat(path_, ": ", names_[index]));
 }
 
-absl::StatusOr<Tensor> Shard::Fetch(int64_t index) const {
+absl::StatusOr<Tensor> Shard::Fetch(int64_t index, size_t which) const {
   if (const auto fault = faults_.find(index); fault != faults_.end())
     return fault->second;
+  const Extent& extent = files_[index * files_each_ + which];
   absl::StatusOr<Tensor> bytes =
-      ReadFileRange(tar_path_, samples_[index].offset, samples_[index].bytes);
+      ReadFileRange(tar_path_, extent.offset, extent.bytes);
   // If the shard has changed, the old offsets might give another sample's
   // image, which would decode without complaint.
   const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
@@ -214,6 +227,29 @@ absl::StatusOr<Tensor> Shard::Fetch(int64_t index) const {
         "was deleted from the cache; open the dataset again");
   }
   return bytes;
+}
+
+// Threads that ask first each work it out, so that no fork can find a lock
+// held.
+bool ShardSet::KeysRepeat() const {
+  if (keys_repeat_ == Answer::kUnknown) {
+    std::vector<size_t> hashes;
+    for (const Shard& shard : shards_) {
+      for (int64_t i = 0; i < shard.size(); ++i)
+        hashes.push_back(std::hash<std::string_view>()(shard.key(i)));
+    }
+    std::ranges::sort(hashes);
+    keys_repeat_ = std::ranges::adjacent_find(hashes) == hashes.end()
+                       ? Answer::kNo
+                       : Answer::kYes;
+  }
+  return keys_repeat_ == Answer::kYes;
+}
+
+std::string ShardSet::Origin(int64_t index) const {
+  const auto [shard, within] = Find(index);
+  return KeysRepeat() ? absl::StrCat(shard.path(), "/", shard.key(within))
+                      : std::string(shard.key(within));
 }
 
 }  // namespace headrace::internal

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -19,6 +18,7 @@
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/photos/shard.h"
+#include "headrace/datasets/readers/photos/shard_fields.h"
 #include "headrace/datasets/readers/photos/shard_pattern.h"
 #include "headrace/datasets/storage/path.h"
 
@@ -27,74 +27,55 @@ namespace {
 
 using internal::Shard;
 
-struct PlacedShard {
-  Shard shard;
-  int64_t first = 0;  // The index of its first sample.
-};
+using internal::ShardSet;
+using internal::WantedMembers;
 
 class TarShards final : public internal::PhotoDataset {
  public:
-  TarShards(DatasetInfo info, std::vector<PlacedShard> shards,
-            const PhotoOptions& options, uint64_t fingerprint)
-      : PhotoDataset(std::move(info), options, fingerprint),
-        shards_(std::move(shards)) {}
+  TarShards(DatasetInfo info, std::shared_ptr<const ShardSet> shards,
+            const TarShardsOptions& options, uint64_t fingerprint)
+      : PhotoDataset(std::move(info), options.photos, fingerprint),
+        shards_(std::move(shards)),
+        has_labels_(options.label_field.has_value()) {}
 
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    const auto& [shard, first] = ShardOf(index);
-    return shard.Fetch(index - first);
+    const auto [shard, within] = shards_->Find(index);
+    return shard.Fetch(within, 0);
   }
 
   void ReadLabel(int64_t index, std::byte* out) const override {
-    const auto& [shard, first] = ShardOf(index);
-    const int64_t label = shard.label(index - first);
+    const auto [shard, within] = shards_->Find(index);
+    const int64_t label = has_labels_ ? shard.integer(within, 0) : 0;
     std::memcpy(out, &label, sizeof label);
   }
 
   std::string SampleName(int64_t index) const override {
-    const auto& [shard, first] = ShardOf(index);
-    return shard.SampleName(index - first);
+    const auto [shard, within] = shards_->Find(index);
+    return shard.SampleName(within);
   }
 
-  // The key, after the shard's path if keys alone do not tell samples apart.
   std::string SampleOrigin(int64_t index) const override {
-    const auto& [shard, first] = ShardOf(index);
-    return KeysRepeat()
-               ? absl::StrCat(shard.path(), "/", shard.key(index - first))
-               : std::string(shard.key(index - first));
+    return shards_->Origin(index);
   }
 
  private:
-  enum class Answer { kUnknown, kNo, kYes };
-
-  // Threads that ask first each work it out, so that no fork can find a lock
-  // held.
-  bool KeysRepeat() const {
-    if (keys_repeat_ == Answer::kUnknown) {
-      std::vector<size_t> hashes;
-      for (const auto& [shard, first] : shards_) {
-        for (int64_t i = 0; i < shard.size(); ++i)
-          hashes.push_back(std::hash<std::string_view>()(shard.key(i)));
-      }
-      std::ranges::sort(hashes);
-      keys_repeat_ = std::ranges::adjacent_find(hashes) == hashes.end()
-                         ? Answer::kNo
-                         : Answer::kYes;
-    }
-    return keys_repeat_ == Answer::kYes;
-  }
-
-  const PlacedShard& ShardOf(int64_t index) const {
-    return *--std::ranges::upper_bound(shards_, index, {}, &PlacedShard::first);
-  }
-
-  const std::vector<PlacedShard> shards_;
-  mutable std::atomic<Answer> keys_repeat_ = Answer::kUnknown;
+  const std::shared_ptr<const ShardSet> shards_;
+  const bool has_labels_;
 };
+
+WantedMembers ImageAndLabel(const TarShardsOptions& options) {
+  WantedMembers wanted;
+  wanted.files.emplace_back();
+  if (options.image_field) wanted.files[0].push_back(*options.image_field);
+  if (options.label_field) wanted.integers.push_back({*options.label_field});
+  return wanted;
+}
 
 // Opens the shards in parallel. Returns the error of the first bad shard,
 // without waiting to open those after it.
-absl::StatusOr<std::vector<PlacedShard>> OpenShards(
-    const std::vector<std::string>& paths, const TarShardsOptions& options) {
+absl::StatusOr<std::shared_ptr<const ShardSet>> OpenShards(
+    const std::vector<std::string>& paths, const WantedMembers& wanted,
+    const TarShardsOptions& options) {
   std::vector<absl::StatusOr<Shard>> opened(paths.size());
   std::mutex mutex;
   std::optional<absl::StatusOr<internal::CacheSection>> section;
@@ -108,30 +89,26 @@ absl::StatusOr<std::vector<PlacedShard>> OpenShards(
   std::atomic<int64_t> failed = INT64_MAX;
   ParallelFor(std::ssize(paths), 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end && i < failed; ++i) {
-      opened[i] = Shard::Open(paths[i], options, copies);
+      opened[i] = Shard::Open(paths[i], wanted, copies);
       if (!opened[i].ok()) failed = i;
     }
   });
-  std::vector<PlacedShard> shards;
-  int64_t first = 0;
+  auto shards = std::make_shared<ShardSet>();
   for (absl::StatusOr<Shard>& shard : opened) {
     ABSL_RETURN_IF_ERROR(shard.status());
-    shards.push_back({*std::move(shard), first});
-    first += shards.back().shard.size();
+    shards->Add(*std::move(shard));
   }
   return shards;
 }
 
-void ReportMissingEndMarks(const std::vector<PlacedShard>& shards,
+void ReportMissingEndMarks(const std::vector<Shard>& shards,
                            DatasetInfo& info) {
-  const auto lacks = [](const PlacedShard& placed) {
-    return !placed.shard.has_end_mark();
-  };
+  const auto lacks = [](const Shard& shard) { return !shard.has_end_mark(); };
   const int64_t count = std::ranges::count_if(shards, lacks);
   if (count == 0) return;
   info.details.emplace_back("shards without an end mark", absl::StrCat(count));
   Warn(
-      absl::StrCat(Printable(std::ranges::find_if(shards, lacks)->shard.path()),
+      absl::StrCat(Printable(std::ranges::find_if(shards, lacks)->path()),
                    count > 1 ? absl::StrCat(" and ", count - 1, " more") : "",
                    ": the tar archive has no end mark, so its last samples may "
                    "be lost. Copy it again, or close the writer that made it"));
@@ -157,19 +134,29 @@ absl::StatusOr<TarShards::Location> LocationOf(
 absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
                                          const TarShardsOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
+  std::optional<internal::ShardFields> fields;
+  if (options.fields) {
+    if (options.image_field || options.label_field.value_or("cls") != "cls")
+      return InvalidArgument("fields replaces image_field and label_field");
+    ABSL_ASSIGN_OR_RETURN(fields,
+                          internal::ShardFields::Parse(*options.fields));
+  }
+  const WantedMembers wanted =
+      fields ? fields->wanted() : ImageAndLabel(options);
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
                         internal::ExpandShardPattern(pattern));
-  ABSL_ASSIGN_OR_RETURN(std::vector<PlacedShard> shards,
-                        OpenShards(paths, options));
+  ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const ShardSet> shards,
+                        OpenShards(paths, wanted, options));
 
   DatasetInfo info = {.kind = "tar",
-                      .details = {{"shards", absl::StrCat(shards.size())}}};
+                      .details = {{"shards", absl::StrCat(paths.size())}}};
   Digest digest;
   int64_t faults = 0;
   absl::Status first_fault;
-  for (const auto& [shard, first] : shards) {
+  for (const Shard& shard : shards->shards()) {
     for (int64_t i = 0; i < shard.size(); ++i)
-      digest.Add(shard.member(i)).Add(shard.label(i));
+      digest.Add(shard.member(i))
+          .Add(wanted.integers.empty() ? 0 : shard.integer(i, 0));
     info.size += shard.size();
     faults += std::ssize(shard.faults());
     if (!shard.faults().empty())
@@ -181,19 +168,23 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
   if (faults > 0)
     info.details.emplace_back("samples with a bad or missing field",
                               absl::StrCat(faults));
-  ReportMissingEndMarks(shards, info);
+  ReportMissingEndMarks(shards->shards(), info);
 
   ABSL_ASSIGN_OR_RETURN(const TarShards::Location location,
                         LocationOf(pattern, options));
+  if (fields) {
+    return fields->MakeDataset(std::move(shards), options, std::move(info),
+                               digest.value(), location.canonical.value());
+  }
   return TarShards::Finish(
-      std::make_shared<TarShards>(std::move(info), std::move(shards),
-                                  options.photos, digest.value()),
+      std::make_shared<TarShards>(std::move(info), std::move(shards), options,
+                                  digest.value()),
       location);
 }
 
 Reader TarShardsReader() {
   return MakeReader<TarShardsOptions, OpenTarShards>(
-      "tar", "WebDataset shards of images, by path, glob or brace pattern.");
+      "tar", "WebDataset shards, by path, glob or brace pattern.");
 }
 
 }  // namespace headrace

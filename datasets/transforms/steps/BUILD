@@ -7,6 +7,7 @@ headrace_library(
         "erase.cc",
         "geometry.cc",
         "mix.cc",
+        "objects.cc",
         "random_box.cc",
         "resize.cc",
         "value.cc",

@@ -14,6 +14,7 @@ std::vector<StepType> ColorSteps();
 std::vector<StepType> EraseSteps();
 std::vector<StepType> GeometrySteps();  // Pad, crop and flip.
 std::vector<StepType> MixSteps();
+std::vector<StepType> ObjectSteps();  // On boxes.
 std::vector<StepType> ResizeSteps();
 std::vector<StepType> ValueSteps();  // Scale, normalise, cast and flatten.
 

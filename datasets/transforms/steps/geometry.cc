@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "headrace/datasets/transforms/steps/families.h"
+#include "headrace/datasets/transforms/steps/random_box.h"
 
 namespace headrace::steps {
 namespace {
@@ -101,6 +102,40 @@ struct RandomCrop {
   }
 };
 
+struct RandomZoomOut {
+  static constexpr AsciiText kName = "random_zoom_out";
+  static constexpr AsciiText kSummary =
+      "Puts the image at a random place on a larger one, by chance.";
+
+  SmallList<double> fill = {0};
+  SmallList<double> side_range = {1, 4};
+  double p = 0.5;
+
+  void Declare(ParamList& list) {
+    list.Optional("fill", fill, "The border's value, or one per channel.");
+    list.Optional("side_range", side_range,
+                  "The range of the factor on each side.")
+        .Between(1, 1000);
+    list.Optional("p", p, "The chance of zooming out.").Between(0, 1);
+  }
+
+  absl::Status Check() const { return CheckRange("side_range", side_range); }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (!random.Chance(p)) return absl::OkStatus();
+    const double factor = random.Uniform(side_range[0], side_range[1]);
+    const auto times = [](int64_t size, double by) {
+      return static_cast<int64_t>(static_cast<double>(size) * by);
+    };
+    const int64_t across = times(canvas.width(), factor) - canvas.width(),
+                  down = times(canvas.height(), factor) - canvas.height();
+    const int64_t left = times(across, random.Uniform());
+    const int64_t top = times(down, random.Uniform());
+    return canvas.Apply(Pad{{left, top, across - left, down - top}, fill});
+  }
+};
+
 template <class Flip>
 struct RandomFlip {
   double p = 0.5;
@@ -176,6 +211,7 @@ std::vector<StepType> GeometrySteps() {
           MakeStepType<Crop>(),
           MakeStepType<CenterCrop>(),
           MakeStepType<RandomCrop>(),
+          MakeStepType<RandomZoomOut>(),
           MakeStepType<HorizontalFlip>(),
           MakeStepType<VerticalFlip>(),
           MakeStepType<RandomHorizontalFlip>(),

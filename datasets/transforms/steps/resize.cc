@@ -157,11 +157,96 @@ struct RandomResizedCrop {
   }
 };
 
+// Resizes both sides by `factor`, rounding down.
+absl::Status Rescale(Canvas& canvas, double factor, const Filter& filter) {
+  const auto scaled = [factor](int64_t side) {
+    return static_cast<int64_t>(
+        std::clamp(static_cast<double>(side) * factor, 1.0, 2 * kLongest));
+  };
+  return canvas.Apply(Resize{
+      SmallList<int64_t>{scaled(canvas.height()), scaled(canvas.width())},
+      filter});
+}
+
+double Ratio(int64_t above, int64_t below) {
+  return static_cast<double>(above) /
+         static_cast<double>(std::max<int64_t>(below, 1));
+}
+
+struct RandomShortestSize {
+  static constexpr AsciiText kName = "random_shortest_size";
+  static constexpr AsciiText kSummary =
+      "Resizes so that the shorter side is one of several sizes.";
+
+  std::vector<int64_t> min_size;
+  std::optional<int64_t> max_size;
+  Filter filter;
+
+  void Declare(ParamList& list) {
+    list.Required("min_size", min_size, "The sizes to draw from.")
+        .Between(1, kLongest);
+    list.Optional("max_size", max_size, "A limit on the longer side.")
+        .Between(1, kLongest);
+    filter.Declare(list);
+  }
+
+  absl::Status Check() const {
+    return min_size.empty() ? InvalidArgument("min_size is empty")
+                            : filter.Check();
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    const auto [shorter, longer] =
+        std::minmax({canvas.height(), canvas.width()});
+    const double factor =
+        Ratio(min_size[random.Below(min_size.size())], shorter);
+    return Rescale(
+        canvas, max_size ? std::min(factor, Ratio(*max_size, longer)) : factor,
+        filter);
+  }
+};
+
+struct ScaleJitter {
+  static constexpr AsciiText kName = "scale_jitter";
+  static constexpr AsciiText kSummary =
+      "Resizes to fit a target, times a random factor.";
+
+  SmallList<int64_t> target_size;
+  SmallList<double> scale_range = {0.1, 2};
+  Filter filter;
+
+  void Declare(ParamList& list) {
+    list.Required(
+            "target_size", target_size,
+            "The side of a square, or as torchvision uses it, [width, height].")
+        .Between(1, kLongest);
+    list.Optional("scale_range", scale_range, "The range of the factor.")
+        .Between(1e-6, 1000);
+    filter.Declare(list);
+  }
+
+  absl::Status Check() const {
+    ABSL_RETURN_IF_ERROR(CheckRange("scale_range", scale_range));
+    ABSL_RETURN_IF_ERROR(filter.Check());
+    return CheckSize(target_size);
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    const double fits = std::min(Ratio(target_size.back(), canvas.height()),
+                                 Ratio(target_size.front(), canvas.width()));
+    return Rescale(
+        canvas, fits * random.Uniform(scale_range[0], scale_range[1]), filter);
+  }
+};
+
 }  // namespace
 
 std::vector<StepType> ResizeSteps() {
   return {MakeStepType<Resize>(), MakeStepType<ResizedCrop>(),
-          MakeStepType<RandomResizedCrop>()};
+          MakeStepType<RandomResizedCrop>(), MakeStepType<RandomShortestSize>(),
+          MakeStepType<ScaleJitter>()};
 }
 
 }  // namespace headrace::steps

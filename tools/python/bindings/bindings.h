@@ -4,7 +4,9 @@
 #ifndef HEADRACE_TOOLS_PYTHON_BINDINGS_BINDINGS_H_
 #define HEADRACE_TOOLS_PYTHON_BINDINGS_BINDINGS_H_
 
+#include <optional>
 #include "headrace/datasets/dataset.h"
+#include "headrace/datasets/transforms/transform.h"
 #include "nanobind/nanobind.h"
 
 namespace headrace::python {
@@ -16,9 +18,14 @@ struct DatasetHandle {
   DatasetPtr dataset;
 };
 
+// From (seed, epoch, index), and from the argument channels_first.
+SampleKey ToKey(const nb::tuple& key);
+std::optional<AxisOrder> ToLayout(nb::handle channels_first);
+
 void BindSettings(nb::module_& module);
 void BindOperators(nb::module_& module);
 void BindDatasets(nb::module_& module);
+void BindFields(nb::module_& module);
 void BindViews(nb::module_& module);
 void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);

@@ -72,6 +72,11 @@ nb::dict Info(const DatasetHandle& self) {
   result["classes"] = FromTexts(info.classes);
   result["columns"] = FromTexts(info.columns);
   result["details"] = details;
+  nb::dict fields;
+  for (const FieldInfo& field : info.fields)
+    fields[FromText(field.name)] = FromText(NameOf(field.role));
+  result["fields"] = fields;
+  result["has_labels"] = info.fields.empty() || info.label_bytes() != 0;
   return result;
 }
 

@@ -2,6 +2,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include <utility>
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/readers/photos/photos.h"
@@ -40,10 +41,12 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
   const auto options = ToParams<PhotoOptions>(keywords, "ImageFiles");
   std::vector<std::string> locations;
   for (const nb::handle path : paths) locations.push_back(ToPath(path));
-  const Tensor targets = ToTensor(labels, "labels");
+  std::optional<Tensor> targets;
+  if (!labels.is_none()) targets = ToTensor(labels, "labels");
   return {
       Unwrap(Abandonably([locations = std::move(locations), targets, options] {
-        return OpenImageFiles(locations, targets, options);
+        return targets ? OpenImageFiles(locations, *targets, options)
+                       : OpenUnlabelledImages(locations, options);
       }))};
 }
 

@@ -27,6 +27,8 @@ class LoaderHandle {
                bool to_torch) {
     auto options = ToParams<LoaderOptions>(keywords, "loader");
     if (to_torch) torch_.emplace();
+    is_plain_ = source.dataset->info().fields.empty() && !options.views &&
+                options.collate == Collate::kStack;
     loader_ = std::make_unique<Loader>(Unwrap(Abandonably(
         [dataset = source.dataset, options = std::move(options)]() mutable {
           return Loader::Create(dataset, std::move(options));
@@ -52,7 +54,9 @@ class LoaderHandle {
     return work(*loader_);
   }
 
-  // (data, labels, indices, valid), or None at the end of the pass.
+  // None at the end of the pass. A pair that is stacked gives (data, labels,
+  // indices, valid), and any other batch (its fields by name, indices, valid,
+  // sizes, original sizes).
   nb::object Next() {
     std::optional<absl::StatusOr<std::optional<Batch>>> next;
     while (!next) {
@@ -66,8 +70,19 @@ class LoaderHandle {
     }
     const std::optional<Batch> batch = Unwrap(*std::move(next));
     if (!batch) return nb::none();
-    return nb::make_tuple(Convert(batch->data), Convert(batch->labels),
-                          Convert(batch->indices), Convert(batch->valid));
+    if (is_plain_) {
+      return nb::make_tuple(Convert(batch->data), Convert(batch->labels),
+                            Convert(batch->indices), Convert(batch->valid));
+    }
+    nb::dict fields;
+    for (const BatchField& field : batch->fields)
+      fields[FromText(field.info.name)] = Convert(field);
+    const auto if_any = [this](const Tensor& sizes) {
+      return sizes.size() == 0 ? nb::none() : Convert(sizes);
+    };
+    return nb::make_tuple(fields, Convert(batch->indices),
+                          Convert(batch->valid), if_any(batch->sizes),
+                          if_any(batch->original_sizes));
   }
 
  private:
@@ -84,6 +99,25 @@ class LoaderHandle {
     return torch_ ? (*torch_)(tensor) : ToNumpy(tensor);
   }
 
+  nb::object Convert(const BatchField& field) const {
+    if (!field.is_list()) return Convert(field.values);
+    nb::list rows;
+    for (int64_t row = 0; row + 1 < std::ssize(field.offsets); ++row) {
+      const int64_t first = field.offsets[row];
+      if (field.info.role != Role::kText) {
+        rows.append(Convert(field.Row(row)));
+      } else if (field.info.shape.empty()) {
+        rows.append(FromText(field.texts[first]));
+      } else {
+        rows.append(
+            FromTexts(absl::MakeSpan(field.texts)
+                          .subspan(first, field.offsets[row + 1] - first)));
+      }
+    }
+    return rows;
+  }
+
+  bool is_plain_;
   std::unique_ptr<Loader> loader_;
   std::optional<TorchConverter> torch_;
   std::mutex mutex_;

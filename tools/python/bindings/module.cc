@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
   python::BindSettings(module);
   python::BindOperators(module);
   python::BindDatasets(module);
+  python::BindFields(module);
   python::BindViews(module);
   python::BindImages(module);
   python::BindTransform(module);

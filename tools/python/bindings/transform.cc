@@ -14,20 +14,6 @@
 namespace headrace::python {
 namespace {
 
-// From (seed, epoch, index).
-SampleKey ToKey(const nb::tuple& key) {
-  return {.seed = ToParam<uint64_t>(key[0], "seed"),
-          .epoch = ToParam<int64_t>(key[1], "epoch"),
-          .index = ToParam<int64_t>(key[2], "index")};
-}
-
-std::optional<AxisOrder> ToLayout(nb::handle channels_first) {
-  const auto first =
-      ToParam<std::optional<bool>>(channels_first, "channels_first");
-  if (!first) return std::nullopt;
-  return *first ? AxisOrder::kChannelsFirst : AxisOrder::kChannelsLast;
-}
-
 nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
                  nb::handle dtype, nb::handle channels_first) {
   const std::optional<AxisOrder> layout = ToLayout(channels_first);
@@ -52,6 +38,19 @@ nb::tuple SampleOf(const Transform& self, const DatasetHandle& source,
 }
 
 }  // namespace
+
+SampleKey ToKey(const nb::tuple& key) {
+  return {.seed = ToParam<uint64_t>(key[0], "seed"),
+          .epoch = ToParam<int64_t>(key[1], "epoch"),
+          .index = ToParam<int64_t>(key[2], "index")};
+}
+
+std::optional<AxisOrder> ToLayout(nb::handle channels_first) {
+  const auto first =
+      ToParam<std::optional<bool>>(channels_first, "channels_first");
+  if (!first) return std::nullopt;
+  return *first ? AxisOrder::kChannelsFirst : AxisOrder::kChannelsLast;
+}
 
 void BindTransform(nb::module_& module) {
   nb::class_<Transform>(module, "Transform")

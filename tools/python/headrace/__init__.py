@@ -1,6 +1,7 @@
 """Dataset files to batches of tensors, and array operators with NumPy's bits."""
 
 from headrace import datasets as datasets
+from headrace import fields as fields
 from headrace._batch import Batch as Batch
 from headrace._core import __version__ as __version__
 from headrace._core import available_simd_targets as available_simd_targets

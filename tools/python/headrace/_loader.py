@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
 
 from headrace import _core, _ranks
-from headrace._batch import Batch, make_batch
+from headrace._batch import Batch, make_batch, make_named_batch
 from headrace._computed import computed
 from headrace._samplers import BatchSampler, Sampler
-from headrace._transform import Transform
+from headrace._transform import Steps, Views, text_of
 from headrace._types import Array
 from headrace.datasets._dataset import Dataset, handle_of
 
@@ -63,7 +63,7 @@ class Loader(Generic[_A]):
     def __init__(
         self: Loader[Array],
         dataset: Dataset,
-        transform: str | Transform | None = "",
+        transform: Steps | Views | None = "",
         *,
         framework: Literal["numpy"] = "numpy",
         **options: Unpack[LoaderOptions],
@@ -73,7 +73,7 @@ class Loader(Generic[_A]):
     def __init__(
         self: Loader[torch.Tensor],
         dataset: Dataset,
-        transform: str | Transform | None = "",
+        transform: Steps | Views | None = "",
         *,
         framework: Literal["torch"],
         **options: Unpack[LoaderOptions],
@@ -82,17 +82,19 @@ class Loader(Generic[_A]):
     def __init__(
         self,
         dataset: Dataset,
-        transform: str | Transform | None = "",
+        transform: Steps | Views | None = "",
         *,
         framework: str = "numpy",
         **options: Any,
     ) -> None:
         if framework not in ("numpy", "torch"):
             raise ValueError(f"loader: framework: {framework!r} is not one of numpy, torch")
-        if transform is not None:
-            options["transform"] = (
-                transform if isinstance(transform, str) else str(Transform(transform))
-            )
+        if isinstance(transform, Mapping):
+            options["views"] = transform
+        elif transform is not None:
+            options["transform"] = text_of(transform)
+        if isinstance(views := options.get("views"), Mapping):
+            options["views"] = {name: text_of(steps) for name, steps in views.items()}
         self._dataset = dataset
         self._framework = framework
         self._options = options
@@ -265,7 +267,11 @@ class _Pass(Iterator[Batch[_A]]):
         if arrays is None:
             self._loader = None
             raise StopIteration
-        return make_batch(*arrays)
+        if len(arrays) == 4:
+            return make_batch(*arrays)
+        views = tuple(loader._options.get("views") or ())
+        is_pair = not views and not loader._dataset._info["fields"]
+        return make_named_batch(arrays[0], arrays[1:], None if is_pair else views)
 
 
 def _document_options() -> None:

@@ -1,6 +1,6 @@
 import random
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 from headrace import _core
 from headrace._errors import ArgumentError
@@ -94,3 +94,11 @@ class Transform:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Transform, (str(self),)
+
+
+Steps: TypeAlias = str | Transform
+Views: TypeAlias = Mapping[str, Steps]
+
+
+def text_of(steps: Steps) -> str:
+    return steps if isinstance(steps, str) else str(Transform(steps))

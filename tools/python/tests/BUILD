@@ -4,6 +4,8 @@ headrace_pytest(
     name = "package_test",
     srcs = [
         "datasets_test.py",
+        "field_batches_test.py",
+        "field_sources_test.py",
         "files_test.py",
         "loader_test.py",
         "operators_test.py",

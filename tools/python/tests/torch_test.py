@@ -76,3 +76,22 @@ def test_datasets_work_in_pytorchs_own_loader(start, data_path):
     )
     assert_same_bits(images, expected.data)
     assert_same_bits(labels, expected.labels)
+
+
+def test_a_batch_of_named_fields_survives_what_trainers_do_to_it():
+    from accelerate.utils import send_to_device
+    from lightning_utilities.core.apply_func import apply_to_collection
+
+    dataset = hr.datasets.Fields(
+        image=hr.fields.Image(np.zeros((2, 4, 4, 3), np.uint8)),
+        boxes=hr.fields.Boxes([[[0, 0, 1, 1]], []]),
+        caption=hr.fields.Text(["a", "b"]),
+    )
+    [batch] = hr.Loader(dataset, batch_size=2, framework="torch")
+    for moved in (batch.to("meta", torch.half), send_to_device(batch, "meta")):
+        assert moved["boxes"][0].is_meta and moved.sizes.is_meta and moved["caption"] == ["a", "b"]
+        assert moved["boxes"][0].dtype == torch.float32
+    rebuilt = apply_to_collection(batch, torch.Tensor, lambda tensor: tensor)
+    assert rebuilt["caption"] == ["a", "b"] and rebuilt.indices.tolist() == [0, 1]
+    [alone] = hr.Loader(hr.datasets.Fields(x=[5, 6]), batch_size=2, framework="torch")
+    assert apply_to_collection(alone, torch.Tensor, torch.neg)["x"].tolist() == [-5, -6]

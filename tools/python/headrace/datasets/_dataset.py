@@ -8,7 +8,7 @@ from headrace import _core
 from headrace._computed import computed
 from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
-from headrace._transform import Transform
+from headrace._transform import Steps, Transform, Views, text_of
 from headrace._types import Array
 
 _NO_STEPS = Transform()
@@ -16,6 +16,8 @@ _NO_STEPS = Transform()
 
 class Dataset:
     """The base of every dataset. Images from files are [C,H,W], and class labels int64.
+
+    A sample is a pair of data and label, or for a dataset that names its fields, a dict.
 
     A pickle holds the arguments that opened the dataset, and opens it again.
     """
@@ -33,25 +35,45 @@ class Dataset:
     def __len__(self) -> int:
         return self._handle.size()
 
-    def __getitem__(self, index: SupportsIndex) -> tuple[Array, Any]:
+    def __getitem__(self, index: SupportsIndex) -> Any:
         return self.sample(index)
 
-    def __iter__(self) -> Iterator[tuple[Array, Any]]:
+    def __iter__(self) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))
 
     def sample(
         self,
         index: SupportsIndex,
-        transform: Transform | str = _NO_STEPS,
+        transform: Steps | Views = _NO_STEPS,
         seed: int = 0,
         epoch: int = 0,
-    ) -> tuple[Array, Any]:
-        """A sample and its label, with the bits that a Loader gives it in that epoch."""
+    ) -> Any:
+        """A sample, with the bits that a Loader gives it in that epoch. Views give a dict."""
+        key = (seed, epoch, self._position(index))
+        if isinstance(transform, Mapping):
+            views = {name: text_of(steps) for name, steps in transform.items()}
+            return _core.sample_fields(self._handle, key, views)
+        steps = transform if isinstance(transform, Transform) else Transform(transform)
+        if self._info["fields"]:
+            return _core.sample_fields(self._handle, key, steps._handle)
+        return steps._handle.sample(self._handle, key)
+
+    def resolve(self, index: SupportsIndex, transform: Steps, seed: int = 0, epoch: int = 0) -> str:
+        """The plain steps that a sample gets, as text. It reads the sample, for its boxes."""
+        key = (seed, epoch, self._position(index))
+        return _core.resolve_steps(self._handle, key, Transform(transform)._handle)
+
+    def _position(self, index: SupportsIndex) -> int:
         position, size = operator.index(index), self._handle.size()
         if not -size <= position < size:
             raise IndexError(f"index {position} is outside a dataset of {size} samples")
-        steps = transform if isinstance(transform, Transform) else Transform(transform)
-        return steps._handle.sample(self._handle, (seed, epoch, position % size))
+        return position % size
+
+    @computed
+    def fields(self) -> dict[str, str]:
+        """The role of each field, by name. A pair has `data` and `labels`."""
+        data = "image" if len(self.sample_shape) in (2, 3) else "array"
+        return dict(self._info["fields"] or {"data": data, "labels": "array"})
 
     @property
     def classes(self) -> list[str]:
@@ -79,8 +101,16 @@ class Dataset:
         return tuple(self._info["sample_shape"])
 
     @functools.cached_property
-    def labels(self) -> Array:
-        """Every label, in one read-only array. No sample is read for it."""
+    def labels(self) -> Any:
+        """Every label, in one read-only array. No image is read for it.
+
+        Of named fields it is `labels` or `label`, and a list if that has an entry per object.
+        """
+        if not self._info["has_labels"]:
+            names = list(self._info["fields"])
+            for name in {"label", "labels"}.intersection(names):
+                return _core.all_of_field(self._handle, names.index(name))
+            raise AttributeError(f"no field is named labels or label, among {tuple(names)}")
         labels = self._handle.labels()
         labels.flags.writeable = False
         return labels
@@ -96,6 +126,8 @@ class Dataset:
     def __repr__(self) -> str:
         shape = ",".join("?" if size is None else str(size) for size in self.sample_shape)
         facts = [self._info["split"], f"{len(self)} samples of {self.dtype} [{shape}]"]
+        if self._info["fields"]:
+            facts[1] = f"{len(self)} samples of {'/'.join(self._info['fields'])}"
         if self.classes:
             facts.append(f"{len(self.classes)} classes")
         return f"<{type(self).__name__}: {', '.join(filter(None, facts))}>"

@@ -21,14 +21,18 @@ class ImageFiles(Dataset):
     ----------
     paths : list[str | os.PathLike]
         One file for each sample.
-    labels : array
-        One for each path, of any shape. Integer scalars leave as int64.
+    labels : array | None
+        One for each path, of any shape. Integer scalars leave as int64. None gives the one field
+        `image`.
     """
 
     __module__ = "headrace.datasets"
 
     def __init__(
-        self, paths: Iterable[PathLike], labels: ArrayLike, **options: "Unpack[PhotoOptions]"
+        self,
+        paths: Iterable[PathLike],
+        labels: "ArrayLike | None" = None,
+        **options: "Unpack[PhotoOptions]",
     ) -> None:
         if isinstance(paths, str | bytes | os.PathLike):
             raise ArgumentError("paths: expected a list of paths, found one path")

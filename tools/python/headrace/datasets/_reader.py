@@ -21,6 +21,13 @@ _CLASS_NAMES = {
     "uci_housing": "UCIHousing",
 }
 
+_PATH_NAMES = {
+    "coco": "image_folder",
+    "manifest": "csv",
+    "segmentation": "image_folder",
+    "tar": "pattern",
+}
+
 # Hints for the keywords that torchvision's users will try.
 _HINTS = {
     "root": "the folder is the first argument",
@@ -112,7 +119,7 @@ def class_name(kind: str) -> str:
 
 
 def path_name(kind: str) -> str:
-    return "pattern" if kind == "tar" else "path"
+    return _PATH_NAMES.get(kind, "path")
 
 
 def reader_class(declaration: Declaration) -> type[Reader]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVa
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 from headrace.datasets._reader import Reader
 
-__all__ = ['Cifar10', 'Cifar100', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'MNIST', 'TarShards', 'UCIHousing']
+__all__ = ['Cifar10', 'Cifar100', 'Coco', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'Manifest', 'MNIST', 'Segmentation', 'TarShards', 'UCIHousing']
 
 class Cifar10(Reader):
     def __init__(
@@ -32,6 +32,23 @@ class Cifar100(Reader):
         download: bool = False,
     ) -> None:
         'Colour images of 100 classes in 20 groups, 32x32.'
+
+class Coco(Reader):
+    def __init__(
+        self,
+        image_folder: PathLike,
+        annotation_file: PathLike,
+        masks: bool = False,
+        keypoints: bool = False,
+        swap_sides: bool = False,
+        exif_orientation: bool = False,
+        max_pixels: SupportsIndex = 178956970,
+        draft: SupportsIndex | None = None,
+        cache_bytes: SupportsIndex = 0,
+        cache_folder: PathLike | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        "A folder of images, with boxes, masks, keypoints or captions in COCO's JSON."
 
 class Csv(Reader):
     def __init__(
@@ -101,8 +118,10 @@ class ImageFolder(Reader):
         cache_bytes: SupportsIndex = 0,
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        *,
         classes: str | Sequence[str] | None | Array = None,
         extensions: str | Sequence[str] | None | Array = None,
+        labelled: bool = True,
     ) -> None:
         'Images in a subfolder for each class.'
 
@@ -117,6 +136,26 @@ class KMNIST(Reader):
     ) -> None:
         'Ten cursive hiragana, 28x28, from IDX files.'
 
+class Manifest(Reader):
+    def __init__(
+        self,
+        csv: PathLike,
+        root: PathLike | None = None,
+        image: str | None = None,
+        label: str | Sequence[str] | None | Array = None,
+        classes: str | Sequence[str] | None | Array = None,
+        separator: str | None = None,
+        suffix: str | None = None,
+        delimiter: str | None = None,
+        exif_orientation: bool = False,
+        max_pixels: SupportsIndex = 178956970,
+        draft: SupportsIndex | None = None,
+        cache_bytes: SupportsIndex = 0,
+        cache_folder: PathLike | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        'Images that a CSV table names, with their labels.'
+
 class MNIST(Reader):
     def __init__(
         self,
@@ -127,6 +166,28 @@ class MNIST(Reader):
         download: bool = False,
     ) -> None:
         'Handwritten digits, 28x28, from IDX files.'
+
+class Segmentation(Reader):
+    def __init__(
+        self,
+        image_folder: PathLike,
+        mask_folder: PathLike,
+        fill: SupportsFloat = 0.0,
+        mask_dtype: DTypeLike | None = None,
+        ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array = None,
+        other_ids: SupportsIndex | None = None,
+        image_suffix: str = '',
+        mask_suffix: str = '',
+        skip_unpaired: bool = False,
+        classes: str | Sequence[str] | Array = [],
+        exif_orientation: bool = False,
+        max_pixels: SupportsIndex = 178956970,
+        draft: SupportsIndex | None = None,
+        cache_bytes: SupportsIndex = 0,
+        cache_folder: PathLike | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        'A folder of images, each with a mask of the same name.'
 
 class TarShards(Reader):
     def __init__(
@@ -140,8 +201,14 @@ class TarShards(Reader):
         cache_bytes: SupportsIndex = 0,
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        fields: Mapping[str, str] | None = None,
+        fill: SupportsFloat = 0.0,
+        mask_dtype: DTypeLike | None = None,
+        ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array = None,
+        other_ids: SupportsIndex | None = None,
     ) -> None:
-        'WebDataset shards of images, by path, glob or brace pattern.'
+        'WebDataset shards, by path, glob or brace pattern.'
 
 class UCIHousing(Reader):
     def __init__(

@@ -31,7 +31,7 @@ class Subset(Dataset):
 
 
 class Concat(Dataset):
-    """Datasets one after another. Their ranks, dtypes, label shapes and classes must agree."""
+    """Datasets one after another. Their fields, ranks, dtypes and classes must agree."""
 
     __module__ = "headrace.datasets"
 

@@ -1,0 +1,43 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "coco",
+    srcs = ["coco.cc"],
+    hdrs = ["coco.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":coco_sources",
+        "//datasets/codecs/archive:stored_file",
+        "//datasets/codecs/coco:coco_file",
+        "//datasets/readers:reader",
+        "//datasets/readers/photos:folder_walk",
+        "//datasets/readers/photos:options",
+        "//datasets/storage:path",
+    ],
+)
+
+headrace_library(
+    name = "coco_sources",
+    srcs = ["coco_sources.cc"],
+    hdrs = ["coco_sources.h"],
+    deps = [
+        "//datasets/codecs/coco:outline",
+        "//datasets/readers/fields",
+        "//kernels/transpose:copy",
+    ],
+)
+
+headrace_library(
+    name = "segmentation",
+    srcs = ["segmentation.cc"],
+    hdrs = ["segmentation.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//datasets/readers:reader",
+        "//datasets/readers/fields",
+        "//datasets/readers/fields:mask_options",
+        "//datasets/readers/photos:folder_walk",
+        "//datasets/readers/photos:options",
+        "//datasets/storage:path",
+    ],
+)

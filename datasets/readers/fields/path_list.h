@@ -1,0 +1,43 @@
+#ifndef HEADRACE_DATASETS_READERS_FIELDS_PATH_LIST_H_
+#define HEADRACE_DATASETS_READERS_FIELDS_PATH_LIST_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "headrace/core/digest.h"
+#include "headrace/datasets/readers/fields/file_list.h"
+#include "headrace/datasets/readers/photos/name_list.h"
+
+namespace headrace::internal {
+
+// Files on disk. It keeps their names relative to the deepest folder that holds
+// them all, so that those stay the same when that folder moves.
+class PathList final : public FileList {
+ public:
+  explicit PathList(const std::vector<std::string>& paths);
+
+  int64_t size() const override { return names_.size(); }
+  absl::StatusOr<Tensor> Fetch(int64_t index) const override;
+  std::string Origin(int64_t index) const override {
+    return absl::StrCat(root_, names_[index]);
+  }
+  uint64_t Fingerprint() const override { return digest_.value(); }
+
+  // Of the names as well as the root, because many lists may share a root, as
+  // the splits of one dataset do.
+  uint64_t Place() const override { return CanonicalPlace().value(); }
+  Digest CanonicalPlace() const;
+  Digest PlaceAsSpelt() const { return Digest(digest_).Add(root_); }
+
+  const Digest& names_digest() const { return digest_; }
+
+ private:
+  std::string root_;
+  NameList names_;
+  Digest digest_;
+};
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_READERS_FIELDS_PATH_LIST_H_

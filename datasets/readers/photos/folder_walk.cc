@@ -1,0 +1,113 @@
+#include "headrace/datasets/readers/photos/folder_walk.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <memory>
+
+#include "absl/strings/match.h"
+#include "headrace/core/interrupt.h"
+#include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/path.h"
+
+namespace headrace::internal {
+namespace {
+
+bool IsSample(std::string_view name, const Extensions& extensions) {
+  if (!extensions) return HasImageExtension(name);
+  return std::ranges::any_of(*extensions, [name](const std::string& extension) {
+    return absl::EndsWithIgnoreCase(name, extension);
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<FolderEntries> ListFolder(const std::string& path,
+                                         const Extensions& extensions) {
+  ABSL_RETURN_IF_ERROR(InterruptScope::Check());
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()),
+                                                   closedir);
+  struct stat facts;
+  if (folder == nullptr || fstat(dirfd(folder.get()), &facts) != 0)
+    return FileError(path, "list", errno);
+  FolderEntries entries = {{facts.st_dev, facts.st_ino}};
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (IsLitter(name)) continue;
+    const bool must_ask =
+        entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
+    if (must_ask
+            ? fstatat(dirfd(folder.get()), entry->d_name, &facts, 0) == 0 &&
+                  S_ISDIR(facts.st_mode)
+            : entry->d_type == DT_DIR) {
+      entries.folders.emplace_back(name);
+    } else {
+      (IsSample(name, extensions) ? entries.images : entries.others).Add(name);
+    }
+  }
+  if (errno != 0) return FileError(path, "list", errno);
+  return entries;
+}
+
+absl::Status WalkFolders(
+    const std::string& root, const std::string& start,
+    const Extensions& extensions, std::vector<FolderIdentity> above,
+    absl::FunctionRef<void(const std::string&, const FolderEntries&)> visit) {
+  std::map<std::string, std::vector<FolderIdentity>> pending;
+  pending.emplace(start, std::move(above));
+  while (!pending.empty()) {
+    auto next = pending.extract(pending.begin());
+    const std::string& path = next.key();
+    std::vector<FolderIdentity>& parents = next.mapped();
+    ABSL_ASSIGN_OR_RETURN(const FolderEntries entries,
+                          ListFolder(root + path, extensions));
+    if (std::ranges::find(parents, entries.identity) != parents.end())
+      return DataLoss(Printable(root + path),
+                      ": a link leads back to a folder above it");
+    parents.push_back(entries.identity);
+    for (const std::string& child : entries.folders)
+      pending.emplace(Below(path, child), parents);
+    visit(path, entries);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root) {
+  std::vector<std::string> paths;
+  ABSL_RETURN_IF_ERROR(
+      WalkFolders(root, "", std::nullopt, {},
+                  [&](const std::string& path, const FolderEntries& entries) {
+                    for (int64_t i = 0; i < entries.images.size(); ++i)
+                      paths.push_back(Below(path, entries.images[i]));
+                  }));
+  std::ranges::sort(paths);
+  return paths;
+}
+
+absl::Status RequireFolder(const std::string& path) {
+  struct stat facts;
+  if (stat(path.c_str(), &facts) != 0) return FileError(path, "open", errno);
+  return S_ISDIR(facts.st_mode) ? absl::OkStatus()
+                                : FileError(path, "open", ENOTDIR);
+}
+
+std::string AsFolder(const std::string& path) {
+  return AbsolutePath(path.ends_with('/') ? path
+                      : path.empty()      ? "./"
+                                          : path + "/");
+}
+
+std::string_view StemOf(std::string_view path) {
+  const size_t dot = path.find_last_of("./");
+  return dot != std::string_view::npos && path[dot] == '.' ? path.substr(0, dot)
+                                                           : path;
+}
+
+}  // namespace headrace::internal

@@ -1,0 +1,65 @@
+// Lists folders of images. Links are followed. Hidden names, and what archivers
+// and desktops leave behind, are passed over.
+
+#ifndef HEADRACE_DATASETS_READERS_PHOTOS_FOLDER_WALK_H_
+#define HEADRACE_DATASETS_READERS_PHOTOS_FOLDER_WALK_H_
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <string_view>
+#include "absl/functional/function_ref.h"
+#include "headrace/core/status.h"
+#include "headrace/datasets/readers/photos/name_list.h"
+
+namespace headrace::internal {
+
+// Identifies a folder, by whatever path it is reached.
+using FolderIdentity = std::pair<dev_t, ino_t>;
+
+// In no order.
+struct FolderEntries {
+  FolderIdentity identity;
+  std::vector<std::string> folders;
+  NameList images, others;
+};
+
+// Each starts with a dot. Nothing means those of images.
+using Extensions = std::optional<std::vector<std::string>>;
+
+absl::StatusOr<FolderEntries> ListFolder(const std::string& path,
+                                         const Extensions& extensions);
+
+// Visits the folder `root + start` and all below it, with their paths from
+// `root`, which ends with a slash. As in torchvision they come sorted by those
+// paths, so "a/b" follows "a-b". A link to one of `above` is an error.
+absl::Status WalkFolders(
+    const std::string& root, const std::string& start,
+    const Extensions& extensions, std::vector<FolderIdentity> above,
+    absl::FunctionRef<void(const std::string&, const FolderEntries&)> visit);
+
+// The path from `root`, which ends with a slash, of every image below it,
+// sorted.
+absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root);
+
+// The path of `name` in `folder`, which is empty for the root.
+inline std::string Below(std::string_view folder, std::string_view name) {
+  return absl::StrCat(folder, folder.empty() ? "" : "/", name);
+}
+
+// Fails, naming it, unless `path` is a folder.
+absl::Status RequireFolder(const std::string& path);
+
+// `path` made absolute, with a slash at its end.
+std::string AsFolder(const std::string& path);
+
+// `path` without the extension of its last part.
+std::string_view StemOf(std::string_view path);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_READERS_PHOTOS_FOLDER_WALK_H_

@@ -1,0 +1,163 @@
+#include "headrace/datasets/readers/fields/fields.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <functional>
+#include "headrace/datasets/transforms/sample_fields.h"
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
+
+namespace headrace::python {
+namespace {
+
+// `_core.FieldSource`.
+struct SourceHandle {
+  FieldSourcePtr source;
+};
+
+std::vector<Tensor> ToTensors(nb::handle items) {
+  std::vector<Tensor> tensors;
+  for (const nb::handle item : items)
+    tensors.push_back(ToTensor(item, "a sample"));
+  return tensors;
+}
+
+// From a list of paths, or of bytes.
+FileListPtr ToFiles(const nb::list& items) {
+  if (items.size() != 0 && !nb::isinstance<nb::str>(items[0]))
+    return Unwrap(FilesInMemory(ToTensors(items)));
+  std::vector<std::string> paths;
+  for (const nb::handle path : items) paths.push_back(ToPath(path));
+  return FilesAt(paths);
+}
+
+// From a list of arrays, or from one.
+ArrayRows ToRows(nb::handle items) {
+  return nb::isinstance<nb::list>(items)
+             ? ArrayRows(ToTensors(items))
+             : ArrayRows(ToTensor(items, "the array"));
+}
+
+SourceHandle ImageFiles(const nb::list& items, const nb::dict& keywords) {
+  const auto options = ToParams<PhotoOptions>(keywords, "Image");
+  const FileListPtr files = ToFiles(items);
+  return {Unwrap(WithoutGil([&] { return ImageSource(files, options); }))};
+}
+
+SourceHandle ImageArrays(nb::handle items, nb::handle channels_first) {
+  return {Unwrap(ImageSource(ToRows(items), ToLayout(channels_first)))};
+}
+
+SourceHandle Masks(nb::handle items, bool are_files, const nb::dict& keywords) {
+  const auto options = ToParams<MaskOptions>(keywords, "Mask");
+  return {Unwrap(are_files ? MaskSource(ToFiles(nb::list(items)), options)
+                           : MaskSource(ToRows(items), options))};
+}
+
+SourceHandle Arrays(nb::handle items, nb::handle role, nb::handle format,
+                    nb::handle flip_pairs) {
+  FieldInfo like = {.role = ToParam<Role>(role, "role"),
+                    .format = ToParam<BoxFormat>(format, "format")};
+  for (const nb::handle item : flip_pairs) {
+    const auto pair = ToParam<std::vector<int64_t>>(item, "flip_pairs");
+    if (pair.size() != 2)
+      Raise(InvalidArgument("flip_pairs: each has two entries"));
+    like.flip_pairs.push_back({pair[0], pair[1]});
+  }
+  return {Unwrap(ArraySource(ToRows(items), std::move(like)))};
+}
+
+std::vector<std::string> ToTexts(const nb::list& items) {
+  std::vector<std::string> texts;
+  for (const nb::handle text : items) texts.push_back(ToText(text));
+  return texts;
+}
+
+SourceHandle Texts(const nb::list& items, nb::handle offsets) {
+  if (offsets.is_none()) return {TextSource(ToTexts(items))};
+  return {Unwrap(TextSource(
+      ToTexts(items), ToParam<std::vector<int64_t>>(offsets, "offsets")))};
+}
+
+DatasetHandle Join(const nb::dict& sources, nb::handle classes,
+                   nb::handle dtype, nb::handle names) {
+  std::vector<NamedSource> fields;
+  for (const auto& [name, source] : sources)
+    fields.push_back(
+        {ToText(name), nb::cast<const SourceHandle&>(source).source});
+  const DatasetInfo info = {
+      .dtype = ToParam<DType>(dtype, "dtype"),
+      .classes = ToParam<std::vector<std::string>>(classes, "classes")};
+  std::function<std::string(int64_t)> origin;
+  if (!names.is_none() && !fields.empty()) {
+    std::vector<std::string> given = ToTexts(nb::list(names));
+    if (std::ssize(given) != fields[0].source->size())
+      Raise(InvalidArgument("there are ", given.size(), " names for ",
+                            fields[0].source->size(), " samples"));
+    origin = [given = std::move(given)](int64_t index) { return given[index]; };
+  }
+  return {Unwrap(WithoutGil(
+      [&] { return MakeFieldDataset(fields, info, std::move(origin)); }))};
+}
+
+nb::object FromField(const FieldValue& field) {
+  if (field.info.role != Role::kText) return ToNumpyOrScalar(field.tensor);
+  if (field.info.shape.empty()) return FromText(field.texts[0]);
+  return FromTexts(field.texts);
+}
+
+// `steps` is a transform, or a dict of views.
+nb::dict FieldsOf(const DatasetHandle& source, const nb::tuple& key,
+                  nb::handle steps) {
+  const SampleKey parsed = ToKey(key);
+  std::optional<NamedTexts> views;
+  if (nb::isinstance<nb::dict>(steps))
+    views = ToParam<NamedTexts>(steps, "views");
+  const Transform transform = views ? Transform() : nb::cast<Transform>(steps);
+  nb::dict sample;
+  for (const FieldValue& field : Unwrap(WithoutGil([&] {
+         return views ? GetViews(*source.dataset, parsed, *views)
+                      : GetFields(*source.dataset, parsed, transform);
+       })))
+    sample[FromText(field.info.name)] = FromField(field);
+  return sample;
+}
+
+nb::list AllOfField(const DatasetHandle& source, size_t position) {
+  nb::list all;
+  for (const FieldValue& field : Unwrap(WithoutGil(
+           [&] { return ReadAllOfField(*source.dataset, position); })))
+    all.append(FromField(field));
+  return all;
+}
+
+}  // namespace
+
+void BindFields(nb::module_& module) {
+  [[maybe_unused]] const nb::class_<SourceHandle> type(module, "FieldSource");
+  module.def("image_file_source", ImageFiles);
+  module.def("image_array_source", ImageArrays, nb::arg(), nb::arg().none());
+  module.def("mask_source", Masks);
+  module.def("array_source", Arrays);
+  module.def("text_source", Texts, nb::arg(), nb::arg().none());
+  module.def("field_dataset", Join, nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
+  module.def("sample_fields", FieldsOf);
+  module.def("all_of_field", AllOfField);
+  module.def(
+      "resolve_steps", [](const DatasetHandle& source, const nb::tuple& key,
+                          const Transform& transform) {
+        const SampleKey parsed = ToKey(key);
+        return FromText(Unwrap(WithoutGil(
+            [&] { return ResolveSteps(*source.dataset, parsed, transform); })));
+      });
+}
+
+}  // namespace headrace::python
