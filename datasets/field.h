@@ -47,6 +47,8 @@ constexpr auto EnumNames(Role) {
                                         {Role::kArray, "array"}});
 }
 
+using Box = std::array<float, 4>;
+
 // Two corners; the top left corner and the size; or the centre and the size.
 enum class BoxFormat { kXyxy, kXywh, kCxcywh };
 

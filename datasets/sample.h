@@ -89,6 +89,11 @@ absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
 
 }  // namespace internal
 
+// What is added to each side of an image.
+struct Margins {
+  int64_t left = 0, top = 0, right = 0, bottom = 0;
+};
+
 // A rectangle of an image.
 struct Region {
   int64_t top = 0;

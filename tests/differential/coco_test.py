@@ -41,7 +41,7 @@ def assert_agrees(folder, file, **options):
 def test_instances(data_path):
     file = data_path("coco/annotations/instances_train2017.json")
     dataset = assert_agrees(data_path("coco/train2017"), file)
-    assert list(dataset.fields) == "image boxes labels area iscrowd image_id masks".split()
+    assert " ".join(dataset.fields) == "image boxes labels area iscrowd image_id masks"
     assert (dataset.classes[1], dataset.classes[12], dataset.classes[90]) == (
         "person",
         "",
@@ -75,11 +75,12 @@ def test_keypoints_swap_sides_on_request(data_path):
 
 def test_captions(data_path):
     file = data_path("coco/annotations/captions_train2017.json")
-    dataset, theirs = hr.datasets.Coco(data_path("coco/train2017"), file), COCO(file)
+    dataset = hr.datasets.Coco(data_path("coco/train2017"), file)
+    theirs = json.loads(file.read_text())["annotations"]
     assert dataset.fields == {"image": "image", "captions": "text", "image_id": "array"}
     for batch in hr.Loader(dataset, "center_crop(size=8)", batch_size=16):
         for image_id, captions in zip(batch["image_id"], batch["captions"], strict=True):
-            assert captions == [a["caption"] for a in theirs.imgToAnns[image_id]]
+            assert captions == [a["caption"] for a in theirs if a["image_id"] == image_id]
 
 
 IMAGE = {"id": 7, "file_name": "a.png", "height": 23, "width": 31}

@@ -22,7 +22,7 @@ int64_t Rounded(double value) { return static_cast<int64_t>(value + 0.5); }
 template <class Visit>
 void ForEachEdge(absl::Span<const int32_t> xy, const Visit& visit) {
   for (size_t i = 0; i < xy.size(); i += 2) {
-    const size_t next = (i + 2) % xy.size();
+    const size_t next = i + 2 < xy.size() ? i + 2 : 0;
     visit(Corner{xy[i], xy[i + 1]}, Corner{xy[next], xy[next + 1]});
   }
 }

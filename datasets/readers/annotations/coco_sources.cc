@@ -132,7 +132,7 @@ FieldSourcePtr WithStatedSizes(FieldSourcePtr images,
 absl::StatusOr<FieldSourcePtr> OutlineSource(
     std::vector<coco::Outline> outlines,
     std::shared_ptr<const std::vector<int64_t>> offsets,
-    std::shared_ptr<const CocoImages> images, int64_t max_pixels) {
+    const std::shared_ptr<const CocoImages>& images, int64_t max_pixels) {
   const auto source = std::make_shared<Outlines>(std::move(outlines),
                                                  std::move(offsets), images);
   for (int64_t i = 0; i < source->size(); ++i) {

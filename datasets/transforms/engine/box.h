@@ -3,15 +3,9 @@
 #ifndef HEADRACE_DATASETS_TRANSFORMS_ENGINE_BOX_H_
 #define HEADRACE_DATASETS_TRANSFORMS_ENGINE_BOX_H_
 
-#include <array>
-
 #include "headrace/datasets/field.h"
 
-namespace headrace {
-
-using Box = std::array<float, 4>;
-
-namespace internal {
+namespace headrace::internal {
 
 inline Box ToCorners(Box box, BoxFormat from) {
   for (int axis = 0; axis < 2 && from != BoxFormat::kXyxy; ++axis) {
@@ -30,7 +24,6 @@ inline Box FromCorners(Box box, BoxFormat to) {
   return box;
 }
 
-}  // namespace internal
-}  // namespace headrace
+}  // namespace headrace::internal
 
 #endif  // HEADRACE_DATASETS_TRANSFORMS_ENGINE_BOX_H_

@@ -18,10 +18,6 @@ namespace headrace {
 
 struct PassOutput;
 
-struct Margins {
-  int64_t left = 0, top = 0, right = 0, bottom = 0;
-};
-
 namespace internal {
 
 // As ==, but with no call of memcmp, for the path of every sample.

@@ -44,7 +44,7 @@ class Batch(tuple[_A, ...]):
     def _asdict(self) -> dict[str, _A]:
         return dict(zip(self._fields, self, strict=True))
 
-    @overload  # type: ignore[override]
+    @overload
     def __getitem__(self, key: SupportsIndex, /) -> _A: ...
     @overload
     def __getitem__(self, key: slice, /) -> tuple[_A, ...]: ...

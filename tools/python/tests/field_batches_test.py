@@ -92,7 +92,7 @@ def test_unequal_images_come_as_a_list_or_are_an_error():
         for name, value in dataset.sample(row, STEPS).items():
             assert_same_bits(batch[name][row], value)
     assert isinstance(batch["mask"], list) and batch.labels.shape == (10,)
-    with pytest.raises(ValueError, match="in the field 'image': sample 0 is .* set collate"):
+    with pytest.raises(ValueError, match=r"in the field 'image': sample 0 is .* set collate"):
         next(iter(hr.Loader(dataset, batch_size=2)))
 
 
@@ -127,7 +127,7 @@ def test_each_view_has_its_own_masks_and_boxes():
             assert_same_bits(batch[view + name][2], dataset.sample(2, text)[name[1:] or "image"])
     with pytest.raises(ValueError, match="two views or fields are named 'caption'"):
         hr.Loader(dataset, {"caption": ""})
-    with pytest.raises(ValueError, match="view 'a': .*unknown step"):
+    with pytest.raises(ValueError, match=r"view 'a': .*unknown step"):
         hr.Loader(dataset, {"a": "blurr()"})
 
 

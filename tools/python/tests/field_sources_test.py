@@ -105,7 +105,7 @@ def test_fields_that_disagree_are_errors_of_their_sample():
         labels=f.PerObject([[1, 2], [1], []]),
     )
     with pytest.raises(
-        hr.DataError, match="sample 0: 'labels' is .2. and 'boxes' .* number of objects"
+        hr.DataError, match=r"sample 0: 'labels' is .2. and 'boxes' .* number of objects"
     ):
         dataset[0]
     with pytest.raises(hr.DataError, match="sample 1: a box is not finite"):
@@ -289,7 +289,7 @@ def test_shards_with_any_members(tmp_path):
     fields = {"image": "png;bmp", "mask": "seg.png", "again": "mask:seg.png", "caption": "txt"}
     fields |= {"meta": "json", "boxes": "boxes.npy", "vector": "npy", "label": "cls"}
     dataset = hr.datasets.TarShards(tmp_path / "a.tar", fields=fields, fill=255)
-    assert list(dataset.fields.values()) == "image mask mask text text boxes array array".split()
+    assert " ".join(dataset.fields.values()) == "image mask mask text text boxes array array"
     assert dataset.names == ["k0", "k1", "k2"] and dataset.labels.tolist() == [0, 1, 2]
     loader = hr.Loader(dataset, "pad(padding=1)", batch_size=3, on_error="skip")
     [batch] = loader
