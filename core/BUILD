@@ -247,3 +247,9 @@ headrace_library(
     srcs = ["cgroup.cc"],
     hdrs = ["cgroup.h"],
 )
+
+headrace_library(
+    name = "interpreter_time",
+    hdrs = ["interpreter_time.h"],
+    visibility = ["//:from_core"],
+)

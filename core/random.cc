@@ -7,9 +7,8 @@
 namespace headrace {
 namespace {
 
-// ln 2 in two parts, so that a multiple of the first is exact.
-constexpr double kLn2High = 0x1.62e42feep-1;
-constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+using internal::kLn2High;
+using internal::kLn2Low;
 
 }  // namespace
 

@@ -73,6 +73,14 @@ class RandomStream {
 double PortableExp(double x);
 double PortableLog(double x);
 
+namespace internal {
+
+// ln 2 in two parts, so that a multiple of the first is exact.
+inline constexpr double kLn2High = 0x1.62e42feep-1;
+inline constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+
+}  // namespace internal
+
 }  // namespace headrace
 
 #endif  // HEADRACE_CORE_RANDOM_H_

@@ -14,3 +14,5 @@ headrace_pytest(
         "//tools/examples:sources",
     ],
 )
+
+exports_files(["recipes.md"])

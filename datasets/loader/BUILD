@@ -6,14 +6,11 @@ headrace_library(
     hdrs = ["loader.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":pipeline",
+        ":feed",
         ":state",
         ":types",
-        "//core:fork",
         "//core:status",
-        "//core:stopwatch",
         "//datasets:dataset",
-        "//kernels/simd:target",
     ],
 )
 
@@ -57,7 +54,9 @@ headrace_library(
     hdrs = ["batch_builder.h"],
     deps = [
         ":order",
+        ":recipe",
         ":types",
+        "//core:interpreter_time",
         "//core:stopwatch",
         "//datasets/loader/collate:collator",
         "//datasets/transforms/engine:runner",
@@ -125,6 +124,53 @@ headrace_benchmark(
         "//datasets:views",
         "//datasets/readers:source",
         "//tests/support:loading",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "recipe",
+    srcs = ["recipe.cc"],
+    hdrs = ["recipe.h"],
+    deps = [
+        ":order",
+        ":types",
+        "//datasets/transforms/engine:runner",
+        "//datasets/transforms/engine:sample_plan",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_library(
+    name = "feed",
+    srcs = ["feed.cc"],
+    hdrs = ["feed.h"],
+    deps = [
+        ":pipeline",
+        ":types",
+        "//core:fork",
+        "//core:stopwatch",
+    ],
+)
+
+headrace_library(
+    name = "batch_queue",
+    srcs = ["batch_queue.cc"],
+    hdrs = ["batch_queue.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":feed",
+        ":types",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_test(
+    name = "batch_queue_test",
+    srcs = ["batch_queue_test.cc"],
+    deps = [
+        ":batch_queue",
+        "//datasets:arrays",
         "//tests/support:tensors",
     ],
 )

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <numeric>
+#include "headrace/core/interpreter_time.h"
 #include "headrace/core/stopwatch.h"
 
 namespace headrace::internal {
@@ -33,22 +34,30 @@ bool DropsBadRows(const LoaderOptions& options) {
 
 }  // namespace
 
-BatchBuilder::BatchBuilder(const Recipe& recipe, Cursor step)
+BatchBuilder::BatchBuilder(const Recipe& recipe, BatchRequest request)
     : recipe_(recipe),
-      order_(recipe.order.OfEpoch(step.epoch)),
-      epoch_(step.epoch),
-      first_position_(step.position +
+      request_(std::move(request)),
+      order_(recipe.order.OfEpoch(request_.step.epoch)),
+      first_position_(request_.step.position +
                       recipe.options.rank * recipe.options.batch_size),
-      rows_(recipe.options.world_size > 1
+      rows_(!request_.indices.empty() ? std::ssize(request_.indices)
+            : recipe.options.world_size > 1
                 ? recipe.options.batch_size
                 : std::min(recipe.options.batch_size,
-                           recipe.order.length() - step.position)),
+                           recipe.order.length() - first_position_)),
       collator_(*recipe.dataset, recipe.plan, recipe.options, rows_),
-      allocated_(collator_.Allocate()) {}
+      allocated_(collator_.Allocate(request_.memory)) {}
+
+bool BatchBuilder::IsPadding(int64_t row) const {
+  return first_position_ + row >= recipe_.order.length() &&
+         request_.indices.empty();
+}
 
 absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) const {
   return Guarded([&] {
-    return recipe_.dataset->Fetch(order_[first_position_ + row].index);
+    return recipe_.dataset->Fetch(request_.indices.empty()
+                                      ? order_[first_position_ + row].index
+                                      : request_.indices[row]);
   });
 }
 
@@ -68,14 +77,15 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, bool valid,
     status = load();
   } else {
     const Stopwatch stopwatch;
+    const double in_python = interpreter_seconds;
     status = load();
-    *read_seconds += stopwatch.Seconds();
+    *read_seconds += stopwatch.Seconds() - (interpreter_seconds - in_python);
   }
   if (!status.ok()) return status;
-  status =
-      runner.Run(dataset, recipe_.plan,
-                 {recipe_.options.seed, epoch_, draw.index, draw.occurrence},
-                 recipe_.options.channels_last);
+  status = runner.Run(
+      dataset, recipe_.plan,
+      {request_.seed, request_.step.epoch, draw.index, draw.occurrence},
+      recipe_.options.channels_last);
   if (!status.ok()) return status;
   return collator_.Add(row, draw.index, valid, runner, upcoming);
 }
@@ -90,7 +100,7 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
   // A lack of memory is not the sample's fault.
   if (absl::IsResourceExhausted(status)) return Abandon(row, std::move(status));
   const int64_t position = first_position_ + row;
-  if (position < recipe_.order.length()) {
+  if (!IsPadding(row)) {
     const std::lock_guard lock(mutex_);
     failed_.emplace(row, FailedSample{index, status});
   }
@@ -124,7 +134,12 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
   Draw draws[kGroup];
   for (int64_t first = begin; first < end; first += kGroup) {
     const int64_t count = std::min(kGroup, end - first);
-    order_.Fill(first_position_ + first, absl::MakeSpan(draws, count));
+    if (request_.indices.empty()) {
+      order_.Fill(first_position_ + first, absl::MakeSpan(draws, count));
+    } else {
+      for (int64_t i = 0; i < count; ++i)
+        draws[i] = {request_.indices[first + i], first_position_ + first + i};
+    }
     double one_read = 0;
     for (int64_t i = 0; i < count; ++i) {
       const int64_t row = first + i;
@@ -132,9 +147,8 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
         absl::Span<const std::byte> upcoming;
         if (i + 1 < count)
           upcoming = recipe_.dataset->Prefetch(draws[i + 1].index);
-        return Render(row, draws[i],
-                      first_position_ + row < recipe_.order.length(), runner,
-                      fetched, upcoming, i == count / 2 ? &one_read : nullptr);
+        return Render(row, draws[i], !IsPadding(row), runner, fetched, upcoming,
+                      i == count / 2 ? &one_read : nullptr);
       });
       if (!status.ok()) Recover(row, draws[i].index, std::move(status), runner);
     }
@@ -147,13 +161,16 @@ StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Runner& runner,
   StageSeconds seconds;
   if (!allocated_.ok()) return seconds;
   const Stopwatch stopwatch;
+  const double in_python = interpreter_seconds;
   try {
     FillRows(begin, end, runner, fetched, seconds.read);
   } catch (const std::bad_alloc&) {
     out_of_memory_ = true;  // Memory ran out while recording another failure.
   }
   seconds.decode = runner.TakeDecodeSeconds();
-  const double rest = std::max(stopwatch.Seconds() - seconds.decode, 0.0);
+  seconds.python = interpreter_seconds - in_python;
+  const double rest =
+      std::max(stopwatch.Seconds() - seconds.decode - seconds.python, 0.0);
   seconds.read = std::min(seconds.read, rest);
   seconds.transform = rest - seconds.read;
   return seconds;
@@ -167,7 +184,8 @@ absl::Status BatchBuilder::Mix(Batch& batch) const {
                       std::ssize(recipe_.dataset->info().classes),
                       recipe_.options.channels_last};
   ABSL_RETURN_IF_ERROR(view.transform.RunOnBatch(
-      mixed, {view.SeedFor(recipe_.options.seed), epoch_, first_position_}));
+      mixed,
+      {view.SeedFor(request_.seed), request_.step.epoch, first_position_}));
   batch.fields[plan.first_image() - plan.outputs().data()].values = batch.data =
       std::move(mixed.data);
   batch.labels = std::move(mixed.labels);

@@ -11,27 +11,32 @@
 #include "headrace/datasets/loader/collate/collator.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/order.h"
+#include "headrace/datasets/loader/recipe.h"
 #include "headrace/datasets/transforms/engine/runner.h"
 
 namespace headrace::internal {
 
-// What all of a loader's batches are made from.
-struct Recipe {
-  DatasetPtr dataset;
-  SamplePlan plan;
-  LoaderOptions options;
-  Order order;
+// Asks for the batch of one training step.
+struct BatchRequest {
+  Cursor step;
+  uint64_t seed = 0;
+  // If there are any, these samples take the place of the recipe's order.
+  std::vector<int64_t> indices;
+  // Contiguous memory for the first image, which is used if it is large enough.
+  Tensor memory;
 };
 
 struct StageSeconds {
   double read = 0;
   double decode = 0;
   double transform = 0;
+  double python = 0;
 
   StageSeconds& operator+=(const StageSeconds& other) {
     read += other.read;
     decode += other.decode;
     transform += other.transform;
+    python += other.python;
     return *this;
   }
 };
@@ -52,7 +57,7 @@ struct BuiltBatch {
 // a Status.
 class BatchBuilder {
  public:
-  BatchBuilder(const Recipe& recipe, Cursor step);
+  BatchBuilder(const Recipe& recipe, BatchRequest request);
 
   int64_t rows() const { return rows_; }
 
@@ -73,13 +78,14 @@ class BatchBuilder {
                       absl::Span<const std::byte> upcoming,
                       double* read_seconds);
   void Recover(int64_t row, int64_t index, absl::Status status, Runner& runner);
+  bool IsPadding(int64_t row) const;
   void Abandon(int64_t row, absl::Status status);
   absl::Status Mix(Batch& batch) const;
   absl::StatusOr<Batch> Assemble();
 
   const Recipe& recipe_;
+  const BatchRequest request_;
   const Order::Epoch order_;
-  const int64_t epoch_;
   const int64_t first_position_;
   const int64_t rows_;
   Collator collator_;

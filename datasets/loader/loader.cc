@@ -1,40 +1,18 @@
 #include "headrace/datasets/loader/loader.h"
 
 #include <algorithm>
-#include <exception>
 #include <set>
 #include <utility>
 
 #include <vector>
-#include "headrace/core/fork.h"
-#include "headrace/core/stopwatch.h"
-#include "headrace/datasets/loader/pipeline.h"
+#include "headrace/datasets/loader/feed.h"
 #include "headrace/datasets/loader/state.h"
-#include "headrace/kernels/simd/target.h"
 
 namespace headrace {
 namespace {
 
 using internal::Cursor;
 using Clock = std::chrono::steady_clock;
-
-absl::StatusOr<internal::SamplePlan> MakePlan(const DatasetInfo& info,
-                                              const LoaderOptions& options) {
-  using internal::SamplePlan;
-  std::vector<SamplePlan::View> views(1);
-  if (options.views) {
-    ABSL_ASSIGN_OR_RETURN(views, SamplePlan::ParseViews(*options.views));
-  } else {
-    ABSL_ASSIGN_OR_RETURN(views[0].transform,
-                          Transform::Parse(options.transform));
-  }
-  if (views[0].transform.mixes_samples() && options.collate == Collate::kList)
-    return InvalidArgument("a step that mixes samples cannot serve a list");
-  ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
-                        SamplePlan::Create(info, std::move(views)));
-  ABSL_RETURN_IF_ERROR(internal::Runner().Rehearse(info, plan, options.seed));
-  return plan;
-}
 
 int64_t BytesOf(const Batch& batch) {
   int64_t bytes = 0;
@@ -47,22 +25,12 @@ int64_t BytesOf(const Batch& batch) {
 
 class Loader::Impl {
  public:
-  explicit Impl(internal::Recipe recipe) : recipe_(std::move(recipe)) {
-    stats_.threads = *options().threads;
-  }
-
-  ~Impl() {
-    // In a forked child, leak the pipeline: its threads do not exist here, and
-    // its lock may be held for ever.
-    if (Forked()) static_cast<void>(pipeline_.release());
-  }
+  explicit Impl(internal::Recipe recipe) : feed_(std::move(recipe)) {}
 
   const LoaderOptions& options() const { return recipe_.options; }
   int64_t epoch() const { return cursor_.epoch; }
 
-  bool Forked() const {
-    return pipeline_ != nullptr && generation_ != internal::ForkGeneration();
-  }
+  bool Forked() const { return feed_.Forked(); }
 
   int64_t size() const {
     return (recipe_.order.length() +
@@ -71,16 +39,7 @@ class Loader::Impl {
   }
 
   absl::Status StartPass() {
-    ABSL_RETURN_IF_ERROR(CheckNotForked());
-    if (pipeline_ == nullptr) {
-      try {
-        pipeline_ = std::make_unique<internal::Pipeline>(recipe_);
-      } catch (const std::exception& error) {
-        return absl::ResourceExhaustedError(
-            absl::StrCat("cannot start the loader's threads: ", error.what()));
-      }
-      generation_ = internal::ForkGeneration();
-    }
+    ABSL_RETURN_IF_ERROR(feed_.Start());
     MoveTo(IsInPass() ? NextEpoch() : cursor_);
     phase_ = Phase::kInPass;
     RequestAhead();
@@ -90,20 +49,16 @@ class Loader::Impl {
   bool WaitUntil(Clock::time_point deadline) {
     if (Forked() || (phase_ == Phase::kBeforePass && !StartPass().ok()))
       return true;
-    if (away_)
-      stats_.consumer_seconds += std::exchange(away_, std::nullopt)->Seconds();
+    feed_.ConsumerIsBack();
     while (phase_ == Phase::kInPass && !ready_ && HasStepAt(cursor_.position)) {
-      const internal::Stopwatch stopwatch;
-      const bool done = pipeline_->WaitUntil(deadline);
-      stats_.wait_seconds += stopwatch.Seconds();
-      if (!done) return false;
+      if (!feed_.WaitUntil(deadline)) return false;
       Receive();
     }
     return true;
   }
 
   absl::StatusOr<std::optional<Batch>> Next() {
-    ABSL_RETURN_IF_ERROR(CheckNotForked());
+    ABSL_RETURN_IF_ERROR(feed_.CheckNotForked());
     if (phase_ == Phase::kBeforePass) ABSL_RETURN_IF_ERROR(StartPass());
     WaitUntil(Clock::time_point::max());
     if (phase_ != Phase::kInPass) return std::nullopt;
@@ -123,9 +78,7 @@ class Loader::Impl {
     absl::StatusOr<Batch> batch = std::move(ready_->batch);
     Advance();
     if (!batch.ok()) return batch.status();
-    ++stats_.batches;
-    stats_.samples += batch->size();
-    away_.emplace();
+    feed_.HandOut(*batch);
     return *std::move(batch);
   }
 
@@ -136,7 +89,7 @@ class Loader::Impl {
     if (phase_ == Phase::kInPass && handed_out_ &&
         !(loop_ && loop_->expired())) {
       next_epoch_ = epoch;
-      return CheckNotForked();
+      return feed_.CheckNotForked();
     }
     return Seek(!handed_out_ && epoch == cursor_.epoch ? cursor_
                                                        : Cursor{epoch, 0});
@@ -159,17 +112,8 @@ class Loader::Impl {
   }
 
   LoaderStats stats() const {
-    LoaderStats stats = stats_;
-    if (stats.batches == 0 || Forked()) return stats;
-    const double reading =
-        stats.read_seconds * stats.threads / pipeline_->reading_threads();
-    const double most =
-        std::max({reading, stats.decode_seconds, stats.transform_seconds});
-    stats.limited_by = stats.wait_seconds < stats.consumer_seconds / 10
-                           ? "consumer"
-                       : most == stats.transform_seconds ? "transform"
-                       : most == stats.decode_seconds    ? "decode"
-                                                         : "read";
+    LoaderStats stats = feed_.stats();
+    stats.bad_samples = bad_samples_;
     return stats;
   }
 
@@ -193,23 +137,14 @@ class Loader::Impl {
            (options().drop_last ? StepLength() : 1);
   }
 
-  absl::Status CheckNotForked() const {
-    if (!Forked()) return absl::OkStatus();
-    return absl::FailedPreconditionError(
-        "this loader was started before a fork, and its threads do not exist "
-        "in the child; make a new loader there, or "
-        "use the spawn start method");
-  }
-
   uint64_t Fingerprint() {
     if (!fingerprint_) fingerprint_ = recipe_.dataset->Fingerprint();
     return *fingerprint_;
   }
 
   void MoveTo(Cursor cursor) {
-    if (pipeline_ != nullptr) pipeline_->Clear();
+    feed_.Clear();
     ready_.reset();
-    away_.reset();
     next_epoch_.reset();
     loop_.reset();
     handed_out_ = false;
@@ -218,7 +153,7 @@ class Loader::Impl {
   }
 
   absl::Status Seek(Cursor cursor) {
-    ABSL_RETURN_IF_ERROR(CheckNotForked());
+    ABSL_RETURN_IF_ERROR(feed_.CheckNotForked());
     MoveTo(cursor);
     phase_ = Phase::kBeforePass;
     return absl::OkStatus();
@@ -236,22 +171,19 @@ class Loader::Impl {
   // Never requests from the next epoch: files or arrays may change between
   // passes.
   void RequestAhead() {
-    for (; pipeline_->requested() < BatchesAhead() && HasStepAt(requested_to_);
+    for (; feed_.requested() < BatchesAhead() && HasStepAt(requested_to_);
          requested_to_ += StepLength()) {
-      pipeline_->Request({cursor_.epoch, requested_to_});
+      feed_.Request({{cursor_.epoch, requested_to_}, options().seed});
     }
   }
 
   // Takes the batch at the cursor from the pipeline, and leaves in
   // `ready_->failed` the errors that Next() must report.
   void Receive() {
-    ready_ = pipeline_->Take();
+    ready_ = feed_.Take();
     if (ready_->batch.ok())
       batch_bytes_ = std::max(batch_bytes_, BytesOf(*ready_->batch));
     RequestAhead();
-    stats_.read_seconds += ready_->seconds.read;
-    stats_.decode_seconds += ready_->seconds.decode;
-    stats_.transform_seconds += ready_->seconds.transform;
     if (options().on_error != OnError::kRaise) CountBadSamples();
     DropIfEmpty();
   }
@@ -260,7 +192,7 @@ class Loader::Impl {
     for (const internal::FailedSample& failed :
          std::exchange(ready_->failed, {})) {
       if (bad_indices_.insert(failed.index).second)
-        stats_.bad_samples.push_back(
+        bad_samples_.push_back(
             {failed.index, std::string(failed.status.message())});
       if (std::ssize(bad_indices_) <= options().max_errors) continue;
       const std::string context = absl::StrCat(
@@ -285,9 +217,8 @@ class Loader::Impl {
         std::min(cursor_.position + StepLength(), recipe_.order.length());
   }
 
-  const internal::Recipe recipe_;
-  std::unique_ptr<internal::Pipeline> pipeline_;
-  uint32_t generation_ = 0;
+  internal::Feed feed_;
+  const internal::Recipe& recipe_ = feed_.recipe();
   std::optional<uint64_t> fingerprint_;
 
   Phase phase_ = Phase::kBeforePass;
@@ -299,27 +230,15 @@ class Loader::Impl {
   int64_t batch_bytes_ = 0;  // The size of the largest batch so far.
   std::optional<internal::BuiltBatch> ready_;  // The batch at the cursor.
 
-  LoaderStats stats_;
+  std::vector<BadSample> bad_samples_;
   std::set<int64_t> bad_indices_;
-  // Times the consumer, since the last batch was handed out.
-  std::optional<internal::Stopwatch> away_;
 };
 
 absl::StatusOr<Loader> Loader::Create(DatasetPtr dataset,
                                       LoaderOptions options) {
-  ABSL_RETURN_IF_ERROR(InitSimd());
-  if (dataset == nullptr) return InvalidArgument("the dataset is null");
-  constexpr int64_t kMostSamples = int64_t{1} << 60;
-  if (dataset->size() < 0 || dataset->size() > kMostSamples)
-    return InvalidArgument("a dataset cannot have ", dataset->size(),
-                           " samples");
-  ABSL_RETURN_IF_ERROR(options.Resolve());
-  ABSL_ASSIGN_OR_RETURN(internal::SamplePlan plan,
-                        MakePlan(dataset->info(), options));
-  ABSL_ASSIGN_OR_RETURN(internal::Order order,
-                        internal::Order::Create(*dataset, options));
-  internal::Recipe recipe = {std::move(dataset), std::move(plan),
-                             std::move(options), std::move(order)};
+  ABSL_ASSIGN_OR_RETURN(
+      internal::Recipe recipe,
+      internal::Recipe::Create(std::move(dataset), std::move(options)));
   return Loader(std::make_unique<Impl>(std::move(recipe)));
 }
 
@@ -342,9 +261,7 @@ absl::Status Loader::LoadState(std::string_view json) {
 LoaderStats Loader::stats() const { return impl_->stats(); }
 
 bool Loader::WaitFor(std::chrono::nanoseconds timeout) {
-  const Clock::time_point now = Clock::now();
-  return impl_->WaitUntil(now +
-                          std::min(timeout, Clock::time_point::max() - now));
+  return impl_->WaitUntil(internal::DeadlineAfter(timeout));
 }
 
 Loader::Iterator Loader::begin() {

@@ -32,8 +32,8 @@ void Blend(double& estimate, double sample, double share) {
 }  // namespace
 
 struct Pipeline::Job {
-  Job(const Recipe& recipe, Cursor step)
-      : builder(recipe, step), unfinished(builder.rows()) {}
+  Job(const Recipe& recipe, BatchRequest request)
+      : builder(recipe, std::move(request)), unfinished(builder.rows()) {}
 
   BatchBuilder builder;
   int64_t next_row = 0;
@@ -73,8 +73,8 @@ Pipeline::~Pipeline() {
   for (std::thread& reader : readers_) reader.join();
 }
 
-void Pipeline::Request(Cursor step) {
-  auto job = std::make_shared<Job>(recipe_, step);
+void Pipeline::Request(BatchRequest request) {
+  auto job = std::make_shared<Job>(recipe_, std::move(request));
   const Lock lock(gate_->mutex);
   jobs_.push_back(job);
   unclaimed_rows_ += job->builder.rows();
@@ -204,8 +204,9 @@ void Pipeline::Work(Claim claim, Runner& runner, Lock& lock) {
   lock.lock();
 
   const int64_t rows = claim.end - claim.begin;
-  const double per_row = (seconds.read + seconds.decode + seconds.transform) /
-                         static_cast<double>(rows);
+  const double per_row =
+      (seconds.read + seconds.decode + seconds.transform + seconds.python) /
+      static_cast<double>(rows);
   seconds_per_row_ = std::max(std::min(per_row, 2 * seconds_per_row_), 1e-9);
   job.seconds += seconds;
   job.unfinished -= rows;

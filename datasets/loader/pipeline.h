@@ -30,7 +30,7 @@ class Pipeline {
   // Waits for the rows that are being filled, and for no others.
   ~Pipeline();
 
-  void Request(Cursor step);
+  void Request(BatchRequest request);
   int64_t requested() const { return std::ssize(jobs_); }
 
   // Forgets every request.

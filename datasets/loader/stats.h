@@ -28,12 +28,16 @@ struct LoaderStats {
   double wait_seconds = 0;
   double consumer_seconds = 0;
 
-  // What limits the run: "read", "decode", "transform" or "consumer". Empty
-  // before the first batch.
+  // What limits the run: "read", "decode", "transform", "python" or "consumer".
+  // Empty before the first batch.
   std::string_view limited_by;
 
   // Each sample that was skipped or replaced, once, in the order met.
   std::vector<BadSample> bad_samples;
+
+  // Seconds in steps and datasets that are written in Python, summed over
+  // threads. The other stages' seconds leave them out.
+  double python_seconds = 0;
 };
 
 }  // namespace headrace

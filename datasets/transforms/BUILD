@@ -21,6 +21,8 @@ headrace_library(
 headrace_library(
     name = "transform",
     srcs = [
+        "nested_steps.cc",
+        "nested_steps.h",
         "step_registry.cc",
         "transform.cc",
     ],
@@ -28,6 +30,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":step",
+        "//core:digest",
         "//core:fork",
         "//core:registry",
         "//core:tensor",

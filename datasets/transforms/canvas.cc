@@ -151,6 +151,14 @@ absl::Status Canvas::Resize(int64_t height, int64_t width,
                  : absl::OkStatus();
 }
 
+absl::Status Canvas::Warp(const WarpPlan& plan, absl::Span<const double> fill,
+                          bool to_corner) {
+  const internal::Annotations::Size before = {height(), width()};
+  ABSL_RETURN_IF_ERROR(image_->Warp(plan, fill));
+  return leads() ? annotations_.Warp(plan, before, to_corner)
+                 : absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<Box>> Canvas::Boxes() {
   return leads() ? annotations_.Corners() : std::vector<Box>();
 }

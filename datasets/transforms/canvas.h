@@ -58,6 +58,13 @@ class Canvas {
                       Interpolation interpolation,
                       std::optional<bool> alpha = std::nullopt);
 
+  // `fill` is as in Pad(). A box becomes the bounds of its corners. With
+  // `to_corner`, boxes and keypoints go as torchvision's do when a rotation
+  // expands the image: as if it touched the result's top and left, from which
+  // it may be half a pixel.
+  absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill,
+                    bool to_corner = false);
+
   // Overwrites a region inside the image with one value, or one per channel.
   absl::Status Fill(const Region& region, absl::Span<const double> values) {
     return image_->Fill(region, values);

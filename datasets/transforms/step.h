@@ -29,6 +29,7 @@
 #include <utility>
 #include <vector>
 
+#include <functional>
 #include "absl/container/inlined_vector.h"
 #include "headrace/core/params.h"
 #include "headrace/core/random.h"
@@ -73,6 +74,13 @@ class Step {
   std::string_view name() const { return name_; }
   StepKind kind() const { return kind_; }
 
+  // Whether its draws can change a sample.
+  virtual bool draws() const { return kind_ == StepKind::kRandom; }
+
+  // Whether only running it on pixels shows its result's shape and dtype.
+  // Without pixels it leaves them as they are.
+  virtual bool hides_spec() const { return false; }
+
   virtual Args ToArgs() const = 0;
   virtual absl::Status Run(Canvas& canvas, RandomStream& random) const = 0;
   virtual absl::Status Mix(MixedBatch& batch, RandomStream& random) const = 0;
@@ -91,6 +99,10 @@ struct StepType {
   StepKind kind;
   std::vector<ParamDoc> (*describe_params)();
   absl::StatusOr<std::shared_ptr<const Step>> (*make)(const Args& args);
+
+  // Used if `make` is null, for a step whose definition comes at run time.
+  std::function<absl::StatusOr<std::shared_ptr<const Step>>(const Args&)>
+      make_with_state;
 };
 
 namespace internal {

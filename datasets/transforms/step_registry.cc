@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include "datasets/transforms/nested_steps.h"
 #include "headrace/core/fork.h"
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/transform.h"
@@ -40,6 +41,12 @@ constexpr std::string_view kFirstSteps[] = {"adjust_brightness",
 std::vector<StepType> BuiltInSteps(bool first) {
   std::vector<StepType> all;
   for (const auto& family : {
+           internal::NestingSteps(),
+           steps::BlurSteps(),
+           steps::PolicySteps(),
+           steps::TimmPolicySteps(),
+           steps::ToneSteps(),
+           steps::WarpSteps(),
            steps::ColorSteps(),
            steps::EraseSteps(),
            steps::GeometrySteps(),

@@ -5,6 +5,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
+#include "datasets/transforms/nested_steps.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/core/warning.h"
@@ -12,6 +13,8 @@
 
 namespace headrace {
 namespace {
+
+using internal::FromStep;
 
 // A key that gives the steps random streams separate from the loader's own.
 constexpr uint64_t kStepDraws = 0x73746570;
@@ -21,13 +24,6 @@ RandomStream StreamOf(const SampleKey& key) {
                                       static_cast<uint64_t>(key.epoch),
                                       static_cast<uint64_t>(key.index),
                                       static_cast<uint64_t>(key.occurrence)});
-}
-
-// Adds the step's name to an error in its arguments. An error from a file
-// already has all its context.
-absl::Status FromStep(const Step& step, const absl::Status& status) {
-  return absl::IsInvalidArgument(status) ? WithContext(status, step.name())
-                                         : status;
 }
 
 // The dtype that to_dtype has asked for and that still holds after `step`,
@@ -77,21 +73,21 @@ absl::StatusOr<Transform> Transform::Parse(std::string_view text) {
   if (!calls.ok()) return WithContext(calls.status(), "transform");
   Transform transform;
   for (const Call& call : *calls) {
-    ABSL_ASSIGN_OR_RETURN(const StepType* type, Steps().Find(call.name));
-    absl::StatusOr<std::shared_ptr<const Step>> step = type->make(call.args);
-    if (!step.ok()) return WithContext(step.status(), call.name);
-    if (type->kind != StepKind::kMixing) {
+    ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const Step> step,
+                          internal::MakeStep(call));
+    if (step->kind() != StepKind::kMixing) {
       if (transform.mixes_samples()) {
         return InvalidArgument(call.name, " must come before ",
                                transform.steps_.back()->name(),
                                ", which works on whole batches");
       }
       ++transform.sample_steps_;
-      transform.draws_ |= type->kind == StepKind::kRandom;
+      transform.draws_ |= step->draws();
+      transform.hides_spec_ |= step->hides_spec();
     }
     transform.requested_dtype_ =
-        RequestedDType(**step, transform.requested_dtype_);
-    transform.steps_.push_back(*std::move(step));
+        RequestedDType(*step, transform.requested_dtype_);
+    transform.steps_.push_back(std::move(step));
   }
   return transform;
 }

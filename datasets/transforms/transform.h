@@ -73,6 +73,7 @@ class Transform {
   absl::Status RunOnBatch(MixedBatch& batch, const SampleKey& key) const;
   bool mixes_samples() const { return sample_steps_ < steps_.size(); }
   bool draws() const { return draws_; }  // Whether any sample step is random.
+  bool hides_spec() const { return hides_spec_; }  // As Step has it.
 
   // Warns if the steps end in one dtype by request, and samples are then cast
   // to `output`, the dataset's.
@@ -83,6 +84,7 @@ class Transform {
   // How many steps act on one sample. Those that mix samples follow them.
   size_t sample_steps_ = 0;
   bool draws_ = false;
+  bool hides_spec_ = false;
   std::optional<DType> requested_dtype_;
 };
 

@@ -26,9 +26,11 @@ albumentations: Any = _Lazy("albumentations")
 cv2: Any = _Lazy("cv2")
 dali: Any = _Lazy("nvidia.dali")
 Image: Any = _Lazy("PIL.Image")
+pillow: Any = _Lazy("PIL")
 pandas: Any = _Lazy("pandas")
 polars: Any = _Lazy("polars")
 pycocotools: Any = _Lazy("pycocotools.coco")
+timm: Any = _Lazy("timm")
 torch: Any = _Lazy("torch")
 torchvision: Any = _Lazy("torchvision")
 
@@ -40,8 +42,10 @@ __all__ = [
     "hr",
     "library_of",
     "pandas",
+    "pillow",
     "polars",
     "pycocotools",
+    "timm",
     "torch",
     "torchvision",
 ]
@@ -81,10 +85,13 @@ LIBRARIES = {
     "floor": Library(("numpy",), name="NumPy"),
     "NumPy": Library(("numpy",), name="NumPy"),
     "pandas": Library(("pandas",)),
-    "Pillow": Library(("PIL.Image",), name="Pillow"),
+    "Pillow": Library(
+        ("PIL.Image", "PIL.ImageEnhance", "PIL.ImageFilter", "PIL.ImageOps"), name="Pillow"
+    ),
     "polars": Library(("polars",)),
     "pycocotools": Library(("pycocotools", "pycocotools.coco")),
     "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
+    "timm": Library(("timm",), lambda _: (torch.set_num_threads(1), torch.manual_seed(0))),
 }
 
 

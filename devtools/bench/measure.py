@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from devtools.bench.agreement import summarize_pass
-from devtools.bench.libraries import hr, library_of
+from devtools.bench.libraries import hr, library_of, torch
 from devtools.bench.memory import Memory
 from devtools.bench.workload import OURS, Epochs, Run, Unavailable, all_workloads
 
@@ -31,7 +31,10 @@ def _drain(batches: Iterable[Any]) -> None:
 
 def _rewound(loader: Any) -> Any:
     """Settings of headrace must agree in every bit, however many passes each has had time for."""
-    loader.set_epoch(0)
+    if hasattr(loader, "set_epoch"):
+        loader.set_epoch(0)
+    else:
+        torch.manual_seed(0)
     return loader
 
 

@@ -40,8 +40,9 @@ class Group:
 OPERATORS = Group("Operators and readers, on one thread", threads=1, variants=True)
 SMALL_CALLS = Group("Calls on tiny arrays", threads=1)
 LOADERS = Group("Loaders, on two threads or workers", threads=2, variants=True)
+STEPS = Group("Steps on a photo of 224 by 224, on one thread", threads=1)
 GROWTH = Group("Growth: the same work at ten times the size", threads=2)
-GROUPS = [LOADERS, OPERATORS, SMALL_CALLS, GROWTH]
+GROUPS = [LOADERS, OPERATORS, STEPS, SMALL_CALLS, GROWTH]
 
 
 @dataclass(frozen=True)

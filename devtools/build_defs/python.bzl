@@ -23,7 +23,8 @@ _RUNNER = """#!/usr/bin/env bash
 python=${{HEADRACE_PEERS_PREFIX:-}}/bin/python
 [[ -n ${{HEADRACE_PEERS_PREFIX:-}} && -x $python ]] || {{ echo "No peers prefix: use ./dev test." >&2; exit 1; }}
 export PYTHONPATH=$PWD/tools/python/site:$PWD PYTHONDONTWRITEBYTECODE=1 PYTHONNOUSERSITE=1
-export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 OPENBLAS_NUM_THREADS=1 HF_HUB_OFFLINE=1
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 OPENBLAS_NUM_THREADS=1
+[[ -n ${{HF_HOME:-}} ]] || export HF_HUB_OFFLINE=1
 exec "$python" -m pytest -q -ra -p no:cacheprovider -p tests.support.conftest --noconftest \\
   --import-mode=importlib --rootdir=. --basetemp="$TEST_TMPDIR/pytest" \\
   --junitxml="$XML_OUTPUT_FILE" -k "${{TESTBRIDGE_TEST_ONLY:-}}" {tests} "$@"

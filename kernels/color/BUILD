@@ -35,6 +35,7 @@ headrace_test(
         ":byte_table",
         ":color",
         ":mix",
+        ":noise",
         "//tests/support:simd_test",
         "//tests/support:tensors",
     ],
@@ -63,4 +64,43 @@ headrace_simd_library(
     hdrs = ["byte_table.h"],
     visibility = ["//:from_kernels"],
     deps = ["//kernels/simd:loops"],
+)
+
+headrace_simd_library(
+    name = "tone_rows",
+    src = "tone_rows.cc",
+    hdrs = ["tone_rows.h"],
+    deps = ["//kernels/simd:loops"],
+)
+
+headrace_library(
+    name = "tone",
+    srcs = ["tone.cc"],
+    hdrs = ["tone.h"],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":byte_table",
+        ":tone_rows",
+    ],
+)
+
+headrace_test(
+    name = "tone_test",
+    srcs = ["tone_test.cc"],
+    deps = [
+        ":tone",
+        "//tests/support:simd_test",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_simd_library(
+    name = "noise",
+    src = "noise.cc",
+    hdrs = ["noise.h"],
+    visibility = ["//:from_kernels"],
+    deps = [
+        "//core:random",
+        "//kernels/simd:loops",
+    ],
 )

@@ -65,6 +65,12 @@ void AdjustSaturation(const ColorPlanes& image, double factor, uint8_t* out) {
   });
 }
 
+void AdjustAbout(const uint8_t* base, const ColorPlanes& image, double factor,
+                 uint8_t* out) {
+  internal::GetColorLoops().scale_about_plane(
+      base, image.data, ToWeight(factor), image.channels * image.pixels, out);
+}
+
 void AdjustHue(const ColorPlanes& image, double turn, uint8_t* out) {
   if (image.channels == 1) return ToGrayscale(image, out);
   internal::GetColorLoops().turn_hue(image.data, image.pixels,

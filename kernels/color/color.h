@@ -25,6 +25,10 @@ void AdjustBrightness(const ColorPlanes& image, double factor, uint8_t* out);
 void AdjustContrast(const ColorPlanes& image, double factor, uint8_t* out);
 void AdjustSaturation(const ColorPlanes& image, double factor, uint8_t* out);
 
+// The same about a base of the image's own shape.
+void AdjustAbout(const uint8_t* base, const ColorPlanes& image, double factor,
+                 uint8_t* out);
+
 // Rotates the hue by `turn`, a fraction of the circle in [-0.5, 0.5]. It goes
 // through 8-bit HSV, so even 0 changes some values.
 void AdjustHue(const ColorPlanes& image, double turn, uint8_t* out);

@@ -13,6 +13,7 @@
 #include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/color/byte_table.h"
 #include "headrace/kernels/color/mix.h"
+#include "headrace/kernels/color/noise.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/tensors.h"
 
@@ -189,6 +190,16 @@ TEST_P(ColorTest, MapsBytesThroughATable) {
              out.mutable_values<uint8_t>().data());
     for (int64_t i = 0; i < count; ++i)
       ASSERT_EQ(out.values<uint8_t>()[i], table[in.values<uint8_t>()[i]]) << i;
+  }
+}
+
+TEST_P(ColorTest, NoiseHasTheBitsOfSingleDraws) {
+  RandomStream bulk(7), single(7);
+  for (const int64_t count : {0, 1, 3, 127, 128, 129, 20001}) {
+    const Tensor out = Guarded(Noise(DType::kFloat64, {count}));
+    DrawNormals(bulk, count, out.mutable_values<double>().data());
+    for (const double value : out.values<double>())
+      ASSERT_EQ(value, single.Normal());
   }
 }
 

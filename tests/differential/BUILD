@@ -19,9 +19,12 @@ headrace_pytest(name = "pillow_test")
         "steps.py",
         name + ".py",
     ],
+    data = ["//docs:recipes.md"] if name == "translation_test" else [],
 ) for name in [
     "fields_test",
+    "recipes_test",
     "torchvision_test",
+    "translation_test",
 ]]
 
 headrace_pytest(name = "coco_test")

@@ -11,7 +11,7 @@ from torchvision import tv_tensors
 from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional as F
 
-from tests.differential.steps import assert_same_distribution, plain_steps
+from tests.differential.steps import apply_step, assert_same_distribution, plain_steps
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -160,3 +160,35 @@ def test_draws_have_the_distribution_of_v2(text, step):
     theirs = (step(F.to_image(image), given) for _ in range(count))
     facts = lambda draws: [[*x.shape, *b.ravel().tolist()] for x, b in draws]  # noqa: E731
     assert_same_distribution(np.round(facts(ours), 2), np.round(facts(theirs), 2))
+
+
+@pytest.mark.parametrize("format", ["xyxy", "cxcywh"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "random_rotation(degrees=180, interpolation=bicubic)",
+        "random_rotation(degrees=80, expand=True)",
+        "random_affine(degrees=30, translate=[0.2,0.2], scale=[0.6,1.5], shear=[-9,9,-9,9])",
+        "random_affine(degrees=0, translate=[0.2,0.2], interpolation=bilinear)",
+        "random_perspective(p=1)",
+    ],
+)
+def test_every_field_follows_a_warp(text, format):
+    samples = list(scenes(300 if FULL else 20, format=format))
+    dataset = dataset_of(samples, format)
+    for index, sample in enumerate(samples):
+        ours, size = dataset.sample(index, text), sample["mask"].shape
+        [(name, arguments)] = plain_steps(dataset.resolve(index, text))
+        arguments["interpolation"] = "nearest"
+        mask = apply_step(Image.fromarray(sample["mask"]), (name, arguments | {"fill": FILL}))
+        assert np.mean(ours["mask"] != mask) <= (0.01 if name == "perspective" else 0)
+        theirs = {
+            "boxes": tv_tensors.BoundingBoxes(sample["boxes"], format=format, canvas_size=size),
+            "points": tv_tensors.KeyPoints(sample["points"], canvas_size=size),
+        }
+        for field, item in theirs.items():
+            if len(item):
+                moved = getattr(F, name)(item, **arguments).as_subclass(torch.Tensor)
+                np.testing.assert_allclose(
+                    ours[field], moved, 0, 1e-3, err_msg=f"{field} {arguments}"
+                )

@@ -1,6 +1,5 @@
 """The steps against torchvision itself: their bits on PIL images, and their draws."""
 
-import functools
 import os
 import re
 
@@ -11,9 +10,9 @@ import torch
 import torchvision
 from PIL import Image
 from torchvision import transforms
-from torchvision.transforms import functional, v2
+from torchvision.transforms import v2
 
-from tests.differential.steps import assert_same_distribution, plain_steps
+from tests.differential.steps import assert_same_distribution, expected
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -21,31 +20,6 @@ DRAWS = 20000 if FULL else 1500
 NORMALISE = "to_tensor() | normalize(mean=[0.485,0.456,0.406], std=[0.229,0.224,0.225])"
 TRAINING = f"random_resized_crop(size=224) | random_horizontal_flip() | {NORMALISE}"
 EVALUATION = f"resize(size=256) | center_crop(size=224) | {NORMALISE}"
-
-
-def apply_step(image, step):
-    name, arguments = step
-    if "interpolation" in arguments:
-        arguments["interpolation"] = transforms.InterpolationMode(arguments["interpolation"])
-    if name == "pad":
-        fill = np.array(arguments["fill"], int).tolist()
-        arguments["fill"] = tuple(fill) if isinstance(fill, list) else fill
-    if name == "center_crop":
-        return functional.center_crop(image, arguments["size"])
-    if name == "erase":
-        box = [arguments[key] for key in ("top", "left", "height", "width")]
-        return functional.erase(image, *box, torch.tensor(arguments["value"]).reshape(-1, 1, 1))
-    if name == "to_dtype":
-        dtype = getattr(torch, arguments["dtype"])
-        return v2.functional.to_dtype(functional.pil_to_tensor(image), dtype, arguments["scale"])
-    names = {"horizontal_flip": "hflip", "vertical_flip": "vflip", "grayscale": "to_grayscale"}
-    return getattr(functional, names.get(name, name))(image, **arguments)
-
-
-def expected(transform, image, **key):
-    shape = (image.height, image.width, len(image.getbands()))
-    result = functools.reduce(apply_step, plain_steps(transform.resolve(shape, **key)), image)
-    return result if torch.is_tensor(result) else functional.pil_to_tensor(result)
 
 
 @pytest.mark.parametrize(

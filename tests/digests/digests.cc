@@ -11,9 +11,11 @@
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/kernels/blur/blur.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/color/color.h"
 #include "headrace/kernels/color/mix.h"
+#include "headrace/kernels/color/tone.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/normalize/normalize.h"
 #include "headrace/kernels/pad/pad.h"
@@ -21,6 +23,7 @@
 #include "headrace/kernels/resize/resize.h"
 #include "headrace/kernels/scan/scan.h"
 #include "headrace/kernels/transpose/transpose.h"
+#include "headrace/kernels/warp/warp.h"
 #include "headrace/tests/support/images.h"
 
 namespace headrace::test {
@@ -238,6 +241,63 @@ void Colors(Trial& trial) {
   }
 }
 
+// `run(in, size, scratch, out)` is called on planes of many sizes.
+template <class Run>
+void OnPlanes(Trial& trial, const Run& run) {
+  const Tensor scratch = Tensor::Allocate(kUInt8, {1 << 16}).value();
+  for (int round = 0; round < 40; ++round) {
+    const PlaneSize size = {trial.Between(1, 40), trial.Between(1, 150)};
+    const Tensor x = trial.Bits(kUInt8, {size.height, size.width}),
+                 out = trial.Bits(kUInt8, x.shape());
+    run(x.values<uint8_t>().data(), size, scratch.mutable_data(),
+        out.mutable_values<uint8_t>().data());
+    trial.Add(out);
+  }
+}
+
+void Tones(Trial& trial) {
+  const auto by_threshold = [](const uint8_t* in, int64_t count, uint8_t* out) {
+    MapByThreshold({99, 180, true, 0xfc}, in, count, out);
+  };
+  for (const auto map : {StretchContrast, EqualizeHistogram, +by_threshold}) {
+    OnPlanes(trial,
+             [&](const uint8_t* in, PlaneSize size, std::byte*, uint8_t* out) {
+               map(in, size.height * size.width, out);
+             });
+  }
+}
+
+void Blurs(Trial& trial) {
+  OnPlanes(trial, [](const uint8_t* in, PlaneSize size, std::byte*,
+                     uint8_t* out) { Smooth(in, size, out); });
+  OnPlanes(trial, [](auto... arguments) {
+    GaussianBlur({23, 1.9}, {5, 0.4}).Run(arguments...);
+  });
+  OnPlanes(trial, [](const uint8_t* in, PlaneSize size, std::byte* scratch,
+                     uint8_t* out) {
+    BlurByBoxes(in, size, 0.7, 3.3, reinterpret_cast<uint8_t*>(scratch), out);
+  });
+}
+
+void Warps(Trial& trial) {
+  for (const Interpolation interpolation :
+       {Interpolation::kNearest, Interpolation::kBilinear,
+        Interpolation::kBicubic}) {
+    OnPlanes(trial, [&](const uint8_t* in, PlaneSize size, std::byte* scratch,
+                        uint8_t* out) {
+      const double tilt = static_cast<double>(trial.Between(-1, 1)) / 333;
+      const WarpPlan plan = {{0.93, 0.21, -3.3, -0.17, 1.04, 6.1, tilt},
+                             tilt != 0,
+                             size.height,
+                             size.width,
+                             interpolation};
+      const auto* const bytes = reinterpret_cast<const std::byte*>(in);
+      plan.Run({bytes, 1, 1, size.height, size.width, 0, size.width, 1}, bytes,
+               scratch, reinterpret_cast<std::byte*>(out));
+    });
+  }
+}
+
 void Scans(Trial& trial) {
   std::string text(kDecimalsLead, ' ');
   for (int number = 0; number < 5000; ++number) {
@@ -278,16 +338,13 @@ void Jpegs(Trial& trial) {
 
 std::string KernelDigests() {
   constexpr std::pair<std::string_view, void (*)(Trial&)> kKernels[] = {
-      {"cast", Casts},
-      {"color", Colors},
-      {"crop", Crops},
-      {"jpeg", Jpegs},
-      {"normalize", Normalizations},
-      {"pad", Pads},
-      {"percentile", Percentiles},
-      {"resize", Resizes},
-      {"scan", Scans},
-      {"transpose", Transposes}};
+      {"blur", Blurs},     {"cast", Casts},
+      {"color", Colors},   {"crop", Crops},
+      {"jpeg", Jpegs},     {"normalize", Normalizations},
+      {"pad", Pads},       {"percentile", Percentiles},
+      {"resize", Resizes}, {"scan", Scans},
+      {"tone", Tones},     {"transpose", Transposes},
+      {"warp", Warps}};
   std::string lines;
   for (const auto& [name, run] : kKernels) {
     Trial trial;

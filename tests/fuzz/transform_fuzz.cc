@@ -28,6 +28,9 @@ bool Run(std::string_view input) {
 std::vector<std::string> Seeds() {
   return {
       "{'a\\n': [1, -2.5e3, (None, True)], \"b\": 1+2j, c: inf}", "delimiter=;",
+      "random_choice(transforms=[compose(transforms=[invert(), "
+      "rotate(angle=9)]), "
+      "timm_rand_augment(config='rand-m9-mstd0.5-inc1-t3a')], p=[1, 2])",
       "random_crop(size=32, padding=(1, 2), padding_mode=reflect) | "
       "random_horizontal_flip(p=0.5) | to_tensor()",
       "random_resized_crop(size=[8, 9], scale=(0.1, 1)) | "

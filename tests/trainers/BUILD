@@ -3,6 +3,7 @@ load("//devtools/build_defs:python.bzl", "headrace_pytest")
 headrace_pytest(
     name = "quick_test",
     srcs = [
+        "data_loader_test.py",
         "quick_test.py",
         "runs.py",
     ],
@@ -16,5 +17,6 @@ headrace_pytest(
         "processes_test.py",
         "runs.py",
     ],
+    data = ["data_loader_test.py"],
     tags = ["manual"],
 )

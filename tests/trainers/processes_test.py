@@ -1,5 +1,6 @@
 """Each trainer on one process and on two, killed in mid-epoch and at an epoch's end."""
 
+import json
 import os
 import socket
 import subprocess
@@ -7,21 +8,35 @@ import sys
 
 import pytest
 
-from tests.trainers import runs
+from tests.trainers import data_loader_test, runs
 
 
-def launch(trainer, folder, processes, stop_at):
+def start(program, processes, starts_itself=False):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = str(free.getsockname()[1])
     command = [sys.executable]
-    # Lightning starts its own processes.
-    if processes > 1 and trainer != "lightning":
+    if processes > 1 and not starts_itself:
         command += ["-m", "torch.distributed.run", f"--nproc-per-node={processes}"]
         command += ["--master-addr=127.0.0.1", "--local-addr=127.0.0.1", f"--master-port={port}"]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "MASTER_PORT": port}
-    command += [runs.__file__, trainer, folder, str(processes), str(stop_at)]
+    command += program
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def launch(trainer, folder, processes, stop_at):
+    program = [runs.__file__, trainer, folder, str(processes), str(stop_at)]
+    return start(program, processes, starts_itself=trainer == "lightning")
+
+
+@pytest.mark.parametrize("trainer", data_loader_test.TRAINERS)
+def test_the_one_import_shares_samples_out_natively(trainer, tmp_path):
+    result = start([data_loader_test.__file__, trainer, tmp_path], 2)
+    assert result.returncode == 0 and "HeadraceWarning" not in result.stderr, result.stderr
+    seen = [json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2)]
+    samples = data_loader_test.SAMPLES
+    for epoch in (slice(samples // 2), slice(samples // 2, None)):
+        assert sorted(seen[0][epoch] + seen[1][epoch]) == list(range(samples))
 
 
 @pytest.mark.parametrize("processes", [1, 2])

@@ -39,6 +39,7 @@ headrace_pytest(
 )
 
 exports_files([
+    "fine_tune.py",
     "train_cnn.py",
     "train_detection.py",
     "train_distributed.py",

@@ -7,81 +7,52 @@
 #include "headrace/core/interrupt.h"
 #include "rapidjson/error/en.h"
 #include "rapidjson/reader.h"
-#include "absl/base/attributes.h"
 
 namespace headrace::coco {
 namespace {
 
-// The file, a piece at a time. After an error it acts as if at the end.
-class Pieces {
- public:
-  explicit Pieces(ByteStream& stream) : stream_(stream) {}
-
-  // At the end it is empty, and its data is a zero.
-  ABSL_ATTRIBUTE_NOINLINE std::string_view Next() {
-    before_ += size_;
-    absl::StatusOr<int64_t> count = 0;
-    if (status_.ok()) status_ = internal::InterruptScope::Check();
-    if (status_.ok()) count = stream_.Read(buffer_.data(), std::ssize(buffer_));
-    status_.Update(count.status());
-    size_ = count.value_or(0);
-    if (size_ == 0) buffer_[0] = '\0';
-    return {buffer_.data(), size_};
-  }
-
-  size_t OffsetOf(const char* at) const { return before_ + (at - buffer_.data()); }
-  const absl::Status& status() const { return status_; }
-
- private:
-  ByteStream& stream_;
-  std::vector<char> buffer_ = std::vector<char>(1 << 18);
-  size_t before_ = 0, size_ = 0;
-  absl::Status status_;
-};
-
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON's names.
 
-// RapidJSON's input. It is small, so that the parser can keep a copy in registers.
+// RapidJSON's input. After an error it acts as if at the end.
 class Input {
  public:
   using Ch = char;
 
-  explicit Input(Pieces& pieces) : pieces_(&pieces) { Refill(); }
+  explicit Input(ByteStream& stream) : stream_(stream) { Refill(); }
 
   char Peek() const { return *at_; }
   char Take() {
     const char taken = *at_;
-    if (++at_ >= end_) [[unlikely]] Refill();
+    if (++at_ >= end_) Refill();
     return taken;
   }
-  size_t Tell() const { return pieces_->OffsetOf(at_); }
+  size_t Tell() const { return before_ + (at_ - buffer_.data()); }
 
   // Only parsing in place uses these.
   char* PutBegin() { return nullptr; }
   void Put(char) {}
   size_t PutEnd(char*) { return 0; }
 
+  const absl::Status& status() const { return status_; }
+
  private:
   void Refill() {
-    const std::string_view piece = pieces_->Next();
-    at_ = piece.data();
-    end_ = at_ + piece.size();
+    before_ += end_ - buffer_.data();
+    absl::StatusOr<int64_t> count = 0;
+    if (status_.ok()) status_ = internal::InterruptScope::Check();
+    if (status_.ok()) count = stream_.Read(buffer_.data(), std::ssize(buffer_));
+    status_.Update(count.status());
+    at_ = buffer_.data();
+    end_ = at_ + count.value_or(0);
+    if (at_ == end_) buffer_[0] = '\0';
   }
 
-  Pieces* pieces_;
-  const char *at_, *end_;
+  ByteStream& stream_;
+  std::vector<char> buffer_ = std::vector<char>(1 << 18);
+  const char *at_ = buffer_.data(), *end_ = at_;
+  size_t before_ = 0;
+  absl::Status status_;
 };
-
-}  // namespace
-}  // namespace headrace::coco
-
-template <>
-struct rapidjson::StreamTraits<headrace::coco::Input> {
-  enum { copyOptimization = 1 };
-};
-
-namespace headrace::coco {
-namespace {
 
 class Handler
     : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
@@ -222,8 +193,7 @@ absl::Status ReadJsonItems(
     absl::FunctionRef<absl::Status(std::string_view list)> take) {
   ABSL_ASSIGN_OR_RETURN(const std::string start, json.Peek(3));
   if (start == "\xef\xbb\xbf") ABSL_RETURN_IF_ERROR(json.Skip(3).status());
-  Pieces pieces(json);
-  Input input(pieces);
+  Input input(json);
   Handler handler(members, take);
   // Python writes NaN, and a number that is skipped need not be converted.
   constexpr unsigned kFlags = rapidjson::kParseNanAndInfFlag |
@@ -231,7 +201,7 @@ absl::Status ReadJsonItems(
                               rapidjson::kParseValidateEncodingFlag;
   const rapidjson::ParseResult result =
       rapidjson::Reader().Parse<kFlags>(input, handler);
-  ABSL_RETURN_IF_ERROR(pieces.status());
+  ABSL_RETURN_IF_ERROR(input.status());
   ABSL_RETURN_IF_ERROR(WithContext(handler.status(), json.name()));
   if (!result.IsError()) return absl::OkStatus();
   return DataLoss(json.name(), ": bad JSON at byte ", result.Offset(), ": ",

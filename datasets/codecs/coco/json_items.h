@@ -1,7 +1,6 @@
 // Streams a JSON object whose members are lists of objects, and keeps only what
 // is asked for. RapidJSON does the parsing: it reads a stream in constant
-// memory, and several times as fast as the library that reads our small
-// documents.
+// memory, and need not convert the numbers that are passed over.
 
 #ifndef HEADRACE_DATASETS_CODECS_COCO_JSON_ITEMS_H_
 #define HEADRACE_DATASETS_CODECS_COCO_JSON_ITEMS_H_

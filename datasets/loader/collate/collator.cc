@@ -9,7 +9,8 @@ namespace {
 
 std::unique_ptr<FieldBuilder> MakeBuilder(const SamplePlan::Output& output,
                                           int64_t rows,
-                                          const LoaderOptions& options) {
+                                          const LoaderOptions& options,
+                                          const Tensor* memory) {
   const FieldInfo& info = output.info;
   if (info.role == Role::kText) return MakeTextBuilder(output, rows);
   const bool may_differ =
@@ -17,7 +18,7 @@ std::unique_ptr<FieldBuilder> MakeBuilder(const SamplePlan::Output& output,
   return info.is_per_object() ||
                  (may_differ && options.collate != Collate::kStack)
              ? MakeStagingBuilder(output, rows, options)
-             : MakeStackBuilder(output, rows);
+             : MakeStackBuilder(output, rows, memory);
 }
 
 template <class T>
@@ -28,7 +29,7 @@ T* RowOf(const Tensor& tensor, int64_t row) {
 
 }  // namespace
 
-absl::Status Collator::Allocate() {
+absl::Status Collator::Allocate(const Tensor& memory) {
   const DatasetInfo& info = dataset_.info();
   if (info.fields.empty()) {
     ABSL_ASSIGN_OR_RETURN(
@@ -45,7 +46,8 @@ absl::Status Collator::Allocate() {
     ABSL_ASSIGN_OR_RETURN(*sizes, AllocateRows(DType::kInt64, rows_, {2}));
   }
   for (const SamplePlan::Output& output : plan_.outputs())
-    builders_.push_back(MakeBuilder(output, rows_, options_));
+    builders_.push_back(MakeBuilder(output, rows_, options_,
+                                    &output == image ? &memory : nullptr));
   return absl::OkStatus();
 }
 

@@ -16,8 +16,8 @@ class Collator {
            const LoaderOptions& options, int64_t rows)
       : dataset_(dataset), plan_(plan), options_(options), rows_(rows) {}
 
-  // Call it once, before the others.
-  absl::Status Allocate();
+  // Call it once, before the others. `memory` is as in BatchRequest.
+  absl::Status Allocate(const Tensor& memory);
 
   // Takes sample `index`, which `runner` has run. Threads may add different
   // rows at once. It fails only for lack of memory, and if the dataset's

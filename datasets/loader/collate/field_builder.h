@@ -34,11 +34,13 @@ class FieldBuilder {
   virtual absl::StatusOr<BatchField> Finish(const KeptRows& kept) = 0;
 };
 
-// `output` and `options` must outlive each builder.
+// The arguments must outlive each builder.
 
-// Writes each row straight into one tensor.
+// Writes each row straight into one tensor: `memory`, if it is not null and is
+// large enough.
 std::unique_ptr<FieldBuilder> MakeStackBuilder(const SamplePlan::Output& output,
-                                               int64_t rows);
+                                               int64_t rows,
+                                               const Tensor* memory);
 
 // Holds the rows until their sizes are all known, to pad them or make a list.
 std::unique_ptr<FieldBuilder> MakeStagingBuilder(

@@ -2,6 +2,8 @@
 #include <map>
 #include <mutex>
 
+#include <algorithm>
+#include <cstdint>
 #include "headrace/datasets/loader/collate/field_builder.h"
 #include "headrace/kernels/simd/memory.h"
 
@@ -10,8 +12,9 @@ namespace {
 
 class StackBuilder final : public FieldBuilder {
  public:
-  StackBuilder(const SamplePlan::Output& output, int64_t rows)
-      : output_(output), rows_(rows) {}
+  StackBuilder(const SamplePlan::Output& output, int64_t rows,
+               const Tensor* memory)
+      : output_(output), rows_(rows), memory_(memory) {}
 
   absl::Status Add(int64_t row, Runner& runner,
                    absl::Span<const std::byte> upcoming) override {
@@ -42,8 +45,16 @@ class StackBuilder final : public FieldBuilder {
   absl::Status Allocate(const SampleSpec& spec) {
     const std::lock_guard lock(mutex_);
     if (has_spec_) return absl::OkStatus();
-    ABSL_ASSIGN_OR_RETURN(values_,
-                          AllocateRows(spec.dtype, rows_, spec.shape()));
+    Shape shape(spec.rank + 1, rows_);
+    std::ranges::copy(spec.shape(), shape.begin() + 1);
+    const bool fits =
+        memory_ != nullptr && memory_->size() != 0 &&
+        spec.byte_size() <= memory_->byte_size() / rows_ &&
+        reinterpret_cast<uintptr_t>(memory_->data()) % SizeOf(spec.dtype) == 0;
+    ABSL_ASSIGN_OR_RETURN(
+        values_, fits ? Tensor::Wrap(memory_->mutable_data(), spec.dtype, shape,
+                                     {}, memory_->owner())
+                      : Tensor::Allocate(spec.dtype, shape));
     spec_ = spec;
     row_bytes_ = spec.byte_size();
     stream_ = IsWorthStreaming(rows_ * row_bytes_);
@@ -53,6 +64,7 @@ class StackBuilder final : public FieldBuilder {
 
   const SamplePlan::Output& output_;
   const int64_t rows_;
+  const Tensor* const memory_;
 
   std::atomic<bool> has_spec_ = false;
   SampleSpec spec_;
@@ -68,8 +80,9 @@ class StackBuilder final : public FieldBuilder {
 }  // namespace
 
 std::unique_ptr<FieldBuilder> MakeStackBuilder(const SamplePlan::Output& output,
-                                               int64_t rows) {
-  return std::make_unique<StackBuilder>(output, rows);
+                                               int64_t rows,
+                                               const Tensor* memory) {
+  return std::make_unique<StackBuilder>(output, rows, memory);
 }
 
 }  // namespace headrace::internal

@@ -139,17 +139,18 @@ class ObjectFields {
     });
   }
 
-  absl::Status AddMasks(std::deque<coco::Outline> outlines,
-                        std::shared_ptr<const internal::CocoImages> images,
-                        int64_t max_pixels) {
+  absl::Status AddMasks(
+      std::deque<coco::Outline> outlines,
+      const std::shared_ptr<const internal::CocoImages>& images,
+      int64_t max_pixels) {
     std::vector<coco::Outline> grouped;
     grouped.reserve(outlines.size());
     for (const int64_t i : grouping_.order)
       grouped.push_back(std::move(outlines[i]));
     ABSL_ASSIGN_OR_RETURN(
         FieldSourcePtr source,
-        internal::OutlineSource(std::move(grouped), grouping_.offsets,
-                                std::move(images), max_pixels));
+        internal::OutlineSource(std::move(grouped), grouping_.offsets, images,
+                                max_pixels));
     fields_.push_back({"masks", std::move(source)});
     return absl::OkStatus();
   }

@@ -37,6 +37,7 @@ headrace_library(
     name = "mask_converter",
     srcs = ["mask_converter.cc"],
     hdrs = ["mask_converter.h"],
+    visibility = ["//:from_datasets"],
     deps = [
         ":mask_options",
         "//datasets:dataset",
@@ -66,6 +67,7 @@ headrace_library(
     deps = [
         ":file_list",
         ":mask_converter",
+        ":mask_file",
         ":mask_options",
         ":offsets",
         ":path_list",
@@ -81,5 +83,19 @@ headrace_library(
         "//datasets/storage:file",
         "//kernels/cast",
         "//kernels/transpose:copy",
+    ],
+)
+
+headrace_library(
+    name = "mask_file",
+    srcs = ["mask_file.cc"],
+    hdrs = ["mask_file.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":mask_converter",
+        "//core:warning",
+        "//datasets:dataset",
+        "//datasets/codecs/image:decoders",
+        "//datasets/storage:file",
     ],
 )

@@ -18,6 +18,8 @@ class MaskConverter {
   static absl::StatusOr<MaskConverter> Create(const MaskOptions& options,
                                               DType dtype);
 
+  DType dtype() const { return dtype_; }
+
   // `mask` itself, or a copy in `scratch`. A value that has no id, or that the
   // dtype cannot hold, is kDataLoss.
   absl::StatusOr<SampleView> Convert(SampleView mask, Scratch& scratch) const;

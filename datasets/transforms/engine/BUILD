@@ -15,6 +15,7 @@ headrace_library(
         "//kernels/resize:interpolation",
         "//kernels/resize:plan",
         "//kernels/transpose:copy",
+        "//kernels/warp",
     ],
 )
 

@@ -1,6 +1,7 @@
 #include "headrace/datasets/transforms/engine/annotations.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace headrace::internal {
@@ -85,7 +86,7 @@ absl::Status Annotations::Shift(int64_t right, int64_t down, Size result) {
 
 absl::Status Annotations::Crop(const Region& region) {
   ABSL_RETURN_IF_ERROR(ForMasks(
-      [&](Plane& mask, double fill) { return mask.Crop(region, fill); }));
+      [&](Plane& mask, double fill) { return mask.Crop(region, {fill}); }));
   return Shift(-region.left, -region.top, {region.height, region.width});
 }
 
@@ -143,6 +144,56 @@ absl::Status Annotations::Resize(Size from, Size to) {
   }));
   return ForPoints(
       [&](Point& point) { point = {point[0] * by[0], point[1] * by[1]}; });
+}
+
+absl::Status Annotations::Warp(const WarpPlan& plan, Size from,
+                               bool to_corner) {
+  WarpPlan picking = plan;
+  picking.interpolation = Interpolation::kNearest;
+  picking.alpha = false;
+  ABSL_RETURN_IF_ERROR(ForMasks(
+      [&](Plane& mask, double fill) { return mask.Warp(picking, {fill}); }));
+
+  // The plan maps the result to the image, so points go by its inverse: here
+  // its adjugate, whose scale cancels.
+  const auto [a, b, c, d, e, f, g, h] = plan.matrix;
+  const std::array<double, 9> inverse = {
+      e - f * h,     c * h - b,     b * f - c * e, f * g - d,    a - c * g,
+      c * d - a * f, d * h - e * g, b * g - a * h, a * e - b * d};
+  std::array<double, 2> origin = {};
+  const auto move = [&](double x, double y) {
+    const auto row = [&](int i) {
+      return inverse[i] * x + inverse[i + 1] * y + inverse[i + 2];
+    };
+    return std::array{row(0) / row(6) - origin[0], row(3) / row(6) - origin[1]};
+  };
+  const auto bounds = [&](const Box& box) {
+    std::array<double, 4> moved = {HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    for (const int corner : {0, 1, 2, 3}) {
+      const auto [x, y] = move(box[corner & 2], box[1 + 2 * (corner & 1)]);
+      moved = {std::min(moved[0], x), std::min(moved[1], y),
+               std::max(moved[2], x), std::max(moved[3], y)};
+    }
+    return moved;
+  };
+  if (to_corner) {
+    const auto image = bounds({0, 0, static_cast<float>(from.width),
+                               static_cast<float>(from.height)});
+    origin = {image[0], image[1]};
+  }
+  ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat format) {
+    const std::array<double, 4> moved = bounds(ToCorners(box, format));
+    for (int i = 0; i < 4; ++i) {
+      box[i] = static_cast<float>(std::clamp(
+          moved[i], 0.0,
+          static_cast<double>(i % 2 == 0 ? plan.width : plan.height)));
+    }
+    box = FromCorners(box, format);
+  }));
+  return ForPoints([&](Point& point) {
+    const auto [x, y] = move(point[0], point[1]);
+    point = {static_cast<float>(x), static_cast<float>(y)};
+  });
 }
 
 bool Annotations::has_boxes() const {

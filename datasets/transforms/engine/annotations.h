@@ -34,6 +34,8 @@ class Annotations {
   absl::Status Flip(bool horizontally, Size size);
   absl::Status Resize(Size from, Size to);
 
+  absl::Status Warp(const WarpPlan& plan, Size from, bool to_corner);
+
   // These are Canvas's.
   bool has_boxes() const;
   absl::StatusOr<std::vector<Box>> Corners();

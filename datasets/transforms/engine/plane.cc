@@ -16,6 +16,12 @@ namespace {
 // Keeps sums and products of sizes far from overflow.
 constexpr int64_t kLongestSide = int64_t{1} << 31;
 
+absl::Status CheckFill(absl::Span<const double> fill, int64_t channels) {
+  if (fill.size() == 1 || std::ssize(fill) == channels) return absl::OkStatus();
+  return InvalidArgument("fill has ", fill.size(), " values for ", channels,
+                         " channels");
+}
+
 // One element of `dtype` per channel.
 absl::Status ConvertFill(absl::Span<const double> fill, DType dtype,
                          int64_t channels, std::vector<std::byte>& out) {
@@ -103,7 +109,8 @@ absl::Status Plane::SetSize(int64_t height, int64_t width) {
   return absl::OkStatus();
 }
 
-absl::Status Plane::Crop(const Region& region, double outside) {
+absl::Status Plane::Crop(const Region& region,
+                         absl::Span<const double> outside) {
   if (!is_image_) return NotAnImage();
   for (const int64_t value :
        {region.top, region.left, region.height, region.width}) {
@@ -119,7 +126,7 @@ absl::Status Plane::Crop(const Region& region, double outside) {
       std::max<int64_t>(region.left + region.width - width(), 0),
       std::max<int64_t>(region.top + region.height - height(), 0)};
   if (beyond.left + beyond.top + beyond.right + beyond.bottom != 0) {
-    ABSL_RETURN_IF_ERROR(Pad(beyond, Border::kConstant, {outside}));
+    ABSL_RETURN_IF_ERROR(Pad(beyond, Border::kConstant, outside));
   }
   window_.top += region.top + beyond.top;
   window_.left += region.left + beyond.left;
@@ -147,10 +154,7 @@ absl::Status Plane::Pad(const Margins& margins, Border border,
     return InvalidArgument("padding of ", least < 0 ? least : most,
                            " is out of range");
   const bool constant = border == Border::kConstant;
-  if (constant && fill.size() != 1 && std::ssize(fill) != channels()) {
-    return InvalidArgument("fill has ", fill.size(), " values for ", channels(),
-                           " channels");
-  }
+  if (constant) ABSL_RETURN_IF_ERROR(CheckFill(fill, channels()));
   if (most == 0) return absl::OkStatus();
   if (!constant && height() * width() == 0)
     return InvalidArgument("an empty image has no ", NameOf(border),
@@ -273,6 +277,44 @@ absl::Status Plane::RunResize() {
   view_ = SampleView::RowMajor(made, out);
   region_ = {0, 0, made.height(), made.width()};
   return absl::OkStatus();
+}
+
+absl::Status Plane::Warp(const WarpPlan& plan, absl::Span<const double> fill) {
+  if (!is_image_) return NotAnImage();
+  if (spec_.dtype != DType::kUInt8 &&
+      plan.interpolation != Interpolation::kNearest) {
+    return InvalidArgument(NameOf(plan.interpolation),
+                           " needs a uint8 image, not ", NameOf(spec_.dtype),
+                           "; put it before to_tensor");
+  }
+  ABSL_RETURN_IF_ERROR(plan.Check(
+      {.channels = channels(), .height = height(), .width = width()}));
+  ABSL_RETURN_IF_ERROR(CheckFill(fill, channels()));
+
+  // A shift by whole pixels blends nothing, so it can join the pending work.
+  const auto [a, b, left, c, d, top, e, f] = plan.matrix;
+  if (a == 1 && d == 1 && b == 0 && c == 0 && e == 0 && f == 0 &&
+      left == std::trunc(left) && top == std::trunc(top) &&
+      std::abs(left) + std::abs(top) < 1e6 && channels() % 2 == 1) {
+    return Crop({static_cast<int64_t>(top), static_cast<int64_t>(left),
+                 plan.height, plan.width},
+                fill);
+  }
+
+  if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
+  ABSL_RETURN_IF_ERROR(ConvertFill(fill, spec_.dtype, channels(), fill_));
+  SampleSpec result = spec_;
+  result.dims[result.rank - 2] = plan.height;
+  result.dims[result.rank - 1] = plan.width;
+  std::byte* out = nullptr;
+  if (has_pixels_) {
+    ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
+    ABSL_ASSIGN_OR_RETURN(std::byte * work,
+                          scratch().Allocate(plan.ScratchBytes(image)));
+    ABSL_ASSIGN_OR_RETURN(out, scratch().Allocate(result.byte_size()));
+    plan.Run(image, fill_.data(), work, out);
+  }
+  return Replace(SampleView::RowMajor(result, out));
 }
 
 absl::Status Plane::Keep(absl::Span<const int64_t> entries) {

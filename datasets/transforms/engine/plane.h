@@ -13,6 +13,7 @@
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/fused/value_map.h"
 #include "headrace/kernels/resize/interpolation.h"
+#include "headrace/kernels/warp/warp.h"
 
 namespace headrace {
 
@@ -80,7 +81,8 @@ class Plane {
   int64_t height() const { return window_.height; }
   int64_t width() const { return window_.width; }
 
-  absl::Status Crop(const Region& region, double outside = 0);
+  absl::Status Crop(const Region& region,
+                    absl::Span<const double> outside = {0.0});
   absl::Status Pad(const Margins& margins, Border border,
                    absl::Span<const double> fill);
   absl::Status FlipHorizontally();
@@ -90,6 +92,8 @@ class Plane {
 
   // Picks the pixels that a nearest Resize() would, for any dtype.
   absl::Status ResizeMask(int64_t height, int64_t width);
+
+  absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill);
 
   // Keeps these entries of the first axis, which are in ascending order.
   absl::Status Keep(absl::Span<const int64_t> entries);

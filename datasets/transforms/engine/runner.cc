@@ -75,7 +75,8 @@ absl::Status Runner::Rehearse(const DatasetInfo& info, const SamplePlan& plan,
   const std::vector<FieldInfo> fields =
       info.fields.empty() ? std::vector{DataField(info)} : info.fields;
   slot_.Empty(fields.size());
-  bool guessed = false;
+  bool guessed = std::ranges::any_of(plan.views(), &Transform::hides_spec,
+                                     &SamplePlan::View::transform);
   for (size_t i = 0; i < fields.size(); ++i) {
     // Large enough for any usual crop, and three channels or objects.
     constexpr int64_t kSide = 4096;

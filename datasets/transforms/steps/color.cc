@@ -7,23 +7,12 @@
 #include <vector>
 
 #include "headrace/datasets/transforms/steps/families.h"
+#include "headrace/datasets/transforms/steps/plain.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
 #include "headrace/kernels/color/color.h"
 
 namespace headrace::steps {
 namespace {
-
-absl::Status RequireColours(const Canvas& canvas) {
-  ABSL_RETURN_IF_ERROR(canvas.RequireImage());
-  const SampleSpec& spec = canvas.spec();
-  if (spec.dtype == DType::kUInt8 &&
-      (canvas.channels() == 1 || canvas.channels() == 3))
-    return absl::OkStatus();
-  return InvalidArgument(
-      "needs a uint8 image of 1 or 3 channels, not ",
-      Describe(spec.dtype, spec.shape()),
-      IsFloat(spec.dtype) ? "; put it before to_tensor" : "");
-}
 
 // `write(image, out)` fills `channels` planes.
 template <class Write>
@@ -210,6 +199,30 @@ struct ColorJitter {
 };
 
 }  // namespace
+
+absl::Status RequireColours(const Canvas& canvas) {
+  ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+  const SampleSpec& spec = canvas.spec();
+  if (spec.dtype == DType::kUInt8 &&
+      (canvas.channels() == 1 || canvas.channels() == 3))
+    return absl::OkStatus();
+  return InvalidArgument(
+      "needs a uint8 image of 1 or 3 channels, not ",
+      Describe(spec.dtype, spec.shape()),
+      IsFloat(spec.dtype) ? "; put it before to_tensor" : "");
+}
+
+absl::Status plain::Brightness(Canvas& canvas, double factor) {
+  return canvas.Apply(steps::Brightness{{factor}});
+}
+
+absl::Status plain::Contrast(Canvas& canvas, double factor) {
+  return canvas.Apply(steps::Contrast{{factor}});
+}
+
+absl::Status plain::Saturation(Canvas& canvas, double factor) {
+  return canvas.Apply(steps::Saturation{{factor}});
+}
 
 std::vector<StepType> ColorSteps() {
   return {MakeStepType<Grayscale>(),  MakeStepType<RandomGrayscale>(),

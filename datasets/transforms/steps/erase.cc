@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
 #include "headrace/kernels/cast/elements.h"
+#include "headrace/kernels/color/noise.h"
 
 namespace headrace {
 namespace {
@@ -104,8 +106,7 @@ struct Erase {
     RandomStream random(seed);
     for (int64_t c = 0; c < canvas.channels(); ++c) {
       for (int64_t y = region.top; y < region.top + region.height; ++y) {
-        for (int64_t x = 0; x < region.width; ++x)
-          reinterpret_cast<double*>(noise)[x] = random.Normal();
+        DrawNormals(random, region.width, reinterpret_cast<double*>(noise));
         CastElements(DType::kFloat64, noise, dtype,
                      pixels + ((c * canvas.height() + y) * canvas.width() +
                                region.left) *
@@ -150,10 +151,87 @@ struct RandomErasing {
   }
 };
 
+enum class EraseMode { kConst, kRand, kPixel };
+
+constexpr auto EnumNames(EraseMode) {
+  return std::to_array<EnumName<EraseMode>>({{EraseMode::kConst, "const"},
+                                             {EraseMode::kRand, "rand"},
+                                             {EraseMode::kPixel, "pixel"}});
+}
+
+struct TimmRandomErasing {
+  static constexpr AsciiText kName = "timm_random_erasing";
+  static constexpr AsciiText kSummary =
+      "timm's erasing: one or more random rectangles, by chance.";
+
+  double probability = 0.5;
+  double min_area = 0.02, max_area = 1.0 / 3;
+  double min_aspect = 0.3;
+  std::optional<double> max_aspect;
+  EraseMode mode = EraseMode::kConst;
+  int64_t min_count = 1;
+  std::optional<int64_t> max_count;
+
+  void Declare(ParamList& list) {
+    list.Optional("probability", probability, "The chance of erasing.")
+        .Between(0, 1);
+    list.Optional("min_area", min_area,
+                  "The least share of the area, for all rectangles.")
+        .Between(0, 1);
+    list.Optional("max_area", max_area, "The greatest.").Between(0, 1);
+    list.Optional("min_aspect", min_aspect, "The least height over width.")
+        .Between(1e-6, 1e6);
+    list.Optional("max_aspect", max_aspect,
+                  "The greatest. None means 1 / min_aspect.")
+        .Between(1e-6, 1e6);
+    list.Optional(
+        "mode", mode,
+        "Zeros, or standard normal noise for each channel or each value.");
+    list.Optional("min_count", min_count, "The fewest rectangles.")
+        .Between(1, 1000);
+    list.Optional("max_count", max_count, "The most. None means min_count.")
+        .Between(1, 1000);
+  }
+
+  absl::Status Check() const {
+    if (min_area <= max_area && min_count <= max_count.value_or(min_count))
+      return absl::OkStatus();
+    return InvalidArgument("a minimum is above its maximum");
+  }
+
+  absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (mode != EraseMode::kConst && !IsFloat(canvas.spec().dtype))
+      return InvalidArgument(
+          "noise needs a float image; put it after to_tensor");
+    if (!random.Chance(probability)) return absl::OkStatus();
+    const int64_t count =
+        min_count + static_cast<int64_t>(random.Below(
+                        max_count.value_or(min_count) - min_count + 1));
+    const auto parts = static_cast<double>(count);
+    const RandomBox box = {{min_area / parts, max_area / parts},
+                           {min_aspect, max_aspect.value_or(1 / min_aspect)}};
+    for (int64_t i = 0; i < count; ++i) {
+      const std::optional<Region> region = box.Draw(
+          canvas.height(), canvas.width(), RandomBox::Rule::kErase, random);
+      if (!region) continue;
+      Erase erase = {*region, {.noise = mode == EraseMode::kPixel}};
+      if (mode == EraseMode::kPixel) erase.seed = random.Bits();
+      if (mode == EraseMode::kRand) {
+        erase.value.values.resize(canvas.channels());
+        for (double& value : erase.value.values) value = random.Normal();
+      }
+      ABSL_RETURN_IF_ERROR(canvas.Apply(erase));
+    }
+    return absl::OkStatus();
+  }
+};
+
 }  // namespace
 
 std::vector<StepType> EraseSteps() {
-  return {MakeStepType<Erase>(), MakeStepType<RandomErasing>()};
+  return {MakeStepType<Erase>(), MakeStepType<RandomErasing>(),
+          MakeStepType<TimmRandomErasing>()};
 }
 
 }  // namespace steps

@@ -10,13 +10,18 @@
 
 namespace headrace::steps {
 
+std::vector<StepType> BlurSteps();
 std::vector<StepType> ColorSteps();
 std::vector<StepType> EraseSteps();
 std::vector<StepType> GeometrySteps();  // Pad, crop and flip.
 std::vector<StepType> MixSteps();
 std::vector<StepType> ObjectSteps();  // On boxes.
+std::vector<StepType> PolicySteps();
 std::vector<StepType> ResizeSteps();
+std::vector<StepType> TimmPolicySteps();
+std::vector<StepType> ToneSteps();
 std::vector<StepType> ValueSteps();  // Scale, normalise, cast and flatten.
+std::vector<StepType> WarpSteps();
 
 }  // namespace headrace::steps
 

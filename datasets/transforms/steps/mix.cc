@@ -1,6 +1,3 @@
-// As in torchvision, each sample of a batch is mixed with the one before it,
-// and the first with the last.
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -9,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <array>
 #include "headrace/core/buffer_pool.h"
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/kernels/cast/cast.h"
@@ -17,31 +15,44 @@
 namespace headrace::steps {
 namespace {
 
-// Calls `mix(row, previous)` on each row, where `previous` is the row before
-// it, still unmixed.
+// Which sample each is mixed with: as in torchvision the one before it, and the
+// first with the last; or as in timm the one as far from the other end.
+enum class Partner { kPrevious, kReversed };
+
+constexpr auto EnumNames(Partner) {
+  return std::to_array<EnumName<Partner>>(
+      {{Partner::kPrevious, "previous"}, {Partner::kReversed, "reversed"}});
+}
+
+// Calls `mix(row, other)` on each row, where `other` is its partner, still
+// unmixed.
 template <class Mix>
-absl::Status MixRows(const Tensor& batch, const Mix& mix) {
+absl::Status MixRows(const Tensor& batch, std::optional<Partner> partner,
+                     const Mix& mix) {
   const int64_t rows = batch.shape()[0];
   if (rows == 0) return absl::OkStatus();
   const int64_t bytes = batch.byte_size() / rows;
-  std::byte* const first = batch.mutable_data();
-  ABSL_ASSIGN_OR_RETURN(const Buffer last, AllocateBuffer(bytes));
-  std::copy_n(first + (rows - 1) * bytes, bytes, last.get());
+  const auto row = [&](int64_t i) { return batch.mutable_data() + i * bytes; };
+  ABSL_ASSIGN_OR_RETURN(const Buffer saved, AllocateBuffer(bytes));
+  if (partner == Partner::kReversed) {
+    for (int64_t i = 0, other = rows - 1; i < other; ++i, --other) {
+      std::copy_n(row(i), bytes, saved.get());
+      mix(row(i), row(other));
+      mix(row(other), saved.get());
+    }
+    return absl::OkStatus();
+  }
+  std::copy_n(row(rows - 1), bytes, saved.get());
   for (int64_t i = rows; i-- > 0;)
-    mix(first + i * bytes, i > 0 ? first + (i - 1) * bytes : last.get());
+    mix(row(i), i > 0 ? row(i - 1) : saved.get());
   return absl::OkStatus();
-}
-
-absl::Status BlendRows(const Tensor& batch, double share) {
-  return MixRows(batch, [&](std::byte* row, const std::byte* previous) {
-    MixInto(batch.dtype(), row, previous, share,
-            batch.size() / batch.shape()[0]);
-  });
 }
 
 struct Mixing {
   double alpha = 1;
   std::optional<int64_t> num_classes;
+  std::optional<double> p, label_smoothing;
+  std::optional<Partner> partner;
 
   void Declare(ParamList& list) {
     list.Optional("alpha", alpha,
@@ -51,6 +62,33 @@ struct Mixing {
                   "The width of the mixed labels. None means the dataset's "
                   "number of classes.")
         .AtLeast(1);
+    list.Optional("p", p,
+                  "The chance that a batch is mixed. Its labels become rows "
+                  "either way. None means 1.")
+        .Between(0, 1)
+        .OmittedIfNone();
+    list.Optional("label_smoothing", label_smoothing,
+                  "The share of each label that is spread over all classes. "
+                  "None means 0.")
+        .Between(0, 1)
+        .OmittedIfNone();
+    list.Optional("partner", partner,
+                  "The sample before, as in torchvision, or that of the "
+                  "reversed batch, as in timm. "
+                  "None means the first.")
+        .OmittedIfNone();
+  }
+
+  // From a stream of its own, so that `p` changes no other draw.
+  bool Skips(const RandomStream& random) const {
+    return p && !random.Fork({0}).Chance(*p);
+  }
+
+  absl::Status BlendRows(const Tensor& batch, double share) const {
+    return MixRows(batch, partner, [&](std::byte* row, const std::byte* other) {
+      MixInto(batch.dtype(), row, other, share,
+              batch.size() / batch.shape()[0]);
+    });
   }
 
   // Rounded to float32, so that the mixed labels hold the share exactly.
@@ -63,6 +101,8 @@ struct Mixing {
     const Tensor& labels = batch.labels;
     if (labels.rank() == 2 &&
         labels.shape()[1] == num_classes.value_or(labels.shape()[1])) {
+      if (label_smoothing > 0)
+        return InvalidArgument("label_smoothing needs class labels");
       return IsFloat(labels.dtype()) ? labels : Cast(labels, {DType::kFloat32});
     }
     if (labels.rank() != 1 || labels.dtype() != DType::kInt64) {
@@ -78,12 +118,14 @@ struct Mixing {
         Tensor targets,
         Tensor::Allocate(DType::kFloat32, {labels.size(), classes}));
     const absl::Span<float> one_hot = targets.mutable_values<float>();
-    std::ranges::fill(one_hot, 0.0f);
+    const double spread = label_smoothing.value_or(0),
+                 off = spread / static_cast<double>(classes);
+    std::ranges::fill(one_hot, static_cast<float>(off));
     for (int64_t row = 0; const int64_t label : labels.values<int64_t>()) {
       if (label < 0 || label >= classes)
         return InvalidArgument("label ", label,
                                " is outside num_classes=", classes);
-      one_hot[row++ * classes + label] = 1;
+      one_hot[row++ * classes + label] = static_cast<float>(1 - spread + off);
     }
     return targets;
   }
@@ -97,13 +139,13 @@ struct Mixing {
 struct MixUp : Mixing {
   static constexpr AsciiText kName = "mixup";
   static constexpr AsciiText kSummary =
-      "Blends each sample of a float batch with the one before it, and their "
-      "labels too.";
+      "Blends each sample of a float batch with another, and their labels too.";
 
   absl::Status Mix(MixedBatch& batch, RandomStream& random) const {
     if (!IsFloat(batch.data.dtype()))
       return InvalidArgument("needs a float batch, not ",
                              NameOf(batch.data.dtype()));
+    if (Skips(random)) return MixLabels(batch, 1);
     const double share = DrawShare(random);
     ABSL_RETURN_IF_ERROR(MixLabels(batch, share));
     return BlendRows(batch.data, share);
@@ -113,14 +155,15 @@ struct MixUp : Mixing {
 struct CutMix : Mixing {
   static constexpr AsciiText kName = "cutmix";
   static constexpr AsciiText kSummary =
-      "Pastes into each image a rectangle of the one before it, and blends "
-      "their labels by area.";
+      "Pastes into each image a rectangle of another, and blends their labels "
+      "by area.";
 
   absl::Status Mix(MixedBatch& batch, RandomStream& random) const {
     const Tensor& images = batch.data;
     if (images.rank() != 4 ||
         ElementCount(Dims(images.shape()).subspan(1)) == 0)
       return InvalidArgument("needs a batch of images, not ", Describe(images));
+    if (Skips(random)) return MixLabels(batch, 1);
     const int row_axis = batch.channels_last ? 1 : 2;
     const int64_t height = images.shape()[row_axis],
                   width = images.shape()[row_axis + 1];
@@ -141,15 +184,16 @@ struct CutMix : Mixing {
     const int64_t planes = batch.channels_last ? 1 : images.shape()[1];
     const int64_t pixel_bytes =
         images.element_size() * (batch.channels_last ? images.shape()[3] : 1);
-    return MixRows(images, [&](std::byte* image, const std::byte* previous) {
-      for (int64_t plane = 0; plane < planes; ++plane) {
-        for (int64_t y = rows.first; y < rows.second; ++y) {
-          const int64_t at =
-              ((plane * height + y) * width + columns.first) * pixel_bytes;
-          std::copy_n(previous + at, across * pixel_bytes, image + at);
-        }
-      }
-    });
+    return MixRows(
+        images, partner, [&](std::byte* image, const std::byte* other) {
+          for (int64_t plane = 0; plane < planes; ++plane) {
+            for (int64_t y = rows.first; y < rows.second; ++y) {
+              const int64_t at =
+                  ((plane * height + y) * width + columns.first) * pixel_bytes;
+              std::copy_n(other + at, across * pixel_bytes, image + at);
+            }
+          }
+        });
   }
 };
 

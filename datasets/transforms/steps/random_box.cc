@@ -1,6 +1,7 @@
 #include "headrace/datasets/transforms/steps/random_box.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace headrace::steps {
@@ -10,6 +11,16 @@ absl::Status CheckRange(std::string_view name, const SmallList<double>& range) {
   return InvalidArgument(
       name, " must be [lowest, highest], not ",
       DescribeValue(ParamTraits<SmallList<double>>::ToValue(range)));
+}
+
+size_t DrawWeighted(absl::Span<const double> weights, RandomStream& random) {
+  double left =
+      random.Uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+  size_t chosen = 0;
+  for (size_t i = 0; i < weights.size() && left >= 0; left -= weights[i++]) {
+    if (weights[i] > 0) chosen = i;
+  }
+  return chosen;
 }
 
 void RandomBox::Declare(ParamList& list) {

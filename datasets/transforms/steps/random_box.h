@@ -12,6 +12,9 @@ namespace headrace::steps {
 // Fails unless `range` is [lowest, highest].
 absl::Status CheckRange(std::string_view name, const SmallList<double>& range);
 
+// An index, in proportion to its weight. None is negative, and one is positive.
+size_t DrawWeighted(absl::Span<const double> weights, RandomStream& random);
+
 // A rectangle of random area and shape, at a random place.
 struct RandomBox {
   enum class Rule {

@@ -22,6 +22,9 @@ struct DatasetHandle {
 SampleKey ToKey(const nb::tuple& key);
 std::optional<AxisOrder> ToLayout(nb::handle channels_first);
 
+// A row-major copy of an array that a user's function gave.
+absl::StatusOr<SampleView> CopyToScratch(nb::handle array, Scratch& scratch);
+
 void BindSettings(nb::module_& module);
 void BindOperators(nb::module_& module);
 void BindDatasets(nb::module_& module);
@@ -30,6 +33,9 @@ void BindViews(nb::module_& module);
 void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);
+void BindQueue(nb::module_& module);
+void BindPythonStep(nb::module_& module);
+void BindPythonDataset(nb::module_& module);
 void BindCli(nb::module_& module);
 void BindDownload(nb::module_& module);
 void BindTables(nb::module_& module);

@@ -1,4 +1,8 @@
 #include "headrace/tools/python/bindings/errors.h"
+#include <memory>
+#include <string>
+#include "absl/strings/cord.h"
+#include "headrace/tools/python/bindings/gil.h"
 
 namespace headrace::python {
 namespace {
@@ -35,9 +39,46 @@ nb::object ExceptionFor(absl::StatusCode code) {
   throw nb::python_error();
 }
 
+constexpr std::string_view kCarried = "headrace/python-exception";
+
+// A payload is bytes, so these are the exception's address. It lives as long as
+// they do.
+struct Carried {
+  PyObject* exception;
+  std::shared_ptr<const void> reference;
+};
+
 }  // namespace
 
+absl::Status Carrying(const nb::python_error& error) {
+  const nb::object description =
+      nb::module_::import_("headrace._errors").attr("describe")(error.value());
+  const std::string message = Printable(nb::bytes(description).c_str());
+  absl::Status status = error.matches(PyExc_MemoryError)
+                            ? absl::ResourceExhaustedError(message)
+                            : InvalidArgument(message);
+  const auto carried = std::make_shared<Carried>(
+      Carried{error.value().ptr(), Retain(error.value())});
+  status.SetPayload(kCarried,
+                    absl::MakeCordFromExternal(
+                        {reinterpret_cast<const char*>(&carried->exception),
+                         sizeof(PyObject*)},
+                        [carried] {}));
+  return status;
+}
+
 void Raise(const absl::Status& status) {
+  if (const auto address = status.GetPayload(kCarried)) {
+    PyObject* exception = nullptr;
+    std::string(*address).copy(reinterpret_cast<char*>(&exception),
+                               sizeof(PyObject*));
+    OurException("raise_again")(
+        nb::handle(exception),
+        nb::bytes(status.message().data(), status.message().size()));
+  }
+  // It ends a daemon thread in silence.
+  if (absl::IsCancelled(status) && GilHold::IsClosed())
+    Raise(PyExc_SystemExit, status.message());
   if (internal::IsMarked(status, internal::Mistake::kType))
     RaiseArgumentError(status.message());
   if (internal::IsMarked(status, internal::Mistake::kAxis))

@@ -13,7 +13,13 @@ namespace headrace::python {
 
 namespace nb = nanobind;
 
+// If the status carries an exception, raises that one, with the message as a
+// note.
 [[noreturn]] void Raise(const absl::Status& status);
+
+// A status that carries the exception to whichever thread raises it, through
+// WithContext too.
+absl::Status Carrying(const nb::python_error& error);
 
 // Raises headrace.ArgumentError: for a call that does not fit the signature, or
 // an argument of an unusable type.

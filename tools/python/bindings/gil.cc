@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <pthread.h>
 #include <atomic>
 #include <utility>
+#include "headrace/core/interpreter_time.h"
 
 namespace headrace::python {
 namespace {
@@ -34,21 +36,67 @@ void Drop(Reference* reference) {
   }
 }
 
+// When Python is shutting down, it calls pthread_exit on a thread that wants
+// the GIL. Unwinding would touch its objects, so wait for the process to end,
+// as Python 3.14 does itself.
+template <class Work>
+auto ParkIfEnded(const Work& work) {
+  try {
+    return work();
+  } catch (...) {
+    while (true) pause();
+  }
+}
+
+std::atomic<bool> closed = false;
+std::atomic<int> holders = 0;  // Those that wait for the GIL too.
+[[maybe_unused]] const int forgets_holders =
+    pthread_atfork(nullptr, nullptr, [] { holders = 0; });
+
 }  // namespace
+
+GilHold::GilHold() {
+  ++holders;
+  // One of Python's own threads may go on, as in another handler of the exit.
+  if (closed && !released) return;
+  state_ = ParkIfEnded(PyGILState_Ensure);
+  holds_ = true;
+  was_released_ = std::exchange(released, false);
+}
+
+GilHold::~GilHold() {
+  if (holds_) {
+    ParkIfEnded([this] { PyGILState_Release(state_); });
+    released = was_released_;
+  }
+  --holders;
+  internal::interpreter_seconds += stopwatch_.Seconds();
+}
+
+absl::Status GilHold::status() const {
+  return holds_ ? absl::OkStatus() : absl::CancelledError("Python is exiting");
+}
+
+void GilHold::Close() {
+  closed = true;
+  const GilRelease release;
+  for (const internal::Stopwatch waited; holders > 0 && waited.Seconds() < 0.5;)
+    usleep(1000);
+}
+
+bool GilHold::IsClosed() { return closed; }
+
+PyObject* CallOrPark(nb::handle function, const nb::tuple& arguments) {
+  return ParkIfEnded(
+      [&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+}
 
 GilRelease::GilRelease()
     : was_released_(std::exchange(released, true)),
       state_(PyEval_SaveThread()) {}
 
 GilRelease::~GilRelease() {
-  try {
-    PyEval_RestoreThread(state_);
-  } catch (...) {
-    // Python is shutting down and has called pthread_exit. Unwinding would
-    // touch its objects, so wait for the process to end, as Python 3.14 does
-    // itself.
-    while (true) pause();
-  }
+  ParkIfEnded([this] { PyEval_RestoreThread(state_); });
   released = was_released_;
   if (dropped.load(std::memory_order_relaxed) != nullptr)
     DropNow(dropped.exchange(nullptr));

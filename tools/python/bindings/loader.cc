@@ -10,7 +10,7 @@
 #include <array>
 #include "headrace/core/fork.h"
 #include "headrace/core/launcher.h"
-#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/batches.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/values.h"
@@ -26,9 +26,7 @@ class LoaderHandle {
   LoaderHandle(const DatasetHandle& source, const nb::dict& keywords,
                bool to_torch) {
     auto options = ToParams<LoaderOptions>(keywords, "loader");
-    if (to_torch) torch_.emplace();
-    is_plain_ = source.dataset->info().fields.empty() && !options.views &&
-                options.collate == Collate::kStack;
+    convert_.emplace(*source.dataset, options, to_torch);
     loader_ = std::make_unique<Loader>(Unwrap(Abandonably(
         [dataset = source.dataset, options = std::move(options)]() mutable {
           return Loader::Create(dataset, std::move(options));
@@ -54,9 +52,7 @@ class LoaderHandle {
     return work(*loader_);
   }
 
-  // None at the end of the pass. A pair that is stacked gives (data, labels,
-  // indices, valid), and any other batch (its fields by name, indices, valid,
-  // sizes, original sizes).
+  // None at the end of the pass.
   nb::object Next() {
     std::optional<absl::StatusOr<std::optional<Batch>>> next;
     while (!next) {
@@ -70,19 +66,7 @@ class LoaderHandle {
     }
     const std::optional<Batch> batch = Unwrap(*std::move(next));
     if (!batch) return nb::none();
-    if (is_plain_) {
-      return nb::make_tuple(Convert(batch->data), Convert(batch->labels),
-                            Convert(batch->indices), Convert(batch->valid));
-    }
-    nb::dict fields;
-    for (const BatchField& field : batch->fields)
-      fields[FromText(field.info.name)] = Convert(field);
-    const auto if_any = [this](const Tensor& sizes) {
-      return sizes.size() == 0 ? nb::none() : Convert(sizes);
-    };
-    return nb::make_tuple(fields, Convert(batch->indices),
-                          Convert(batch->valid), if_any(batch->sizes),
-                          if_any(batch->original_sizes));
+    return (*convert_)(*batch);
   }
 
  private:
@@ -95,31 +79,8 @@ class LoaderHandle {
     return orphaned_;
   }
 
-  nb::object Convert(const Tensor& tensor) const {
-    return torch_ ? (*torch_)(tensor) : ToNumpy(tensor);
-  }
-
-  nb::object Convert(const BatchField& field) const {
-    if (!field.is_list()) return Convert(field.values);
-    nb::list rows;
-    for (int64_t row = 0; row + 1 < std::ssize(field.offsets); ++row) {
-      const int64_t first = field.offsets[row];
-      if (field.info.role != Role::kText) {
-        rows.append(Convert(field.Row(row)));
-      } else if (field.info.shape.empty()) {
-        rows.append(FromText(field.texts[first]));
-      } else {
-        rows.append(
-            FromTexts(absl::MakeSpan(field.texts)
-                          .subspan(first, field.offsets[row + 1] - first)));
-      }
-    }
-    return rows;
-  }
-
-  bool is_plain_;
   std::unique_ptr<Loader> loader_;
-  std::optional<TorchConverter> torch_;
+  std::optional<BatchConverter> convert_;
   std::mutex mutex_;
 
   // The GIL guards these. A lock that was held at a fork stays held in the
@@ -129,23 +90,7 @@ class LoaderHandle {
 };
 
 nb::dict Stats(LoaderHandle& self) {
-  const LoaderStats stats =
-      self.Use([](Loader& loader) { return loader.stats(); });
-  nb::list bad_samples;
-  for (const BadSample& sample : stats.bad_samples)
-    bad_samples.append(nb::make_tuple(sample.index, FromText(sample.message)));
-  nb::dict result;
-  result["batches"] = stats.batches;
-  result["samples"] = stats.samples;
-  result["threads"] = stats.threads;
-  result["read_seconds"] = stats.read_seconds;
-  result["decode_seconds"] = stats.decode_seconds;
-  result["transform_seconds"] = stats.transform_seconds;
-  result["wait_seconds"] = stats.wait_seconds;
-  result["consumer_seconds"] = stats.consumer_seconds;
-  result["limited_by"] = FromText(stats.limited_by);
-  result["bad_samples"] = bad_samples;
-  return result;
+  return FromStats(self.Use([](Loader& loader) { return loader.stats(); }));
 }
 
 nb::dict Options(LoaderHandle& self) {

@@ -17,6 +17,9 @@ NB_MODULE(_core, module) {
   python::BindImages(module);
   python::BindTransform(module);
   python::BindLoader(module);
+  python::BindQueue(module);
+  python::BindPythonStep(module);
+  python::BindPythonDataset(module);
   python::BindCli(module);
   python::BindDownload(module);
   python::BindTables(module);

@@ -37,6 +37,16 @@ nb::tuple SampleOf(const Transform& self, const DatasetHandle& source,
                         ToNumpyOrScalar(sample.label));
 }
 
+// A view of a user's image as [C,H,W].
+nb::object ImagePlanes(nb::handle image, nb::handle channels_first) {
+  const BorrowedTensor input = Borrow(image, "image");
+  const Tensor& given = input.tensor;
+  SampleView view = Unwrap(internal::ImageView(
+      given.dtype(), given.shape(), given.strides(), ToLayout(channels_first)));
+  view.data = given.data();
+  return ToNumpy(view.AsTensor(), input.source);
+}
+
 }  // namespace
 
 SampleKey ToKey(const nb::tuple& key) {
@@ -71,11 +81,12 @@ void BindTransform(nb::module_& module) {
             return FromText(text);
           },
           nb::arg(), nb::arg(), nb::arg().none());
+  module.def("image_planes", ImagePlanes, nb::arg(), nb::arg().none());
   module.def(
       "parse_transform",
       [](nb::handle text) {
-        return Unwrap(
-            Transform::Parse(ToParam<std::string>(text, "transform")));
+        const auto line = ToParam<std::string>(text, "transform");
+        return Unwrap(WithoutGil([&] { return Transform::Parse(line); }));
       },
       nb::arg().none());
 }

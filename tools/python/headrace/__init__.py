@@ -21,4 +21,5 @@ from headrace._images import decode_image as decode_image
 from headrace._loader import Loader as Loader
 from headrace._loader import LoaderStats as LoaderStats
 from headrace._operators import *  # noqa: F403
+from headrace._step import step as step
 from headrace._transform import Transform as Transform

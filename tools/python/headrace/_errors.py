@@ -1,7 +1,9 @@
 """The exceptions for which Python has no single class, and the warning."""
 
 import inspect
+import traceback
 import warnings
+from typing import NoReturn
 
 
 class DataError(OSError, ValueError):
@@ -28,3 +30,18 @@ def issue(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "headrace":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, HeadraceWarning, stacklevel=level)
+
+
+def describe(error: BaseException) -> bytes:
+    """The message of a status that carries an exception from a step or a dataset."""
+    return traceback.format_exception_only(error)[0].strip().encode(errors="backslashreplace")
+
+
+def raise_again(error: BaseException, message: bytes) -> NoReturn:
+    """Raises a carried exception in the consumer. `message` has gained the sample's name."""
+    text = message.decode(errors="replace")
+    if isinstance(error, StopIteration):  # It would end the loop in silence.
+        raise RuntimeError(text) from error
+    if place := text.removesuffix(describe(error).decode()).rstrip(": "):
+        error.add_note(f"headrace: in {place}")
+    raise error

@@ -26,13 +26,31 @@ def decode_image(
     """
     if isinstance(source, str | os.PathLike):
         return _core.decode_file(source, dict(options))
-    is_vector = isinstance(source, np.ndarray) and source.dtype == np.uint8 and source.ndim == 1
-    if not is_vector and not isinstance(source, bytes | bytearray | memoryview):
+    if not is_file_content(source):
         raise ArgumentError(
             f"decode_image: expected a path or a file's bytes, found {type(source).__name__}"
         )
     # bytes() copies a mutable source, which another thread could change during the decode.
     return _core.decode_bytes(bytes(source), dict(options))
+
+
+def is_file_content(value: object) -> bool:
+    is_vector = isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim == 1
+    return is_vector or isinstance(value, bytes | bytearray | memoryview)
+
+
+def is_pillow_image(value: object) -> bool:
+    return hasattr(value, "getbands")
+
+
+def as_planes(image: Any, channels_first: bool | None = None) -> Array:
+    """A [C,H,W] view of a PIL image, a PyTorch tensor, or an array that is [H,W,C] by default."""
+    if is_pillow_image(image):
+        keeps = image.mode in ("L", "RGB", "LA", "RGBA", "I", "I;16", "F")
+        image, channels_first = image if keeps else image.convert("RGB"), False
+    elif hasattr(image, "is_cuda"):
+        channels_first = True
+    return _core.image_planes(np.asarray(image), channels_first)
 
 
 def document_options(documented: Any, params_doc: str) -> None:

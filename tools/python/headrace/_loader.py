@@ -32,6 +32,7 @@ class LoaderStats(TypedDict):
     read_seconds: float
     decode_seconds: float
     transform_seconds: float
+    python_seconds: float
     wait_seconds: float
     consumer_seconds: float
     limited_by: str

@@ -1,9 +1,10 @@
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
 
 from headrace import _core
 from headrace._errors import ArgumentError
+from headrace._torchvision import INEXACT, Translator
 from headrace._types import Array, ArrayLike, DTypeLike
 
 
@@ -18,15 +19,34 @@ class Transform:
 
     __module__ = "headrace"
 
-    def __init__(self, text: "str | Transform" = "") -> None:
+    def __init__(self, text: "Steps" = "") -> None:
         if not isinstance(text, str | Transform):
-            raise ArgumentError(
-                'transform: expected one line of text, such as "resize(size=8) | to_tensor()", '
-                f"found {type(text).__name__}"
-            )
+            if not callable(text):
+                raise ArgumentError(
+                    'transform: expected one line of text, such as "resize(size=8) | to_tensor()", '
+                    f"found {type(text).__name__}"
+                )
+            text = Transform.from_torchvision(text)
         self._handle: _core.Transform = (
             text._handle if isinstance(text, Transform) else _core.parse_transform(text)
         )
+
+    @staticmethod
+    def from_torchvision(
+        transform: Callable[..., Any], input: Literal["pil", "tensor"] = "pil"
+    ) -> "Transform":
+        """The steps of one of torchvision's transforms, classic or v2, or of timm's.
+
+        `input` says whether it would be given PIL images or uint8 tensors. What cannot be
+        expressed is an error that names it, and a step whose bits would differ gives a warning.
+        """
+        if input not in ("pil", "tensor"):
+            raise ValueError(f"from_torchvision: input: {input!r} is not one of pil, tensor")
+        translator = Translator("pil" if input == "pil" else "uint8")
+        result = Transform(" | ".join(translator.calls(transform)))
+        for name in translator.inexact:
+            _core.warn(f"from_torchvision: {name} {INEXACT}")
+        return result
 
     def __call__(
         self,
@@ -96,7 +116,7 @@ class Transform:
         return Transform, (str(self),)
 
 
-Steps: TypeAlias = str | Transform
+Steps: TypeAlias = str | Transform | Callable[..., Any]  # The last is one of torchvision's.
 Views: TypeAlias = Mapping[str, Steps]
 
 

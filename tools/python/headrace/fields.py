@@ -12,7 +12,7 @@ import numpy as np
 
 from headrace import _core
 from headrace._errors import ArgumentError
-from headrace._images import document_options
+from headrace._images import document_options, is_file_content
 from headrace._types import DTypeLike
 from headrace.datasets._dataset import with_fixed_paths
 
@@ -43,8 +43,7 @@ def _rows(samples: Any) -> Any:
 def _kind(item: object) -> str:
     if isinstance(item, str | os.PathLike):
         return "paths"
-    is_vector = isinstance(item, np.ndarray) and item.dtype == np.uint8 and item.ndim == 1
-    return "bytes" if is_vector or isinstance(item, bytes | bytearray | memoryview) else "arrays"
+    return "bytes" if is_file_content(item) else "arrays"
 
 
 def _pictures(samples: Any) -> tuple[Any, bool]:

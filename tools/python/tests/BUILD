@@ -19,4 +19,12 @@ headrace_pytest(
 
 headrace_pytest(name = "process_test")
 
-headrace_pytest(name = "torch_test")
+headrace_pytest(name = "python_code_test")
+
+headrace_pytest(
+    name = "torch_test",
+    srcs = [
+        "data_loader_test.py",
+        "torch_test.py",
+    ],
+)

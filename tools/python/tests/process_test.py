@@ -183,3 +183,48 @@ def test_a_loader_is_dropped_while_a_read_stalls(tmp_path):
     """
     preload = os.environ | {"LD_PRELOAD": str(tmp_path / "stall.so")}
     run_python(PRELUDE + INTERRUPT + textwrap.dedent(program), env=preload)
+
+
+IN_PYTHON = """
+class Slow:
+    def __len__(self): return 2000
+    def __getitem__(self, index):
+        time.sleep(pause if index else 0)
+        return images[index].transpose(1, 2, 0), index
+
+@hr.step
+def busy(image):
+    sum(range(2000))
+    return image
+
+pause = 0.0005
+loader = hr.Loader(hr.datasets.FromPython(Slow()), "busy()", batch_size=16, threads=3)
+"""
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "batches = iter(loader); next(batches)",
+        "for batch in loader: raise SystemExit",
+        "for _ in range(30): next(iter(hr.Loader(loader.dataset, 'busy()', threads=3)))",
+        "next(iter(loader)); del loader",
+        "next(iter(loader)); in_child(lambda: next(iter(hr.Loader(loader.dataset, 'busy()'))))",
+        "threading.Thread(target=lambda: [list(loader) for _ in range(999)], daemon=True).start()\n"
+        "time.sleep(0.05)",
+        # A sample that never comes.
+        "pause = 1e6\n"
+        "threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()\n"
+        "try: next(iter(loader))\n"
+        "except KeyboardInterrupt: del loader",
+    ],
+    ids=["held", "in_loop", "dropped", "del", "fork", "daemon_thread", "ctrl_c"],
+)
+def test_python_on_the_threads_never_hangs(program):
+    run(IN_PYTHON + program)
+
+
+def test_importing_headrace_does_not_import_pytorch():
+    assert (
+        run("import sys; print({'torch', 'torchvision', 'PIL'} & sys.modules.keys())") == "set()\n"
+    )

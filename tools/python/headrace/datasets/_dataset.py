@@ -9,7 +9,6 @@ from headrace._computed import computed
 from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
 from headrace._transform import Steps, Transform, Views, text_of
-from headrace._types import Array
 
 _NO_STEPS = Transform()
 

@@ -1,0 +1,61 @@
+#ifndef HEADRACE_DATASETS_LOADER_FEED_H_
+#define HEADRACE_DATASETS_LOADER_FEED_H_
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include <utility>
+#include "headrace/core/stopwatch.h"
+#include "headrace/datasets/loader/pipeline.h"
+#include "headrace/datasets/loader/stats.h"
+
+namespace headrace::internal {
+
+// A pipeline as its consumer has it: started on demand, refused after a fork,
+// and timed. Its methods are for one thread.
+class Feed {
+ public:
+  explicit Feed(Recipe recipe);
+  ~Feed();
+
+  const Recipe& recipe() const { return recipe_; }
+
+  // Starts the threads, unless they run already.
+  absl::Status Start();
+
+  // Whether the threads were started before a fork, and so do not exist.
+  bool Forked() const;
+  absl::Status CheckNotForked() const;
+
+  // These are Pipeline's, and all but Clear() need Start() to have passed.
+  void Request(BatchRequest request) { pipeline_->Request(std::move(request)); }
+  int64_t requested() const {
+    return pipeline_ == nullptr ? 0 : pipeline_->requested();
+  }
+  void Clear();
+  bool WaitUntil(std::chrono::steady_clock::time_point deadline);
+  BuiltBatch Take();
+
+  // The time from the first of these to the second counts as the consumer's.
+  void HandOut(const Batch& batch);
+  void ConsumerIsBack();
+
+  LoaderStats stats() const;
+
+ private:
+  const Recipe recipe_;
+  std::unique_ptr<Pipeline> pipeline_;
+  uint32_t generation_ = 0;
+  LoaderStats stats_;
+  std::optional<Stopwatch> away_;
+};
+
+// `timeout` from now, or the farthest time that there is.
+std::chrono::steady_clock::time_point DeadlineAfter(
+    std::chrono::nanoseconds timeout);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_LOADER_FEED_H_

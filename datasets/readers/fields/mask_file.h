@@ -1,0 +1,20 @@
+#ifndef HEADRACE_DATASETS_READERS_FIELDS_MASK_FILE_H_
+#define HEADRACE_DATASETS_READERS_FIELDS_MASK_FILE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/fields/mask_converter.h"
+
+namespace headrace::internal {
+
+// Puts the ids that an image file stores in `slot`. `file` and `converter` must
+// outlive the sample. Errors, now and later, start with `name`.
+absl::Status OpenMaskFile(const Tensor& file, const MaskConverter& converter,
+                          int64_t max_pixels, std::string name,
+                          SampleSlot& slot);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_READERS_FIELDS_MASK_FILE_H_

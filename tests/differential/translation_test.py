@@ -1,0 +1,191 @@
+"""`from_torchvision`: each object's text gives what the object gives, or is refused by name."""
+
+import os
+import random
+import re
+import warnings
+from pathlib import Path
+
+import headrace as hr
+import numpy as np
+import pytest
+import timm.data
+import torch
+from PIL import Image
+from torchvision import models, transforms, tv_tensors
+from torchvision.transforms import functional, v2
+
+from tests.differential.steps import assert_same_distribution
+from tests.support.python import assert_same_bits
+
+DRAWS = 5000 if os.environ.get("HEADRACE_DIFFERENTIAL") == "full" else 400
+RAMP = np.add.outer(np.add.outer(np.arange(30) * 3, np.arange(41) * 2), [0, 20, 40])
+PIXELS = (RAMP + np.random.default_rng(0).integers(0, 40, RAMP.shape)).astype(np.uint8)
+IMAGE = Image.fromarray(PIXELS)
+translate = hr.Transform.from_torchvision
+
+# `T` is either of torchvision's modules.
+BOTH = [
+    "T.Resize(20), T.CenterCrop((15, 18)), T.ToTensor(), T.Normalize([0.4, 0.5, 0.6], [0.2] * 3)",
+    "T.Resize(20, 3, max_size=24, antialias=None), T.PILToTensor(), "
+    "T.ConvertImageDtype(torch.float)",
+    "T.Pad((1, 2, 3, 4), (5, 6, 7)), T.Pad(2, padding_mode='reflect'), T.Grayscale(3)",
+    "T.RandomCrop(28, (1, 2, 3, 9), fill=255), T.RandomHorizontalFlip(0.2), T.RandomVerticalFlip()",
+    "T.RandomCrop((35, 20), pad_if_needed=True, padding_mode='edge')",
+    "T.RandomResizedCrop(9, (0.3, 0.6), interpolation=T.InterpolationMode.BICUBIC)",
+    "T.RandomApply([T.ColorJitter(0.4, hue=0.1), T.RandomGrayscale(0.3)], 0.8)",
+    "T.RandomChoice([T.RandomInvert(1), T.Compose([T.RandomSolarize(99), T.Pad(3)])], [1, 3])",
+    "T.RandomOrder([T.RandomPosterize(2, 1), T.RandomEqualize(), T.RandomAutocontrast(0.3)])",
+    "T.RandomAdjustSharpness(5), T.GaussianBlur(5, (0.5, 1))",
+    "T.RandomRotation((10, 80), expand=True, fill=(0, 99, 255))",
+    "T.RandomAffine(20, (0.1, 0.3), (0.7, 1.2), (-9, 9, 0, 20), center=(4, 5))",
+    "T.RandomPerspective(0.7, 0.8, fill=255)",
+    "T.RandAugment(3, 12)",
+    "T.TrivialAugmentWide()",
+    "T.AutoAugment(T.AutoAugmentPolicy.CIFAR10)",
+    "T.ToTensor(), T.RandomErasing(0.7, value='random'), T.RandomErasing(value=(1, 2, 3))",
+]
+OTHERS = [
+    "v2.ToImage(), v2.ToDtype(torch.float32, scale=True), v2.Identity(), v2.ToPureTensor()",
+    "v2.RandomZoomOut({Image.Image: (1, 2, 3), 'others': 0}), v2.ScaleJitter((40, 50), (0.5, 1))",
+    "v2.RandomShortestSize([20, 25], 30), v2.PILToTensor(), v2.ToPILImage()",
+    "models.ResNet50_Weights.DEFAULT.transforms(crop_size=20, resize_size=24)",
+    "timm.data.create_transform(16, crop_pct=0.9, interpolation='bicubic')",
+    "timm.data.create_transform(16, True, re_prob=0.6, re_mode='pixel', re_count=2)",
+    "timm.data.create_transform(16, True, color_jitter=None, re_prob=0.9, re_mode='rand')",
+    "timm.data.create_transform(16, True, auto_augment='rand-m9-mstd0.5-inc1', normalize=False)",
+    "timm.data.create_transform(16, True, auto_augment='rand-n3-m8-mstd101-tweights-p0.8')",
+    "torch.nn.Sequential(transforms.RandomHorizontalFlip(), transforms.CenterCrop(9))",
+]
+
+
+def build(members, module=v2):
+    names = {"T": module, "models": models, "timm": timm, "tv_tensors": tv_tensors}
+    with warnings.catch_warnings(action="ignore"):
+        return module.Compose(eval(f"[{members}]", globals() | names))
+
+
+def planes(result):
+    return (result if torch.is_tensor(result) else functional.pil_to_tensor(result)).numpy()
+
+
+def features(image):
+    x = image.astype(float)
+    roughness = np.abs(np.diff(x)).mean()
+    halves = [x[..., : x.shape[2] // 2].mean(), x[:, : x.shape[1] // 2].mean()]
+    return np.round([*x.shape, x.mean(), x.std(), x[0].mean(), roughness, *halves], 2)
+
+
+@pytest.mark.parametrize(
+    ("members", "module"),
+    [*((members, m) for members in BOTH for m in (transforms, v2)), *((m, v2) for m in OTHERS)],
+    ids=lambda value: getattr(value, "__name__", value),
+)
+def test_the_text_gives_what_the_object_gives(members, module):
+    theirs = build(members, module)
+    ours = translate(theirs)
+    assert hr.Transform(str(ours)) == ours == hr.Transform(theirs)
+    if not ours._handle.draws():
+        return assert_same_bits(ours(PIXELS), planes(theirs(IMAGE)))
+    torch.manual_seed(0), random.seed(0), np.random.seed(0)
+    assert_same_distribution(
+        [features(ours(PIXELS, index=index)) for index in range(DRAWS)],
+        [features(planes(theirs(IMAGE))) for _ in range(DRAWS)],
+    )
+
+
+@pytest.mark.parametrize("module", [transforms, v2])
+@pytest.mark.parametrize(
+    "members",
+    [
+        "T.RandomEqualize(1), T.RandomPosterize(3, 1), T.RandomSolarize(99, 1), T.RandomInvert(1)",
+        "T.Pad(3, 9), T.CenterCrop(20), T.RandomVerticalFlip(1), T.ConvertImageDtype(torch.float)",
+    ],
+)
+def test_steps_that_give_no_warning_are_exact_on_tensors(members, module):
+    theirs = build(members, module)
+    with warnings.catch_warnings(action="error"):
+        ours = translate(theirs, input="tensor")
+    assert_same_bits(ours(PIXELS, 0), theirs(functional.pil_to_tensor(IMAGE)))
+
+
+def test_each_step_that_is_inexact_on_tensors_warns():
+    with pytest.warns(hr.HeadraceWarning) as caught:
+        translate(build("T.RandomRotation(9), T.RandomCrop(4), T.ColorJitter(1)"), input="tensor")
+        translate(build("T.RandAugment(), T.ToImage(), T.TrivialAugmentWide()"))
+    names = [str(warning.message).split()[1] for warning in caught]
+    assert names == ["RandomRotation", "ColorJitter", "TrivialAugmentWide"]
+
+
+def test_the_steps_of_boxes():
+    members = (
+        "T.RandomIoUCrop(trials=9), T.SanitizeBoundingBoxes(2), T.ClampBoundingBoxes(), "
+        "T.ConvertBoundingBoxFormat('XYWH'), T.ToImage(), T.CutMix(num_classes=3)"
+    )
+    assert translate(build(members)) == hr.Transform(
+        "random_iou_crop(sampler_options=[0,0.1,0.3,0.5,0.7,0.9,1], trials=9)"
+        " | sanitize_bounding_boxes(min_size=2) | clamp_bounding_boxes()"
+        " | convert_bounding_box_format(format=xywh) | cutmix(num_classes=3)"
+    )
+
+
+class Bigger(transforms.Resize):
+    pass
+
+
+def with_attribute(step, **attributes):
+    vars(step).update(attributes)
+    return step
+
+
+def hooked(step):
+    step.register_forward_hook(print)
+    return step
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ("T.Lambda(abs)", "Lambda: headrace has no such step"),
+        ("Bigger(8)", "Bigger: it runs Python code"),
+        ("hooked(T.Resize(8))", "Resize: it runs Python code"),
+        ("T.RandomApply([T.ElasticTransform()])", "RandomApply: ElasticTransform: "),
+        ("with_attribute(T.CenterCrop(8), anchor='left')", "CenterCrop: .*anchor"),
+        ("with_attribute(T.ToImage(), copy=True)", "ToImage: copy cannot"),
+        ("with_attribute(T.AutoAugment(), _policies=[])", r"_policies=\[\] cannot"),
+        ("T.ToImage(), T.Resize(8, antialias=False)", "Resize: antialias=False"),
+        ("T.ToTensor(), T.Resize(8)", "Resize: .* for a float tensor"),
+        ("T.ToTensor(), T.ToPILImage()", "ToPILImage: .* for a float tensor"),
+        ("T.Normalize([0], [1])", "Normalize: .* for a PIL image"),
+        ("T.RandomApply([T.ToImage()])", "changes the image's type"),
+        ("T.Pad(1, {tv_tensors.Mask: 255, 'others': 0})", "Pad: fill: give 255 to the field"),
+        ("T.SanitizeBoundingBoxes(labels_getter=len)", "labels_getter='len'"),
+        ("T.ToImage(), T.ToDtype(torch.int16)", "dtype=torch.int16"),
+        ("T.ToTensor(), timm.data.Mixup(mode='elem')", "Mixup: mode='elem'"),
+        ("timm.data.rand_augment_transform('rand', {}, ['Rotate'])", "a list of ops"),
+    ],
+)
+def test_what_cannot_be_expressed_is_named(members, message):
+    with pytest.raises(hr.ArgumentError, match=message):
+        translate(build(members))
+
+
+def test_the_manual_lists_every_transform_on_its_right_side():
+    page = Path("docs/recipes.md").read_text()
+    native, python = (set(re.findall(r"`([A-Z]\w+)`", "".join(re.findall(pattern, page, re.M))))
+                      for pattern in (r"^\| Native.*", r"^\| Python.*"))  # fmt: skip
+    classes = {
+        name: kind
+        for module in (transforms, v2)
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and "__call__" in dir(kind) and name != "Transform"
+    }
+    assert native | python == classes.keys() and not native & python
+    for name, kind in classes.items():
+        bare = kind.__new__(kind)
+        try:
+            translate(bare)
+        except Exception as error:
+            assert ("has no such step" in str(error)) == (name in python), name
+        else:
+            assert name in native

@@ -1,0 +1,20 @@
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
+
+# These download pretrained models, so .ci/full runs them.
+TAGS = [
+    "local",
+    "manual",
+]
+
+headrace_pytest(
+    name = "fine_tune_test",
+    size = "enormous",
+    data = ["//tools/examples:fine_tune.py"],
+    tags = TAGS,
+)
+
+test_suite(
+    name = "all_tests",
+    tags = ["manual"],
+    tests = [":fine_tune_test"],
+)

@@ -1,0 +1,203 @@
+// Datasets whose samples come from a Python object:
+// `headrace.datasets.FromPython`.
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "headrace/core/digest.h"
+#include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/readers/fields/mask_file.h"
+#include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/storage/file.h"
+#include "headrace/tools/python/bindings/arrays.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/callback.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/values.h"
+
+namespace headrace::python {
+namespace {
+
+// A loader asks for a pair's label just after its data, on the same thread.
+// Keeping it saves a second call, whose answer might be another.
+struct LastLabel {
+  const Dataset* dataset = nullptr;
+  int64_t index = 0;
+  std::string bytes;
+};
+thread_local LastLabel last_label;
+
+class PythonDataset final : public Dataset {
+ public:
+  // `read(index)` gives a list: an entry for each of `fields`, and then a
+  // pair's label. Each is an array, a list of strings, a file's bytes, or its
+  // path as a string.
+  PythonDataset(DatasetInfo info, std::vector<FieldInfo> fields,
+                nb::handle read, std::vector<internal::MaskConverter> masks)
+      : Dataset(std::move(info)),
+        fields_(std::move(fields)),
+        read_(read),
+        masks_(std::move(masks)) {}
+
+  absl::Status Read(int64_t index, SampleSlot& slot) const override {
+    std::vector<File> files;
+    ABSL_RETURN_IF_ERROR(
+        WithContext(read_.Call([index] { return nb::make_tuple(index); },
+                               [&](nb::handle values) {
+                                 return Take(index, values, slot, files);
+                               }),
+                    SampleName(index)));
+    // Without the GIL.
+    for (File& file : files) ABSL_RETURN_IF_ERROR(Open(index, file, slot));
+    return absl::OkStatus();
+  }
+
+  void ReadLabel(int64_t index, std::byte* out) const override {
+    if (!info().fields.empty()) return;
+    if (last_label.dataset != this || last_label.index != index) {
+      SampleSlot slot;
+      if (const absl::Status status = Read(index, slot); !status.ok())
+        throw std::runtime_error(std::string(status.message()));
+    }
+    last_label.dataset = nullptr;
+    last_label.bytes.copy(reinterpret_cast<char*>(out),
+                          last_label.bytes.size());
+  }
+
+  // Reading the labels would cost an epoch.
+  uint64_t Fingerprint() const override {
+    Digest digest;
+    for (const FieldInfo& field : fields_) digest.Add(field.name);
+    return digest.value();
+  }
+
+ private:
+  struct File {
+    size_t field;
+    std::string path;
+    Tensor bytes;  // In scratch memory.
+  };
+
+  static absl::StatusOr<Tensor> Keep(std::string_view bytes, Scratch& scratch) {
+    ABSL_ASSIGN_OR_RETURN(std::byte * copy,
+                          scratch.Allocate(std::ssize(bytes)));
+    bytes.copy(reinterpret_cast<char*>(copy), bytes.size());
+    return Tensor::Wrap(copy, DType::kUInt8, {std::ssize(bytes)});
+  }
+
+  absl::Status Take(int64_t index, nb::handle values, SampleSlot& slot,
+                    std::vector<File>& files) const {
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      const nb::object value = values[i];
+      if (fields_[i].role == Role::kText) {
+        for (const nb::handle text : value) slot.field(i).AddText(ToText(text));
+      } else if (nb::isinstance<nb::str>(value)) {
+        files.push_back({i, ToPath(value)});
+      } else if (nb::isinstance<nb::bytes>(value)) {
+        const nb::bytes bytes(value);
+        ABSL_ASSIGN_OR_RETURN(
+            Tensor kept, Keep({bytes.c_str(), bytes.size()}, slot.scratch()));
+        files.push_back({i, "", std::move(kept)});
+      } else {
+        ABSL_ASSIGN_OR_RETURN(const SampleView view,
+                              CopyToScratch(value, slot.scratch()));
+        slot.field(i).Show(view);
+      }
+    }
+    if (!info().fields.empty()) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(
+        const SampleView label,
+        CopyToScratch(nb::object(values[fields_.size()]), slot.scratch()));
+    if (label.spec.dtype != info().label_dtype ||
+        label.spec.shape() != Dims(info().label_shape)) {
+      return DataLoss("its label is ",
+                      Describe(label.spec.dtype, label.spec.shape()),
+                      ", but the first sample's is ",
+                      Describe(info().label_dtype, info().label_shape));
+    }
+    last_label = {this, index, std::string(AsText(label.AsTensor()))};
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(int64_t index, File& file, SampleSlot& slot) const {
+    if (!file.path.empty()) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor content, ReadFile(file.path));
+      ABSL_ASSIGN_OR_RETURN(file.bytes, Keep(AsText(content), slot.scratch()));
+    }
+    std::string name =
+        file.path.empty() ? SampleName(index) : Printable(file.path);
+    if (fields_[file.field].role == Role::kMask) {
+      return internal::OpenMaskFile(file.bytes, masks_[file.field],
+                                    ImageOptions().max_pixels, std::move(name),
+                                    slot.field(file.field));
+    }
+    ABSL_ASSIGN_OR_RETURN(EncodedImage image,
+                          OpenImage(AsText(file.bytes), {}, std::move(name)));
+    slot.field(file.field).Defer(image.spec, std::move(image.pixels));
+    return absl::OkStatus();
+  }
+
+  const std::vector<FieldInfo> fields_;
+  const Callback read_;
+  const std::vector<internal::MaskConverter> masks_;  // One for each field.
+};
+
+// From (name, role, dtype, shape, fill, format), with -1 for an axis that
+// varies.
+FieldInfo ToField(nb::handle described) {
+  const auto item = [&](size_t i) { return nb::object(described[i]); };
+  const auto shape = ToParam<std::vector<int64_t>>(item(3), "shape");
+  return {ToText(item(0)),
+          ToParam<Role>(item(1), "role"),
+          ToParam<DType>(item(2), "dtype"),
+          Shape(shape.begin(), shape.end()),
+          ToParam<double>(item(4), "fill"),
+          ToParam<BoxFormat>(item(5), "format")};
+}
+
+DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
+                   bool is_pair, nb::handle classes, nb::handle dtype) {
+  DatasetInfo info = {
+      .kind = "python",
+      .size = size,
+      .dtype = ToParam<DType>(dtype, "dtype"),
+      .label_shape = {0},
+      .classes = ToParam<std::vector<std::string>>(classes, "classes")};
+  std::vector<FieldInfo> fields;
+  std::vector<internal::MaskConverter> masks;
+  for (const nb::handle field : described) {
+    fields.push_back(ToField(field));
+    masks.push_back(
+        Unwrap(internal::MaskConverter::Create({}, fields.back().dtype)));
+  }
+  Check(CheckFields(fields));
+  const auto image =
+      is_pair ? fields.begin()
+              : std::ranges::find(fields, Role::kImage, &FieldInfo::role);
+  if (image != fields.end()) {
+    info.sample_shape = image->shape;
+    info.sample_dtype = image->dtype;
+  }
+  if (is_pair) {
+    info.label_shape = fields.back().shape;
+    info.label_dtype = fields.back().dtype;
+    fields.pop_back();
+  } else {
+    info.fields = fields;
+  }
+  return {std::make_shared<PythonDataset>(std::move(info), std::move(fields),
+                                          read, std::move(masks))};
+}
+
+}  // namespace
+
+void BindPythonDataset(nb::module_& module) {
+  module.def("python_dataset", Make);
+}
+
+}  // namespace headrace::python
