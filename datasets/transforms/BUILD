@@ -69,3 +69,11 @@ headrace_library(
         "//kernels/simd:target",
     ],
 )
+
+headrace_library(
+    name = "preprocess",
+    srcs = ["preprocess.cc"],
+    hdrs = ["preprocess.h"],
+    visibility = ["//visibility:public"],
+    deps = [":transform", "//datasets/storage:file", "//datasets/codecs/image:image", "//kernels/crop:crop", "//kernels/parallel:try_parallel_for", ],
+)

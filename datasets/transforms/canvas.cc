@@ -65,6 +65,12 @@ absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
   return Begin(*own_slot_, {}, dtype, /*has_pixels=*/true, nullptr);
 }
 
+absl::Status Canvas::Start(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder, std::optional<DType> dtype) {
+  ABSL_RETURN_IF_ERROR(StartWithoutPixels({}, std::nullopt, nullptr));
+  own_slot_->Defer(image, std::move(decoder));
+  return Begin(*own_slot_, {}, dtype, /*has_pixels=*/true, nullptr);
+}
+
 absl::Status Canvas::StartWithoutPixels(const SampleSpec& spec,
                                         std::optional<DType> dtype,
                                         std::vector<std::string>* trace) {
@@ -142,12 +148,11 @@ absl::Status Canvas::FlipVertically() {
 }
 
 absl::Status Canvas::Resize(int64_t height, int64_t width,
-                            Interpolation interpolation,
-                            std::optional<bool> alpha) {
+                            const ResizeFilter& filter) {
   const internal::Annotations::Size before = {image_->height(),
                                               image_->width()};
-  ABSL_RETURN_IF_ERROR(image_->Resize(height, width, interpolation, alpha));
-  return leads() ? annotations_.Resize(before, {height, width})
+  ABSL_RETURN_IF_ERROR(image_->Resize(height, width, filter));
+  return leads() ? annotations_.Resize(before, {height, width}, filter)
                  : absl::OkStatus();
 }
 

@@ -56,7 +56,10 @@ class Canvas {
   // decoded. `alpha` is as in ResizeParams.
   absl::Status Resize(int64_t height, int64_t width,
                       Interpolation interpolation,
-                      std::optional<bool> alpha = std::nullopt);
+                      std::optional<bool> alpha = std::nullopt) {
+ return Resize(height, width, ResizeFilter{interpolation, alpha});
+}
+  absl::Status Resize(int64_t height, int64_t width, const ResizeFilter& filter);
 
   // `fill` is as in Pad(). A box becomes the bounds of its corners. With
   // `to_corner`, boxes and keypoints go as torchvision's do when a rotation
@@ -70,6 +73,7 @@ class Canvas {
     return image_->Fill(region, values);
   }
 
+  absl::Status ToRgb() { return image_->ToRgb(); }
   void Flatten() { image_->Flatten(); }
 
   // The type that float steps compute in: float64 if that is the output.
@@ -149,6 +153,7 @@ class Canvas {
   absl::Status Start(const Dataset& dataset, int64_t index,
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
+  absl::Status Start(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder, std::optional<DType> dtype);
 
   // Follows shapes only, and lists the plain steps in `trace` unless it is
   // null.

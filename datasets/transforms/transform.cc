@@ -43,26 +43,13 @@ std::optional<DType> RequestedDType(const Step& step,
 }
 
 // Runs `transform` on what `start` puts on the canvas, into a new tensor.
-absl::StatusOr<Tensor> Render(const Transform& transform, const SampleKey& key,
+absl::StatusOr<Tensor> RenderNew(const Transform& transform, const SampleKey& key,
                               absl::FunctionRef<absl::Status(Canvas&)> start) {
-  ABSL_RETURN_IF_ERROR(InitSimd());
-  if (transform.mixes_samples())
-    return InvalidArgument("a step that mixes samples needs a loader's batch");
-  // Each thread keeps a canvas, for its scratch and kernels. It is taken out
-  // while in use, because a dataset or a step may itself apply a transform.
-  thread_local std::unique_ptr<Canvas> spare;
-  std::unique_ptr<Canvas> canvas =
-      spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
-  const absl::Cleanup keep = [&] {
-    canvas->Clear();
-    spare = std::move(canvas);
-  };
-  const SerialScope serial;
-  ABSL_RETURN_IF_ERROR(start(*canvas));
-  ABSL_RETURN_IF_ERROR(transform.Run(*canvas, key));
-  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec, canvas->Finish());
-  ABSL_ASSIGN_OR_RETURN(Tensor out, Tensor::Allocate(spec.dtype, spec.shape()));
-  ABSL_RETURN_IF_ERROR(canvas->WriteTo(out.mutable_data()));
+  Tensor out;
+  ABSL_RETURN_IF_ERROR(transform.Render(key, start, [&out](const SampleSpec& spec) -> absl::StatusOr<std::byte*> {
+    ABSL_ASSIGN_OR_RETURN(out, Tensor::Allocate(spec.dtype, spec.shape()));
+    return out.mutable_data();
+  }));
   return out;
 }
 
@@ -127,6 +114,27 @@ absl::Status Transform::RunOnBatch(MixedBatch& batch,
   return absl::OkStatus();
 }
 
+absl::Status Transform::Render(const SampleKey& key, absl::FunctionRef<absl::Status(Canvas&)> start,
+                               absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)> place) const {
+  ABSL_RETURN_IF_ERROR(InitSimd());
+  if (mixes_samples()) return InvalidArgument("a step that mixes samples needs a loader's batch");
+  // Each thread keeps a canvas, for its scratch and kernels. It is taken out
+  // while in use, because a dataset or a step may itself apply a transform.
+  thread_local std::unique_ptr<Canvas> spare;
+  std::unique_ptr<Canvas> canvas = spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
+  const absl::Cleanup keep = [&] {
+    canvas->Clear();
+    spare = std::move(canvas);
+  };
+  const SerialScope serial;
+  ABSL_RETURN_IF_ERROR(start(*canvas));
+  ABSL_RETURN_IF_ERROR(Run(*canvas, key));
+  ABSL_ASSIGN_OR_RETURN(const SampleSpec spec, canvas->Finish());
+  ABSL_RETURN_IF_ERROR(canvas->Decode());
+  ABSL_ASSIGN_OR_RETURN(std::byte * out, place(spec));
+  return canvas->WriteTo(out);
+}
+
 void Transform::WarnIfCastIsUndone(DType output) const {
   // It is usual to compute in float32, and to choose another float for batches.
   if (requested_dtype_.value_or(output) == output ||
@@ -147,7 +155,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
                         internal::ImageView(image.dtype(), image.shape(),
                                             image.strides(), layout));
   view.data = image.data();
-  return Render(*this, key,
+  return RenderNew(*this, key,
                 [&](Canvas& canvas) { return canvas.Start(view, dtype); });
 }
 
@@ -155,7 +163,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
                                         const SampleKey& key) const {
   ABSL_RETURN_IF_ERROR(dataset.CheckIndex(key.index));
   WarnIfCastIsUndone(dataset.info().dtype);
-  return Render(*this, key, [&](Canvas& canvas) {
+  return RenderNew(*this, key, [&](Canvas& canvas) {
     return canvas.Start(dataset, key.index);
   });
 }

@@ -33,6 +33,7 @@ pycocotools: Any = _Lazy("pycocotools.coco")
 timm: Any = _Lazy("timm")
 torch: Any = _Lazy("torch")
 torchvision: Any = _Lazy("torchvision")
+transformers: Any = _Lazy("transformers")
 
 __all__ = [
     "Image",
@@ -48,6 +49,7 @@ __all__ = [
     "timm",
     "torch",
     "torchvision",
+    "transformers",
 ]
 
 
@@ -92,6 +94,7 @@ LIBRARIES = {
     "pycocotools": Library(("pycocotools", "pycocotools.coco")),
     "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
     "timm": Library(("timm",), lambda _: (torch.set_num_threads(1), torch.manual_seed(0))),
+    "transformers": Library(("transformers", "torchvision"), lambda threads: torch.set_num_threads(threads)),
 }
 
 

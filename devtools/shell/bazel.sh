@@ -14,6 +14,7 @@ common --repo_env=CC="$libs/bin/gcc"
 common:clang --repo_env=CC="$lint/bin/clang"
 build --disk_cache="${cache:?}/disk-cache"
 build --test_env=HEADRACE_PEERS_PREFIX="$(prefix_of peers)"
+build --test_env=HEADRACE_PILLOW13_PREFIX="$(prefix_of pillow13)"
 build --test_env=HEADRACE_TEST_DATA="$test_data"
 EOF
 }
@@ -58,7 +59,7 @@ build_quietly() {
 
 # Tests the targets, by default all. Whoever passes one of Bazel's flags gets its own output.
 run_tests() {
-  need peers
+  need peers pillow13
   use_bazel
   cd "$root" || exit
   [[ -d $test_data ]] || say "$test_data is missing, so the tests on real files will skip"

@@ -1,5 +1,5 @@
 // The floating-point operations here are in Pillow's order, which decides the
-// last bit.
+// last bit. PyTorch's are the same, until the weights are rounded.
 
 #include "headrace/kernels/resize/axis.h"
 
@@ -19,6 +19,7 @@ double FilterAt(Interpolation interpolation, double x) {
   const double distance = std::abs(x);
   switch (interpolation) {
     case Interpolation::kNearest:
+    case Interpolation::kNearestExact:
     case Interpolation::kBox:
       return x > -0.5 && x <= 0.5 ? 1 : 0;
     case Interpolation::kBilinear:
@@ -63,13 +64,22 @@ class Filter {
     return std::min(static_cast<int64_t>(2 * radius_) + 2, size_);
   }
 
+  // Writes the share of each pixel that `result` reaches.
+  Interval Weigh(int64_t result, double* shares) const {
+    const Interval reach = Reach(result);
+    double sum = 0;
+    for (int64_t t = 0; t < reach.count; ++t) sum += shares[t] = Weight(result, reach.first + t);
+    for (int64_t t = 0; t < reach.count && sum != 0; ++t) shares[t] /= sum;
+    return reach;
+  }
+
+ private:
   double Weight(int64_t result, int64_t source) const {
     return FilterAt(interpolation_,
                     (static_cast<double>(source) - Centre(result) + 0.5) *
                         inverse_stretch_);
   }
 
- private:
   static double Radius(Interpolation interpolation) {
     if (interpolation == Interpolation::kLanczos) return 3;
     if (interpolation == Interpolation::kBicubic) return 2;
@@ -86,90 +96,108 @@ class Filter {
 };
 
 // Whether each result is a copy of one source pixel.
-bool Picks(const ResizeAxis& axis, Interpolation interpolation) {
-  return interpolation == Interpolation::kNearest || axis.from == axis.to;
+bool Picks(const ResizeAxis& axis, const ResizeFilter& how) {
+  return how.is_nearest() || axis.from == axis.to;
 }
 
-// Calls `visit(i, source)` for each result of the window. As in Pillow, the
-// position is a running sum, rounding errors included.
+// Calls `visit(i, source)` for each result of the window. Pillow's position is a running sum,
+// rounding errors included, and PyTorch's a product in float32.
 template <class Visit>
-void ForEachPick(const ResizeAxis& axis, const Visit& visit) {
-  const double step =
-      static_cast<double>(axis.from) / static_cast<double>(axis.to);
-  double position = step * 0.5;
-  for (int64_t i = -axis.window.first; i < axis.window.count;
-       ++i, position += step) {
-    if (i >= 0)
-      visit(i, std::min(static_cast<int64_t>(position), axis.from - 1));
+void ForEachPick(const ResizeAxis& axis, const ResizeFilter& how, const Visit& visit) {
+  const auto pick = [&](int64_t i, double position) {
+    visit(i, std::min(static_cast<int64_t>(position), axis.from - 1));
+  };
+  if (how.is_torch() && axis.from != axis.to) {
+    const float step = static_cast<float>(axis.from) / static_cast<float>(axis.to);
+    const double centre = how.interpolation == Interpolation::kNearestExact ? 0.5 : 0;
+    for (int64_t i = 0; i < axis.window.count; ++i)
+      pick(i, static_cast<float>((static_cast<double>(axis.window.first + i) + centre) * step));
+    return;
   }
+  const double step = static_cast<double>(axis.from) / static_cast<double>(axis.to);
+  double position = step * 0.5;
+  for (int64_t i = -axis.window.first; i < axis.window.count; ++i, position += step) {
+    if (i >= 0) pick(i, position);
+  }
+}
+
+// The fractional bits with which `largest` still fits an int16.
+int BitsFor(double largest) {
+  int bits = 0;
+  while (bits < kWeightBits && largest * (2 << bits) + 0.5 < 1 << 15) ++bits;
+  return bits;
 }
 
 }  // namespace
 
-Interval SourceOf(const ResizeAxis& axis, Interpolation interpolation) {
-  if (Picks(axis, interpolation)) {
+Interval SourceOf(const ResizeAxis& axis, const ResizeFilter& how) {
+  if (Picks(axis, how)) {
     Interval source;
-    ForEachPick(axis, [&source](int64_t i, int64_t pick) {
+    ForEachPick(axis, how, [&source](int64_t i, int64_t pick) {
       if (i == 0) source.first = pick;
       source.count = pick - source.first + 1;
     });
     return source;
   }
-  const Filter filter(axis, interpolation);
+  const Filter filter(axis, how.interpolation);
   const int64_t first = filter.Reach(axis.window.first).first;
   const Interval last = filter.Reach(axis.window.first + axis.window.count - 1);
   return {first, last.first + last.count - first};
 }
 
-int64_t TapsBytes(const ResizeAxis& axis, Interpolation interpolation) {
-  const int64_t reach = Picks(axis, interpolation)
-                            ? 0
-                            : Filter(axis, interpolation).longest_reach();
-  return reach * int64_t{sizeof(double)} +
-         axis.window.count * (int64_t{sizeof(int32_t)} +
-                              (reach + 1) / 2 * int64_t{sizeof(WeightPair)});
+int64_t TapsBytes(const ResizeAxis& axis, const ResizeFilter& how) {
+  const int64_t pairs = Picks(axis, how) ? 0 : (Filter(axis, how.interpolation).longest_reach() + 1) / 2;
+  return (axis.window.count + 1) * 2 * pairs * int64_t{sizeof(double)} +
+         axis.window.count * (int64_t{sizeof(int32_t)} + pairs * int64_t{sizeof(WeightPair)});
 }
 
-Taps ComputeTaps(const ResizeAxis& axis, Interpolation interpolation,
+Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
                  std::byte* memory) {
-  const Interval source = SourceOf(axis, interpolation);
+  const Interval source = SourceOf(axis, how);
   const int64_t results = axis.window.count;
-  if (Picks(axis, interpolation)) {
+  if (Picks(axis, how)) {
     auto* first = reinterpret_cast<int32_t*>(memory);
-    ForEachPick(axis, [&](int64_t i, int64_t pick) {
+    ForEachPick(axis, how, [&](int64_t i, int64_t pick) {
       first[i] = static_cast<int32_t>(pick - source.first);
     });
     return {.first = first};
   }
 
-  const Filter filter(axis, interpolation);
+  const Filter filter(axis, how.interpolation);
   int64_t taps = 1;
   for (int64_t i = 0; i < results; ++i)
     taps = std::max(taps, filter.Reach(axis.window.first + i).count);
   const int64_t pairs = (taps + 1) / 2;
-  auto* exact = reinterpret_cast<double*>(memory);
-  auto* first = reinterpret_cast<int32_t*>(exact + taps);
+  auto* const shares = reinterpret_cast<double*>(memory);
+  double* const spare = shares + results * taps;
+  auto* first = reinterpret_cast<int32_t*>(spare + filter.longest_reach());
   auto* weights = reinterpret_cast<WeightPair*>(first + results);
   std::fill_n(weights, results * pairs, WeightPair{});
 
+  // PyTorch's precision depends on the largest weight of the whole axis.
+  double largest = 0;
+  for (int64_t i = how.is_torch() ? -axis.window.first : 0;
+       i < (how.is_torch() ? axis.to - axis.window.first : results); ++i) {
+    double* const own = i >= 0 && i < results ? shares + i * taps : spare;
+    const int64_t count = filter.Weigh(axis.window.first + i, own).count;
+    if (how.is_torch()) largest = std::max(largest, *std::max_element(own, own + count));
+  }
+  const int short_bits = how.is_torch() ? BitsFor(largest) : 0;
+  const double unit = 1 << (how.is_torch() ? short_bits : kWeightBits);
+
   for (int64_t i = 0; i < results; ++i) {
-    const int64_t result = axis.window.first + i;
-    const Interval reach = filter.Reach(result);
-    double sum = 0;
-    for (int64_t t = 0; t < reach.count; ++t)
-      sum += exact[t] = filter.Weight(result, reach.first + t);
+    const Interval reach = filter.Reach(axis.window.first + i);
     // Near the end of the source, start early with zero weights, so that the
     // taps stay inside it.
     const int64_t start = reach.first - source.first;
     first[i] = static_cast<int32_t>(std::min(start, source.count - taps));
     for (int64_t t = 0, slot = start - first[i]; t < reach.count; ++t, ++slot) {
-      const double share = sum != 0 ? exact[t] / sum : exact[t];
-      weights[i * pairs + slot / 2].Set(
-          slot % 2, static_cast<int32_t>(std::copysign(0.5, share) +
-                                         share * (1 << kWeightBits)));
+      const double share = shares[i * taps + t];
+      weights[i * pairs + slot / 2].Set(slot % 2, static_cast<int32_t>(std::copysign(0.5, share) + share * unit),
+                                        how.is_torch() ? 0 : WeightPair::kLowBits);
     }
   }
-  return {.first = first, .pairs = pairs, .weights = weights};
+  return {first, pairs, weights, short_bits};
 }
 
 }  // namespace headrace::internal

@@ -31,14 +31,14 @@ struct ResizeAxis {
 namespace internal {
 
 // The source pixels that the window reads.
-Interval SourceOf(const ResizeAxis& axis, Interpolation interpolation);
+Interval SourceOf(const ResizeAxis& axis, const ResizeFilter& how);
 
-int64_t TapsBytes(const ResizeAxis& axis, Interpolation interpolation);
+int64_t TapsBytes(const ResizeAxis& axis, const ResizeFilter& how);
 
 // The source pixels and weights of each result in the window. Pixel indices
 // count from the start of SourceOf(). The taps point into `memory`, which has
 // TapsBytes() bytes.
-Taps ComputeTaps(const ResizeAxis& axis, Interpolation interpolation,
+Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
                  std::byte* memory);
 
 }  // namespace internal

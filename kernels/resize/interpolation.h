@@ -20,7 +20,9 @@ enum class Interpolation {
   kBilinear,
   kHamming,
   kBicubic,
-  kLanczos
+  kLanczos,
+  // PyTorch's second nearest. With any other arithmetic it is kNearest.
+  kNearestExact
 };
 
 constexpr auto EnumNames(Interpolation) {
@@ -33,7 +35,7 @@ constexpr auto EnumNames(Interpolation) {
        {Interpolation::kLanczos, "lanczos"}});
 }
 
-// Also takes Pillow's numbers, and torchvision's other name for its nearest.
+// Also takes Pillow's numbers, and 'nearest-exact'.
 template <>
 struct ParamTraits<Interpolation> {
   static std::string TypeName() { return "str | int"; }
@@ -49,16 +51,59 @@ struct ParamTraits<Interpolation> {
       return kByNumber[*number];
     const auto* text = value.get<std::string>();
     const std::string name = text != nullptr ? *text : DescribeValue(value);
-    if (name == "nearest-exact" || name == "nearest_exact") return kNearest;
+    if (name == "nearest-exact" || name == "nearest_exact") return kNearestExact;
     return ParseEnum<Interpolation>(name);
   }
-  static Value ToValue(Interpolation field) { return NameOf(field); }
+  static Value ToValue(Interpolation field) {
+ return field == Interpolation::kNearestExact ? "nearest-exact" : NameOf(field);
+}
+};
+
+// Whose bits a resize has.
+enum class Arithmetic {
+  // Weights of 22 fractional bits. The two differ in which pass comes first.
+  kPillow12,
+  kPillow13,
+  // PyTorch's antialiased resize of uint8, with weights of 16 bits. It has no box or hamming
+  // filter, and knows no alpha.
+  kTorch
+};
+
+constexpr auto EnumNames(Arithmetic) {
+  return std::to_array<EnumName<Arithmetic>>({{Arithmetic::kPillow12, "pillow12"},
+                                              {Arithmetic::kPillow13, "pillow13"},
+                                              {Arithmetic::kTorch, "torch"}});
+}
+
+// All that decides a resize's bits, but for the sizes.
+struct ResizeFilter {
+  Interpolation interpolation = Interpolation::kBilinear;
+  std::optional<bool> alpha;
+  std::optional<Arithmetic> arithmetic;
+
+  bool is_nearest() const {
+    return interpolation == Interpolation::kNearest || interpolation == Interpolation::kNearestExact;
+  }
+  bool is_torch() const { return arithmetic == Arithmetic::kTorch; }
+
+  absl::Status Check() const {
+    if (!is_torch() || (interpolation != Interpolation::kBox && interpolation != Interpolation::kHamming))
+      return absl::OkStatus();
+    return InvalidArgument("arithmetic='torch' has no ", NameOf(interpolation), " filter");
+  }
 };
 
 inline void DeclareAlpha(ParamList& list, std::optional<bool>& alpha) {
   list.Optional("alpha", alpha,
                 "Whether the last of 2 or 4 channels is alpha, by which the "
                 "others are weighted. None means that it is, with a warning.")
+      .OmittedIfNone();
+}
+
+inline void DeclareArithmetic(ParamList& list, std::optional<Arithmetic>& arithmetic) {
+  list.Optional("arithmetic", arithmetic,
+                "The library whose bits it has. None means pillow12. With torch, alpha=None means False.")
+      .KeywordOnly()
       .OmittedIfNone();
 }
 

@@ -68,14 +68,14 @@ class Passes {
         row_bytes_(width_ * plan.channels / planes_),
         steps_(channels_last ? ColumnSteps{plan.channels, 1}
                              : ColumnSteps{1, width_}),
-        picks_rows_(plan.interpolation == Interpolation::kNearest),
+        picks_rows_(plan.filter.is_nearest()),
         between_rows_(picks_rows_ ? plan.rows.window.count : in.height),
         // An odd number of cache lines, to spread over the cache's sets.
         between_stride_(RoundUp(width_ * plan.channels, 64) | 64),
         row_memory_(parts.Take<std::byte>(
-            internal::TapsBytes(plan.rows, plan.interpolation))),
+            internal::TapsBytes(plan.rows, plan.filter))),
         column_memory_(parts.Take<std::byte>(
-            internal::TapsBytes(plan.columns, plan.interpolation))),
+            internal::TapsBytes(plan.columns, plan.filter))),
         in_order_(parts.Take<int32_t>(
             picks_rows_ ? between_rows_ * int64_t{sizeof(int32_t)} : 0)),
         strip_(parts.Take((in.width + 2) * WidestPixel(plan.channels) *
@@ -89,7 +89,7 @@ class Passes {
     const internal::ResizeLoops loops = internal::GetResizeLoops();
     const int64_t height = plan_.rows.window.count;
     Taps taps =
-        internal::ComputeTaps(plan_.rows, plan_.interpolation, row_memory_);
+        internal::ComputeTaps(plan_.rows, plan_.filter, row_memory_);
     // A nearest resize picks its rows first, so that the horizontal pass skips
     // the others.
     if (picks_rows_) {
@@ -128,7 +128,7 @@ class Passes {
   // Interleaved channels are transposed together, and planes one by one. A row
   // whose pixels are far apart is first copied to contiguous memory.
   void BlendStrips(const internal::ResizeLoops& loops) const {
-    const Taps taps = internal::ComputeTaps(plan_.columns, plan_.interpolation,
+    const Taps taps = internal::ComputeTaps(plan_.columns, plan_.filter,
                                             column_memory_);
     const int64_t channels = plan_.channels, margin = WidestPixel(channels);
     const bool spread = std::abs(in_.column_stride) > margin;
@@ -145,6 +145,13 @@ class Passes {
     uint8_t* columns = strip_ + margin * loops.strip_rows;
 
     for (int64_t top = 0; top < between_rows_; top += loops.strip_rows) {
+      // A large source is in no cache, so the next strip is fetched while this one is blended.
+      const int64_t next_rows = std::min(loops.strip_rows, between_rows_ - top - loops.strip_rows);
+      internal::Lookahead ahead = {SourceRow(top, 0)};
+      if (next_rows > 0 && taps.pairs > 0 && together == channels && in_.row_stride < 2 * std::abs(across)) {
+        ahead = {SourceRow(top + loops.strip_rows, 0),
+                 next_rows * in_.row_stride / (width_ * channels * taps.pairs) + 1};
+      }
       for (int64_t c = 0; c < channels; c += together) {
         std::array<const uint8_t*, kMaxStripRows> rows;
         for (int64_t i = 0; i < loops.strip_rows; ++i) {
@@ -157,7 +164,7 @@ class Passes {
                          columns);
         loops.blend_columns(
             columns - lowest * loops.strip_rows, in_steps, taps, width_,
-            together, blended_ + c * steps_.channel * loops.strip_rows, steps_);
+            together, blended_ + c * steps_.channel * loops.strip_rows, steps_, ahead);
       }
       loops.to_rows(blended_, width_ * channels,
                     between_ + top * between_stride_, between_stride_);
@@ -191,20 +198,30 @@ void RunPasses(const ResizePlan& plan, const StridedImage& in, Parts& parts,
   if (!parts.only_counts()) passes.Run(out);
 }
 
-// Pillow shrinks a very tall image vertically first.
+// Each pass rounds to bytes, so their order decides bits.
+bool StartsVertically(const ResizePlan& plan) {
+  const int64_t rows_lost = plan.rows.from - plan.rows.to;
+  if (rows_lost <= 0 || plan.filter.is_torch() || plan.filter.is_nearest()) return false;
+  return plan.filter.arithmetic == Arithmetic::kPillow13
+             ? rows_lost > 2 * (plan.columns.from - plan.columns.to)
+             : plan.rows.from > plan.columns.from * 100;
+}
+
 void RunInOrder(const ResizePlan& plan, const StridedImage& in, Parts& parts,
                 std::byte* out, bool channels_last) {
-  if (plan.rows.from <= plan.columns.from * 100 ||
-      plan.rows.to >= plan.rows.from)
-    return RunPasses(plan, in, parts, out, channels_last);
-  const int64_t height = plan.rows.window.count;
+  if (!StartsVertically(plan)) return RunPasses(plan, in, parts, out, channels_last);
+  const int64_t height = plan.rows.window.count, channels = plan.channels;
   ResizePlan vertical = plan, horizontal = plan;
   vertical.columns = ResizeAxis::Whole(in.width, in.width);
   horizontal.rows = ResizeAxis::Whole(height, height);
-  auto* shorter = parts.Take<std::byte>(plan.channels * height * in.width);
-  RunPasses(vertical, in, parts, shorter, /*channels_last=*/false);
-  RunPasses(horizontal, Planes(shorter, plan.channels, height, in.width), parts,
-            out, channels_last);
+  auto* shorter = parts.Take<std::byte>(channels * height * in.width);
+  // In the source's own layout, the first pass transposes nothing.
+  const bool is_interleaved = in.channel_stride == 1 && in.column_stride == channels;
+  RunPasses(vertical, in, parts, shorter, is_interleaved);
+  RunPasses(horizontal,
+            is_interleaved ? StridedImage{shorter, 1, channels, height, in.width, 1, in.width * channels, channels}
+                           : Planes(shorter, channels, height, in.width),
+            parts, out, channels_last);
 }
 
 void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
@@ -230,15 +247,15 @@ void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
 }  // namespace
 
 bool ResizePlan::WeighsByAlpha() const {
-  return (channels == 2 || channels == 4) && alpha != false &&
-         interpolation != Interpolation::kNearest &&
+  return (channels == 2 || channels == 4) && filter.alpha.value_or(!filter.is_torch()) && !filter.is_nearest() &&
          (rows.from != rows.to || columns.from != columns.to);
 }
 
 absl::Status ResizePlan::Check() const {
-  if (alpha == true && channels != 2 && channels != 4)
+  ABSL_RETURN_IF_ERROR(filter.Check());
+  if (filter.alpha == true && channels != 2 && channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ", channels);
-  if (!alpha && WeighsByAlpha()) {
+  if (!filter.alpha && WeighsByAlpha()) {
     Warn(
         "resize: the last of 2 or 4 channels is taken for alpha, as in Pillow, "
         "and the others are weighted by it. Set alpha=False if they are "

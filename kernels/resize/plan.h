@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <optional>
 #include "headrace/core/status.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/resize/axis.h"
@@ -18,8 +17,7 @@ struct ResizePlan {
   int64_t channels = 0;
   ResizeAxis rows;
   ResizeAxis columns;
-  Interpolation interpolation = Interpolation::kBilinear;
-  std::optional<bool> alpha;
+  ResizeFilter filter;
 
   // Whether colours are weighted by the last channel.
   bool WeighsByAlpha() const;
@@ -30,10 +28,10 @@ struct ResizePlan {
   absl::Status Check() const;
 
   Interval SourceRows() const {
-    return internal::SourceOf(rows, interpolation);
+    return internal::SourceOf(rows, filter);
   }
   Interval SourceColumns() const {
-    return internal::SourceOf(columns, interpolation);
+    return internal::SourceOf(columns, filter);
   }
 
   int64_t ScratchBytes() const;

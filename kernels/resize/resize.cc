@@ -15,7 +15,7 @@ namespace {
 
 constexpr Operator::Text kText = {
     .name = "resize",
-    .summary = "Resizes an image, with Pillow's bits.",
+    .summary = "Resizes an image, with Pillow's bits or PyTorch's.",
     .details =
         "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
         "when it shrinks. The last of 2 or 4 channels is alpha, and colours "
@@ -46,8 +46,7 @@ absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
       .channels = image.rank() == 3 ? shape[2] : 1,
       .rows = ResizeAxis::Whole(shape[0], params.size[0]),
       .columns = ResizeAxis::Whole(shape[1], params.size[1]),
-      .interpolation = params.interpolation,
-      .alpha = params.alpha};
+      .filter = {params.interpolation, params.alpha, params.arithmetic}};
   ABSL_RETURN_IF_ERROR(plan.Check());
   std::ranges::copy(params.size, shape.begin());
   return Job{plan, shape};

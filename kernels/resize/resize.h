@@ -1,10 +1,9 @@
-// Resizes a uint8 image, with the bits of Pillow's `Image.resize`: weights of
-// 22 fractional bits, and rounding to bytes after each of the two passes.
+// Resizes a uint8 image, with the bits of Pillow's `Image.resize` or of PyTorch's antialiased
+// `interpolate`, as `arithmetic` says. Both round to bytes after each of two passes.
 //
-// An image is [H,W] or [H,W,C], of any strides, and not empty. As in Pillow,
-// the last of 2 or 4 channels is alpha, and colours are weighted by it, unless
-// `alpha` is false. A side
-// has at most 2^24 pixels.
+// An image is [H,W] or [H,W,C], of any strides, and not empty. As in Pillow, the last of 2 or 4
+// channels is alpha, and colours are weighted by it, unless `alpha` is false. A side has at most
+// 2^24 pixels.
 
 #ifndef HEADRACE_KERNELS_RESIZE_RESIZE_H_
 #define HEADRACE_KERNELS_RESIZE_RESIZE_H_
@@ -24,11 +23,13 @@ struct ResizeParams {
   std::vector<int64_t> size;
   Interpolation interpolation = Interpolation::kBilinear;
   std::optional<bool> alpha;
+  std::optional<Arithmetic> arithmetic;
 
   void Declare(ParamList& list) {
     list.Required("size", size, "The result's [height, width].").AtLeast(1);
     list.Optional("interpolation", interpolation, "The filter.");
     DeclareAlpha(list, alpha);
+    DeclareArithmetic(list, arithmetic);
   }
 };
 

@@ -103,28 +103,25 @@ HWY_INLINE Words BroadcastPair(const int16_t (&pair)[2]) {
   return hn::BitCast(kI16, hn::Set(kI32, both));
 }
 
-HWY_INLINE Sums RoundSum(Sums high, Sums low) {
-  return hn::ShiftRight<internal::kWeightBits>(
-      hn::Add(hn::ShiftLeft<WeightPair::kLowBits>(high), low));
-}
-
 // The weighted sum of vectors that lie `step` bytes apart. kPairs is `pairs`,
 // or 0 for any number.
-template <int kPairs>
+template <int kPairs, bool kIsShort>
 HWY_INLINE Bytes Blend(const uint8_t* HWY_RESTRICT in, int64_t step,
-                       const WeightPair* HWY_RESTRICT weights, int64_t pairs) {
-  Sums high0 = hn::Zero(kI32), high1 = high0, high2 = high0, high3 = high0;
-  Sums low0 = hn::Set(kI32, 1 << (internal::kWeightBits - 1)), low1 = low0,
-       low2 = low0, low3 = low0;
-  for (int64_t pair = 0; pair < (kPairs > 0 ? kPairs : pairs);
-       ++pair, in += 2 * step) {
-    const Words high = BroadcastPair(weights[pair].high),
-                low = BroadcastPair(weights[pair].low);
-    const auto add = [&](Bytes words, Sums& high_sum, Sums& low_sum) HWY_ATTR {
-      high_sum = hn::Add(high_sum, hn::WidenMulPairwiseAdd(
-                                       kI32, hn::BitCast(kI16, words), high));
-      low_sum = hn::Add(low_sum, hn::WidenMulPairwiseAdd(
-                                     kI32, hn::BitCast(kI16, words), low));
+                       const WeightPair* HWY_RESTRICT weights, int64_t pairs, int short_bits, internal::Lookahead* ahead) {
+  const int bits = kIsShort ? short_bits : internal::kWeightBits;
+  const Sums half = hn::Set(kI32, 1 << (bits - 1));
+  Sums high0 = kIsShort ? half : hn::Zero(kI32), high1 = high0, high2 = high0, high3 = high0;
+  Sums low0 = half, low1 = low0, low2 = low0, low3 = low0;
+  for (int64_t pair = 0; pair < (kPairs > 0 ? kPairs : pairs); ++pair, in += 2 * step) {
+    if (kPairs == 0 && ahead != nullptr) {
+      __builtin_prefetch(ahead->at, 0, 2);
+      ahead->at += ahead->step;
+    }
+    const Words high = BroadcastPair(weights[pair].high), low = BroadcastPair(weights[pair].low);
+    const auto add = [&](Bytes bytes, Sums& high_sum, Sums& low_sum) HWY_ATTR {
+      const Words words = hn::BitCast(kI16, bytes);
+      high_sum = hn::Add(high_sum, hn::WidenMulPairwiseAdd(kI32, words, high));
+      if (!kIsShort) low_sum = hn::Add(low_sum, hn::WidenMulPairwiseAdd(kI32, words, low));
     };
     Bytes a = hn::LoadU(kU8, in), b = hn::LoadU(kU8, in + step);
     Interleave(kU8, a, b);
@@ -134,30 +131,36 @@ HWY_INLINE Bytes Blend(const uint8_t* HWY_RESTRICT in, int64_t step,
     add(hn::InterleaveLower(kU8, b, zero), high2, low2);
     add(hn::InterleaveUpper(kU8, b, zero), high3, low3);
   }
-  return PackBlocks(
-      kU8, PackBlocks(kI16, RoundSum(high0, low0), RoundSum(high1, low1)),
-      PackBlocks(kI16, RoundSum(high2, low2), RoundSum(high3, low3)));
+  const auto round = [&](Sums high, Sums low) HWY_ATTR {
+    return kIsShort ? hn::ShiftRightSame(high, bits)
+                    : hn::ShiftRight<internal::kWeightBits>(hn::Add(hn::ShiftLeft<WeightPair::kLowBits>(high), low));
+  };
+  return PackBlocks(kU8, PackBlocks(kI16, round(high0, low0), round(high1, low1)),
+                    PackBlocks(kI16, round(high2, low2), round(high3, low3)));
 }
 
-// Calls `loop(blend)`, where `blend(in, step, i)` gives result i from the
+template <bool kIsShort, class Loop>
+HWY_INLINE void WithWeights(const Taps& taps, const Loop& loop) {
+  const auto with = [&]<int kPairs>() HWY_ATTR {
+    loop([taps](const uint8_t* in, int64_t step, int64_t i, internal::Lookahead* ahead) HWY_ATTR {
+      return Blend<kPairs, kIsShort>(in, step, taps.weights + (kPairs > 0 ? kPairs : taps.pairs) * i, taps.pairs, taps.short_bits, ahead);
+    });
+  };
+  if (taps.pairs == 1) return with.template operator()<1>();
+  if (taps.pairs == 2) return with.template operator()<2>();
+  with.template operator()<0>();
+}
+
+// Calls `loop(blend)`, where `blend(in, step, i, ahead)` gives result i from the
 // source at `in`.
 template <class Loop>
 HWY_INLINE void WithBlend(const Taps& taps, const Loop& loop) {
-  const WeightPair* const weights = taps.weights;
-  const int64_t pairs = taps.pairs;
-  if (pairs == 0) {
-    loop([](const uint8_t* in, int64_t, int64_t)
-             HWY_ATTR { return hn::LoadU(kU8, in); });
-  } else if (pairs == 1) {
-    loop([=](const uint8_t* in, int64_t step, int64_t i)
-             HWY_ATTR { return Blend<1>(in, step, weights + i, 1); });
-  } else if (pairs == 2) {
-    loop([=](const uint8_t* in, int64_t step, int64_t i)
-             HWY_ATTR { return Blend<2>(in, step, weights + 2 * i, 2); });
+  if (taps.pairs == 0) {
+    loop([](const uint8_t* in, int64_t, int64_t, internal::Lookahead*) HWY_ATTR { return hn::LoadU(kU8, in); });
+  } else if (taps.short_bits != 0) {
+    WithWeights<true>(taps, loop);
   } else {
-    loop([=](const uint8_t* in, int64_t step, int64_t i) HWY_ATTR {
-      return Blend<0>(in, step, weights + pairs * i, pairs);
-    });
+    WithWeights<false>(taps, loop);
   }
 }
 
@@ -165,14 +168,14 @@ HWY_FLATTEN void BlendColumns(const uint8_t* HWY_RESTRICT in,
                               ColumnSteps in_steps, const Taps& taps,
                               int64_t pixels, int64_t channels,
                               uint8_t* HWY_RESTRICT out,
-                              ColumnSteps out_steps) {
+                              ColumnSteps out_steps, internal::Lookahead ahead) {
   WithBlend(taps, [&](const auto& blend) HWY_ATTR {
     for (int64_t x = 0; x < pixels; ++x) {
       const uint8_t* from = in + taps.first[x] * in_steps.pixel * kLanes;
       uint8_t* to = out + x * out_steps.pixel * kLanes;
       for (int64_t c = 0; c < channels; ++c, from += in_steps.channel * kLanes,
                    to += out_steps.channel * kLanes)
-        hn::Store(blend(from, in_steps.pixel * kLanes, x), kU8, to);
+        hn::Store(blend(from, in_steps.pixel * kLanes, x, &ahead), kU8, to);
     }
   });
 }
@@ -184,12 +187,12 @@ HWY_FLATTEN void BlendRows(const uint8_t* HWY_RESTRICT in, int64_t row_stride,
     for (int64_t y = 0; y < rows; ++y, out += count) {
       const uint8_t* from = in + taps.first[y] * row_stride;
       if (count < kLanes) {
-        hn::StoreN(blend(from, row_stride, y), kU8, out, count);
+        hn::StoreN(blend(from, row_stride, y, nullptr), kU8, out, count);
         continue;
       }
       for (int64_t next = 0; next < count; next += kLanes) {
         const int64_t x = std::min(next, count - kLanes);
-        hn::StoreU(blend(from + x, row_stride, y), kU8, out + x);
+        hn::StoreU(blend(from + x, row_stride, y, nullptr), kU8, out + x);
       }
     }
   });

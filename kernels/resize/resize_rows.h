@@ -6,6 +6,7 @@
 #define HEADRACE_KERNELS_RESIZE_RESIZE_ROWS_H_
 
 #include <cstdint>
+#include <cstddef>
 
 namespace headrace::internal {
 
@@ -15,9 +16,9 @@ inline constexpr int kWeightBits = 22;
 struct WeightPair {
   static constexpr int kLowBits = 11;
 
-  void Set(int64_t which, int32_t weight) {
-    high[which] = static_cast<int16_t>(weight >> kLowBits);
-    low[which] = static_cast<int16_t>(weight & ((1 << kLowBits) - 1));
+  void Set(int64_t which, int32_t weight, int low_bits) {
+    high[which] = static_cast<int16_t>(weight >> low_bits);
+    low[which] = static_cast<int16_t>(weight & ((1 << low_bits) - 1));
   }
 
   int16_t high[2];
@@ -31,6 +32,8 @@ struct Taps {
   const int32_t* first = nullptr;
   int64_t pairs = 0;
   const WeightPair* weights = nullptr;
+  // Unless 0, each weight is whole in `high`, with this many fractional bits.
+  int short_bits = 0;
 };
 
 // The most rows in a strip, on any target, and so the most bytes of a column.
@@ -43,6 +46,12 @@ inline constexpr int64_t kTileColumns = 16;
 struct ColumnSteps {
   int64_t pixel = 0;
   int64_t channel = 0;
+};
+
+// Memory to prefetch, `step` bytes further for each pair of taps.
+struct Lookahead {
+  const std::byte* at = nullptr;
+  int64_t step = 0;
 };
 
 struct ResizeLoops {
@@ -59,7 +68,7 @@ struct ResizeLoops {
   // The horizontal pass, on columns.
   void (*blend_columns)(const uint8_t* in, ColumnSteps in_steps,
                         const Taps& taps, int64_t pixels, int64_t channels,
-                        uint8_t* out, ColumnSteps out_steps);
+                        uint8_t* out, ColumnSteps out_steps, Lookahead ahead);
 
   // The vertical pass, to `rows` contiguous rows of `count` bytes. It reads
   // whole vectors.

@@ -13,6 +13,16 @@ load("//devtools/build_defs:python.bzl", "headrace_pytest")
 
 headrace_pytest(name = "pillow_test")
 
+headrace_pytest(name = "arithmetic_test")
+
+headrace_pytest(
+    name = "pretrained_test",
+    srcs = ["pretrained_test.py", "processors.py"],
+    data = ["//tools/cli:headrace"],
+)
+
+exports_files(["processors.py"])
+
 [headrace_pytest(
     name = name,
     srcs = [

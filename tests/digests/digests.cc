@@ -215,6 +215,15 @@ void Resizes(Trial& trial) {
   }
 }
 
+void OtherResizes(Trial& trial) {
+  constexpr Interpolation kFilters[] = {Interpolation::kNearest, Interpolation::kBilinear, Interpolation::kBicubic};
+  for (int round = 0; round < 100; ++round) {
+    const Tensor x = trial.Bits(kUInt8, {trial.Between(1, 90), trial.Between(1, 200), 3});
+    trial.Add(Resize(x, {.size = {trial.Between(1, 70), trial.Between(1, 150)}, .interpolation = trial.Pick(kFilters),
+                         .arithmetic = round % 3 == 0 ? Arithmetic::kPillow13 : Arithmetic::kTorch}));
+  }
+}
+
 void Colors(Trial& trial) {
   for (int round = 0; round < 40; ++round) {
     const int64_t pixels = trial.Between(1, 3000);
@@ -342,7 +351,7 @@ std::string KernelDigests() {
       {"color", Colors},   {"crop", Crops},
       {"jpeg", Jpegs},     {"normalize", Normalizations},
       {"pad", Pads},       {"percentile", Percentiles},
-      {"resize", Resizes}, {"scan", Scans},
+      {"resize", Resizes}, {"resize, other arithmetics", OtherResizes}, {"scan", Scans},
       {"tone", Tones},     {"transpose", Transposes},
       {"warp", Warps}};
   std::string lines;

@@ -13,8 +13,15 @@ headrace_pytest(
     tags = TAGS,
 )
 
+headrace_pytest(
+    name = "serving_test",
+    size = "large",
+    data = ["//tests/differential:processors.py", "//tools/examples:serve"],
+    tags = TAGS,
+)
+
 test_suite(
     name = "all_tests",
     tags = ["manual"],
-    tests = [":fine_tune_test"],
+    tests = [":fine_tune_test", ":serving_test"],
 )

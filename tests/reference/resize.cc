@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 #include <vector>
+#include <utility>
 
 namespace headrace::reference {
 namespace {
@@ -46,12 +47,11 @@ double Kernel(Interpolation interpolation, double x) {
   return 0;
 }
 
-// For each result, the fixed-point weight of every source pixel.
-std::vector<std::vector<int64_t>> Weights(int64_t from, int64_t to,
-                                          Interpolation interpolation) {
+// For each result, the share of every source pixel.
+std::vector<std::vector<double>> Shares(int64_t from, int64_t to, Interpolation interpolation, bool is_torch) {
   const double scale = static_cast<double>(from) / static_cast<double>(to),
                stretch = std::max(scale, 1.0);
-  std::vector weights(to, std::vector<int64_t>(from));
+  std::vector weights(to, std::vector<double>(from));
   double nearest = scale / 2;
   for (int i = 0; i < to; ++i, nearest += scale) {
     const double centre = (i + 0.5) * scale;
@@ -69,49 +69,54 @@ std::vector<std::vector<int64_t>> Weights(int64_t from, int64_t to,
     }
     if (interpolation == Interpolation::kNearest) {
       std::ranges::fill(exact, 0);
-      exact[static_cast<int>(nearest)] = 1;
+      const float floored = static_cast<float>(from) / static_cast<float>(to) * static_cast<float>(i);
+      exact[static_cast<int>(is_torch ? floored : nearest)] = 1;
     }
     const double sum = std::accumulate(exact.begin(), exact.end(), 0.0);
     for (int j = 0; j < from && sum != 0; ++j)
-      weights[i][j] = std::llround(exact[j] / sum * (1 << 22));
+      weights[i][j] = exact[j] / sum;
   }
   return weights;
 }
 
-Tensor ResizeAxis(const Tensor& image, int axis, int64_t size,
-                  Interpolation interpolation) {
+Tensor ResizeAxis(const Tensor& image, int axis, int64_t size, Interpolation interpolation, bool is_torch) {
   Shape shape = image.shape();
-  const int64_t from = shape[axis];
-  shape[axis] = size;
-  const auto weights = Weights(from, size, interpolation);
+  const int64_t from = std::exchange(shape[axis], size);
+  const auto shares = Shares(from, size, interpolation, is_torch);
+  int bits = 22;
+  for (const std::vector<double>& row : shares) {
+    while (is_torch && std::llround(std::ldexp(std::ranges::max(row), bits)) > INT16_MAX) --bits;
+  }
+  const double unit = 1 << bits;
   return Generate(shape, [&](int64_t y, int64_t x, int64_t c) {
-    int64_t sum = 1 << 21;
-    for (int64_t j = 0; j < from; ++j)
-      sum += axis == 0 ? weights[y][j] * At(image, j, x, c)
-                       : weights[x][j] * At(image, y, j, c);
-    return sum >> 22;
+    int64_t sum = 1 << (bits - 1);
+    for (int64_t j = 0; j < from; ++j) {
+      if (const double share = shares[axis == 0 ? y : x][j]; share != 0)
+        sum += std::llround(share * unit) * (axis == 0 ? At(image, j, x, c) : At(image, y, j, c));
+    }
+    return sum >> bits;
   });
 }
 
 }  // namespace
 
 Tensor Resize(const Tensor& hwc, int64_t height, int64_t width,
-              Interpolation interpolation) {
+              Interpolation interpolation, Arithmetic arithmetic) {
+  const bool is_torch = arithmetic == Arithmetic::kTorch;
   const Shape& shape = hwc.shape();
   if (shape[0] == height && shape[1] == width) return hwc;
   const int64_t last = shape[2] - 1;
   const bool has_alpha =
-      (last == 1 || last == 3) && interpolation != Interpolation::kNearest;
+      (last == 1 || last == 3) && !is_torch && interpolation != Interpolation::kNearest;
 
   Tensor image = Generate(shape, [&](int64_t y, int64_t x, int64_t c) {
     return std::llround(At(hwc, y, x, c) * (has_alpha && c != last
                                                 ? At(hwc, y, x, last) / 255.0
                                                 : 1));
   });
-  if (shape[0] > shape[1] * 100 && height < shape[0])
-    image = ResizeAxis(image, 0, height, interpolation);
-  image = ResizeAxis(ResizeAxis(image, 1, width, interpolation), 0, height,
-                     interpolation);
+  const bool is_tall = arithmetic == Arithmetic::kPillow13 ? shape[0] - height > 2 * (shape[1] - width) : shape[0] > shape[1] * 100;
+  if (is_tall && height < shape[0] && !is_torch) image = ResizeAxis(image, 0, height, interpolation, is_torch);
+  image = ResizeAxis(ResizeAxis(image, 1, width, interpolation, is_torch), 0, height, interpolation, is_torch);
   return Generate(image.shape(), [&](int64_t y, int64_t x, int64_t c) {
     const int alpha = has_alpha && c != last ? At(image, y, x, last) : 0;
     return alpha == 0 ? At(image, y, x, c) : At(image, y, x, c) * 255 / alpha;

@@ -8,9 +8,9 @@
 
 namespace headrace::reference {
 
-// Pillow's resize of a uint8 [H,W,C] image, one value at a time.
+// The resize of a uint8 [H,W,C] image, one value at a time.
 Tensor Resize(const Tensor& hwc, int64_t height, int64_t width,
-              Interpolation interpolation);
+              Interpolation interpolation, Arithmetic arithmetic = Arithmetic::kPillow12);
 
 }  // namespace headrace::reference
 

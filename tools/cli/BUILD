@@ -114,9 +114,10 @@ headrace_library(
         "op.cc",
         "ops.cc",
         "preview.cc",
+        "recipe.cc",
     ],
     hdrs = ["commands.h"],
-    deps = [
+    deps = ["//datasets/transforms/presets:pretrained", 
         ":command",
         ":field_files",
         ":field_summary",

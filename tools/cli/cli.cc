@@ -33,6 +33,7 @@ std::vector<Command> AllCommands() {
   all.push_back(cli::BenchCommand());
   all.push_back(cli::CheckCommand());
   all.push_back(cli::DownloadCommand());
+  all.push_back(cli::RecipeCommand());
   return all;
 }
 

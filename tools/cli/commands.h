@@ -16,6 +16,7 @@ Command ExportCommand();
 Command BenchCommand();
 Command CheckCommand();
 Command DownloadCommand();
+Command RecipeCommand();
 
 }  // namespace headrace::cli
 

@@ -38,6 +38,13 @@ headrace_pytest(
     data = [":extending"],
 )
 
+headrace_binary(
+    name = "serve",
+    srcs = ["serve.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//datasets/transforms:preprocess", "//datasets/codecs/npy:npy", "//datasets/transforms/presets:pretrained", ],
+)
+
 exports_files([
     "fine_tune.py",
     "train_cnn.py",

@@ -130,14 +130,14 @@ absl::Status Annotations::Flip(bool horizontally, Size size) {
   return absl::OkStatus();
 }
 
-absl::Status Annotations::Resize(Size from, Size to) {
+absl::Status Annotations::Resize(Size from, Size to, const ResizeFilter& filter) {
   const auto ratio = [](int64_t after, int64_t before) {
     return static_cast<float>(static_cast<double>(after) /
                               static_cast<double>(before));
   };
   const Point by = {ratio(to.width, from.width), ratio(to.height, from.height)};
   ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double) {
-    return mask.ResizeMask(to.height, to.width);
+    return mask.ResizeMask(to.height, to.width, filter);
   }));
   ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat) {
     for (int i = 0; i < 4; ++i) box[i] *= by[i % 2];

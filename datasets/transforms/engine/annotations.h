@@ -32,7 +32,7 @@ class Annotations {
   absl::Status Crop(const Region& region);
   absl::Status Pad(const Margins& margins, Border border, Size padded);
   absl::Status Flip(bool horizontally, Size size);
-  absl::Status Resize(Size from, Size to);
+  absl::Status Resize(Size from, Size to, const ResizeFilter& filter);
 
   absl::Status Warp(const WarpPlan& plan, Size from, bool to_corner);
 

@@ -194,8 +194,7 @@ absl::Status Plane::FlipVertically() {
 }
 
 absl::Status Plane::Resize(int64_t height, int64_t width,
-                           Interpolation interpolation,
-                           std::optional<bool> alpha) {
+                           const ResizeFilter& filter) {
   if (!is_image_) return NotAnImage();
   if (spec_.dtype != DType::kUInt8) {
     return InvalidArgument("needs a uint8 image, not ", NameOf(spec_.dtype),
@@ -203,26 +202,25 @@ absl::Status Plane::Resize(int64_t height, int64_t width,
   }
   const ResizePlan plan = {
       channels(), ResizeAxis::Whole(window_.height, height),
-      ResizeAxis::Whole(window_.width, width), interpolation, alpha};
+      ResizeAxis::Whole(window_.width, width), filter};
   ABSL_RETURN_IF_ERROR(plan.Check());
-  return RecordResize(height, width, interpolation, alpha, /*is_mask=*/false);
+  return RecordResize(height, width, filter, /*is_mask=*/false);
 }
 
-absl::Status Plane::ResizeMask(int64_t height, int64_t width) {
-  return RecordResize(height, width, Interpolation::kNearest, /*alpha=*/false,
-                      /*is_mask=*/true);
+absl::Status Plane::ResizeMask(int64_t height, int64_t width, const ResizeFilter& filter) {
+  const Interpolation nearest = filter.is_nearest() ? filter.interpolation : Interpolation::kNearest;
+  return RecordResize(height, width, {nearest, /*alpha=*/false, filter.arithmetic}, /*is_mask=*/true);
 }
 
 absl::Status Plane::RecordResize(int64_t height, int64_t width,
-                                 Interpolation interpolation,
-                                 std::optional<bool> alpha, bool is_mask) {
+                                 const ResizeFilter& filter, bool is_mask) {
   if (height == window_.height && width == window_.width)
     return absl::OkStatus();
   if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
 
   const PendingResize resize = {
-      view_, region_, flip_columns_, flip_rows_, interpolation, alpha, is_mask};
+      view_, region_, flip_columns_, flip_rows_, filter, is_mask};
   ABSL_RETURN_IF_ERROR(SetSize(height, width));
   view_ = {spec_};
   ABSL_RETURN_IF_ERROR(Adopt());
@@ -241,8 +239,7 @@ absl::Status Plane::RunResize() {
       input.is_mask ? size : channels(),
       {whole.height, source_.height(), {region_.top, region_.height}},
       {whole.width, source_.width(), {region_.left, region_.width}},
-      input.interpolation,
-      input.alpha};
+      input.filter};
   const SampleSpec made = SampleSpec::Image(source_.dtype, channels(),
                                             region_.height, region_.width);
 
@@ -315,6 +312,17 @@ absl::Status Plane::Warp(const WarpPlan& plan, absl::Span<const double> fill) {
     plan.Run(image, fill_.data(), work, out);
   }
   return Replace(SampleView::RowMajor(result, out));
+}
+
+absl::Status Plane::ToRgb() {
+  if (!is_image_) return NotAnImage();
+  if (channels() == 3) return absl::OkStatus();
+  if (channels() < 1 || channels() > 4) return InvalidArgument("needs 1 to 4 channels, not ", channels());
+  const int64_t count = channels();
+  ABSL_ASSIGN_OR_RETURN(const SampleView view, Pixels());
+  const int last = view.spec.rank - 1;
+  return Replace({SampleSpec::Image(spec_.dtype, 3, height(), width()), view.data,
+                  {count == 4 ? view.strides[0] : 0, view.strides[last - 1], view.strides[last]}});
 }
 
 absl::Status Plane::Keep(absl::Span<const int64_t> entries) {

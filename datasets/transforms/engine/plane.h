@@ -87,13 +87,15 @@ class Plane {
                    absl::Span<const double> fill);
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
-  absl::Status Resize(int64_t height, int64_t width,
-                      Interpolation interpolation, std::optional<bool> alpha);
+  absl::Status Resize(int64_t height, int64_t width, const ResizeFilter& filter);
 
   // Picks the pixels that a nearest Resize() would, for any dtype.
-  absl::Status ResizeMask(int64_t height, int64_t width);
+  absl::Status ResizeMask(int64_t height, int64_t width, const ResizeFilter& filter);
 
   absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill);
+
+  // Makes three channels of one to four, as Pillow does of L, LA and RGBA.
+  absl::Status ToRgb();
 
   // Keeps these entries of the first axis, which are in ascending order.
   absl::Status Keep(absl::Span<const int64_t> entries);
@@ -141,8 +143,7 @@ class Plane {
     SampleView view;
     Region region;
     bool flip_columns, flip_rows;
-    Interpolation interpolation;
-    std::optional<bool> alpha;
+    ResizeFilter filter;
     bool is_mask;
   };
 
@@ -151,8 +152,7 @@ class Plane {
   absl::Status SetSize(int64_t height, int64_t width);
   absl::StatusOr<StridedImage> SourceImage();
   absl::Status RecordResize(int64_t height, int64_t width,
-                            Interpolation interpolation,
-                            std::optional<bool> alpha, bool is_mask);
+                            const ResizeFilter& filter, bool is_mask);
   absl::Status RunResize();
   const ValueKernel& FindKernel();
   absl::Status Write(const PassOutput& out);

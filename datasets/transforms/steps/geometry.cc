@@ -5,6 +5,7 @@
 
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
+#include <array>
 
 namespace headrace::steps {
 namespace {
@@ -26,27 +27,51 @@ constexpr AsciiText kPaddingHelp =
     "One width for all sides, [left and right, top and bottom], or [left, top, "
     "right, bottom].";
 
+enum class Rounding { kEven, kDown, kTowardZero };
+
+constexpr auto EnumNames(Rounding) {
+  return std::to_array<EnumName<Rounding>>(
+      {{Rounding::kEven, "even"}, {Rounding::kDown, "down"}, {Rounding::kTowardZero, "toward_zero"}});
+}
+
 struct CenterCrop {
   static constexpr AsciiText kName = "center_crop";
   static constexpr AsciiText kSummary =
-      "Keeps the middle. A smaller image is padded with zeros.";
+      "Keeps the middle. A smaller image is padded.";
 
   SmallList<int64_t> size;
+  std::optional<Rounding> rounding;
+  std::optional<SmallList<double>> fill;
 
-  void Declare(ParamList& list) { DeclareSize(list, size); }
+  void Declare(ParamList& list) {
+    DeclareSize(list, size);
+    list.Optional("rounding", rounding,
+                  "Of half the spare pixels. None means even, as in torchvision. transformers rounds "
+                  "toward_zero, or with its PIL backend down.")
+        .OmittedIfNone();
+    list.Optional("fill", fill, "The padding's value, or one per channel. None means 0.").OmittedIfNone();
+  }
+
   absl::Status Check() const { return CheckSize(size); }
 
-  // Where a centred crop starts: half of the spare pixels, rounded to even as
-  // Python's round() does. If `spare` is negative, the padding is split by
-  // rounding down instead.
-  static int64_t Start(int64_t spare) {
-    return spare / 2 + (spare > 0 && spare % 4 == 3 ? 1 : 0);
+  // If `spare` is negative, torchvision rounds toward zero too.
+  int64_t Start(int64_t spare) const {
+    if (rounding == Rounding::kDown) return spare >> 1;
+    return spare / 2 + (rounding != Rounding::kTowardZero && spare % 4 == 3 ? 1 : 0);
   }
 
   absl::Status Apply(Canvas& canvas) const {
-    return canvas.Crop({Start(canvas.height() - size.front()),
-                        Start(canvas.width() - size.back()), size.front(),
-                        size.back()});
+    Region region = {Start(canvas.height() - size.front()), Start(canvas.width() - size.back()), size.front(), size.back()};
+    if (fill) {
+      const auto lacking = [](int64_t pixels) { return std::max<int64_t>(pixels, 0); };
+      ABSL_RETURN_IF_ERROR(canvas.Pad({lacking(-region.left), lacking(-region.top),
+                                       lacking(region.left + region.width - canvas.width()),
+                                       lacking(region.top + region.height - canvas.height())},
+                                      Border::kConstant, *fill));
+      region.top = lacking(region.top);
+      region.left = lacking(region.left);
+    }
+    return canvas.Crop(region);
   }
 };
 

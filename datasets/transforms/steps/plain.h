@@ -21,6 +21,10 @@ struct Sampling {
   std::optional<SmallList<double>> fill;
   std::optional<bool> alpha;
 
+  Interpolation filter() const {
+    return interpolation == Interpolation::kNearestExact ? Interpolation::kNearest : interpolation;
+  }
+
   void Declare(ParamList& list);
   absl::Status Check() const;
 };

@@ -41,7 +41,7 @@ void DeclareExpand(ParamList& list, bool& expand) {
 
 absl::Status Run(Canvas& canvas, WarpPlan plan, const Sampling& sampling,
                  bool to_corner = false) {
-  plan.interpolation = sampling.interpolation;
+  plan.interpolation = sampling.filter();
   plan.alpha = sampling.alpha;
   return sampling.fill ? canvas.Warp(plan, *sampling.fill, to_corner)
                        : canvas.Warp(plan, {0.0}, to_corner);
@@ -331,6 +331,7 @@ struct RandomPerspective {
 }  // namespace
 
 void Sampling::Declare(ParamList& list) {
+  interpolation = filter();
   list.Optional("interpolation", interpolation,
                 "nearest, or for a uint8 image bilinear or bicubic.");
   list.Optional(
@@ -340,7 +341,7 @@ void Sampling::Declare(ParamList& list) {
 }
 
 absl::Status Sampling::Check() const {
-  return WarpPlan{.height = 1, .width = 1, .interpolation = interpolation}
+  return WarpPlan{.height = 1, .width = 1, .interpolation = filter()}
       .Check({.channels = 1, .height = 1, .width = 1});
 }
 

@@ -71,7 +71,7 @@ headrace_library(
     ],
     copts = COPTS,
     linkstatic = True,
-    deps = [
+    deps = ["//datasets/transforms:preprocess", "//datasets/transforms/presets:pretrained", 
         ":conversions",
         "//core:buffer_pool",
         "//core:digest",

@@ -1,3 +1,4 @@
+import importlib.util
 import inspect
 import os
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,12 @@ def is_file_content(value: object) -> bool:
 
 def is_pillow_image(value: object) -> bool:
     return hasattr(value, "getbands")
+
+
+def pillow_arithmetic() -> str:
+    """That of the Pillow that is installed, if any."""
+    version = importlib.import_module("PIL").__version__ if importlib.util.find_spec("PIL") else "12"
+    return "pillow13" if int(version.partition(".")[0]) >= 13 else "pillow12"
 
 
 def as_planes(image: Any, channels_first: bool | None = None) -> Array:

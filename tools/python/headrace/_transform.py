@@ -1,11 +1,24 @@
+import os
 import random
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
 
 from headrace import _core
 from headrace._errors import ArgumentError
+from headrace._images import is_file_content, is_pillow_image, pillow_arithmetic
+from headrace._pretrained import folder_of
 from headrace._torchvision import INEXACT, Translator
-from headrace._types import Array, ArrayLike, DTypeLike
+from headrace._types import Array, ArrayLike, DTypeLike, PathLike
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from headrace._options import ImageOptions
+
+# An array, a path, or a file's bytes.
+Image: TypeAlias = "ArrayLike | PathLike | bytearray | memoryview"
 
 
 class Transform:
@@ -48,32 +61,100 @@ class Transform:
             _core.warn(f"from_torchvision: {name} {INEXACT}")
         return result
 
+    @staticmethod
+    def from_pretrained(
+        model: PathLike, arithmetic: Literal["pillow12", "pillow13", "torch"] | None = None
+    ) -> "Transform":
+        """The preprocessing of a model of transformers or timm, from its folder or its hub name.
+
+        For transformers, `torch` means its default backend, and a Pillow its PIL one. None means
+        the library's own: `torch`, or for timm the Pillow that is installed.
+        """
+        return Transform(_core.from_pretrained(folder_of(model), arithmetic, pillow_arithmetic()).text())
+
     def __call__(
         self,
-        image: ArrayLike,
+        image: Image,
         seed: int | None = None,
         epoch: int | None = None,
         index: int | None = None,
         *,
         dtype: "DTypeLike | None" = None,
         channels_first: bool | None = None,
+        **decoding: "Unpack[ImageOptions]",
     ) -> Array:
-        """One [H,W,C] or [H,W] image in, [C,H,W] out, in the steps' own dtype or `dtype`.
+        """One image in, [C,H,W] out, in the steps' own dtype or `dtype`.
 
-        `seed`, `epoch` and `index` are 0 unless given. With `channels_first` the image is [C,H,W];
-        if that is None, a shape that looks so is an error.
+        The image is [H,W,C] or [H,W]; or a path or a file's bytes, of which only what the steps
+        need is decoded, with the options of `decode_image`. `seed`, `epoch` and `index` are 0
+        unless given. With `channels_first` an array is [C,H,W]; if that is None, a shape that looks
+        so is an error.
         """
+        key = self._key(seed, epoch, index)
+        given = image if type(image) is np.ndarray and image.ndim != 1 else self._input(image)
+        return self._handle.apply(given, key, dtype, channels_first, decoding)
+
+    def batch(
+        self,
+        images: Iterable[Image],
+        seed: int | None = None,
+        epoch: int | None = None,
+        *,
+        out: Any = None,
+        pad: bool = False,
+        sizes: Array | None = None,
+        failures: dict[int, str] | None = None,
+        dtype: "DTypeLike | None" = None,
+        channels_first: bool | None = None,
+        **decoding: "Unpack[ImageOptions]",
+    ) -> Any:
+        """Many images in, [N,C,H,W] out, on all threads. An error names each input that failed.
+
+        Parameters
+        ----------
+        out : array | None
+            A contiguous array or tensor to write into, and return.
+        pad : bool
+            Put zeros below and right of each result, up to the size of `out` or of the largest.
+        sizes : array | None
+            Is given each result's height and width, as [N,2].
+        failures : dict | None
+            Is given the message of each input that failed, by its position, in place of an error.
+            Their rows are zeros.
+        """
+        if isinstance(images, str | os.PathLike) or is_file_content(images):
+            raise ArgumentError("batch: expected a list of images, found one")
+        inputs, key = [self._input(image) for image in images], self._key(seed, epoch, None)
+        data, found, failed = self._handle.batch(
+            inputs, key, dtype, channels_first, decoding, out, pad, failures is not None
+        )
+        if sizes is not None:
+            sizes[...] = found
+        if failures is not None:
+            failures.update(failed)
+        return data
+
+    def _key(self, seed: int | None, epoch: int | None, index: int | None) -> tuple[int, int, int]:
         if seed is None and epoch is None and index is None and self._handle.draws():
             _core.warn(
                 f"transform: {self} was called with no seed, epoch or index, so every image gets "
                 "the same draws. Give them, or call its method `fresh`"
             )
-        key = (
+        return (
             0 if seed is None else seed,
             0 if epoch is None else epoch,
             0 if index is None else index,
         )
-        return self._handle.apply(image, key, dtype, channels_first)
+
+    def _input(self, image: Any) -> Any:
+        if isinstance(image, os.PathLike):
+            return os.fsdecode(image)
+        if is_file_content(image):
+            return bytes(image)  # It copies a mutable one, which another thread could change.
+        # An array of a palette's indices or of CMYK would not tell the step what it holds.
+        if is_pillow_image(image) and image.mode != "RGB" and str(self).startswith("to_rgb()"):
+            return image.convert("RGB")
+        return image
 
     def fresh(
         self,

@@ -10,6 +10,7 @@ headrace_pytest(
         "loader_test.py",
         "operators_test.py",
         "readers_test.py",
+        "serving_test.py",
         "settings_test.py",
         "steps_test.py",
         "tables_test.py",

@@ -3,13 +3,14 @@ from typing import Any, Literal, TypeAlias
 
 from headrace import _core
 from headrace._errors import ArgumentError
+from headrace._images import pillow_arithmetic
 from headrace._torchvision import timm_rules
 from headrace._torchvision.calls import Call, Options, call, require
 
 # What the library would hold at some point: a PIL image, or a tensor of bytes or of floats.
 Form: TypeAlias = Literal["pil", "uint8", "float"]
 
-INEXACT = "would be given a tensor, and headrace has other bits: those of the step on PIL images"
+INEXACT = "would be given a tensor, and headrace has other bits than that kernel"
 
 # Classes whose step has their name, by what the step is exact on. First, any image.
 _MOVES = {
@@ -127,7 +128,7 @@ class Translator:
             self._expect("uint8", "float")
         elif name not in _MOVES | {"GaussianBlur"}:
             self._expect("pil", "uint8")
-        if self.form != "pil" and name in _RESIZES | _OTHERS:
+        if self.form != "pil" and name in _OTHERS:
             self.inexact.append(name)
 
     def _adapt(self, transform: Any, library: str, name: str, options: Options) -> None:
@@ -137,7 +138,7 @@ class Translator:
         if "interpolation" in options:
             options["interpolation"] = _filter(options["interpolation"])
         if name in _RESIZES:
-            self._adapt_resize(options)
+            self._adapt_resize(name, library, options)
         for key in options.keys() & {"policies", "_policies"}:
             require(options, key, transform._get_policies(transform.policy))
         if "_labels_getter" in options:
@@ -157,10 +158,17 @@ class Translator:
             left, right, top, bottom = options["padding"]
             options["padding"] = [left, top, right, bottom]
 
-    def _adapt_resize(self, options: Options) -> None:
-        antialias = options.pop("antialias", True)
-        if self.form != "pil" and not antialias and options["interpolation"] != "nearest":
+    def _adapt_resize(self, name: str, library: str, options: Options) -> None:
+        self._expect("pil", "uint8")
+        antialias, is_pillow = options.pop("antialias", True), self.form == "pil"
+        options["interpolation"] = _filter(options["interpolation"])
+        options["arithmetic"] = pillow_arithmetic() if is_pillow else "torch"
+        if is_pillow or options["interpolation"] in ("nearest", "nearest-exact", 0):
+            return
+        if not antialias:
             raise ArgumentError(f"antialias={antialias} cannot be expressed for a tensor")
+        if library != "v2":  # The classic classes go through floats.
+            self.inexact.append(name)
 
     def _image_fill(self, fills: dict[Any, Any], needs_one: bool) -> Any:
         """From v2's value for each type of input."""
@@ -181,6 +189,8 @@ class Translator:
             return [call("to_tensor")]
         if name in ("ToDtype", "ConvertImageDtype"):
             return self._cast(library, options.pop("dtype"), options.pop("scale", True))
+        if name == "RGB":
+            return [call("to_rgb")]
         if name in ("PILToTensor", "ToImage"):
             self.form = "uint8" if self.form == "pil" else self.form
         elif name == "ToPILImage":
@@ -205,10 +215,9 @@ class Translator:
 
     def _of_weights(self, options: Options) -> list[Call]:
         """What `weights.transforms()` gives for a classifier."""
-        self._check_form("Resize")
         resize = {"size": options.pop("resize_size"), "antialias": options.pop("antialias")}
-        resize["interpolation"] = _filter(options.pop("interpolation"))
-        self._adapt_resize(resize)
+        resize["interpolation"] = options.pop("interpolation")
+        self._adapt_resize("ImageClassification", "classic", resize)
         self.form = "float"
         return [
             call("resize", **resize),
@@ -223,12 +232,11 @@ class Translator:
         if name == "MaybePILToTensor" and not options:
             return self._conversion("classic", "PILToTensor", {})
         if name == "RandomResizedCropAndInterpolation":
-            self._check_form("RandomResizedCrop")
             given = options.pop("interpolation")
             crops = []
             for each in given if isinstance(given, list | tuple) else [given]:
-                crop = options | {"interpolation": _filter(each)}
-                self._adapt_resize(crop)
+                crop = options | {"interpolation": each}
+                self._adapt_resize(name, "timm", crop)
                 crops.append(call("random_resized_crop", **crop))
             return crops if len(crops) == 1 else [call("random_choice", transforms=crops)]
         if name == "RandAugment":
@@ -241,5 +249,4 @@ class Translator:
 
 
 def _filter(interpolation: Any) -> Any:
-    name = getattr(interpolation, "value", interpolation)
-    return "nearest" if name == "nearest-exact" else name
+    return getattr(interpolation, "value", interpolation)

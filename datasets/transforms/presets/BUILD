@@ -1,0 +1,17 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library")
+
+headrace_library(
+    name = "libraries",
+    srcs = ["config.cc", "processors.cc", "timm.cc", "transformers.cc"],
+    hdrs = ["config.h", "libraries.h", "processors.h"],
+    visibility = ["//tests/fuzz:__pkg__"],
+    deps = ["//core:params", "//kernels/resize:interpolation", "//core:warning", "//third_party:json"],
+)
+
+headrace_library(
+    name = "pretrained",
+    srcs = ["pretrained.cc"],
+    hdrs = ["pretrained.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//kernels/resize:interpolation", "//datasets/storage:file", ":libraries", "//core:value_parser", "//datasets/transforms:transform", ],
+)

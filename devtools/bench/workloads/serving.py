@@ -1,0 +1,61 @@
+"""A model's preprocessing, and PyTorch's resize."""
+
+import functools
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from devtools.bench.libraries import Image, hr, torch, torchvision, transformers
+from devtools.bench.workload import FASTEST, OPERATORS, Contenders, Run, workload
+
+
+@workload(OPERATORS, "CLIP's preprocessing of 50 photos, one by one from JPEG bytes", {FASTEST: 3})
+def serve_clip(run: Run) -> Contenders:
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        (folder / "preprocessor_config.json").write_text('{"image_processor_type": "CLIPImageProcessor"}')
+
+    folder = run.file("clip", write)
+    files = [path.read_bytes() for path in sorted(run.source("photos").glob("*/*.jpg"))[::5][:50]]
+    ours = functools.cache(lambda: hr.Transform.from_pretrained(folder))
+    theirs = functools.cache(lambda: transformers.AutoImageProcessor.from_pretrained(folder))
+
+    def last_of(serve: Any) -> Any:
+        for file in files:
+            result = serve(file)
+        return result
+
+    def through(decode: Any) -> Any:
+        return last_of(lambda file: theirs()(decode(file), return_tensors="pt")["pixel_values"][0])
+
+    def as_tensor(file: bytes) -> Any:
+        return torchvision.io.decode_jpeg(torch.frombuffer(bytearray(file), dtype=torch.uint8), "RGB")
+
+    return {
+        "headrace": lambda: last_of(ours()),
+        "transformers, from Pillow": lambda: through(lambda file: Image.open(io.BytesIO(file))),
+        "transformers, from torchvision": lambda: through(as_tensor),
+    }
+
+
+def _resize(before: tuple[int, int], after: tuple[int, int], mode: str, run: Run) -> Contenders:
+    x = run.random(np.uint8, *before, 3)
+    # Channels last, in which PyTorch is fastest.
+    batch = functools.cache(lambda: torch.from_numpy(x[None]).permute(0, 3, 1, 2))
+    return {
+        "headrace": lambda: hr.resize(x, after, mode, arithmetic="torch"),  # type: ignore[arg-type]
+        "PyTorch": lambda: torch.nn.functional.interpolate(batch(), after, mode=mode, antialias=True)[0].permute(1, 2, 0),
+    }
+
+
+for _name, _before, _after, _mode in (
+    ("small", (375, 500), (256, 341), "bilinear"),
+    ("up", (375, 500), (800, 1066), "bilinear"),
+    ("medium", (1080, 1440), (224, 298), "bicubic"),
+    ("huge", (3000, 4000), (224, 298), "bicubic"),
+):
+    _title = f"resize uint8 {[*_before, 3]} to {list(_after)}, {_mode}, as PyTorch".replace(", 3]", ",3]")
+    _register = workload(OPERATORS, _title, {"PyTorch": 2}, name=f"resize_torch_{_name}")
+    _register(functools.partial(_resize, _before, _after, _mode))

@@ -1,0 +1,53 @@
+"""Real models' configs, and a real model's logits."""
+
+import subprocess
+
+import headrace as hr
+import huggingface_hub
+import numpy as np
+import pytest
+import timm
+import torch
+import transformers
+from PIL import Image
+
+from tests.differential.processors import assert_same, assert_same_as_transformers, awkward_files
+
+
+@pytest.fixture(scope="module")
+def files(data_path):
+    photos = sorted(data_path("photos").glob("*/*.jpg"))[::10]
+    return [*awkward_files(huge=True), *(path.read_bytes() for path in photos)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "google/vit-base-patch16-224",
+        "microsoft/resnet-50",
+        "facebook/dinov2-small",
+        "facebook/detr-resnet-50",
+        "google/siglip-base-patch16-224",
+    ],
+)
+def test_transformers(name, files):
+    assert_same_as_transformers(name, files)
+
+
+def test_timm(files):
+    model = timm.create_model("hf-hub:timm/resnet18.a1_in1k")
+    theirs = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    assert_same(hr.Transform.from_pretrained("timm/resnet18.a1_in1k"), theirs, files)
+
+
+def test_the_cpp_example_gives_the_logits_of_the_python_path(data_path, tmp_path):
+    folder = huggingface_hub.snapshot_download("microsoft/resnet-50", allow_patterns=["*.json", "*.safetensors"])
+    photos = sorted(data_path("photos/daisy").glob("*.jpg"))[:3]
+    subprocess.run(["tools/examples/serve", folder, tmp_path / "input.npy", *photos], check=True)
+    model = transformers.AutoModelForImageClassification.from_pretrained(folder)
+    processor = transformers.AutoImageProcessor.from_pretrained(folder)
+    with torch.no_grad():
+        ours = model(torch.from_numpy(np.load(tmp_path / "input.npy"))).logits
+        theirs = model(**processor([Image.open(path) for path in photos], return_tensors="pt")).logits
+    assert torch.equal(ours, theirs)
+    assert "daisy" in [model.config.id2label[label] for label in ours.argmax(1).tolist()]
