@@ -253,3 +253,11 @@ headrace_library(
     hdrs = ["interpreter_time.h"],
     visibility = ["//:from_core"],
 )
+
+headrace_library(
+    name = "waiting_threads",
+    srcs = ["waiting_threads.cc"],
+    hdrs = ["waiting_threads.h"],
+    visibility = ["//:from_core"],
+    deps = [":interrupt"],
+)

@@ -26,7 +26,7 @@ size_t PrintableLength(std::string_view text) {
 
 std::string_view PayloadName(internal::Mistake mistake) {
   constexpr std::string_view kNames[] = {"headrace/type", "headrace/axis",
-                                         "headrace/field"};
+                                         "headrace/field", "headrace/storage"};
   return kNames[static_cast<int>(mistake)];
 }
 

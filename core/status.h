@@ -48,7 +48,9 @@ namespace internal {
 // Kinds of kInvalidArgument that a caller tells apart. Python has exceptions
 // for the first two. kField is a step that cannot serve one of a dataset's
 // fields, whatever the sample. A mark survives WithContext.
-enum class Mistake { kType, kAxis, kField };
+// kStorage, with any code, is a fault of the network, a server or an index, and
+// so no sample's.
+enum class Mistake { kType, kAxis, kField, kStorage };
 absl::Status Marked(absl::Status status, Mistake mistake);
 bool IsMarked(const absl::Status& status, Mistake mistake);
 

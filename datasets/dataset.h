@@ -70,6 +70,10 @@ struct DatasetInfo {
   // balance and stratify: without such labels, `label_shape` is [0].
   std::vector<FieldInfo> fields;
 
+  // True if Fetch() waits for a network. A loader then keeps many more in
+  // flight.
+  bool is_remote = false;
+
   int64_t label_bytes() const {
     return ElementCount(label_shape) * SizeOf(label_dtype);
   }

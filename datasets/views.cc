@@ -162,6 +162,7 @@ absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
   Widen(all.sample_shape, part.sample_shape);
   if (part.split != all.split) all.split.clear();
   all.fetches |= part.fetches;
+  all.is_remote |= part.is_remote;
   return absl::OkStatus();
 }
 

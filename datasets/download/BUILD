@@ -55,8 +55,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":transfer",
-        "//core:fork",
-        "//core:version",
+        "//datasets/storage:curl_handle",
         "//third_party:curl",
     ],
 )

@@ -5,7 +5,7 @@
 
 namespace headrace {
 
-// A Transfer on libcurl. This is the only target that links it. Certificates
+// A Transfer on libcurl. Certificates
 // come from CURL_CA_BUNDLE or SSL_CERT_FILE, or else from the system.
 absl::Status CurlTransfer(const Request& request, Receiver& receiver);
 

@@ -70,6 +70,7 @@ headrace_library(
     deps = [
         ":batch_builder",
         "//core:arena",
+        "//core:interrupt",
         "//core:stopwatch",
         "//core:threads",
     ],
@@ -135,6 +136,7 @@ headrace_library(
     deps = [
         ":order",
         ":types",
+        "//datasets/storage",
         "//datasets/transforms/engine:runner",
         "//datasets/transforms/engine:sample_plan",
         "//kernels/simd:target",

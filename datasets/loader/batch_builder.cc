@@ -26,6 +26,11 @@ auto Guarded(const Work& work) -> decltype(work()) {
   }
 }
 
+bool IsNoFaultOfTheSample(const absl::Status& status) {
+  return absl::IsResourceExhausted(status) ||
+         IsMarked(status, Mistake::kStorage);
+}
+
 // A single rank may drop a bad row. Several ranks must stay in step, and none
 // may be left with an empty batch, so they fill the row with a substitute.
 bool DropsBadRows(const LoaderOptions& options) {
@@ -53,11 +58,22 @@ bool BatchBuilder::IsPadding(int64_t row) const {
          request_.indices.empty();
 }
 
-absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) const {
-  return Guarded([&] {
-    return recipe_.dataset->Fetch(request_.indices.empty()
-                                      ? order_[first_position_ + row].index
-                                      : request_.indices[row]);
+absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) {
+  return Guarded([&]() -> absl::StatusOr<Tensor> {
+    // The batch is lost, so its other rows need not each wait out their
+    // retries.
+    if (lost_storage_) {
+      const std::lock_guard lock(mutex_);
+      return fatal_.begin()->second;
+    }
+    absl::StatusOr<Tensor> bytes = recipe_.dataset->Fetch(
+        request_.indices.empty() ? order_[first_position_ + row].index
+                                 : request_.indices[row]);
+    if (IsMarked(bytes.status(), Mistake::kStorage)) {
+      Abandon(row, bytes.status());
+      lost_storage_ = true;
+    }
+    return bytes;
   });
 }
 
@@ -97,8 +113,7 @@ void BatchBuilder::Abandon(int64_t row, absl::Status status) {
 
 void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
                            Runner& runner) {
-  // A lack of memory is not the sample's fault.
-  if (absl::IsResourceExhausted(status)) return Abandon(row, std::move(status));
+  if (IsNoFaultOfTheSample(status)) return Abandon(row, std::move(status));
   const int64_t position = first_position_ + row;
   if (!IsPadding(row)) {
     const std::lock_guard lock(mutex_);
@@ -116,7 +131,7 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
                     runner, nullptr, {}, nullptr);
     });
     if (result.ok()) return;
-    if (absl::IsResourceExhausted(result)) return Abandon(row, result);
+    if (IsNoFaultOfTheSample(result)) return Abandon(row, result);
   }
   Abandon(row, WithContext(status,
                            absl::StrCat(

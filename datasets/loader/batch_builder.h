@@ -61,7 +61,7 @@ class BatchBuilder {
 
   int64_t rows() const { return rows_; }
 
-  absl::StatusOr<Tensor> Fetch(int64_t row) const;
+  absl::StatusOr<Tensor> Fetch(int64_t row);
 
   // Fills [begin, end). For a single row, `fetched` may be the result of Fetch.
   StageSeconds Fill(int64_t begin, int64_t end, Runner& runner,
@@ -96,6 +96,7 @@ class BatchBuilder {
   std::map<int64_t, FailedSample> failed_;
   std::map<int64_t, absl::Status> fatal_;
   std::atomic<bool> out_of_memory_ = false;
+  std::atomic<bool> lost_storage_ = false;
 };
 
 }  // namespace headrace::internal

@@ -14,6 +14,10 @@ namespace {
 using internal::Cursor;
 using Clock = std::chrono::steady_clock;
 
+bool IsStorageFault(const absl::Status& status) {
+  return internal::IsMarked(status, internal::Mistake::kStorage);
+}
+
 int64_t BytesOf(const Batch& batch) {
   int64_t bytes = 0;
   for (const BatchField& field : batch.fields)
@@ -51,6 +55,7 @@ class Loader::Impl {
       return true;
     feed_.ConsumerIsBack();
     while (phase_ == Phase::kInPass && !ready_ && HasStepAt(cursor_.position)) {
+      RequestAhead();
       if (!feed_.WaitUntil(deadline)) return false;
       Receive();
     }
@@ -76,6 +81,7 @@ class Loader::Impl {
       return error;
     }
     absl::StatusOr<Batch> batch = std::move(ready_->batch);
+    if (IsStorageFault(batch.status())) return StayAt(batch.status());
     Advance();
     if (!batch.ok()) return batch.status();
     feed_.HandOut(*batch);
@@ -164,8 +170,15 @@ class Loader::Impl {
   // fewer are prepared.
   int BatchesAhead() const {
     constexpr int64_t kLargeBatch = 16'000'000;
+    const int usual = batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2;
+    // Enough rows to keep every request in flight while as many again wait for
+    // their turn.
+    const int64_t for_network =
+        recipe_.dataset->info().is_remote
+            ? 2 + int64_t{2} * options().read_threads / options().batch_size
+            : 0;
     return options().prefetch.value_or(
-        batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2);
+        std::max(usual, static_cast<int>(for_network)));
   }
 
   // Never requests from the next epoch: files or arrays may change between
@@ -181,11 +194,23 @@ class Loader::Impl {
   // `ready_->failed` the errors that Next() must report.
   void Receive() {
     ready_ = feed_.Take();
+    if (IsStorageFault(ready_->batch.status())) return ready_->failed.clear();
     if (ready_->batch.ok())
       batch_bytes_ = std::max(batch_bytes_, BytesOf(*ready_->batch));
     RequestAhead();
     if (options().on_error != OnError::kRaise) CountBadSamples();
     DropIfEmpty();
+  }
+
+  // No sample is lost to a fault of storage. If it may pass, the same batch is
+  // tried again when it is next asked for. Otherwise the pass ends, and the
+  // state stays before that batch.
+  absl::Status StayAt(const absl::Status& fault) {
+    feed_.Clear();
+    ready_.reset();
+    requested_to_ = cursor_.position;
+    if (!absl::IsUnavailable(fault)) phase_ = Phase::kStopped;
+    return fault;
   }
 
   void CountBadSamples() {

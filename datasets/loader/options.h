@@ -100,7 +100,8 @@ struct LoaderOptions {
                   "2 if they are over 16 MB.")
         .Between(1, 1024);
     list.Optional("read_threads", read_threads,
-                  "The most file reads in flight when storage is slow.")
+                  "The most file reads in flight when storage is slow. For "
+                  "URLs the default stands for 128.")
         .Between(0, kMaxThreads);
     list.Optional("collate", collate,
                   "What becomes of images of unequal size: an error, zeros at "

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "headrace/core/arena.h"
+#include "headrace/core/interrupt.h"
 #include "headrace/core/stopwatch.h"
 #include "headrace/core/threads.h"
 
@@ -59,6 +60,9 @@ Pipeline::Pipeline(const Recipe& recipe)
     spare_runners_.push_back(std::make_unique<Runner>());
   fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
   own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
+  if (!recipe.dataset->info().is_remote) return;
+  const Lock lock(gate_->mutex);
+  StartReaders();
 }
 
 Pipeline::~Pipeline() {
@@ -114,7 +118,10 @@ int Pipeline::reading_threads() const {
 }
 
 bool Pipeline::FetchesAhead() const {
-  return !readers_.empty() && seconds_per_fetch_ > kSlowFetchSeconds;
+  // Even if most remote samples are in a cache, the others must not stall a
+  // worker.
+  return !readers_.empty() && (seconds_per_fetch_ > kSlowFetchSeconds ||
+                               recipe_.dataset->info().is_remote);
 }
 
 int64_t Pipeline::RowsPerClaim() const {
@@ -182,7 +189,11 @@ void Pipeline::StartReaders() {
 void Pipeline::Fetch(Claim& claim, Lock& lock) {
   lock.unlock();
   const Stopwatch stopwatch;
-  claim.fetched = claim.job->builder.Fetch(claim.begin);
+  {
+    const auto is_closed = [this] { return !gate_->open; };
+    const InterruptScope scope(is_closed);
+    claim.fetched = claim.job->builder.Fetch(claim.begin);
+  }
   const double seconds = stopwatch.Seconds();
   lock.lock();
   claim.job->seconds.read += seconds;

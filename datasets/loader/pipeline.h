@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include <atomic>
 #include "headrace/datasets/loader/batch_builder.h"
 
 namespace headrace::internal {
@@ -51,7 +52,7 @@ class Pipeline {
   // Outlives the pipeline, for tasks that start after it has gone.
   struct Gate {
     std::mutex mutex;
-    bool open = true;
+    std::atomic<bool> open = true;  // Changed only with the lock.
   };
 
   using Lock = std::unique_lock<std::mutex>;

@@ -31,8 +31,10 @@ headrace_library(
         "//datasets/readers/annotations:coco",
         "//datasets/readers/annotations:segmentation",
         "//datasets/readers/discovery:recognize",
+        "//datasets/readers/numpy",
         "//datasets/readers/photos",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 

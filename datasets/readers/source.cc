@@ -15,9 +15,11 @@
 #include "headrace/datasets/readers/csv.h"
 #include "headrace/datasets/readers/discovery/recognize.h"
 #include "headrace/datasets/readers/mnist.h"
+#include "headrace/datasets/readers/numpy/numpy.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/uci_housing.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 namespace {
@@ -33,7 +35,8 @@ std::vector<Reader> FirstReaders() {
 
 // A program's own reader may take one of these names.
 std::vector<Reader> LaterReaders() {
-  return {CocoReader(), ManifestReader(), SegmentationReader()};
+  return {CocoReader(), ManifestReader(), NpyReader(), NpzReader(),
+          SegmentationReader()};
 }
 
 bool TakesAll(const Reader& reader, const Args& args) {
@@ -51,6 +54,7 @@ bool Exists(std::string_view path) {
 
 absl::StatusOr<Recognized> Resolve(const std::string& source) {
   if (source.empty()) return InvalidArgument("the source is empty");
+  if (IsUrl(source)) return Recognized{"tar", source};
   const size_t colon = source.find(':');
   const std::string kind = source.substr(0, colon);
   const absl::StatusOr<const RemoteDataset*> known =

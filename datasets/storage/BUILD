@@ -13,6 +13,8 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":path",
+        ":url",
+        "//core:digest",
         "//core:interrupt",
         "//core:tensor",
     ],
@@ -79,4 +81,131 @@ headrace_library(
     srcs = ["path.cc"],
     hdrs = ["path.h"],
     visibility = ["//:from_datasets"],
+    deps = [":url"],
+)
+
+headrace_library(
+    name = "url",
+    srcs = ["url.cc"],
+    hdrs = ["url.h"],
+    visibility = ["//:from_datasets"],
+)
+
+headrace_library(
+    name = "remote_options",
+    hdrs = ["remote_options.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//core:params"],
+)
+
+headrace_library(
+    name = "http_client",
+    hdrs = ["http_client.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//core:status"],
+)
+
+headrace_library(
+    name = "curl_handle",
+    srcs = ["curl_handle.cc"],
+    hdrs = ["curl_handle.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        "//core:fork",
+        "//core:version",
+        "//third_party:curl",
+    ],
+)
+
+headrace_library(
+    name = "network",
+    srcs = ["network.cc"],
+    hdrs = ["network.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":curl_handle",
+        ":http_client",
+        "//core:fork",
+        "//core:interrupt",
+        "//core:stopwatch",
+        "//third_party:curl",
+    ],
+)
+
+headrace_library(
+    name = "aws_profile",
+    srcs = ["aws_profile.cc"],
+    hdrs = ["aws_profile.h"],
+    visibility = ["//tests/fuzz:__pkg__"],
+    deps = [
+        ":file",
+        ":http_client",
+        ":url",
+        "//core:fork",
+        "//core:interrupt",
+        "//third_party:json",
+    ],
+)
+
+headrace_library(
+    name = "storage",
+    srcs = [
+        "remote_storage.cc",
+        "storage.cc",
+    ],
+    hdrs = [
+        "remote_storage.h",
+        "storage.h",
+    ],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":aws_profile",
+        ":file",
+        ":remote_options",
+        ":url",
+        "//core:digest",
+        "//core:interrupt",
+        "//core:random",
+        "//core:stopwatch",
+    ],
+)
+
+headrace_library(
+    name = "cache_section",
+    srcs = ["cache_section.cc"],
+    hdrs = ["cache_section.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":output_file",
+        ":path",
+        "//core:status",
+        "//datasets/io:cache",
+    ],
+)
+
+headrace_library(
+    name = "slot_file",
+    srcs = ["slot_file.cc"],
+    hdrs = ["slot_file.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":file",
+        "//core:status",
+        "//core:warning",
+    ],
+)
+
+headrace_library(
+    name = "byte_cache",
+    srcs = ["byte_cache.cc"],
+    hdrs = ["byte_cache.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":cache_section",
+        ":file",
+        ":slot_file",
+        "//core:digest",
+        "//core:tensor",
+        "//third_party:deflate",
+    ],
 )

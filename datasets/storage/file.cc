@@ -8,8 +8,10 @@
 #include <cerrno>
 #include <system_error>
 #include <utility>
+#include "headrace/core/digest.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 
@@ -37,7 +39,24 @@ InputFile::InputFile(std::string_view name, Tensor bytes)
       memory_(std::move(bytes)),
       size_(memory_.size()) {}
 
+InputFile::InputFile(std::string_view name, int64_t size, Source read)
+    : name_(Printable(name)), source_(std::move(read)), size_(size) {}
+
+uint64_t InputFile::Stamp() const {
+  struct stat facts = {};
+  if (descriptor_ != nullptr) fstat(descriptor_->number, &facts);
+  return Digest()
+      .Add(facts.st_size)
+      .Add(facts.st_mtim.tv_sec)
+      .Add(facts.st_mtim.tv_nsec)
+      .value();
+}
+
 absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
+  if (IsUrl(path))
+    return InvalidArgument(
+        Printable(Redacted(path)),
+        ": only shards, Parquet and lists of images are read from URLs");
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
   // Without O_NONBLOCK, opening a pipe waits for its writer.
@@ -69,6 +88,8 @@ absl::Status InputFile::ReadInto(int64_t offset, int64_t count,
                                  void* out) const {
   ABSL_RETURN_IF_ERROR(CheckRange(offset, count));
   auto* to = static_cast<std::byte*>(out);
+  if (source_)
+    return count == 0 ? absl::OkStatus() : source_(start_ + offset, count, to);
   if (descriptor_ == nullptr) {
     std::copy_n(memory_.data() + start_ + offset, count, to);
     return absl::OkStatus();
@@ -86,7 +107,8 @@ absl::Status InputFile::ReadInto(int64_t offset, int64_t count,
 
 absl::StatusOr<Tensor> InputFile::Read(int64_t offset, int64_t count) const {
   ABSL_RETURN_IF_ERROR(CheckRange(offset, count));
-  if (descriptor_ == nullptr) return memory_.Slice(0, start_ + offset, count);
+  if (descriptor_ == nullptr && !source_)
+    return memory_.Slice(0, start_ + offset, count);
   absl::StatusOr<Tensor> bytes = AllocateBytes(count);
   if (!bytes.ok()) return WithContext(bytes.status(), name_);
   ABSL_RETURN_IF_ERROR(ReadInto(offset, count, bytes->mutable_data()));
@@ -112,12 +134,6 @@ absl::StatusOr<InputFile> InputFile::Part(std::string_view name, int64_t offset,
 absl::StatusOr<Tensor> ReadFile(const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
   return file.ReadAll();
-}
-
-absl::StatusOr<Tensor> ReadFileRange(const std::string& path, int64_t offset,
-                                     int64_t count) {
-  ABSL_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
-  return file.Read(offset, count);
 }
 
 }  // namespace headrace

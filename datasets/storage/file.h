@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include <cstddef>
+#include <functional>
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/storage/bytes.h"
 
@@ -30,12 +32,21 @@ class InputFile {
   // `bytes` is uint8, of rank 1 and contiguous.
   InputFile(std::string_view name, Tensor bytes);
 
+  // Bytes from anywhere. `read` is given a range that lies within `size`.
+  using Source = std::function<absl::Status(int64_t offset, int64_t count,
+                                            std::byte* out)>;
+  InputFile(std::string_view name, int64_t size, Source read);
+
   // A folder, pipe, socket or device is an error, without waiting for it.
   static absl::StatusOr<InputFile> Open(const std::string& path);
 
   // For messages, and so already printable.
   const std::string& name() const { return name_; }
   int64_t size() const { return size_; }
+
+  // Of a file on disk: a digest of its size and modification time, as they are
+  // now.
+  uint64_t Stamp() const;
 
   // A range that passes the end is kDataLoss, found before any allocation.
   absl::Status ReadInto(int64_t offset, int64_t count, void* out) const;
@@ -59,13 +70,12 @@ class InputFile {
   std::string name_;
   std::shared_ptr<const Descriptor> descriptor_;  // Null for memory.
   Tensor memory_;
+  Source source_;
   int64_t start_ = 0;
   int64_t size_ = 0;
 };
 
 absl::StatusOr<Tensor> ReadFile(const std::string& path);
-absl::StatusOr<Tensor> ReadFileRange(const std::string& path, int64_t offset,
-                                     int64_t count);
 
 }  // namespace headrace
 

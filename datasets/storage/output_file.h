@@ -37,6 +37,10 @@ class OutputFile {
   // Finishes, then renames. Fails if an earlier call has failed.
   absl::Status Commit();
 
+  // For a file that carries its own checksum and can be made again: Finish()
+  // then does not sync.
+  void SkipSync() { finished_ = true; }
+
   int64_t size() const { return size_; }
 
  private:

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/match.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 namespace {
@@ -37,13 +38,14 @@ std::string ExpandHome(std::string_view path) {
 
 std::string AbsolutePath(std::string_view path) {
   std::string expanded = ExpandHome(path);
-  if (expanded.starts_with('/')) return expanded;
+  if (expanded.starts_with('/') || IsUrl(expanded)) return expanded;
   std::error_code error;
   const auto absolute = std::filesystem::absolute(expanded, error);
   return error ? expanded : absolute.string();
 }
 
 std::string CanonicalPath(std::string_view path) {
+  if (IsUrl(path)) return LastingName(path);
   std::string absolute = AbsolutePath(path);
   std::error_code error;
   const auto canonical = std::filesystem::weakly_canonical(absolute, error);

@@ -12,7 +12,8 @@ namespace headrace {
 // With a leading "~" or "~user" replaced by that home folder, if there is one.
 std::string ExpandHome(std::string_view path);
 
-// Also absolute, for a path that is kept: the working folder may change.
+// Also absolute, for a path that is kept: the working folder may change. A URL
+// stays.
 std::string AbsolutePath(std::string_view path);
 
 // The same for every spelling of one place, through links too. It ends with a

@@ -75,5 +75,11 @@ headrace_library(
     srcs = ["preprocess.cc"],
     hdrs = ["preprocess.h"],
     visibility = ["//visibility:public"],
-    deps = [":transform", "//datasets/storage:file", "//datasets/codecs/image:image", "//kernels/crop:crop", "//kernels/parallel:try_parallel_for", ],
+    deps = [
+        ":transform",
+        "//datasets/codecs/image",
+        "//datasets/storage:file",
+        "//kernels/crop",
+        "//kernels/parallel:try_parallel_for",
+    ],
 )

@@ -65,7 +65,9 @@ absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {
   return Begin(*own_slot_, {}, dtype, /*has_pixels=*/true, nullptr);
 }
 
-absl::Status Canvas::Start(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder, std::optional<DType> dtype) {
+absl::Status Canvas::Start(const SampleSpec& image,
+                           std::unique_ptr<DeferredImage> decoder,
+                           std::optional<DType> dtype) {
   ABSL_RETURN_IF_ERROR(StartWithoutPixels({}, std::nullopt, nullptr));
   own_slot_->Defer(image, std::move(decoder));
   return Begin(*own_slot_, {}, dtype, /*has_pixels=*/true, nullptr);

@@ -52,14 +52,15 @@ class Canvas {
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
 
-  // Needs a uint8 image. A later crop still narrows what is resized and
-  // decoded. `alpha` is as in ResizeParams.
+  // Needs uint8, uint16 or float32. A later crop still narrows what is resized
+  // and decoded. `alpha` is as in ResizeParams.
   absl::Status Resize(int64_t height, int64_t width,
                       Interpolation interpolation,
                       std::optional<bool> alpha = std::nullopt) {
- return Resize(height, width, ResizeFilter{interpolation, alpha});
-}
-  absl::Status Resize(int64_t height, int64_t width, const ResizeFilter& filter);
+    return Resize(height, width, ResizeFilter{interpolation, alpha});
+  }
+  absl::Status Resize(int64_t height, int64_t width,
+                      const ResizeFilter& filter);
 
   // `fill` is as in Pad(). A box becomes the bounds of its corners. With
   // `to_corner`, boxes and keypoints go as torchvision's do when a rotation
@@ -153,7 +154,9 @@ class Canvas {
   absl::Status Start(const Dataset& dataset, int64_t index,
                      const Tensor* fetched = nullptr);
   absl::Status Start(const SampleView& view, std::optional<DType> dtype);
-  absl::Status Start(const SampleSpec& image, std::unique_ptr<DeferredImage> decoder, std::optional<DType> dtype);
+  absl::Status Start(const SampleSpec& image,
+                     std::unique_ptr<DeferredImage> decoder,
+                     std::optional<DType> dtype);
 
   // Follows shapes only, and lists the plain steps in `trace` unless it is
   // null.

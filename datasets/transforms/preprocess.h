@@ -1,5 +1,6 @@
-// Image files to a model's input, with no dataset. Only the part of an image that the steps need
-// is decoded. Any number of threads may call these at once, with one Transform.
+// Image files to a model's input, with no dataset. Only the part of an image
+// that the steps need is decoded. Any number of threads may call these at once,
+// with one Transform.
 
 #ifndef HEADRACE_DATASETS_TRANSFORMS_PREPROCESS_H_
 #define HEADRACE_DATASETS_TRANSFORMS_PREPROCESS_H_
@@ -37,13 +38,15 @@ struct PreprocessOptions {
 };
 
 // [C,H,W].
-absl::StatusOr<Tensor> Preprocess(const Transform& transform, const ImageInput& input,
+absl::StatusOr<Tensor> Preprocess(const Transform& transform,
+                                  const ImageInput& input,
                                   const PreprocessOptions& options = {});
 
 struct BatchOptions {
   // Contiguous and writable, with a row for each input. It decides the dtype.
   std::optional<Tensor> out;
-  // Put zeros below and right of each result, up to the size of `out` or of the largest.
+  // Put zeros below and right of each result, up to the size of `out` or of the
+  // largest.
   bool pad = false;
   // Give a row of zeros for an input that fails, and no error.
   bool tolerate_failures = false;
@@ -51,13 +54,16 @@ struct BatchOptions {
 
 struct PreprocessedBatch {
   Tensor data;   // [inputs,C,H,W].
-  Tensor sizes;  // int64 [inputs,2]: each result's height and width, or zeros if it failed.
+  Tensor sizes;  // int64 [inputs,2]: each result's height and width, or zeros
+                 // if it failed.
   std::vector<absl::Status> statuses;
 };
 
-// Uses all threads. An error names each input that failed, and has the first one's code.
-absl::StatusOr<PreprocessedBatch> PreprocessBatch(const Transform& transform, absl::Span<const ImageInput> inputs,
-                                                  const PreprocessOptions& options = {}, const BatchOptions& batch = {});
+// Uses all threads. An error names each input that failed, and has the first
+// one's code.
+absl::StatusOr<PreprocessedBatch> PreprocessBatch(
+    const Transform& transform, absl::Span<const ImageInput> inputs,
+    const PreprocessOptions& options = {}, const BatchOptions& batch = {});
 
 }  // namespace headrace
 

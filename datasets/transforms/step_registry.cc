@@ -44,6 +44,7 @@ std::vector<StepType> BuiltInSteps(bool first) {
            internal::NestingSteps(),
            steps::BlurSteps(),
            steps::PolicySteps(),
+           steps::StretchSteps(),
            steps::TimmPolicySteps(),
            steps::ToneSteps(),
            steps::WarpSteps(),

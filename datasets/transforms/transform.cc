@@ -43,13 +43,15 @@ std::optional<DType> RequestedDType(const Step& step,
 }
 
 // Runs `transform` on what `start` puts on the canvas, into a new tensor.
-absl::StatusOr<Tensor> RenderNew(const Transform& transform, const SampleKey& key,
-                              absl::FunctionRef<absl::Status(Canvas&)> start) {
+absl::StatusOr<Tensor> RenderNew(
+    const Transform& transform, const SampleKey& key,
+    absl::FunctionRef<absl::Status(Canvas&)> start) {
   Tensor out;
-  ABSL_RETURN_IF_ERROR(transform.Render(key, start, [&out](const SampleSpec& spec) -> absl::StatusOr<std::byte*> {
-    ABSL_ASSIGN_OR_RETURN(out, Tensor::Allocate(spec.dtype, spec.shape()));
-    return out.mutable_data();
-  }));
+  ABSL_RETURN_IF_ERROR(transform.Render(
+      key, start, [&out](const SampleSpec& spec) -> absl::StatusOr<std::byte*> {
+        ABSL_ASSIGN_OR_RETURN(out, Tensor::Allocate(spec.dtype, spec.shape()));
+        return out.mutable_data();
+      }));
   return out;
 }
 
@@ -114,14 +116,18 @@ absl::Status Transform::RunOnBatch(MixedBatch& batch,
   return absl::OkStatus();
 }
 
-absl::Status Transform::Render(const SampleKey& key, absl::FunctionRef<absl::Status(Canvas&)> start,
-                               absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)> place) const {
+absl::Status Transform::Render(
+    const SampleKey& key, absl::FunctionRef<absl::Status(Canvas&)> start,
+    absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)> place)
+    const {
   ABSL_RETURN_IF_ERROR(InitSimd());
-  if (mixes_samples()) return InvalidArgument("a step that mixes samples needs a loader's batch");
+  if (mixes_samples())
+    return InvalidArgument("a step that mixes samples needs a loader's batch");
   // Each thread keeps a canvas, for its scratch and kernels. It is taken out
   // while in use, because a dataset or a step may itself apply a transform.
   thread_local std::unique_ptr<Canvas> spare;
-  std::unique_ptr<Canvas> canvas = spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
+  std::unique_ptr<Canvas> canvas =
+      spare != nullptr ? std::move(spare) : std::make_unique<Canvas>();
   const absl::Cleanup keep = [&] {
     canvas->Clear();
     spare = std::move(canvas);
@@ -156,7 +162,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
                                             image.strides(), layout));
   view.data = image.data();
   return RenderNew(*this, key,
-                [&](Canvas& canvas) { return canvas.Start(view, dtype); });
+                   [&](Canvas& canvas) { return canvas.Start(view, dtype); });
 }
 
 absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "headrace/core/registry.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/transforms/step.h"
-#include "absl/functional/function_ref.h"
 
 namespace headrace {
 
@@ -67,10 +67,12 @@ class Transform {
       Dims shape, const SampleKey& key = {},
       std::optional<AxisOrder> layout = std::nullopt) const;
 
-  // The general form of Apply(). `start` starts a canvas on the sample. Once nothing is left to
-  // fail, `place` gives the memory for the result.
-  absl::Status Render(const SampleKey& key, absl::FunctionRef<absl::Status(Canvas&)> start,
-                      absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)> place) const;
+  // The general form of Apply(). `start` starts a canvas on the sample. Once
+  // nothing is left to fail, `place` gives the memory for the result.
+  absl::Status Render(
+      const SampleKey& key, absl::FunctionRef<absl::Status(Canvas&)> start,
+      absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)> place)
+      const;
 
   // The two stages, for a loader. Run() records the sample steps on `canvas`.
   // RunOnBatch() applies the steps that mix samples; `key.index` is the

@@ -25,6 +25,7 @@ else:
 albumentations: Any = _Lazy("albumentations")
 cv2: Any = _Lazy("cv2")
 dali: Any = _Lazy("nvidia.dali")
+datasets: Any = _Lazy("datasets")
 Image: Any = _Lazy("PIL.Image")
 pillow: Any = _Lazy("PIL")
 pandas: Any = _Lazy("pandas")
@@ -40,6 +41,7 @@ __all__ = [
     "albumentations",
     "cv2",
     "dali",
+    "datasets",
     "hr",
     "library_of",
     "pandas",
@@ -84,6 +86,9 @@ LIBRARIES = {
         ("torchvision", "torchvision.transforms.v2"),
         lambda _: (torch.set_num_threads(1), torch.manual_seed(0)),
     ),
+    "datasets": Library(
+        ("datasets", "torchvision.transforms.v2"), lambda _: torch.set_num_threads(1)
+    ),
     "floor": Library(("numpy",), name="NumPy"),
     "NumPy": Library(("numpy",), name="NumPy"),
     "pandas": Library(("pandas",)),
@@ -94,7 +99,9 @@ LIBRARIES = {
     "pycocotools": Library(("pycocotools", "pycocotools.coco")),
     "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
     "timm": Library(("timm",), lambda _: (torch.set_num_threads(1), torch.manual_seed(0))),
-    "transformers": Library(("transformers", "torchvision"), lambda threads: torch.set_num_threads(threads)),
+    "transformers": Library(
+        ("transformers", "torchvision"), lambda threads: torch.set_num_threads(threads)
+    ),
 }
 
 

@@ -66,7 +66,9 @@ class Contender:
             batches = contender.make()
             self._timer = timeit.Timer(lambda: _drain(batches))
             self._seconds = self._timer.timeit(1)
-            self._result = lambda: summarize_pass(_rewound(batches) if name == OURS else batches)
+            self._result = lambda: summarize_pass(
+                _rewound(batches) if name.startswith(OURS) else batches
+            )
             self._peak_bytes = lambda: memory.peak_with_workers(lambda: _drain(batches))
         else:
             self._timer = timeit.Timer(contender)

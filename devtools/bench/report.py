@@ -37,7 +37,7 @@ def cells(workload: Workload, row: Row) -> list[list[str]]:
             _median(timing),
             f"{timing.spread:.0%}",
             f"{timing.peak_bytes / 1e6:,.0f} MB",
-            "" if name.startswith(OURS) else f"{_number(row.ratio(name))}x",
+            "" if name.startswith(OURS) and name not in targets else f"{_number(row.ratio(name))}x",
             targets.get(name, ""),
         ]
         for name, timing in row.timings.items()

@@ -49,8 +49,8 @@ def installs(home):
 def test_a_second_run_installs_nothing(home):
     first = dev_env(home)
     assert first.returncode == 0, first.stderr
-    assert len(installs(home)) == 3 and "chatter" not in first.stderr
-    assert dev_env(home).stdout == first.stdout and len(installs(home)) == 3
+    assert len(installs(home)) == 4 and "chatter" not in first.stderr
+    assert dev_env(home).stdout == first.stdout and len(installs(home)) == 4
     found = subprocess.run(
         ["bash", "-c", first.stdout + "command -v bazel"], capture_output=True, text=True
     )
@@ -64,7 +64,7 @@ def test_an_interrupted_install_mends_itself(home):
     assert "chatter" in result.stderr
     (home / "interrupt").unlink()
     assert dev_env(home).returncode == 0
-    assert len(installs(home)) == 4 and installs(home)[0] == installs(home)[1]
+    assert len(installs(home)) == 5 and installs(home)[0] == installs(home)[1]
 
 
 def test_a_micromamba_with_another_checksum_is_never_run(home):
@@ -80,4 +80,4 @@ def test_an_installer_on_the_path_is_used(home):
     (home / "bin/curl").unlink()
     (home / "bin/conda").write_text(INSTALLER)
     (home / "bin/conda").chmod(0o755)
-    assert dev_env(home).returncode == 0 and len(installs(home)) == 3
+    assert dev_env(home).returncode == 0 and len(installs(home)) == 4

@@ -83,8 +83,9 @@ def _reader(reader: Declaration) -> str:
     return f"class {class_name(reader.name)}(Reader):\n{constructor}"
 
 
-def _options(name: str, declaration: Declaration) -> str:
-    params = [param for param in declaration.params if param.name != "transform"]
+def _options(name: str, *declarations: Declaration) -> str:
+    positional = ("transform", "columns")
+    params = [p for each in declarations for p in each.params if p.name not in positional]
     fields = "".join(f"    {param.name}: {_annotation(param)}\n" for param in params)
     return f"class {name}(TypedDict, total=False):\n{fields}"
 
@@ -98,16 +99,18 @@ def generate() -> dict[str, str]:
     """The text of each stub, by its path in the package."""
     image, photos = _core.describe_images()
     options = {
-        "LoaderOptions": _core.describe_loader(),
-        "ImageOptions": image,
-        "PhotoOptions": photos,
+        "LoaderOptions": [_core.describe_loader()],
+        "ImageOptions": [image],
+        "PhotoOptions": [photos],
+        "ArrowOptions": [_core.describe_arrow()],
+        "ParquetOptions": [_core.describe_arrow(), _core.describe_remote()],
     }
     return {
         "_operators.pyi": _module(
             '\n_Out = TypeVar("_Out", bound=ArrayLike)\n',
             {op.name: _operator(op) for op in _core.describe_operators()},
         ),
-        "_options.pyi": _module("", {name: _options(name, of) for name, of in options.items()}),
+        "_options.pyi": _module("", {name: _options(name, *of) for name, of in options.items()}),
         "datasets/_readers.pyi": _module(
             "from headrace.datasets._reader import Reader\n",
             {class_name(reader.name): _reader(reader) for reader in _core.describe_readers()},

@@ -75,8 +75,15 @@ def test_is_one_small_abi3_manylinux_wheel():
 def test_has_the_licences_of_what_it_bundles():
     names = zipfile.ZipFile(WHEEL).namelist()
     licensed = {name.split("/")[2] for name in names if ".dist-info/licenses/" in name}
-    assert licensed >= {"LICENSE", "libabseil", "libhwy", "libjpeg-turbo", "nanobind", "tbb"}
-    assert not [name for name in names if re.search(r"libs/lib(curl|ssl|stdc\+\+)", name)]
+    assert licensed >= {
+        "LICENSE",
+        "libabseil",
+        "libhwy",
+        "libjpeg-turbo",
+        "nanobind",
+        "tbb",
+        "libcurl",
+    }
 
 
 def test_requires_numpy_alone(venv):
@@ -121,7 +128,18 @@ def test_mypy_accepts_a_users_program(venv, tmp_path):
 def test_bundled_symbols_have_private_names(venv):
     libraries = [*venv.rglob("headrace.libs/*"), *venv.rglob("headrace/_core*.so")]
     symbols = run(f"{PREFIX}/bin/x86_64-conda-linux-gnu-nm", "-Dj", *libraries, cwd=venv).split()
-    for start in ("jpeg_", "png_", "WebP", "libdeflate_", "_ZN3hwy", "_ZN3tbb", "_ZN4absl"):
+    for start in (
+        "jpeg_",
+        "png_",
+        "WebP",
+        "libdeflate_",
+        "TIFF",
+        "curl_",
+        "SSL_",
+        "_ZN3hwy",
+        "_ZN3tbb",
+        "_ZN4absl",
+    ):
         assert any(symbol.startswith(f"headrace_{start}") for symbol in symbols), start
         assert not [symbol for symbol in symbols if symbol.startswith(start)]
 

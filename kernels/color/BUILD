@@ -104,3 +104,11 @@ headrace_simd_library(
         "//kernels/simd:loops",
     ],
 )
+
+headrace_simd_library(
+    name = "stretch",
+    src = "stretch.cc",
+    hdrs = ["stretch.h"],
+    visibility = ["//:from_kernels"],
+    deps = ["//kernels/simd:loops"],
+)

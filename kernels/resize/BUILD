@@ -21,20 +21,25 @@ headrace_library(
     name = "plan",
     srcs = [
         "axis.cc",
+        "deep.cc",
         "plan.cc",
     ],
     hdrs = [
         "axis.h",
+        "deep.h",
         "plan.h",
     ],
     visibility = ["//:from_kernels"],
     deps = [
+        ":deep_rows",
         ":interpolation",
         ":resize_rows",
         "//core:status",
+        "//core:tensor",
         "//core:warning",
         "//kernels/color:alpha",
         "//kernels/crop",
+        "//kernels/transpose:copy",
     ],
 )
 
@@ -92,5 +97,15 @@ headrace_library(
         "//core:status",
         "//kernels/transpose:copy_gather",
         "//kernels/transpose:copy_rows",
+    ],
+)
+
+headrace_simd_library(
+    name = "deep_rows",
+    src = "deep_rows.cc",
+    hdrs = ["deep_rows.h"],
+    deps = [
+        "//core:dtype",
+        "//kernels/simd:loops",
     ],
 )

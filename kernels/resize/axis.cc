@@ -68,7 +68,8 @@ class Filter {
   Interval Weigh(int64_t result, double* shares) const {
     const Interval reach = Reach(result);
     double sum = 0;
-    for (int64_t t = 0; t < reach.count; ++t) sum += shares[t] = Weight(result, reach.first + t);
+    for (int64_t t = 0; t < reach.count; ++t)
+      sum += shares[t] = Weight(result, reach.first + t);
     for (int64_t t = 0; t < reach.count && sum != 0; ++t) shares[t] /= sum;
     return reach;
   }
@@ -96,28 +97,38 @@ class Filter {
 };
 
 // Whether each result is a copy of one source pixel.
-bool Picks(const ResizeAxis& axis, const ResizeFilter& how) {
+bool Picks(const ResizeAxis& axis, const AxisFilter& how) {
   return how.is_nearest() || axis.from == axis.to;
 }
 
-// Calls `visit(i, source)` for each result of the window. Pillow's position is a running sum,
-// rounding errors included, and PyTorch's a product in float32.
+// Calls `visit(i, source)` for each result of the window. Pillow's position is
+// a running sum, rounding errors included, and PyTorch's a product in float32.
 template <class Visit>
-void ForEachPick(const ResizeAxis& axis, const ResizeFilter& how, const Visit& visit) {
+void ForEachPick(const ResizeAxis& axis, const AxisFilter& how,
+                 const Visit& visit) {
   const auto pick = [&](int64_t i, double position) {
     visit(i, std::min(static_cast<int64_t>(position), axis.from - 1));
   };
   if (how.is_torch() && axis.from != axis.to) {
-    const float step = static_cast<float>(axis.from) / static_cast<float>(axis.to);
-    const double centre = how.interpolation == Interpolation::kNearestExact ? 0.5 : 0;
+    const float step =
+        static_cast<float>(axis.from) / static_cast<float>(axis.to);
+    const double centre =
+        how.interpolation == Interpolation::kNearestExact ? 0.5 : 0;
     for (int64_t i = 0; i < axis.window.count; ++i)
-      pick(i, static_cast<float>((static_cast<double>(axis.window.first + i) + centre) * step));
+      pick(i,
+           static_cast<float>(
+               (static_cast<double>(axis.window.first + i) + centre) * step));
     return;
   }
-  const double step = static_cast<double>(axis.from) / static_cast<double>(axis.to);
+  const double step =
+      static_cast<double>(axis.from) / static_cast<double>(axis.to);
   double position = step * 0.5;
-  for (int64_t i = -axis.window.first; i < axis.window.count; ++i, position += step) {
-    if (i >= 0) pick(i, position);
+  for (int64_t i = -axis.window.first; i < axis.window.count;
+       ++i, position += step) {
+    if (i >= 0)
+      pick(i, how.picks_by_product
+                  ? step * (static_cast<double>(axis.window.first + i) + 0.5)
+                  : position);
   }
 }
 
@@ -130,7 +141,7 @@ int BitsFor(double largest) {
 
 }  // namespace
 
-Interval SourceOf(const ResizeAxis& axis, const ResizeFilter& how) {
+Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how) {
   if (Picks(axis, how)) {
     Interval source;
     ForEachPick(axis, how, [&source](int64_t i, int64_t pick) {
@@ -145,13 +156,22 @@ Interval SourceOf(const ResizeAxis& axis, const ResizeFilter& how) {
   return {first, last.first + last.count - first};
 }
 
-int64_t TapsBytes(const ResizeAxis& axis, const ResizeFilter& how) {
-  const int64_t pairs = Picks(axis, how) ? 0 : (Filter(axis, how.interpolation).longest_reach() + 1) / 2;
+int64_t TapsBytes(const ResizeAxis& axis, const AxisFilter& how) {
+  const int64_t pairs =
+      Picks(axis, how)
+          ? 0
+          : (Filter(axis, how.interpolation).longest_reach() + 1) / 2;
   return (axis.window.count + 1) * 2 * pairs * int64_t{sizeof(double)} +
-         axis.window.count * (int64_t{sizeof(int32_t)} + pairs * int64_t{sizeof(WeightPair)});
+         axis.window.count *
+             (int64_t{sizeof(int32_t)} + pairs * int64_t{sizeof(WeightPair)});
 }
 
-Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
+Interval ExactTaps(const ResizeAxis& axis, Interpolation interpolation,
+                   int64_t i, double* shares) {
+  return Filter(axis, interpolation).Weigh(axis.window.first + i, shares);
+}
+
+Taps ComputeTaps(const ResizeAxis& axis, const AxisFilter& how,
                  std::byte* memory) {
   const Interval source = SourceOf(axis, how);
   const int64_t results = axis.window.count;
@@ -180,7 +200,8 @@ Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
        i < (how.is_torch() ? axis.to - axis.window.first : results); ++i) {
     double* const own = i >= 0 && i < results ? shares + i * taps : spare;
     const int64_t count = filter.Weigh(axis.window.first + i, own).count;
-    if (how.is_torch()) largest = std::max(largest, *std::max_element(own, own + count));
+    if (how.is_torch())
+      largest = std::max(largest, *std::max_element(own, own + count));
   }
   const int short_bits = how.is_torch() ? BitsFor(largest) : 0;
   const double unit = 1 << (how.is_torch() ? short_bits : kWeightBits);
@@ -193,8 +214,10 @@ Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
     first[i] = static_cast<int32_t>(std::min(start, source.count - taps));
     for (int64_t t = 0, slot = start - first[i]; t < reach.count; ++t, ++slot) {
       const double share = shares[i * taps + t];
-      weights[i * pairs + slot / 2].Set(slot % 2, static_cast<int32_t>(std::copysign(0.5, share) + share * unit),
-                                        how.is_torch() ? 0 : WeightPair::kLowBits);
+      weights[i * pairs + slot / 2].Set(
+          slot % 2,
+          static_cast<int32_t>(std::copysign(0.5, share) + share * unit),
+          how.is_torch() ? 0 : WeightPair::kLowBits);
     }
   }
   return {first, pairs, weights, short_bits};

@@ -30,16 +30,28 @@ struct ResizeAxis {
 
 namespace internal {
 
-// The source pixels that the window reads.
-Interval SourceOf(const ResizeAxis& axis, const ResizeFilter& how);
+struct AxisFilter : ResizeFilter {
+  // Pillow finds the nearest pixel by a running sum, but in mode I;16 by a
+  // product.
+  bool picks_by_product = false;
+};
 
-int64_t TapsBytes(const ResizeAxis& axis, const ResizeFilter& how);
+// The source pixels that the window reads.
+Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how);
+
+int64_t TapsBytes(const ResizeAxis& axis, const AxisFilter& how);
 
 // The source pixels and weights of each result in the window. Pixel indices
 // count from the start of SourceOf(). The taps point into `memory`, which has
 // TapsBytes() bytes.
-Taps ComputeTaps(const ResizeAxis& axis, const ResizeFilter& how,
+Taps ComputeTaps(const ResizeAxis& axis, const AxisFilter& how,
                  std::byte* memory);
+
+// For arithmetic in float64: writes the share of each source pixel that result
+// `i` of the window reads, and gives those pixels. `shares` has TapsBytes()
+// bytes. The axis must change its size, and the filter must blend.
+Interval ExactTaps(const ResizeAxis& axis, Interpolation interpolation,
+                   int64_t i, double* shares);
 
 }  // namespace internal
 }  // namespace headrace

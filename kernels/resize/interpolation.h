@@ -51,12 +51,14 @@ struct ParamTraits<Interpolation> {
       return kByNumber[*number];
     const auto* text = value.get<std::string>();
     const std::string name = text != nullptr ? *text : DescribeValue(value);
-    if (name == "nearest-exact" || name == "nearest_exact") return kNearestExact;
+    if (name == "nearest-exact" || name == "nearest_exact")
+      return kNearestExact;
     return ParseEnum<Interpolation>(name);
   }
   static Value ToValue(Interpolation field) {
- return field == Interpolation::kNearestExact ? "nearest-exact" : NameOf(field);
-}
+    return field == Interpolation::kNearestExact ? "nearest-exact"
+                                                 : NameOf(field);
+  }
 };
 
 // Whose bits a resize has.
@@ -64,15 +66,17 @@ enum class Arithmetic {
   // Weights of 22 fractional bits. The two differ in which pass comes first.
   kPillow12,
   kPillow13,
-  // PyTorch's antialiased resize of uint8, with weights of 16 bits. It has no box or hamming
+  // PyTorch's antialiased resize of uint8, with weights of 16 bits. It has no
+  // box or hamming
   // filter, and knows no alpha.
   kTorch
 };
 
 constexpr auto EnumNames(Arithmetic) {
-  return std::to_array<EnumName<Arithmetic>>({{Arithmetic::kPillow12, "pillow12"},
-                                              {Arithmetic::kPillow13, "pillow13"},
-                                              {Arithmetic::kTorch, "torch"}});
+  return std::to_array<EnumName<Arithmetic>>(
+      {{Arithmetic::kPillow12, "pillow12"},
+       {Arithmetic::kPillow13, "pillow13"},
+       {Arithmetic::kTorch, "torch"}});
 }
 
 // All that decides a resize's bits, but for the sizes.
@@ -82,14 +86,17 @@ struct ResizeFilter {
   std::optional<Arithmetic> arithmetic;
 
   bool is_nearest() const {
-    return interpolation == Interpolation::kNearest || interpolation == Interpolation::kNearestExact;
+    return interpolation == Interpolation::kNearest ||
+           interpolation == Interpolation::kNearestExact;
   }
   bool is_torch() const { return arithmetic == Arithmetic::kTorch; }
 
   absl::Status Check() const {
-    if (!is_torch() || (interpolation != Interpolation::kBox && interpolation != Interpolation::kHamming))
+    if (!is_torch() || (interpolation != Interpolation::kBox &&
+                        interpolation != Interpolation::kHamming))
       return absl::OkStatus();
-    return InvalidArgument("arithmetic='torch' has no ", NameOf(interpolation), " filter");
+    return InvalidArgument("arithmetic='torch' has no ", NameOf(interpolation),
+                           " filter");
   }
 };
 
@@ -100,9 +107,11 @@ inline void DeclareAlpha(ParamList& list, std::optional<bool>& alpha) {
       .OmittedIfNone();
 }
 
-inline void DeclareArithmetic(ParamList& list, std::optional<Arithmetic>& arithmetic) {
+inline void DeclareArithmetic(ParamList& list,
+                              std::optional<Arithmetic>& arithmetic) {
   list.Optional("arithmetic", arithmetic,
-                "The library whose bits it has. None means pillow12. With torch, alpha=None means False.")
+                "The library whose bits it has. None means pillow12. With "
+                "torch, alpha=None means False.")
       .KeywordOnly()
       .OmittedIfNone();
 }

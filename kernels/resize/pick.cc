@@ -13,7 +13,7 @@
 namespace headrace::internal {
 
 bool PickingPays(const ResizePlan& plan, const StridedImage& source) {
-  if (!plan.filter.is_nearest() ||
+  if (!plan.filter.is_nearest() || plan.dtype != DType::kUInt8 ||
       (plan.channels > 1 && source.channel_stride != 1))
     return false;
   // Measured: to copy a pixel costs as much as to transpose this many bytes.
@@ -34,11 +34,11 @@ absl::Status PickPixels(const ResizePlan& plan, const StridedImage& source,
   ABSL_ASSIGN_OR_RETURN(
       const Buffer scratch,
       AllocateBuffer(offset_bytes +
-                     std::max(TapsBytes(plan.rows, plan.filter),
-                              TapsBytes(plan.columns, plan.filter))));
+                     std::max(TapsBytes(plan.rows, plan.axis_filter()),
+                              TapsBytes(plan.columns, plan.axis_filter()))));
   auto* offsets = reinterpret_cast<int64_t*>(scratch.get());
   const auto picks = [&](const ResizeAxis& axis) {
-    return ComputeTaps(axis, plan.filter, scratch.get() + offset_bytes)
+    return ComputeTaps(axis, plan.axis_filter(), scratch.get() + offset_bytes)
         .first;
   };
   const int32_t* columns = picks(plan.columns);

@@ -9,6 +9,7 @@
 
 #include "headrace/core/warning.h"
 #include "headrace/kernels/color/alpha.h"
+#include "headrace/kernels/resize/deep.h"
 #include "headrace/kernels/resize/resize_rows.h"
 
 namespace headrace {
@@ -73,9 +74,9 @@ class Passes {
         // An odd number of cache lines, to spread over the cache's sets.
         between_stride_(RoundUp(width_ * plan.channels, 64) | 64),
         row_memory_(parts.Take<std::byte>(
-            internal::TapsBytes(plan.rows, plan.filter))),
+            internal::TapsBytes(plan.rows, plan.axis_filter()))),
         column_memory_(parts.Take<std::byte>(
-            internal::TapsBytes(plan.columns, plan.filter))),
+            internal::TapsBytes(plan.columns, plan.axis_filter()))),
         in_order_(parts.Take<int32_t>(
             picks_rows_ ? between_rows_ * int64_t{sizeof(int32_t)} : 0)),
         strip_(parts.Take((in.width + 2) * WidestPixel(plan.channels) *
@@ -89,7 +90,7 @@ class Passes {
     const internal::ResizeLoops loops = internal::GetResizeLoops();
     const int64_t height = plan_.rows.window.count;
     Taps taps =
-        internal::ComputeTaps(plan_.rows, plan_.filter, row_memory_);
+        internal::ComputeTaps(plan_.rows, plan_.axis_filter(), row_memory_);
     // A nearest resize picks its rows first, so that the horizontal pass skips
     // the others.
     if (picks_rows_) {
@@ -128,7 +129,7 @@ class Passes {
   // Interleaved channels are transposed together, and planes one by one. A row
   // whose pixels are far apart is first copied to contiguous memory.
   void BlendStrips(const internal::ResizeLoops& loops) const {
-    const Taps taps = internal::ComputeTaps(plan_.columns, plan_.filter,
+    const Taps taps = internal::ComputeTaps(plan_.columns, plan_.axis_filter(),
                                             column_memory_);
     const int64_t channels = plan_.channels, margin = WidestPixel(channels);
     const bool spread = std::abs(in_.column_stride) > margin;
@@ -145,12 +146,16 @@ class Passes {
     uint8_t* columns = strip_ + margin * loops.strip_rows;
 
     for (int64_t top = 0; top < between_rows_; top += loops.strip_rows) {
-      // A large source is in no cache, so the next strip is fetched while this one is blended.
-      const int64_t next_rows = std::min(loops.strip_rows, between_rows_ - top - loops.strip_rows);
+      // A large source is in no cache, so the next strip is fetched while this
+      // one is blended.
+      const int64_t next_rows =
+          std::min(loops.strip_rows, between_rows_ - top - loops.strip_rows);
       internal::Lookahead ahead = {SourceRow(top, 0)};
-      if (next_rows > 0 && taps.pairs > 0 && together == channels && in_.row_stride < 2 * std::abs(across)) {
-        ahead = {SourceRow(top + loops.strip_rows, 0),
-                 next_rows * in_.row_stride / (width_ * channels * taps.pairs) + 1};
+      if (next_rows > 0 && taps.pairs > 0 && together == channels &&
+          in_.row_stride < 2 * std::abs(across)) {
+        ahead = {
+            SourceRow(top + loops.strip_rows, 0),
+            next_rows * in_.row_stride / (width_ * channels * taps.pairs) + 1};
       }
       for (int64_t c = 0; c < channels; c += together) {
         std::array<const uint8_t*, kMaxStripRows> rows;
@@ -162,9 +167,10 @@ class Passes {
         }
         loops.to_columns(rows.data(), std::abs(across) + std::abs(through) + 1,
                          columns);
-        loops.blend_columns(
-            columns - lowest * loops.strip_rows, in_steps, taps, width_,
-            together, blended_ + c * steps_.channel * loops.strip_rows, steps_, ahead);
+        loops.blend_columns(columns - lowest * loops.strip_rows, in_steps, taps,
+                            width_, together,
+                            blended_ + c * steps_.channel * loops.strip_rows,
+                            steps_, ahead);
       }
       loops.to_rows(blended_, width_ * channels,
                     between_ + top * between_stride_, between_stride_);
@@ -198,29 +204,24 @@ void RunPasses(const ResizePlan& plan, const StridedImage& in, Parts& parts,
   if (!parts.only_counts()) passes.Run(out);
 }
 
-// Each pass rounds to bytes, so their order decides bits.
-bool StartsVertically(const ResizePlan& plan) {
-  const int64_t rows_lost = plan.rows.from - plan.rows.to;
-  if (rows_lost <= 0 || plan.filter.is_torch() || plan.filter.is_nearest()) return false;
-  return plan.filter.arithmetic == Arithmetic::kPillow13
-             ? rows_lost > 2 * (plan.columns.from - plan.columns.to)
-             : plan.rows.from > plan.columns.from * 100;
-}
-
 void RunInOrder(const ResizePlan& plan, const StridedImage& in, Parts& parts,
                 std::byte* out, bool channels_last) {
-  if (!StartsVertically(plan)) return RunPasses(plan, in, parts, out, channels_last);
+  if (!plan.StartsVertically())
+    return RunPasses(plan, in, parts, out, channels_last);
   const int64_t height = plan.rows.window.count, channels = plan.channels;
   ResizePlan vertical = plan, horizontal = plan;
   vertical.columns = ResizeAxis::Whole(in.width, in.width);
   horizontal.rows = ResizeAxis::Whole(height, height);
   auto* shorter = parts.Take<std::byte>(channels * height * in.width);
   // In the source's own layout, the first pass transposes nothing.
-  const bool is_interleaved = in.channel_stride == 1 && in.column_stride == channels;
+  const bool is_interleaved =
+      in.channel_stride == 1 && in.column_stride == channels;
   RunPasses(vertical, in, parts, shorter, is_interleaved);
   RunPasses(horizontal,
-            is_interleaved ? StridedImage{shorter, 1, channels, height, in.width, 1, in.width * channels, channels}
-                           : Planes(shorter, channels, height, in.width),
+            is_interleaved
+                ? StridedImage{shorter, 1, channels, height, in.width, 1,
+                               in.width * channels, channels}
+                : Planes(shorter, channels, height, in.width),
             parts, out, channels_last);
 }
 
@@ -246,13 +247,30 @@ void RunWithAlpha(const ResizePlan& plan, const StridedImage& in, Parts& parts,
 
 }  // namespace
 
+bool ResizePlan::StartsVertically() const {
+  const int64_t rows_lost = rows.from - rows.to;
+  if (rows_lost <= 0 || filter.is_torch() || filter.is_nearest()) return false;
+  return filter.arithmetic == Arithmetic::kPillow13
+             ? rows_lost > 2 * (columns.from - columns.to)
+             : rows.from > columns.from * 100;
+}
+
 bool ResizePlan::WeighsByAlpha() const {
-  return (channels == 2 || channels == 4) && filter.alpha.value_or(!filter.is_torch()) && !filter.is_nearest() &&
+  return dtype == DType::kUInt8 && (channels == 2 || channels == 4) &&
+         filter.alpha.value_or(!filter.is_torch()) && !filter.is_nearest() &&
          (rows.from != rows.to || columns.from != columns.to);
 }
 
 absl::Status ResizePlan::Check() const {
   ABSL_RETURN_IF_ERROR(filter.Check());
+  if (dtype != DType::kUInt8 && dtype != DType::kUInt16 &&
+      dtype != DType::kFloat32)
+    return InvalidArgument("needs a uint8, uint16 or float32 image, not ",
+                           NameOf(dtype));
+  if (dtype != DType::kUInt8 && (filter.alpha == true || filter.is_torch()))
+    return InvalidArgument(
+        filter.is_torch() ? "arithmetic='torch'" : "alpha=True",
+        " needs a uint8 image, not ", NameOf(dtype));
   if (filter.alpha == true && channels != 2 && channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ", channels);
   if (!filter.alpha && WeighsByAlpha()) {
@@ -275,6 +293,7 @@ absl::Status ResizePlan::Check() const {
 }
 
 int64_t ResizePlan::ScratchBytes() const {
+  if (dtype != DType::kUInt8) return internal::DeepScratchBytes(*this);
   Parts parts(nullptr);
   RunWithAlpha(
       *this,
@@ -285,6 +304,8 @@ int64_t ResizePlan::ScratchBytes() const {
 
 void ResizePlan::Run(const StridedImage& source, std::byte* scratch,
                      std::byte* out, bool channels_last) const {
+  if (dtype != DType::kUInt8)
+    return internal::RunDeep(*this, source, scratch, out, channels_last);
   Parts parts(scratch);
   RunWithAlpha(*this, source, parts, out, channels_last);
 }

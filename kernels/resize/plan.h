@@ -18,6 +18,14 @@ struct ResizePlan {
   ResizeAxis rows;
   ResizeAxis columns;
   ResizeFilter filter;
+  DType dtype = DType::kUInt8;  // Or uint16 or float32, which go band by band.
+
+  internal::AxisFilter axis_filter() const {
+    return {filter, dtype == DType::kUInt16};
+  }
+
+  // Each pass rounds, so their order decides bits.
+  bool StartsVertically() const;
 
   // Whether colours are weighted by the last channel.
   bool WeighsByAlpha() const;
@@ -28,16 +36,16 @@ struct ResizePlan {
   absl::Status Check() const;
 
   Interval SourceRows() const {
-    return internal::SourceOf(rows, filter);
+    return internal::SourceOf(rows, axis_filter());
   }
   Interval SourceColumns() const {
-    return internal::SourceOf(columns, filter);
+    return internal::SourceOf(columns, axis_filter());
   }
 
   int64_t ScratchBytes() const;
 
-  // `source` is only the SourceRows() and SourceColumns() of the image, as
-  // bytes of any strides. `scratch` is 64-byte aligned. Writes the window as
+  // `source` is only the SourceRows() and SourceColumns() of the image, of
+  // any strides. `scratch` is 64-byte aligned. Writes the window as
   // contiguous [C,H,W], or [H,W,C].
   void Run(const StridedImage& source, std::byte* scratch, std::byte* out,
            bool channels_last) const;

@@ -20,7 +20,9 @@ constexpr Operator::Text kText = {
         "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
         "when it shrinks. The last of 2 or 4 channels is alpha, and colours "
         "are weighted by it, unless alpha=False.",
-    .dtypes = "uint8 in and out.",
+    .dtypes =
+        "uint8; or uint16 or float32, band by band, as Pillow's modes I;16 and "
+        "F. The result has the same.",
 };
 
 // The bytes that a thread should read and write, at least.
@@ -33,11 +35,9 @@ struct Job {
 
 absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
   ABSL_RETURN_IF_ERROR(InitSimd());
-  if (image.dtype() != DType::kUInt8 ||
-      (image.rank() != 2 && image.rank() != 3)) {
-    return InvalidArgument(
-        "needs a uint8 image of shape [H,W] or [H,W,C], not ", Describe(image));
-  }
+  if (image.rank() != 2 && image.rank() != 3)
+    return InvalidArgument("needs an image of shape [H,W] or [H,W,C], not ",
+                           Describe(image));
   if (params.size.size() != 2)
     return InvalidArgument("size is [height, width], not ",
                            FormatShape(params.size));
@@ -46,7 +46,8 @@ absl::StatusOr<Job> Prepare(const Tensor& image, const ResizeParams& params) {
       .channels = image.rank() == 3 ? shape[2] : 1,
       .rows = ResizeAxis::Whole(shape[0], params.size[0]),
       .columns = ResizeAxis::Whole(shape[1], params.size[1]),
-      .filter = {params.interpolation, params.alpha, params.arithmetic}};
+      .filter = {params.interpolation, params.alpha, params.arithmetic},
+      .dtype = image.dtype()};
   ABSL_RETURN_IF_ERROR(plan.Check());
   std::ranges::copy(params.size, shape.begin());
   return Job{plan, shape};
@@ -59,6 +60,7 @@ absl::Status RunBand(const ResizePlan& band, const Tensor& image,
   const StridedImage source = {
       .data =
           image.data() + rows.first * strides[0] + columns.first * strides[1],
+      .element_size = image.element_size(),
       .channels = band.channels,
       .height = rows.count,
       .width = columns.count,
@@ -79,7 +81,7 @@ absl::Status Run(const ResizePlan& plan, const Tensor& image,
     CopyToRowMajor(image, out.mutable_data());
     return absl::OkStatus();
   }
-  const int64_t height = plan.rows.to, row_bytes = out.size() / height;
+  const int64_t height = plan.rows.to, row_bytes = out.byte_size() / height;
   return TryParallelFor(
       height, 1 + kBandBytes / (row_bytes + image.size() / height),
       [&](int64_t begin, int64_t end) {
@@ -94,7 +96,7 @@ absl::Status Run(const ResizePlan& plan, const Tensor& image,
 absl::StatusOr<Tensor> Resize(const Tensor& image, const ResizeParams& params) {
   const absl::StatusOr<Job> job = Prepare(image, params);
   absl::StatusOr<Tensor> out =
-      job.ok() ? Tensor::Allocate(DType::kUInt8, job->shape) : job.status();
+      job.ok() ? Tensor::Allocate(image.dtype(), job->shape) : job.status();
   ABSL_RETURN_IF_ERROR(WithContext(
       out.ok() ? Run(job->plan, image, *out) : out.status(), "resize"));
   return out;
@@ -104,7 +106,7 @@ absl::Status ResizeInto(const Tensor& image, const ResizeParams& params,
                         const Tensor& out) {
   const absl::StatusOr<Job> job = Prepare(image, params);
   const absl::Status status =
-      job.ok() ? CheckOutput(out, DType::kUInt8, job->shape, image)
+      job.ok() ? CheckOutput(out, image.dtype(), job->shape, image)
                : job.status();
   return WithContext(status.ok() ? Run(job->plan, image, out) : status,
                      "resize");

@@ -107,21 +107,26 @@ HWY_INLINE Words BroadcastPair(const int16_t (&pair)[2]) {
 // or 0 for any number.
 template <int kPairs, bool kIsShort>
 HWY_INLINE Bytes Blend(const uint8_t* HWY_RESTRICT in, int64_t step,
-                       const WeightPair* HWY_RESTRICT weights, int64_t pairs, int short_bits, internal::Lookahead* ahead) {
+                       const WeightPair* HWY_RESTRICT weights, int64_t pairs,
+                       int short_bits, internal::Lookahead* ahead) {
   const int bits = kIsShort ? short_bits : internal::kWeightBits;
   const Sums half = hn::Set(kI32, 1 << (bits - 1));
-  Sums high0 = kIsShort ? half : hn::Zero(kI32), high1 = high0, high2 = high0, high3 = high0;
+  Sums high0 = kIsShort ? half : hn::Zero(kI32), high1 = high0, high2 = high0,
+       high3 = high0;
   Sums low0 = half, low1 = low0, low2 = low0, low3 = low0;
-  for (int64_t pair = 0; pair < (kPairs > 0 ? kPairs : pairs); ++pair, in += 2 * step) {
+  for (int64_t pair = 0; pair < (kPairs > 0 ? kPairs : pairs);
+       ++pair, in += 2 * step) {
     if (kPairs == 0 && ahead != nullptr) {
       __builtin_prefetch(ahead->at, 0, 2);
       ahead->at += ahead->step;
     }
-    const Words high = BroadcastPair(weights[pair].high), low = BroadcastPair(weights[pair].low);
+    const Words high = BroadcastPair(weights[pair].high),
+                low = BroadcastPair(weights[pair].low);
     const auto add = [&](Bytes bytes, Sums& high_sum, Sums& low_sum) HWY_ATTR {
       const Words words = hn::BitCast(kI16, bytes);
       high_sum = hn::Add(high_sum, hn::WidenMulPairwiseAdd(kI32, words, high));
-      if (!kIsShort) low_sum = hn::Add(low_sum, hn::WidenMulPairwiseAdd(kI32, words, low));
+      if (!kIsShort)
+        low_sum = hn::Add(low_sum, hn::WidenMulPairwiseAdd(kI32, words, low));
     };
     Bytes a = hn::LoadU(kU8, in), b = hn::LoadU(kU8, in + step);
     Interleave(kU8, a, b);
@@ -133,17 +138,22 @@ HWY_INLINE Bytes Blend(const uint8_t* HWY_RESTRICT in, int64_t step,
   }
   const auto round = [&](Sums high, Sums low) HWY_ATTR {
     return kIsShort ? hn::ShiftRightSame(high, bits)
-                    : hn::ShiftRight<internal::kWeightBits>(hn::Add(hn::ShiftLeft<WeightPair::kLowBits>(high), low));
+                    : hn::ShiftRight<internal::kWeightBits>(hn::Add(
+                          hn::ShiftLeft<WeightPair::kLowBits>(high), low));
   };
-  return PackBlocks(kU8, PackBlocks(kI16, round(high0, low0), round(high1, low1)),
+  return PackBlocks(kU8,
+                    PackBlocks(kI16, round(high0, low0), round(high1, low1)),
                     PackBlocks(kI16, round(high2, low2), round(high3, low3)));
 }
 
 template <bool kIsShort, class Loop>
 HWY_INLINE void WithWeights(const Taps& taps, const Loop& loop) {
   const auto with = [&]<int kPairs>() HWY_ATTR {
-    loop([taps](const uint8_t* in, int64_t step, int64_t i, internal::Lookahead* ahead) HWY_ATTR {
-      return Blend<kPairs, kIsShort>(in, step, taps.weights + (kPairs > 0 ? kPairs : taps.pairs) * i, taps.pairs, taps.short_bits, ahead);
+    loop([taps](const uint8_t* in, int64_t step, int64_t i,
+                internal::Lookahead* ahead) HWY_ATTR {
+      return Blend<kPairs, kIsShort>(
+          in, step, taps.weights + (kPairs > 0 ? kPairs : taps.pairs) * i,
+          taps.pairs, taps.short_bits, ahead);
     });
   };
   if (taps.pairs == 1) return with.template operator()<1>();
@@ -151,12 +161,13 @@ HWY_INLINE void WithWeights(const Taps& taps, const Loop& loop) {
   with.template operator()<0>();
 }
 
-// Calls `loop(blend)`, where `blend(in, step, i, ahead)` gives result i from the
-// source at `in`.
+// Calls `loop(blend)`, where `blend(in, step, i, ahead)` gives result i from
+// the source at `in`.
 template <class Loop>
 HWY_INLINE void WithBlend(const Taps& taps, const Loop& loop) {
   if (taps.pairs == 0) {
-    loop([](const uint8_t* in, int64_t, int64_t, internal::Lookahead*) HWY_ATTR { return hn::LoadU(kU8, in); });
+    loop([](const uint8_t* in, int64_t, int64_t, internal::Lookahead*)
+             HWY_ATTR { return hn::LoadU(kU8, in); });
   } else if (taps.short_bits != 0) {
     WithWeights<true>(taps, loop);
   } else {
@@ -167,8 +178,8 @@ HWY_INLINE void WithBlend(const Taps& taps, const Loop& loop) {
 HWY_FLATTEN void BlendColumns(const uint8_t* HWY_RESTRICT in,
                               ColumnSteps in_steps, const Taps& taps,
                               int64_t pixels, int64_t channels,
-                              uint8_t* HWY_RESTRICT out,
-                              ColumnSteps out_steps, internal::Lookahead ahead) {
+                              uint8_t* HWY_RESTRICT out, ColumnSteps out_steps,
+                              internal::Lookahead ahead) {
   WithBlend(taps, [&](const auto& blend) HWY_ATTR {
     for (int64_t x = 0; x < pixels; ++x) {
       const uint8_t* from = in + taps.first[x] * in_steps.pixel * kLanes;

@@ -5,8 +5,8 @@
 #ifndef HEADRACE_KERNELS_RESIZE_RESIZE_ROWS_H_
 #define HEADRACE_KERNELS_RESIZE_RESIZE_ROWS_H_
 
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 
 namespace headrace::internal {
 

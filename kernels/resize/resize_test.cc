@@ -26,12 +26,14 @@ using test::SameBits;
 HEADRACE_SIMD_SUITE(ResizeTest);
 
 void ExpectReference(const Tensor& image, int64_t height, int64_t width,
-                     Interpolation interpolation, Arithmetic arithmetic = Arithmetic::kPillow12) {
+                     Interpolation interpolation,
+                     Arithmetic arithmetic = Arithmetic::kPillow12) {
   const Tensor out =
       Guarded(Noise(DType::kUInt8, {height, width, image.shape()[2]}));
-  ASSERT_OK(ResizeInto(image, {{height, width}, interpolation, {}, arithmetic}, out));
-  ASSERT_TRUE(
-      SameBits(out, reference::Resize(image, height, width, interpolation, arithmetic)))
+  ASSERT_OK(
+      ResizeInto(image, {{height, width}, interpolation, {}, arithmetic}, out));
+  ASSERT_TRUE(SameBits(
+      out, reference::Resize(image, height, width, interpolation, arithmetic)))
       << Describe(image) << " with strides " << FormatShape(image.strides())
       << " to " << height << "x" << width << ", " << NameOf(interpolation);
 }
@@ -65,11 +67,16 @@ TEST_P(ResizeTest, MatchesTheReference) {
 TEST_P(ResizeTest, TheOtherArithmeticsMatchTheReference) {
   using enum Interpolation;
   RandomStream random(3);
-  const auto side = [&random] { return 1 + static_cast<int64_t>(random.Below(random.Chance(0.3) ? 5 : 70)); };
-  for (const Arithmetic arithmetic : {Arithmetic::kPillow13, Arithmetic::kTorch}) {
-    for (const Interpolation filter : {kNearest, kBilinear, kBicubic, kLanczos}) {
+  const auto side = [&random] {
+    return 1 + static_cast<int64_t>(random.Below(random.Chance(0.3) ? 5 : 70));
+  };
+  for (const Arithmetic arithmetic :
+       {Arithmetic::kPillow13, Arithmetic::kTorch}) {
+    for (const Interpolation filter :
+         {kNearest, kBilinear, kBicubic, kLanczos}) {
       for (int i = 0; i < 30; ++i) {
-        const Tensor image = Guarded(Noise(DType::kUInt8, {side(), side(), 1 + i % 5}, i));
+        const Tensor image =
+            Guarded(Noise(DType::kUInt8, {side(), side(), 1 + i % 5}, i));
         ExpectReference(image, side(), side(), filter, arithmetic);
       }
     }
@@ -81,7 +88,8 @@ TEST_P(ResizeTest, StrongShrinksMatchTheReference) {
     for (const int64_t width : {20, 31, 97, 640}) {
       const Tensor image = Guarded(Noise(DType::kUInt8, {5, width, 3}));
       for (const int64_t narrow : {1, 2, 7})
-        ExpectReference(image, 3, narrow, Interpolation::kLanczos, arithmetic.value);
+        ExpectReference(image, 3, narrow, Interpolation::kLanczos,
+                        arithmetic.value);
     }
   }
 }
@@ -131,9 +139,13 @@ TEST_P(ResizeTest, AWindowHasTheBitsOfTheWholeAndReadsOnlyItsSource) {
         Noise(DType::kUInt8,
               i % 5 == 0 ? Shape{404, 4, 3} : Shape{45, 50, 1 + i / 30});
     const int64_t channels = image.shape()[2];
-    const ResizePlan plan = {channels, axis(image.shape()[0]),
-                             axis(image.shape()[1]),
-                             {static_cast<Interpolation>(i % 7), {}, static_cast<Arithmetic>(i % 7 % 2 == 1 ? i % 2 : i % 3)}};
+    const ResizePlan plan = {
+        channels,
+        axis(image.shape()[0]),
+        axis(image.shape()[1]),
+        {static_cast<Interpolation>(i % 7),
+         {},
+         static_cast<Arithmetic>(i % 7 % 2 == 1 ? i % 2 : i % 3)}};
     const Interval rows = plan.SourceRows(), columns = plan.SourceColumns(),
                    ys = plan.rows.window, xs = plan.columns.window;
     const Tensor source = Guarded(image.Slice(0, rows.first, rows.count)
@@ -145,8 +157,10 @@ TEST_P(ResizeTest, AWindowHasTheBitsOfTheWholeAndReadsOnlyItsSource) {
     plan.Run({source.data(), 1, channels, rows.count, columns.count, 1,
               columns.count * channels, channels},
              scratch.mutable_data(), planes.mutable_data(), false);
-    const Tensor whole = Must(
-        Resize(image, {{plan.rows.to, plan.columns.to}, plan.filter.interpolation, {}, plan.filter.arithmetic}));
+    const Tensor whole = Must(Resize(image, {{plan.rows.to, plan.columns.to},
+                                             plan.filter.interpolation,
+                                             {},
+                                             plan.filter.arithmetic}));
     ASSERT_TRUE(SameBits(
         planes.View({ys.count, xs.count, channels},
                     {xs.count, 1, ys.count * xs.count}),
@@ -167,8 +181,8 @@ TEST(Resize, ThreadsDoNotChangeTheBits) {
 
 TEST(Resize, RefusesBadCalls) {
   const Tensor image = Noise(DType::kUInt8, {4, 4, 3});
-  EXPECT_ERROR(Resize(Noise(DType::kFloat32, {4, 4}), {{2, 2}}),
-               kInvalidArgument, "resize: ", "float32 [4,4]");
+  EXPECT_ERROR(Resize(Noise(DType::kFloat64, {4, 4}), {{2, 2}}),
+               kInvalidArgument, "resize: ", "float64 [4,4]");
   EXPECT_ERROR(Resize(image, {{2}}), kInvalidArgument, "[height, width]");
   EXPECT_ERROR(Resize(image, {{0, 2}}), kInvalidArgument, "to 0 by 2");
   EXPECT_ERROR(Resize(image, {{1, INT64_MAX}}), kInvalidArgument, "a side has");

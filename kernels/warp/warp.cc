@@ -21,8 +21,9 @@ constexpr int64_t kMostPacked = 4;  // The bytes that one gather takes.
 // With room for a vector after it.
 constexpr int64_t Padded(int64_t bytes) { return (bytes + 127) / 64 * 64; }
 
-bool WeighsByAlpha(const WarpPlan& plan, int64_t channels) {
-  return (channels == 2 || channels == 4) && plan.alpha != false &&
+bool WeighsByAlpha(const WarpPlan& plan, const StridedImage& image) {
+  return (image.channels == 2 || image.channels == 4) &&
+         image.element_size == 1 && plan.alpha != false &&
          plan.interpolation != Interpolation::kNearest;
 }
 
@@ -154,7 +155,7 @@ void RunBlending(const WarpPlan& plan, const StridedImage& image,
   CropImage(image, window, scratch);
   auto* const planes = reinterpret_cast<uint8_t*>(scratch);
   auto* const result = reinterpret_cast<uint8_t*>(out);
-  const bool weighs = WeighsByAlpha(plan, image.channels);
+  const bool weighs = WeighsByAlpha(plan, image);
   if (weighs)
     MultiplyByAlpha(planes, image.channels, window.height * window.width);
   const internal::WarpLoops loops = internal::GetWarpLoops();
@@ -165,7 +166,8 @@ void RunBlending(const WarpPlan& plan, const StridedImage& image,
        {static_cast<int32_t>(image.height), static_cast<int32_t>(image.width)},
        reinterpret_cast<const uint8_t*>(fill),
        plan.matrix.data(),
-       plan.is_perspective},
+       plan.is_perspective,
+       image.element_size},
       plan.height, plan.width, result);
   if (weighs)
     DivideByAlpha(result, image.channels, plan.height * plan.width,
@@ -195,7 +197,7 @@ absl::Status WarpPlan::Check(const StridedImage& image) const {
   if (alpha == true && image.channels != 2 && image.channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ",
                            image.channels);
-  if (!alpha && WeighsByAlpha(*this, image.channels)) {
+  if (!alpha && WeighsByAlpha(*this, image)) {
     Warn(
         "a warp takes the last of 2 or 4 channels for alpha, as Pillow does. "
         "Set "
@@ -206,7 +208,8 @@ absl::Status WarpPlan::Check(const StridedImage& image) const {
 
 int64_t WarpPlan::ScratchBytes(const StridedImage& image) const {
   if (interpolation != Interpolation::kNearest) {
-    return Padded(image.channels * (image.height + 2 * kWarpBorder) *
+    return Padded(image.channels * image.element_size *
+                  (image.height + 2 * kWarpBorder) *
                   (image.width + 2 * kWarpBorder));
   }
   return 2 * Padded(width * int64_t{sizeof(int32_t)}) +

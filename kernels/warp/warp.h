@@ -24,7 +24,9 @@ struct WarpPlan {
 
   int64_t height = 0, width = 0;  // Of the result.
 
-  // Nearest takes elements of any size. Bilinear and bicubic take bytes.
+  // Nearest takes elements of any size. Bilinear and bicubic take bytes, or as
+  // Pillow's mode F float32, or uint16, whose results they round and clip. The
+  // image's element size tells which.
   Interpolation interpolation = Interpolation::kNearest;
   std::optional<bool> alpha;  // As in ResizeParams.
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/warp/warp_rows.cc"
@@ -264,29 +265,83 @@ HWY_INLINE void BlendChunk(const uint8_t* origin, int64_t stride,
       });
 }
 
-template <class Filter>
-HWY_FLATTEN void Blend(const internal::WarpSource& source, int64_t height,
-                       int64_t width, uint8_t* out) {
+// The same for uint16 or float32. Pillow takes the differences of a row's taps
+// in float32.
+template <class Filter, class T>
+HWY_INLINE void BlendChunk(const T* origin, int64_t stride,
+                           const Points& points, T fill, int64_t count,
+                           T* out) {
+  constexpr int kTaps = Filter::kTaps;
+  const hn::Rebind<float, decltype(kDoubles)> floats;
+  const hn::Rebind<T, decltype(kDoubles)> values;
+  HWY_ALIGN float taps[kTaps][kChunk] = {};
+  HWY_ALIGN double rows[kTaps][kChunk];
+  for (int row = 0; row < kTaps; ++row, origin += stride) {
+    for (int64_t i = 0; i < count; ++i) {
+      for (int at = 0; at < kTaps; ++at)
+        taps[at][i] = origin[points.offsets[i] + at];
+    }
+    for (int64_t i = 0; i < count; i += hn::Lanes(kDoubles)) {
+      hn::Store(
+          Filter::Blend(
+              [&](int at) HWY_ATTR { return hn::Load(floats, taps[at] + i); },
+              hn::Load(kDoubles, points.dx + i),
+              [](auto v) HWY_ATTR { return hn::PromoteTo(kDoubles, v); }),
+          kDoubles, rows[row] + i);
+    }
+  }
+  ForEachVector(
+      values, count, [&](int64_t i, const auto&, const auto& store) HWY_ATTR {
+        const Doubles blend = Filter::Blend(
+            [&](int at) HWY_ATTR { return hn::Load(kDoubles, rows[at] + i); },
+            hn::Load(kDoubles, points.dy + i),
+            [](Doubles v) HWY_ATTR { return v; });
+        const auto value = hn::DemoteTo(
+            floats, hn::IfVecThenElse(hn::Load(kDoubles, points.inside + i),
+                                      blend, hn::Set(kDoubles, fill)));
+        if constexpr (std::is_same_v<T, float>) {
+          store(value, out + i);
+        } else {
+          store(hn::DemoteTo(values, hn::NearestInt(value)), out + i);
+        }
+      });
+}
+
+template <class Filter, class T>
+HWY_FLATTEN void BlendAs(const internal::WarpSource& source, int64_t height,
+                         int64_t width, T* out) {
   const int64_t stride = source.size.width + 2 * kWarpBorder,
-                plane_bytes = stride * (source.size.height + 2 * kWarpBorder);
-  const uint8_t* const origin =
-      source.planes + (kWarpBorder + 1 - Filter::kTaps / 2) * (stride + 1);
+                plane_size = stride * (source.size.height + 2 * kWarpBorder);
+  const T* const origin = reinterpret_cast<const T*>(source.planes) +
+                          (kWarpBorder + 1 - Filter::kTaps / 2) * (stride + 1);
+  const T* const fill = reinterpret_cast<const T*>(source.fill);
   Points points;
   for (int64_t row = 0; row < height; ++row) {
     for (int64_t first = 0; first < width; first += kChunk) {
       const int64_t count = std::min(kChunk, width - first);
       const bool shows_any = points.Find(source, first, row, count);
       for (int64_t c = 0; c < source.channels; ++c) {
-        uint8_t* const to = out + (c * height + row) * width + first;
+        T* const to = out + (c * height + row) * width + first;
         if (shows_any) {
-          BlendChunk<Filter>(origin + c * plane_bytes, stride, points,
-                             source.fill[c], count, to);
+          BlendChunk<Filter>(origin + c * plane_size, stride, points, fill[c],
+                             count, to);
         } else {
-          std::fill_n(to, count, source.fill[c]);
+          std::fill_n(to, count, fill[c]);
         }
       }
     }
   }
+}
+
+template <class Filter>
+void Blend(const internal::WarpSource& source, int64_t height, int64_t width,
+           uint8_t* out) {
+  if (source.element_size == 1)
+    return BlendAs<Filter>(source, height, width, out);
+  if (source.element_size == 2)
+    return BlendAs<Filter>(source, height, width,
+                           reinterpret_cast<uint16_t*>(out));
+  BlendAs<Filter>(source, height, width, reinterpret_cast<float*>(out));
 }
 
 }  // namespace

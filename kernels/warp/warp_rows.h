@@ -24,6 +24,7 @@ struct WarpSource {
   const uint8_t* fill;
   const double* matrix;  // As in WarpPlan.
   bool is_perspective;
+  int64_t element_size;  // Of uint8, uint16 or float32.
 };
 
 // A point and its step for each result, with 16 fractional bits.

@@ -54,6 +54,9 @@ T Plainly(const WarpPlan& plan, const T* plane, Dims size, int64_t row,
     return blend(x, size[1],
                  [&](int64_t i) { return plane[line * size[1] + i]; });
   });
+  if (sizeof(T) == 2)
+    return static_cast<T>(
+        std::clamp(std::nearbyint(static_cast<float>(value)), 0.0f, 65535.0f));
   return static_cast<T>(std::clamp(value, 0.0, 255.0));
 }
 
@@ -108,6 +111,8 @@ TEST_P(WarpTest, NearestMatchesAPlainLoop) {
 TEST_P(WarpTest, BlendsMatchAPlainLoop) {
   Compare<uint8_t>(Interpolation::kBilinear);
   Compare<uint8_t>(Interpolation::kBicubic);
+  Compare<uint16_t>(Interpolation::kBilinear);
+  Compare<uint16_t>(Interpolation::kBicubic);
 }
 
 }  // namespace

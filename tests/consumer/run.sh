@@ -48,7 +48,7 @@ check_programs() {
   done
   write_photos "$work/photos"
   env -i HEADRACE_CACHE="$work/cache" "$folder/photos" "$work/photos" | diff "$here/photos.txt" -
-  if ldd "$folder/pad_only" | grep -E 'lib(curl|deflate|jpeg|png|webp|z)[.0-9]'; then
+  if ldd "$folder/pad_only" | grep -E 'lib(curl|deflate|gif|jpeg|png|tiff|webp|z)[.0-9]'; then
     die "pad_only links a codec or network code"
   fi
   say "pad_only is $(strip -o "$work/stripped" "$folder/pad_only" && stat -c %s "$work/stripped") bytes, stripped"

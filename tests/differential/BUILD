@@ -17,7 +17,10 @@ headrace_pytest(name = "arithmetic_test")
 
 headrace_pytest(
     name = "pretrained_test",
-    srcs = ["pretrained_test.py", "processors.py"],
+    srcs = [
+        "pretrained_test.py",
+        "processors.py",
+    ],
     data = ["//tools/cli:headrace"],
 )
 
@@ -38,3 +41,5 @@ exports_files(["processors.py"])
 ]]
 
 headrace_pytest(name = "coco_test")
+
+headrace_pytest(name = "deep_test")

@@ -25,7 +25,9 @@ def test_torch(filter, simd_target):
     rng = np.random.default_rng(0)
     for case in range(CASES):
         before, after = (rng.integers(1, rng.choice([6, 90, 600]), 2).tolist() for _ in range(2))
-        pixels = rng.integers(0, 256, (*before, (1, 2, 3, 4, 5 if after[1] > 1 else 3)[case % 5]), np.uint8)
+        pixels = rng.integers(
+            0, 256, (*before, (1, 2, 3, 4, 5 if after[1] > 1 else 3)[case % 5]), np.uint8
+        )
         planes = torch.from_numpy(pixels).permute(2, 0, 1).contiguous()
         theirs = v2.functional.resize(planes, after, v2.InterpolationMode(filter))
         ours = hr.resize(pixels, after, filter, arithmetic="torch")
@@ -38,9 +40,14 @@ def test_v2_on_tensors_is_translated_exactly_and_fuses_with_crops(filter):
     rng = np.random.default_rng(0)
     for _ in range(CASES // 3):
         height, width, side = rng.integers(20, 300, 3).tolist()
-        image, mask = rng.integers(0, 256, (height, width, 3), np.uint8), rng.integers(0, 99, (height, width), np.uint8)
+        image, mask = (
+            rng.integers(0, 256, (height, width, 3), np.uint8),
+            rng.integers(0, 99, (height, width), np.uint8),
+        )
         steps = v2.Compose([v2.Resize(side, v2.InterpolationMode(filter)), v2.CenterCrop(17)])
-        dataset = hr.datasets.Fields(image=hr.fields.Image([image]), mask=hr.fields.Mask([mask]), dtype="uint8")
+        dataset = hr.datasets.Fields(
+            image=hr.fields.Image([image]), mask=hr.fields.Mask([mask]), dtype="uint8"
+        )
         ours = dataset.sample(0, hr.Transform.from_torchvision(steps, input="tensor"))
         theirs = steps(torch.from_numpy(image).permute(2, 0, 1).contiguous(), tv_tensors.Mask(mask))
         assert_same_bits(ours["image"], theirs[0])
@@ -53,7 +60,11 @@ def test_the_translator_writes_the_arithmetic_and_other_text_has_none():
     with pytest.warns(hr.HeadraceWarning, match="Resize would be given a tensor"):
         hr.Transform.from_torchvision(transforms.Resize(8), input="tensor")
     crop = "random_resized_crop(size=8, interpolation='nearest-exact'{})"
-    assert hr.Transform(crop.format("")).resolve((9, 9, 3)).endswith("interpolation='nearest', antialias=True)")
+    assert (
+        hr.Transform(crop.format(""))
+        .resolve((9, 9, 3))
+        .endswith("interpolation='nearest', antialias=True)")
+    )
     plain = hr.Transform(crop.format(", arithmetic=torch")).resolve((9, 9, 3))
     assert plain.endswith("interpolation='nearest-exact', antialias=True, arithmetic='torch')")
     with pytest.raises(ValueError, match="arithmetic='torch' has no box filter"):
@@ -61,7 +72,9 @@ def test_the_translator_writes_the_arithmetic_and_other_text_has_none():
 
 
 def test_pillow_13(tmp_path):
-    for package in Path(os.environ["HEADRACE_PILLOW13_PREFIX"]).glob("lib/python3.12/site-packages/[pP][iI][lL]*"):
+    for package in Path(os.environ["HEADRACE_PILLOW13_PREFIX"]).glob(
+        "lib/python3.12/site-packages/[pP][iI][lL]*"
+    ):
         (tmp_path / package.name).symlink_to(package)
     program = """
         import sys
@@ -72,16 +85,20 @@ def test_pillow_13(tmp_path):
         rng, differ = np.random.default_rng(0), 0
         for case in range(int(sys.argv[1]) * 6):
             hr.set_simd_target(rng.choice(hr.available_simd_targets()).item())
-            before, after = (rng.integers(1, rng.choice([6, 90, 400]), 2).tolist() for _ in range(2))
+            before, after = (rng.integers(1, n, 2).tolist() for n in rng.choice([6, 90, 400], 2))
             pixels = rng.integers(0, 256, (*before, *[[], [2], [3], [3], [4]][case % 5]), np.uint8)
             theirs = PIL.Image.fromarray(pixels).resize(after[::-1], case % 6)
             options = {"interpolation": case % 6, "alpha": pixels.shape[2:] in ((2,), (4,))}
             ours = hr.resize(pixels, after, arithmetic="pillow13", **options)
             assert_same_bits(ours, theirs, (pixels.shape, after, case % 6))
+            deep = rng.integers(0, 65536, before).astype(["u2", "f4"][case // 6 % 2])
+            theirs = PIL.Image.fromarray(deep).resize(after[::-1], case % 6)
+            assert_same_bits(hr.resize(deep, after, case % 6, arithmetic="pillow13"), theirs)
             differ += (ours != hr.resize(pixels, after, **options)).any()
 
         pixels = rng.integers(0, 256, (300, 70, 3), np.uint8)
-        steps = transforms.Compose([transforms.Resize(40), transforms.CenterCrop(30), transforms.ToTensor()])
+        geometry = [transforms.Resize(40), transforms.CenterCrop(30)]
+        steps = transforms.Compose([*geometry, transforms.ToTensor()])
         assert_same_bits(hr.Transform(steps)(pixels), steps(PIL.Image.fromarray(pixels)))
         print(PIL.__version__, differ > case / 10)
     """

@@ -20,12 +20,16 @@ CLASSES = ["ViT", "DeiT", "Beit", "ConvNext", "Bit", "CLIP", "Siglip", "Segforme
 
 def folder_with(folder, **files):
     for name, content in files.items():
-        (folder / f"{name}.json").write_text(content if isinstance(content, str) else json.dumps(content))
+        (folder / f"{name}.json").write_text(
+            content if isinstance(content, str) else json.dumps(content)
+        )
     return folder
 
 
 def processor_in(folder, name, **keys):
-    return folder_with(folder, preprocessor_config={"image_processor_type": f"{name}ImageProcessor"} | keys)
+    return folder_with(
+        folder, preprocessor_config={"image_processor_type": f"{name}ImageProcessor"} | keys
+    )
 
 
 @pytest.mark.parametrize("name", CLASSES)
@@ -86,7 +90,10 @@ def test_a_padded_batch_is_detrs(tmp_path):
     images = [Image.open(io.BytesIO(file)).convert("RGB") for file in FILES]
     theirs = transformers.AutoImageProcessor.from_pretrained(tmp_path)(images, return_tensors="pt")
     sizes = np.zeros((len(FILES), 2), int)
-    assert_same_bits(hr.Transform.from_pretrained(tmp_path).batch(FILES, pad=True, sizes=sizes), theirs["pixel_values"])
+    assert_same_bits(
+        hr.Transform.from_pretrained(tmp_path).batch(FILES, pad=True, sizes=sizes),
+        theirs["pixel_values"],
+    )
     assert sizes.prod(1).tolist() == theirs["pixel_mask"].sum((1, 2)).tolist()
 
 
@@ -97,7 +104,9 @@ def test_timms_crop_modes(mode, size, tmp_path):
     theirs = timm.data.create_transform(**timm.data.resolve_data_config(pretrained_cfg=config))
     for content in ({"pretrained_cfg": config}, config | {"architecture": "resnet18"}):
         ours = hr.Transform.from_pretrained(folder_with(tmp_path, config=content))
-        assert_same(ours, theirs, FILES[:-1] if mode == "border" else FILES)  # It would have no width.
+        assert_same(
+            ours, theirs, FILES[:-1] if mode == "border" else FILES
+        )  # It would have no width.
 
 
 @pytest.mark.parametrize(
@@ -129,11 +138,21 @@ def test_missing_and_damaged_files(tmp_path):
         with pytest.raises(hr.DataError, match="json: it is not a JSON object"):
             hr.Transform.from_pretrained(folder_with(tmp_path, preprocessor_config=text))
     with pytest.raises(ValueError, match="model_type 'llama'"):
-        hr.Transform.from_pretrained(folder_with(tmp_path, preprocessor_config={}, config={"model_type": "llama"}))
+        hr.Transform.from_pretrained(
+            folder_with(tmp_path, preprocessor_config={}, config={"model_type": "llama"})
+        )
     with pytest.warns(hr.HeadraceWarning, match="'author' is not known"):
         hr.Transform.from_pretrained(processor_in(tmp_path, "ViT", author="someone"))
 
 
 def test_the_command_prints_the_same_line(tmp_path):
-    command = ["tools/cli/headrace", "recipe", processor_in(tmp_path, "Bit"), "--arithmetic=pillow13"]
-    assert subprocess.check_output(command, text=True) == f"{hr.Transform.from_pretrained(tmp_path, 'pillow13')}\n"
+    command = [
+        "tools/cli/headrace",
+        "recipe",
+        processor_in(tmp_path, "Bit"),
+        "--arithmetic=pillow13",
+    ]
+    assert (
+        subprocess.check_output(command, text=True)
+        == f"{hr.Transform.from_pretrained(tmp_path, 'pillow13')}\n"
+    )

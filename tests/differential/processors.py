@@ -19,7 +19,9 @@ def awkward_files(huge: bool = False) -> Iterator[bytes]:
     rng = np.random.default_rng(0)
     for shape in shapes + [(3000, 4000, 3)] * huge:
         file = io.BytesIO()
-        Image.fromarray(rng.integers(0, 256, shape, np.uint8)).save(file, "png" if shape[-1] == 4 else "jpeg")
+        Image.fromarray(rng.integers(0, 256, shape, np.uint8)).save(
+            file, "png" if shape[-1] == 4 else "jpeg"
+        )
         yield file.getvalue()
 
 

@@ -13,6 +13,7 @@ headrace_library(
         "//kernels/cast",
         "//kernels/color",
         "//kernels/color:mix",
+        "//kernels/color:stretch",
         "//kernels/color:tone",
         "//kernels/crop",
         "//kernels/normalize",

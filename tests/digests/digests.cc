@@ -15,6 +15,7 @@
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/color/color.h"
 #include "headrace/kernels/color/mix.h"
+#include "headrace/kernels/color/stretch.h"
 #include "headrace/kernels/color/tone.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/normalize/normalize.h"
@@ -216,11 +217,32 @@ void Resizes(Trial& trial) {
 }
 
 void OtherResizes(Trial& trial) {
-  constexpr Interpolation kFilters[] = {Interpolation::kNearest, Interpolation::kBilinear, Interpolation::kBicubic};
+  constexpr Interpolation kFilters[] = {Interpolation::kNearest,
+                                        Interpolation::kBilinear,
+                                        Interpolation::kBicubic};
   for (int round = 0; round < 100; ++round) {
-    const Tensor x = trial.Bits(kUInt8, {trial.Between(1, 90), trial.Between(1, 200), 3});
-    trial.Add(Resize(x, {.size = {trial.Between(1, 70), trial.Between(1, 150)}, .interpolation = trial.Pick(kFilters),
-                         .arithmetic = round % 3 == 0 ? Arithmetic::kPillow13 : Arithmetic::kTorch}));
+    const Tensor x =
+        trial.Bits(kUInt8, {trial.Between(1, 90), trial.Between(1, 200), 3});
+    trial.Add(Resize(x, {.size = {trial.Between(1, 70), trial.Between(1, 150)},
+                         .interpolation = trial.Pick(kFilters),
+                         .arithmetic = round % 3 == 0 ? Arithmetic::kPillow13
+                                                      : Arithmetic::kTorch}));
+  }
+}
+
+void DeepImages(Trial& trial) {
+  constexpr Interpolation kFilters[] = {Interpolation::kNearest,
+                                        Interpolation::kBilinear,
+                                        Interpolation::kBicubic};
+  for (int round = 0; round < 60; ++round) {
+    const Tensor x =
+        trial.Numbers(round % 2 == 0 ? kUInt16 : kFloat32,
+                      {trial.Between(1, 60), trial.Between(1, 90), 3});
+    trial.Add(Resize(x, {.size = {trial.Between(1, 70), trial.Between(1, 70)},
+                         .interpolation = trial.Pick(kFilters)}));
+    const Tensor wide = trial.Numbers(kFloat64, {trial.Between(1, 70)}, 0.1);
+    Stretch(-100, 200, wide.size(), wide.mutable_values<double>().data());
+    trial.Add(wide);
   }
 }
 
@@ -347,12 +369,20 @@ void Jpegs(Trial& trial) {
 
 std::string KernelDigests() {
   constexpr std::pair<std::string_view, void (*)(Trial&)> kKernels[] = {
-      {"blur", Blurs},     {"cast", Casts},
-      {"color", Colors},   {"crop", Crops},
-      {"jpeg", Jpegs},     {"normalize", Normalizations},
-      {"pad", Pads},       {"percentile", Percentiles},
-      {"resize", Resizes}, {"resize, other arithmetics", OtherResizes}, {"scan", Scans},
-      {"tone", Tones},     {"transpose", Transposes},
+      {"blur", Blurs},
+      {"cast", Casts},
+      {"color", Colors},
+      {"crop", Crops},
+      {"deep images", DeepImages},
+      {"jpeg", Jpegs},
+      {"normalize", Normalizations},
+      {"pad", Pads},
+      {"percentile", Percentiles},
+      {"resize", Resizes},
+      {"resize, other arithmetics", OtherResizes},
+      {"scan", Scans},
+      {"tone", Tones},
+      {"transpose", Transposes},
       {"warp", Warps}};
   std::string lines;
   for (const auto& [name, run] : kKernels) {

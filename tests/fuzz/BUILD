@@ -144,8 +144,11 @@ headrace_library(
         ":fuzz_target",
         ":helpers",
         "//datasets/readers/photos",
+        "//datasets/readers/photos:shard_index",
         "//datasets/readers/photos:shard_pattern",
+        "//datasets/storage:aws_profile",
         "//tests/support:archives",
+        "//third_party:deflate",
     ],
 )
 

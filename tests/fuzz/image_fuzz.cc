@@ -29,6 +29,22 @@ std::string Exif(int orientation) {
                       Little(1, 4), Little(orientation, 8));
 }
 
+// 2 by 2 pixels of RGB.
+std::string Tiff(int bits) {
+  std::string file =
+      absl::StrCat("II", Little(42, 2), Little(8, 4), Little(7, 2));
+  for (const auto& [tag, value] : {std::pair(256, 2),
+                                   {257, 2},
+                                   {258, bits},
+                                   {262, 2},
+                                   {273, 98},
+                                   {277, 3},
+                                   {279, 12 * bits / 8}})
+    absl::StrAppend(&file, Little(tag, 2), Little(3, 2), Little(1, 4),
+                    Little(value, 4));
+  return file + Little(0, 4) + std::string(12 * bits / 8, 'a');
+}
+
 void ReadAsMask(std::string_view input, int64_t max_pixels) {
   const FieldSourcePtr masks =
       *MaskSource(*FilesInMemory({AsBytes(input)}), {}, max_pixels);
@@ -44,6 +60,11 @@ bool Run(std::string_view input) {
   const absl::StatusOr<EncodedImage> image = OpenImage(input, options);
   if (!image.ok()) return false;
   ReadAsMask(input, options.max_pixels);
+  for (const Color color : {Color::kGray, Color::kRgba, Color::kUnchanged})
+    DecodeImage(input, {.exif_orientation = true,
+                        .max_pixels = options.max_pixels,
+                        .color = color})
+        .IgnoreError();
   const absl::StatusOr<Tensor> whole = DecodeImage(input, options);
   const int64_t height = image->spec.height(), width = image->spec.width();
   const Region region = {height / 3, width / 2, (height + 2) / 3,
@@ -75,6 +96,11 @@ std::vector<std::string> Seeds() {
           test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
           *EncodePng(small),
           test::EncodePpm(small),
+          Tiff(8),
+          Tiff(16),
+          absl::StrCat("GIF89a", Little(0x10001, 4), Little(0x80, 3), "abcdef,",
+                       Little(0, 4), Little(0x10001, 5), "\2\2\x44\1",
+                       Little(0, 1), ";"),
           "P2\n# grey\n2 1 999\n0 999\n",
           "P4 3 1 \xa0",
           Bmp(24, 0, "", "abcdef..ghijkl.."),

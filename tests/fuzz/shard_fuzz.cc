@@ -1,6 +1,11 @@
+#include <libdeflate.h>
+
+#include "absl/log/absl_check.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/photos/shard_index.h"
 #include "headrace/datasets/readers/photos/shard_pattern.h"
+#include "headrace/datasets/storage/aws_profile.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/fuzz/helpers.h"
 #include "headrace/tests/support/archives.h"
@@ -9,14 +14,28 @@ namespace headrace::fuzz {
 
 // The input is a shard's member names, each with its body after '=', so that no
 // tar checksum stands in the way. With a leading '{' it is a pattern of shards.
+// With a leading '#' it is an index without its checksum, and with '[' a file
+// of AWS profiles.
 bool Run(std::string_view input) {
+  if (input.starts_with('['))
+    return internal::IniSection(input, "a").has_value();
+  if (input.starts_with('#')) {
+    const std::string body =
+        absl::StrCat("headrace shard index 1\n", input.substr(1));
+    const auto index = internal::ShardIndex::Parse(
+        body + test::Little(libdeflate_crc32(0, body.data(), body.size()), 4));
+    if (index.ok())
+      ABSL_CHECK_OK(internal::ShardIndex::Parse(index->Serialize()));
+    return index.ok();
+  }
   if (input.starts_with('{')) {
     internal::SplitShardPattern(std::string(input.substr(1))).IgnoreError();
     // Neither a glob nor a path may lead out of the scratch folder.
     if (input.size() > 40 ||
         input.find_first_of("/*?[~:$") != std::string_view::npos)
       return false;
-    return internal::ExpandShardPattern(absl::StrCat(OnDisk(""), "-", input))
+    return internal::ExpandShardPattern(absl::StrCat(OnDisk(""), "-", input),
+                                        **internal::Storage::For({}, {}))
         .ok();
   }
   test::Members members;
@@ -27,6 +46,7 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
+          "[a]\nb =\n c = d\n; e\n[f]", "#\x80\x10\7\1\1\x80\4\1\1\7\3a.b\1x",
           "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}"};
 }
 

@@ -16,12 +16,18 @@ headrace_pytest(
 headrace_pytest(
     name = "serving_test",
     size = "large",
-    data = ["//tests/differential:processors.py", "//tools/examples:serve"],
+    data = [
+        "//tests/differential:processors.py",
+        "//tools/examples:serve",
+    ],
     tags = TAGS,
 )
 
 test_suite(
     name = "all_tests",
     tags = ["manual"],
-    tests = [":fine_tune_test", ":serving_test"],
+    tests = [
+        ":fine_tune_test",
+        ":serving_test",
+    ],
 )

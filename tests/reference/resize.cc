@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace headrace::reference {
 namespace {
@@ -48,7 +48,9 @@ double Kernel(Interpolation interpolation, double x) {
 }
 
 // For each result, the share of every source pixel.
-std::vector<std::vector<double>> Shares(int64_t from, int64_t to, Interpolation interpolation, bool is_torch) {
+std::vector<std::vector<double>> Shares(int64_t from, int64_t to,
+                                        Interpolation interpolation,
+                                        bool is_torch) {
   const double scale = static_cast<double>(from) / static_cast<double>(to),
                stretch = std::max(scale, 1.0);
   std::vector weights(to, std::vector<double>(from));
@@ -69,30 +71,34 @@ std::vector<std::vector<double>> Shares(int64_t from, int64_t to, Interpolation 
     }
     if (interpolation == Interpolation::kNearest) {
       std::ranges::fill(exact, 0);
-      const float floored = static_cast<float>(from) / static_cast<float>(to) * static_cast<float>(i);
+      const float floored = static_cast<float>(from) / static_cast<float>(to) *
+                            static_cast<float>(i);
       exact[static_cast<int>(is_torch ? floored : nearest)] = 1;
     }
     const double sum = std::accumulate(exact.begin(), exact.end(), 0.0);
-    for (int j = 0; j < from && sum != 0; ++j)
-      weights[i][j] = exact[j] / sum;
+    for (int j = 0; j < from && sum != 0; ++j) weights[i][j] = exact[j] / sum;
   }
   return weights;
 }
 
-Tensor ResizeAxis(const Tensor& image, int axis, int64_t size, Interpolation interpolation, bool is_torch) {
+Tensor ResizeAxis(const Tensor& image, int axis, int64_t size,
+                  Interpolation interpolation, bool is_torch) {
   Shape shape = image.shape();
   const int64_t from = std::exchange(shape[axis], size);
   const auto shares = Shares(from, size, interpolation, is_torch);
   int bits = 22;
   for (const std::vector<double>& row : shares) {
-    while (is_torch && std::llround(std::ldexp(std::ranges::max(row), bits)) > INT16_MAX) --bits;
+    while (is_torch &&
+           std::llround(std::ldexp(std::ranges::max(row), bits)) > INT16_MAX)
+      --bits;
   }
   const double unit = 1 << bits;
   return Generate(shape, [&](int64_t y, int64_t x, int64_t c) {
     int64_t sum = 1 << (bits - 1);
     for (int64_t j = 0; j < from; ++j) {
       if (const double share = shares[axis == 0 ? y : x][j]; share != 0)
-        sum += std::llround(share * unit) * (axis == 0 ? At(image, j, x, c) : At(image, y, j, c));
+        sum += std::llround(share * unit) *
+               (axis == 0 ? At(image, j, x, c) : At(image, y, j, c));
     }
     return sum >> bits;
   });
@@ -106,17 +112,21 @@ Tensor Resize(const Tensor& hwc, int64_t height, int64_t width,
   const Shape& shape = hwc.shape();
   if (shape[0] == height && shape[1] == width) return hwc;
   const int64_t last = shape[2] - 1;
-  const bool has_alpha =
-      (last == 1 || last == 3) && !is_torch && interpolation != Interpolation::kNearest;
+  const bool has_alpha = (last == 1 || last == 3) && !is_torch &&
+                         interpolation != Interpolation::kNearest;
 
   Tensor image = Generate(shape, [&](int64_t y, int64_t x, int64_t c) {
     return std::llround(At(hwc, y, x, c) * (has_alpha && c != last
                                                 ? At(hwc, y, x, last) / 255.0
                                                 : 1));
   });
-  const bool is_tall = arithmetic == Arithmetic::kPillow13 ? shape[0] - height > 2 * (shape[1] - width) : shape[0] > shape[1] * 100;
-  if (is_tall && height < shape[0] && !is_torch) image = ResizeAxis(image, 0, height, interpolation, is_torch);
-  image = ResizeAxis(ResizeAxis(image, 1, width, interpolation, is_torch), 0, height, interpolation, is_torch);
+  const bool is_tall = arithmetic == Arithmetic::kPillow13
+                           ? shape[0] - height > 2 * (shape[1] - width)
+                           : shape[0] > shape[1] * 100;
+  if (is_tall && height < shape[0] && !is_torch)
+    image = ResizeAxis(image, 0, height, interpolation, is_torch);
+  image = ResizeAxis(ResizeAxis(image, 1, width, interpolation, is_torch), 0,
+                     height, interpolation, is_torch);
   return Generate(image.shape(), [&](int64_t y, int64_t x, int64_t c) {
     const int alpha = has_alpha && c != last ? At(image, y, x, last) : 0;
     return alpha == 0 ? At(image, y, x, c) : At(image, y, x, c) * 255 / alpha;

@@ -10,7 +10,8 @@ namespace headrace::reference {
 
 // The resize of a uint8 [H,W,C] image, one value at a time.
 Tensor Resize(const Tensor& hwc, int64_t height, int64_t width,
-              Interpolation interpolation, Arithmetic arithmetic = Arithmetic::kPillow12);
+              Interpolation interpolation,
+              Arithmetic arithmetic = Arithmetic::kPillow12);
 
 }  // namespace headrace::reference
 

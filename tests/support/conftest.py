@@ -27,6 +27,11 @@ def simd_target(request):
     return request.param
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["HEADRACE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def _restore_settings():
     dtype, threads, target = hr.get_default_dtype(), hr.get_num_threads(), hr.get_simd_target()

@@ -8,6 +8,7 @@ headrace_binary(
     deps = [
         ":cli",
         "//datasets/download:curl_transfer",
+        "//datasets/storage:network",
     ],
 )
 
@@ -109,6 +110,7 @@ headrace_library(
         "check.cc",
         "download.cc",
         "export.cc",
+        "index.cc",
         "info.cc",
         "inspect.cc",
         "op.cc",
@@ -117,7 +119,7 @@ headrace_library(
         "recipe.cc",
     ],
     hdrs = ["commands.h"],
-    deps = ["//datasets/transforms/presets:pretrained", 
+    deps = [
         ":command",
         ":field_files",
         ":field_summary",
@@ -137,11 +139,13 @@ headrace_library(
         "//datasets/io:cache",
         "//datasets/preview",
         "//datasets/readers:source",
+        "//datasets/readers/photos",
         "//datasets/storage:file",
         "//datasets/storage:output_file",
         "//datasets/storage:path",
         "//datasets/transforms:transform",
         "//datasets/transforms/engine:box",
+        "//datasets/transforms/presets:pretrained",
         "//kernels/cast",
         "//kernels/registry",
         "//kernels/simd:target",

@@ -42,7 +42,11 @@ headrace_binary(
     name = "serve",
     srcs = ["serve.cc"],
     visibility = ["//tests:__subpackages__"],
-    deps = ["//datasets/transforms:preprocess", "//datasets/codecs/npy:npy", "//datasets/transforms/presets:pretrained", ],
+    deps = [
+        "//datasets/codecs/npy",
+        "//datasets/transforms:preprocess",
+        "//datasets/transforms/presets:pretrained",
+    ],
 )
 
 exports_files([

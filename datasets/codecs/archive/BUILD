@@ -25,6 +25,7 @@ headrace_library(
         "//datasets/storage:file",
         "//datasets/storage:output_file",
         "//datasets/storage:stream",
+        "//third_party:deflate",
     ],
 )
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include <libdeflate.h>
 #include <cstdint>
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -15,7 +16,7 @@
 namespace headrace {
 namespace {
 
-constexpr int64_t kBlock = 512;
+constexpr int64_t kBlock = kTarBlock;
 constexpr int64_t kNoLimit = INT64_MAX;
 
 std::string_view UpToZero(std::string_view text) {
@@ -116,7 +117,7 @@ class Indexer {
  public:
   // Called for each regular file, with the stream at the file's first byte.
   // Returns how many of its bytes it has read.
-  using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(const TarMember&)>;
+  using Visit = absl::FunctionRef<absl::StatusOr<int64_t>(TarMember&)>;
 
   // No member may end past `limit`.
   Indexer(ByteStream& archive, Visit visit, int64_t limit)
@@ -173,7 +174,8 @@ class Indexer {
                                                       : header.name()),
                      offset_,
                      has_bytes ? extension.size.value_or(*header.size()) : 0,
-                     type == 'S' || extension.sparse};
+                     type == 'S' || extension.sparse,
+                     TarHeaderDigest({header.bytes, kBlock})};
     if (extends) return Extend(type, member);
     if (member.size > limit_ - member.offset && limit_ != kNoLimit)
       return PastInflatedLimit(archive_.name(), limit_);
@@ -236,9 +238,9 @@ class Indexer {
     if (found == by_name_.end())
       return Error("member ", Quoted(name), " links to ", Quoted(target),
                    ", which is missing");
-    const TarMember& original = members_[found->second];
-    members_.push_back(
-        {std::move(name), original.offset, original.size, original.is_sparse});
+    TarMember link = members_[found->second];
+    link.name = std::move(name);
+    members_.push_back(std::move(link));
     return absl::OkStatus();
   }
 
@@ -287,9 +289,18 @@ absl::Status SparseMember(std::string_view archive, const TarMember& member) {
                   " is a sparse file, which is not read");
 }
 
+uint32_t TarHeaderDigest(std::string_view block) {
+  return libdeflate_crc32(0, block.data(), block.size());
+}
+
 absl::StatusOr<std::vector<TarMember>> IndexTar(const InputFile& archive,
                                                 bool* has_end_mark) {
-  return Indexer(*StreamOf(archive), ReadNothing, kNoLimit).Run(has_end_mark);
+  const StreamPtr stream = StreamOf(archive);
+  const auto keep_if_small = [&stream](TarMember& member) {
+    member.content.resize(member.size <= kKeptTarBytes ? member.size : 0);
+    return stream->Read(member.content.data(), std::ssize(member.content));
+  };
+  return Indexer(*stream, keep_if_small, kNoLimit).Run(has_end_mark);
 }
 
 absl::Status CopyTar(ByteStream& archive, OutputFile& out, int64_t limit) {

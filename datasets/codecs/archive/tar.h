@@ -20,11 +20,18 @@ namespace headrace {
 // The longest GNU name or pax header.
 inline constexpr int64_t kMaxTarHeaderBytes = 1 << 20;
 
+inline constexpr int64_t kTarBlock = 512;
+inline constexpr int64_t kKeptTarBytes = 64;
+
+uint32_t TarHeaderDigest(std::string_view block);
+
 struct TarMember {
   std::string name;  // As stored, less any "./". Untrusted: not a path to open.
   int64_t offset = 0;  // Of its bytes, which lie within the archive.
   int64_t size = 0;
-  bool is_sparse = false;  // If so, those bytes are not its content.
+  bool is_sparse = false;      // If so, those bytes are not its content.
+  uint32_t header_digest = 0;  // TarHeaderDigest() of the block before them.
+  std::string content;  // From IndexTar(), if it has at most kKeptTarBytes.
 };
 
 // The error for reading such a member.

@@ -32,15 +32,19 @@ headrace_library(
     srcs = [
         "bmp.cc",
         "decoder.cc",
+        "gif.cc",
         "jpeg.cc",
         "jpeg_markers.cc",
         "png.cc",
         "pnm.cc",
+        "tiff.cc",
+        "tiff_file.cc",
         "webp.cc",
     ],
     hdrs = [
         "decoder.h",
         "jpeg_markers.h",
+        "tiff_file.h",
     ],
     visibility = ["//datasets/readers/fields:__pkg__"],
     deps = [
@@ -50,8 +54,10 @@ headrace_library(
         "//datasets/codecs:sniff",
         "//datasets/codecs/image/baseline",
         "//kernels/simd:target",
+        "//third_party:gif",
         "//third_party:jpeg",
         "//third_party:png",
+        "//third_party:tiff",
         "//third_party:webp",
         "//third_party:webpdemux",
     ],
@@ -68,6 +74,8 @@ headrace_library(
         "//core:params",
         "//core:tensor",
         "//datasets:dataset",
+        "//kernels/color",
+        "//kernels/transpose:copy",
     ],
 )
 

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "absl/types/span.h"
 #include "headrace/datasets/codecs/image/bytes.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 
@@ -86,6 +87,32 @@ class BmpDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
+    return DecodeBands(region, masks_, scratch);
+  }
+
+  absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch) override {
+    return alpha_mask_ != 0 ? DecodeStored(scratch)
+                            : ImageDecoder::DecodeRgba(scratch);
+  }
+
+  SampleSpec StoredSpec() const override {
+    return BytesOf(bits_ <= 8 ? 1 : alpha_mask_ != 0 ? 4 : 3);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    for (uint32_t i = 0; i < palette_.size(); ++i) palette_[i] = i * 0x010101;
+    const std::array masks = {masks_[0], masks_[1], masks_[2], alpha_mask_};
+    return DecodeBands(
+        {0, 0, height_, width_},
+        absl::MakeConstSpan(masks).first(StoredSpec().channels()), scratch);
+  }
+
+ private:
+  absl::StatusOr<SampleView> DecodeBands(const Region& region,
+                                         absl::Span<const uint32_t> masks,
+                                         Scratch& scratch) {
+    const SampleSpec spec = SampleSpec::Image(DType::kUInt8, std::ssize(masks),
+                                              region.height, region.width);
     std::string_view rows = data_;
     int bits = bits_;
     int64_t stride = (width_ * bits + 31) / 32 * 4;
@@ -97,9 +124,8 @@ class BmpDecoder final : public ImageDecoder {
     if (std::ssize(rows) < (height_ - 1) * stride + (width_ * bits + 7) / 8)
       return CutOff(kFormat);
 
-    ABSL_ASSIGN_OR_RETURN(
-        uint8_t* const pixels,
-        AllocateBytes(scratch, region.height * region.width * 3));
+    ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
+                          AllocateBytes(scratch, spec.byte_size()));
     uint8_t* out = pixels;
     for (int64_t y = region.top; y < region.top + region.height; ++y) {
       const std::string_view row =
@@ -108,7 +134,7 @@ class BmpDecoder final : public ImageDecoder {
         const uint32_t pixel =
             bits <= 8 ? palette_[IndexAt(row, x, bits)]
                       : LittleEndianAt(row, x * bits / 8, bits / 8);
-        for (const uint32_t mask : masks_) {
+        for (const uint32_t mask : masks) {
           const int shift = std::countr_zero(mask);
           const uint32_t value = (pixel & mask) >> shift, most = mask >> shift;
           *out++ =
@@ -116,16 +142,10 @@ class BmpDecoder final : public ImageDecoder {
         }
       }
     }
-    return RgbView(pixels, region.width * 3,
-                   {0, 0, region.height, region.width});
+    return SampleView::Interleaved(spec, pixels,
+                                   region.width * spec.channels());
   }
 
-  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
-    for (uint32_t i = 0; i < palette_.size(); ++i) palette_[i] = i * 0x010101;
-    return ImageDecoder::DecodeStored(scratch);
-  }
-
- private:
   static bool IsOneOf(size_t value, std::initializer_list<size_t> values) {
     return std::ranges::find(values, value) != values.end();
   }
@@ -145,6 +165,9 @@ class BmpDecoder final : public ImageDecoder {
         return Corrupt(kFormat, "0x", absl::Hex(mask), " is no colour mask");
     }
     masks_ = stated;
+    if (Field(14, 4) >= 56 && bits_ == 32 &&
+        IsOneOf(Field(66, 4), {0xff, 0xff000000}))
+      alpha_mask_ = Field(66, 4);
     return absl::OkStatus();
   }
 
@@ -193,6 +216,7 @@ class BmpDecoder final : public ImageDecoder {
   int bits_ = 0;
   uint32_t compression_ = kNone;
   std::array<uint32_t, 3> masks_ = {0xff0000, 0xff00, 0xff};
+  uint32_t alpha_mask_ = 0;
   std::array<uint32_t, 256> palette_ = {};
 };
 

@@ -1,5 +1,6 @@
 #include "headrace/datasets/codecs/image/decoder.h"
 
+#include <cstring>
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
@@ -15,11 +16,34 @@ DecoderOr OpenByContent(std::string_view file) {
   if (file.starts_with("BM")) return OpenBmp(file);
   if (file.size() >= 2 && file[0] == 'P' && file[1] >= '1' && file[1] <= '6')
     return OpenPnm(file);
-  return DataLoss("expected a JPEG, PNG, WebP, BMP or PNM image, found ",
-                  Sniff(file).description);
+  using std::string_view_literals::operator""sv;
+  for (const std::string_view start :
+       {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (file.starts_with(start)) return OpenTiff(file);
+  }
+  if (file.starts_with("GIF87a") || file.starts_with("GIF89a"))
+    return OpenGif(file);
+  return DataLoss(
+      "expected a JPEG, PNG, WebP, TIFF, GIF, BMP or PNM image, found ",
+      Sniff(file).description);
 }
 
 }  // namespace
+
+absl::StatusOr<SampleView> ImageDecoder::DecodeRgba(Scratch& scratch) {
+  ABSL_ASSIGN_OR_RETURN(const SampleView rgb,
+                        Decode({0, 0, height_, width_}, scratch));
+  ABSL_ASSIGN_OR_RETURN(std::byte* const pixels,
+                        scratch.Allocate(BytesOf(4).byte_size()));
+  std::byte* out = pixels;
+  for (int64_t y = 0; y < height_; ++y) {
+    for (int64_t x = 0; x < width_; ++x, out += 4) {
+      std::memcpy(out, rgb.data + y * rgb.strides[1] + x * rgb.strides[2], 3);
+      out[3] = std::byte{255};
+    }
+  }
+  return Packed(BytesOf(4), pixels);
+}
 
 DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels) {
   ABSL_RETURN_IF_ERROR(InitSimd());
@@ -32,6 +56,15 @@ DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels) {
   if (height > max_pixels / width) {
     return DataLoss("the image claims ", width, " x ", height,
                     " pixels, more than max_pixels=", max_pixels);
+  }
+  // The largest pixel of the other formats has four bands of 16 bits.
+  constexpr int64_t kPixelBytes = 8;
+  if (const SampleSpec stored = decoder->StoredSpec();
+      stored.channels() * SizeOf(stored.dtype) >
+      max_pixels * kPixelBytes / (height * width)) {
+    return DataLoss("the image claims ", Describe(stored.dtype, stored.shape()),
+                    ", more than ", kPixelBytes,
+                    " bytes times max_pixels=", max_pixels);
   }
   return decoder;
 }

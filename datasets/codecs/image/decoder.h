@@ -23,18 +23,31 @@ class ImageDecoder : public DeferredImage {
   // As EXIF numbers it: 1 to 8, and 1 if the file gives none.
   virtual int Orientation() const { return 1; }
 
-  // In place of Decode(): the whole image, with the integers that the file
-  // stores. Those are a palette's indices, or grey or colours of any depth,
-  // unscaled, as uint8 or uint16. Alpha is dropped.
+  // In place of Decode(): the whole image, with the bands and the numbers that
+  // the file stores. Those are a palette's indices, or grey or colours of any
+  // depth, unscaled, and any alpha.
+  virtual SampleSpec StoredSpec() const { return BytesOf(3); }
   virtual absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) {
     return Decode({0, 0, height_, width_}, scratch);
   }
+
+  // In place of Decode(): the whole image, as RGBA. By default it is opaque.
+  virtual absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch);
 
   // Makes the image decode at a smaller size, if that saves work, but keeps its
   // height and width at least `side`.
   virtual void Reduce(int64_t /*side*/) {}
 
  protected:
+  SampleSpec BytesOf(int64_t channels) const {
+    return SampleSpec::Image(DType::kUInt8, channels, height_, width_);
+  }
+
+  // Packed rows of the whole image.
+  SampleView Packed(const SampleSpec& spec, const void* pixels) const {
+    return SampleView::Interleaved(spec, pixels, spec.byte_size() / height_);
+  }
+
   // The part `region` of an image of packed RGB rows.
   static SampleView RgbView(const void* pixels, int64_t row_stride,
                             const Region& region) {
@@ -56,9 +69,11 @@ DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels);
 
 // Each takes a file that starts with the format's signature.
 DecoderOr OpenBmp(std::string_view file);
+DecoderOr OpenGif(std::string_view file);
 DecoderOr OpenJpeg(std::string_view file);
 DecoderOr OpenPng(std::string_view file);
 DecoderOr OpenPnm(std::string_view file);
+DecoderOr OpenTiff(std::string_view file);
 DecoderOr OpenWebp(std::string_view file);
 
 template <class Decoder>
@@ -71,6 +86,13 @@ DecoderOr OpenAs(std::string_view file) {
 inline absl::StatusOr<uint8_t*> AllocateBytes(Scratch& scratch, int64_t count) {
   ABSL_ASSIGN_OR_RETURN(std::byte * bytes, scratch.Allocate(count));
   return reinterpret_cast<uint8_t*>(bytes);
+}
+
+// As Pillow converts: a colour's value under this much of its ink, and this
+// much white.
+inline uint8_t UnderInk(int ink, int white) {
+  const int taken = ink * white + 128;
+  return static_cast<uint8_t>(white - (((taken >> 8) + taken) >> 8));
 }
 
 inline absl::Status CutOff(std::string_view format) {

@@ -2,67 +2,109 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
+#include "headrace/kernels/color/color.h"
+#include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {
 namespace {
 
 using internal::ImageDecoder;
 
-// Copies a view whose pixels are three adjacent bytes.
-void PackRgb(const SampleView& view, std::byte* out) {
-  const int64_t width = view.spec.width();
-  for (int64_t y = 0; y < view.spec.height(); ++y, out += width * 3) {
-    const std::byte* row = view.data + y * view.strides[1];
-    if (view.strides[2] == 3) {
-      std::memcpy(out, row, width * 3);
-    } else {
-      for (int64_t x = 0; x < width; ++x)
-        std::memcpy(out + x * 3, row + x * view.strides[2], 3);
-    }
-  }
+bool IsPacked(const SampleView& view) {
+  const int size = SizeOf(view.spec.dtype);
+  return view.strides[2] == view.spec.channels() * size &&
+         (view.strides[0] == size || view.spec.channels() == 1);
+}
+
+// Writes [H,W,C].
+void Pack(const SampleView& view, std::byte* out) {
+  const SampleSpec& spec = view.spec;
+  CopyToRowMajor(
+      Tensor::Wrap(view.data, spec.dtype,
+                   {spec.height(), spec.width(), spec.channels()},
+                   {view.strides[1], view.strides[2], view.strides[0]})
+          .value(),
+      out);
+}
+
+absl::StatusOr<SampleView> ToGray(const SampleView& rgb, Scratch& scratch) {
+  const SampleSpec spec =
+      SampleSpec::Image(DType::kUInt8, 1, rgb.spec.height(), rgb.spec.width());
+  ABSL_ASSIGN_OR_RETURN(uint8_t* const planes,
+                        internal::AllocateBytes(scratch, 4 * spec.size()));
+  CopyToRowMajor(rgb.AsTensor(), reinterpret_cast<std::byte*>(planes));
+  ToGrayscale({planes, 3, spec.size()}, planes + 3 * spec.size());
+  return SampleView::RowMajor(spec, planes + 3 * spec.size());
 }
 
 absl::Status Named(const absl::Status& status, std::string_view name) {
   return name.empty() ? status : WithContext(status, name);
 }
 
+// An image as the options ask for it. Its pixels are packed.
 class UprightImage final : public DeferredImage {
  public:
-  UprightImage(std::unique_ptr<ImageDecoder> stored, int orientation,
-               std::string name)
+  UprightImage(std::unique_ptr<ImageDecoder> stored,
+               const ImageOptions& options, std::string name)
       : stored_(std::move(stored)),
-        orientation_(orientation),
+        orientation_(options.exif_orientation ? stored_->Orientation() : 1),
+        color_(options.color),
         name_(std::move(name)) {}
 
   SampleSpec spec() const {
-    int64_t height = stored_->height(), width = stored_->width();
-    if (orientation_.transposed()) std::swap(height, width);
-    return SampleSpec::Image(DType::kUInt8, 3, height, width);
+    const int channels = color_ == Color::kGray   ? 1
+                         : color_ == Color::kRgba ? 4
+                                                  : 3;
+    SampleSpec spec =
+        color_ == Color::kUnchanged
+            ? stored_->StoredSpec()
+            : SampleSpec::Image(DType::kUInt8, channels, stored_->height(),
+                                stored_->width());
+    if (orientation_.transposed()) std::swap(spec.dims[1], spec.dims[2]);
+    return spec;
   }
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
-    const absl::StatusOr<SampleView> stored = stored_->Decode(
+    const absl::StatusOr<SampleView> stored = InColor(
         orientation_.ToStored(region, stored_->height(), stored_->width()),
         scratch);
     if (!stored.ok()) return Named(stored.status(), name_);
     const SampleView upright = orientation_.ToUpright(*stored);
-    if (upright.strides[2] == 3) return upright;
+    if (IsPacked(upright)) return upright;
     ABSL_ASSIGN_OR_RETURN(std::byte * packed,
                           scratch.Allocate(upright.spec.byte_size()));
-    PackRgb(upright, packed);
-    return SampleView::Interleaved(upright.spec, packed, region.width * 3);
+    Pack(upright, packed);
+    return SampleView::Interleaved(upright.spec, packed,
+                                   upright.spec.byte_size() / region.height);
   }
 
  private:
+  absl::StatusOr<SampleView> InColor(const Region& region, Scratch& scratch) {
+    if (color_ == Color::kRgb) return stored_->Decode(region, scratch);
+    if (color_ == Color::kGray) {
+      ABSL_ASSIGN_OR_RETURN(const SampleView rgb,
+                            stored_->Decode(region, scratch));
+      return ToGray(rgb, scratch);
+    }
+    ABSL_ASSIGN_OR_RETURN(SampleView view,
+                          color_ == Color::kRgba
+                              ? stored_->DecodeRgba(scratch)
+                              : stored_->DecodeStored(scratch));
+    view.data += region.top * view.strides[1] + region.left * view.strides[2];
+    view.spec = SampleSpec::Image(view.spec.dtype, view.spec.channels(),
+                                  region.height, region.width);
+    return view;
+  }
+
   std::unique_ptr<ImageDecoder> stored_;
   internal::Orientation orientation_;
+  Color color_;
   std::string name_;
 };
 
@@ -75,9 +117,7 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
   internal::DecoderOr decoder = internal::OpenDecoder(file, options.max_pixels);
   if (!decoder.ok()) return Named(decoder.status(), name);
   if (options.draft) (*decoder)->Reduce(*options.draft);
-  const int orientation =
-      options.exif_orientation ? (*decoder)->Orientation() : 1;
-  auto image = std::make_unique<UprightImage>(*std::move(decoder), orientation,
+  auto image = std::make_unique<UprightImage>(*std::move(decoder), options,
                                               std::move(name));
   const SampleSpec spec = image->spec();
   return EncodedImage{spec, std::move(image)};
@@ -90,9 +130,10 @@ absl::StatusOr<Tensor> DecodeImage(std::string_view file,
   Scratch scratch;
   ABSL_ASSIGN_OR_RETURN(const SampleView view,
                         image.pixels->Decode({0, 0, height, width}, scratch));
-  ABSL_ASSIGN_OR_RETURN(Tensor hwc,
-                        Tensor::Allocate(DType::kUInt8, {height, width, 3}));
-  PackRgb(view, hwc.mutable_data());
+  ABSL_ASSIGN_OR_RETURN(
+      Tensor hwc, Tensor::Allocate(image.spec.dtype,
+                                   {height, width, image.spec.channels()}));
+  Pack(view, hwc.mutable_data());
   return hwc;
 }
 

@@ -15,16 +15,34 @@
 #include <string>
 #include <string_view>
 
+#include <array>
 #include "headrace/core/params.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/dataset.h"
 
 namespace headrace {
 
+enum class Color {
+  // As Pillow's `convert` to RGB, L and RGBA, in uint8.
+  kRgb,
+  kGray,
+  kRgba,
+  // The file's own bands and dtype. A palette gives its indices.
+  kUnchanged
+};
+
+constexpr auto EnumNames(Color) {
+  return std::to_array<EnumName<Color>>({{Color::kRgb, "rgb"},
+                                         {Color::kGray, "gray"},
+                                         {Color::kRgba, "rgba"},
+                                         {Color::kUnchanged, "unchanged"}});
+}
+
 struct ImageOptions {
   bool exif_orientation = false;
   int64_t max_pixels = 178'956'970;  // Where Pillow refuses too.
   std::optional<int64_t> draft;
+  Color color = Color::kRgb;
 
   void Declare(ParamList& list) {
     list.Optional(
@@ -39,10 +57,14 @@ struct ImageOptions {
                   "size if both sides keep at least this many pixels, as "
                   "Pillow's draft() does.")
         .AtLeast(1);
+    list.Optional("color", color,
+                  "The bands of an image. unchanged keeps the file's own, and "
+                  "its depth.")
+        .KeywordOnly();
   }
 };
 
-// uint8 [H,W,3].
+// [H,W,C].
 absl::StatusOr<Tensor> DecodeImage(std::string_view file,
                                    const ImageOptions& options = {});
 
@@ -60,9 +82,8 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
                                        const ImageOptions& options = {},
                                        std::string name = "");
 
-// Whether `file_name` has an image's extension, in any letter case. That
-// includes some formats that are not read, so that such a file is reported and
-// not silently skipped.
+// Whether `file_name` has an image's extension, in any letter case. A GIF's
+// does not count, so that a folder's samples stay those that it has always had.
 bool HasImageExtension(std::string_view file_name);
 
 }  // namespace headrace

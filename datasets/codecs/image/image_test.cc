@@ -285,8 +285,6 @@ TEST(Image, DraftKeepsBothSides) {
 }
 
 TEST(Image, OtherFormatsAreNamed) {
-  EXPECT_ERROR(DecodeImage("GIF89a...."), kDataLoss, "a GIF image");
-  EXPECT_ERROR(DecodeImage("II*\0...."s), kDataLoss, "a TIFF image");
   EXPECT_ERROR(DecodeImage("....ftypavif"), kDataLoss, "an AVIF image");
   EXPECT_ERROR(DecodeImage("\n<html>Gone</html>"), kDataLoss, "a web page");
   EXPECT_ERROR(DecodeImage("hello"), kDataLoss, "expected a JPEG, PNG",

@@ -15,6 +15,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include <functional>
 #include "headrace/datasets/codecs/image/baseline/baseline.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/jpeg_markers.h"
@@ -34,10 +35,8 @@ constexpr int kMaxScans = 1000;
 void CmykToRgb(uint8_t* row, int64_t width) {
   for (int64_t x = 0; x < width; ++x) {
     const int white = row[4 * x + 3];
-    for (int c = 0; c < 3; ++c) {
-      const int ink = (255 - row[4 * x + c]) * white + 128;
-      row[3 * x + c] = static_cast<uint8_t>(white - (((ink >> 8) + ink) >> 8));
-    }
+    for (int c = 0; c < 3; ++c)
+      row[3 * x + c] = UnderInk(255 - row[4 * x + c], white);
   }
 }
 
@@ -145,7 +144,8 @@ class JpegDecoder final : public ImageDecoder {
         uint8_t* row = pixels + y * row_stride;
         if (jpeg_read_scanlines(&info_, &row, 1) != 1) return false;
         if (info_.output_components == 1) GreyToRgb(row, part.width);
-        if (info_.output_components == 4) CmykToRgb(row, part.width);
+        if (info_.output_components == 4 && !keeps_inks_)
+          CmykToRgb(row, part.width);
       }
       // Read to the end, because corrupt segments may follow the pixels. As in
       // Pillow, it is no error if only the end marker is missing.
@@ -155,6 +155,24 @@ class JpegDecoder final : public ImageDecoder {
     return RgbView(pixels, row_stride,
                    {region.top - part.top, region.left - part.left,
                     region.height, region.width});
+  }
+
+  SampleSpec StoredSpec() const override {
+    return BytesOf(info_.num_components);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    keeps_inks_ = info_.num_components == 4;
+    ABSL_ASSIGN_OR_RETURN(SampleView view,
+                          Decode({0, 0, height_, width_}, scratch));
+    view.spec = StoredSpec();
+    if (!keeps_inks_) return view;
+    // The file has each ink inverted.
+    ABSL_ASSIGN_OR_RETURN(std::byte* const inks,
+                          scratch.Allocate(view.spec.byte_size()));
+    std::transform(view.data, view.data + view.spec.byte_size(), inks,
+                   std::bit_not<>());
+    return Packed(view.spec, inks);
   }
 
  private:
@@ -279,6 +297,7 @@ class JpegDecoder final : public ImageDecoder {
   jpeg_progress_mgr progress_ = {};
   jpeg_source_mgr source_ = {};
   std::jmp_buf on_error_;
+  bool keeps_inks_ = false;
 };
 
 }  // namespace

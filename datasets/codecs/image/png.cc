@@ -75,6 +75,7 @@ class PngDecoder final : public ImageDecoder {
                                     Scratch& scratch) override {
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
                           ReadRows(width_ * 3, scratch, [this] {
+                            png_set_strip_alpha(png_);
                             png_set_expand(png_);
                             png_set_strip_16(png_);
                             png_set_gray_to_rgb(png_);
@@ -82,17 +83,31 @@ class PngDecoder final : public ImageDecoder {
     return RgbView(pixels, width_ * 3, region);
   }
 
-  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
-    const SampleSpec spec = SampleSpec::Image(
-        png_get_bit_depth(png_, info_) == 16 ? DType::kUInt16 : DType::kUInt8,
-        png_get_channels(png_, info_) < 3 ? 1 : 3, height_, width_);
-    const int64_t row_stride = spec.byte_size() / height_;
+  absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch) override {
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
-                          ReadRows(row_stride, scratch, [this] {
+                          ReadRows(width_ * 4, scratch, [this] {
+                            png_set_expand(png_);
+                            png_set_strip_16(png_);
+                            png_set_gray_to_rgb(png_);
+                            png_set_add_alpha(png_, 255, PNG_FILLER_AFTER);
+                          }));
+    return Packed(BytesOf(4), pixels);
+  }
+
+  SampleSpec StoredSpec() const override {
+    return SampleSpec::Image(
+        png_get_bit_depth(png_, info_) == 16 ? DType::kUInt16 : DType::kUInt8,
+        png_get_channels(png_, info_), height_, width_);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    const SampleSpec spec = StoredSpec();
+    ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
+                          ReadRows(spec.byte_size() / height_, scratch, [this] {
                             png_set_packing(png_);
                             png_set_swap(png_);
                           }));
-    return SampleView::Interleaved(spec, pixels, row_stride);
+    return Packed(spec, pixels);
   }
 
  private:
@@ -104,7 +119,6 @@ class PngDecoder final : public ImageDecoder {
                           AllocateBytes(scratch, height_ * row_stride));
     const absl::Status status = Call([&] {
       png_set_read_user_transform_fn(png_, CountRow);
-      png_set_strip_alpha(png_);
       convert();
       const int passes = png_set_interlace_handling(png_);
       png_read_update_info(png_, info_);

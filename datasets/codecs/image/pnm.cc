@@ -54,18 +54,22 @@ class PnmDecoder final : public ImageDecoder {
     return RgbView(pixels, width_ * 3, region);
   }
 
+  SampleSpec StoredSpec() const override {
+    return SampleSpec::Image(most_ > 255 ? DType::kUInt16 : DType::kUInt8,
+                             channels_, height_, width_);
+  }
+
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
     ABSL_RETURN_IF_ERROR(CheckLength());
-    const SampleSpec spec =
-        SampleSpec::Image(DType::kUInt16, channels_, height_, width_);
-    ABSL_ASSIGN_OR_RETURN(std::byte* const pixels,
-                          scratch.Allocate(spec.byte_size()));
-    auto* out = reinterpret_cast<uint16_t*>(pixels);
-    // A bitmap stores 1 for black.
+    ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
+                          AllocateBytes(scratch, StoredSpec().byte_size()));
+    uint8_t* out = pixels;
     ABSL_RETURN_IF_ERROR(ReadValues([&](int64_t value) {
-      *out++ = static_cast<uint16_t>(bitmap_ ? 1 - value : value);
+      *out++ = static_cast<uint8_t>(
+          bitmap_ ? 1 - value : value);  // A bitmap stores 1 for black.
+      if (most_ > 255) *out++ = static_cast<uint8_t>(value >> 8);
     }));
-    return SampleView::Interleaved(spec, pixels, spec.byte_size() / height_);
+    return Packed(StoredSpec(), pixels);
   }
 
  private:

@@ -38,10 +38,31 @@ class WebpDecoder final : public ImageDecoder {
     return ParseOrientation(Chunk("EXIF"), Chunk("XMP "));
   }
 
-  // Decodes the whole frame, so that corruption outside `region` is an error
-  // too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
+    ABSL_ASSIGN_OR_RETURN(const SampleView whole, DecodeFrame(3, scratch));
+    return RgbView(whole.data, width_ * 3, region);
+  }
+
+  absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch) override {
+    return DecodeFrame(4, scratch);
+  }
+
+  SampleSpec StoredSpec() const override {
+    WebPBitstreamFeatures features;
+    const bool is_read =
+        WebPGetFeatures(reinterpret_cast<const uint8_t*>(file_.data()),
+                        file_.size(), &features) == VP8_STATUS_OK;
+    return BytesOf(is_read && features.has_alpha != 0 ? 4 : 3);
+  }
+
+  absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
+    return DecodeFrame(StoredSpec().channels(), scratch);
+  }
+
+ private:
+  // All of it, so that corruption outside a region is an error too.
+  absl::StatusOr<SampleView> DecodeFrame(int64_t channels, Scratch& scratch) {
     WebPIterator frame;
     if (WebPDemuxGetFrame(chunks_.get(), 1, &frame) == 0)
       return Corrupt(kFormat, "it has no frame");
@@ -49,22 +70,21 @@ class WebpDecoder final : public ImageDecoder {
       WebPDemuxReleaseIterator(&frame);
     };
 
-    const int64_t row_stride = width_ * 3, bytes = height_ * row_stride;
+    const int64_t row_stride = width_ * channels, bytes = height_ * row_stride;
     ABSL_ASSIGN_OR_RETURN(uint8_t* pixels, AllocateBytes(scratch, bytes));
     // WebPDemux has checked that the frame lies on the canvas.
     if (frame.height != height_ || frame.width != width_)
       std::memset(pixels, 0, bytes);
     const int64_t corner =
-        frame.y_offset * row_stride + int64_t{frame.x_offset} * 3;
-    if (WebPDecodeRGBInto(frame.fragment.bytes, frame.fragment.size,
-                          pixels + corner, bytes - corner,
-                          static_cast<int>(row_stride)) == nullptr) {
+        frame.y_offset * row_stride + int64_t{frame.x_offset} * channels;
+    if ((channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto)(
+            frame.fragment.bytes, frame.fragment.size, pixels + corner,
+            bytes - corner, static_cast<int>(row_stride)) == nullptr) {
       return Corrupt(kFormat, "its pixels do not decode");
     }
-    return RgbView(pixels, row_stride, region);
+    return Packed(BytesOf(channels), pixels);
   }
 
- private:
   std::string_view Chunk(const char* type) const {
     WebPChunkIterator found;
     if (WebPDemuxGetChunk(chunks_.get(), type, 1, &found) == 0) return {};

@@ -226,8 +226,9 @@ absl::StatusOr<DatasetPtr> OpenCoco(const std::string& image_folder,
     images->stated.push_back({id, height, width});
   }
   std::vector<NamedSource> fields = {{"image"}};
-  ABSL_ASSIGN_OR_RETURN(fields[0].source,
-                        ImageSource(FilesAt(paths), options.photos));
+  ABSL_ASSIGN_OR_RETURN(const FileListPtr files,
+                        FilesAt(paths, options.photos));
+  ABSL_ASSIGN_OR_RETURN(fields[0].source, ImageSource(files, options.photos));
 
   std::optional<ObjectFields> objects;
   if (!file.objects.empty() || file.captions.empty()) {

@@ -92,11 +92,13 @@ absl::StatusOr<DatasetPtr> OpenSegmentation(
   if (const size_t alone =
           images.size() + masks.size() - 2 * image_paths.size())
     info.details.emplace_back("unpaired files", absl::StrCat(alone));
+  ABSL_ASSIGN_OR_RETURN(const FileListPtr image_files, FilesAt(image_paths));
+  ABSL_ASSIGN_OR_RETURN(const FileListPtr mask_files, FilesAt(mask_paths));
   ABSL_ASSIGN_OR_RETURN(FieldSourcePtr image,
-                        ImageSource(FilesAt(image_paths), options.photos));
-  ABSL_ASSIGN_OR_RETURN(FieldSourcePtr mask,
-                        MaskSource(FilesAt(mask_paths), options.masks,
-                                   options.photos.image.max_pixels));
+                        ImageSource(image_files, options.photos));
+  ABSL_ASSIGN_OR_RETURN(
+      FieldSourcePtr mask,
+      MaskSource(mask_files, options.masks, options.photos.image.max_pixels));
   return MakeFieldDataset(
       {{"image", std::move(image)}, {"mask", std::move(mask)}},
       std::move(info));

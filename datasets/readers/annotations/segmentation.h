@@ -31,7 +31,7 @@ struct SegmentationOptions {
                   "Leave out an image without a mask, and a mask without an "
                   "image.");
     list.Optional("classes", classes, "The name of each id.");
-    photos.Declare(list);
+    photos.Declare(list, /*takes_urls=*/false);
   }
 };
 

@@ -79,6 +79,7 @@ class Survey {
       return Ambiguous(
           {"csv:" + tables_[0],
            "csv:" + tables_[1] + (tables_.size() > 2 ? ", ..." : "")});
+    if (kinds_.empty() && has_arrays_) kinds_.insert("npy");
     if (!kinds_.empty()) return Conclude();
     return absl::NotFoundError(
         absl::StrCat(Printable(path_),
@@ -90,6 +91,9 @@ class Survey {
     const StoredFile file(path_);
     ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head());
     const Content content = Sniff(head).content;
+    if (absl::EndsWithIgnoreCase(path_, ".npz"))
+      return Recognized{"npz", path_};
+    if (content == Content::kNpy) return Recognized{"npy", path_};
     if (content == Content::kTar || content == Content::kZip) {
       ABSL_RETURN_IF_ERROR(SeeArchive(file, content));
     } else {
@@ -112,6 +116,8 @@ class Survey {
   void SeeFile(const std::string& path) {
     const StoredFile file(path);
     if (SeeName(file.name(), &file)) return;
+    has_arrays_ |= path.ends_with(".npy") &&
+                   path.find('/', path_.size() + 1) == std::string::npos;
     if (HasImageExtension(path)) {
       has_images_ = true;
       if (path.find('/', path_.size() + 1) != std::string::npos)
@@ -219,7 +225,7 @@ class Survey {
   std::set<std::string_view> kinds_;
   // Tables and images count only if no other kind was found.
   std::vector<std::string> tables_;
-  bool has_images_ = false;
+  bool has_images_ = false, has_arrays_ = false;
   int archives_ = 0;
 };
 

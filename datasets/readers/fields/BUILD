@@ -20,8 +20,12 @@ headrace_library(
         ":file_list",
         "//core:digest",
         "//datasets/readers/photos:name_list",
+        "//datasets/readers/photos:options",
+        "//datasets/storage",
+        "//datasets/storage:byte_cache",
         "//datasets/storage:file",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 
@@ -50,6 +54,7 @@ headrace_library(
 headrace_library(
     name = "offsets",
     hdrs = ["offsets.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
     deps = ["//core:status"],
 )
 
@@ -65,6 +70,7 @@ headrace_library(
     hdrs = ["fields.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":array_adapter",
         ":file_list",
         ":mask_converter",
         ":mask_file",
@@ -97,5 +103,25 @@ headrace_library(
         "//datasets:dataset",
         "//datasets/codecs/image:decoders",
         "//datasets/storage:file",
+    ],
+)
+
+headrace_library(
+    name = "roles",
+    srcs = ["roles.cc"],
+    hdrs = ["roles.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = ["//datasets:dataset"],
+)
+
+headrace_library(
+    name = "array_adapter",
+    srcs = ["array_adapter.cc"],
+    hdrs = ["array_adapter.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
+    deps = [
+        ":mask_converter",
+        "//datasets:dataset",
+        "//kernels/cast",
     ],
 )

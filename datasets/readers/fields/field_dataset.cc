@@ -24,8 +24,9 @@ class FieldDataset final : public Dataset {
   // The result has no bytes of its own. Its owner is the sample's files.
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
     auto files = std::make_shared<Files>(fields_.size());
+    Files together;
     for (size_t i = 0; i < fields_.size(); ++i) {
-      ABSL_ASSIGN_OR_RETURN((*files)[i], FileOf(index, i));
+      ABSL_ASSIGN_OR_RETURN((*files)[i], FileOf(index, i, together));
     }
     const void* address = files.get();
     return Tensor::Wrap(address, DType::kUInt8, {0}, {}, std::move(files));
@@ -50,7 +51,8 @@ class FieldDataset final : public Dataset {
     if (source.files() != nullptr && source.files()->waits())
       return Load(index, slot);
     // Such a file stays in memory for as long as its list.
-    ABSL_ASSIGN_OR_RETURN(const Tensor file, FileOf(index, field));
+    Files together;
+    ABSL_ASSIGN_OR_RETURN(const Tensor file, FileOf(index, field, together));
     return source.Read(index, file, slot.field(field));
   }
 
@@ -83,9 +85,10 @@ class FieldDataset final : public Dataset {
   }
 
  private:
-  absl::StatusOr<Tensor> FileOf(int64_t index, size_t field) const {
+  absl::StatusOr<Tensor> FileOf(int64_t index, size_t field,
+                                Files& together) const {
     const FileListPtr& files = fields_[field].source->files();
-    return files == nullptr ? Tensor() : files->Fetch(index);
+    return files == nullptr ? Tensor() : files->FetchWith(index, together);
   }
 
   std::string FirstPath(int64_t index) const {
@@ -160,6 +163,8 @@ absl::StatusOr<DatasetPtr> MakeFieldDataset(
     FieldInfo& field = info.fields.emplace_back(source->info());
     field.name = name;
     info.fetches |= source->files() != nullptr && source->files()->waits();
+    info.is_remote |=
+        source->files() != nullptr && source->files()->is_remote();
     if (field.role == Role::kImage && !std::exchange(has_image, true)) {
       info.sample_shape = field.shape;
       info.sample_dtype = field.dtype;

@@ -1,7 +1,8 @@
 // A dataset of named fields, each from a source of its own:
 //
-//   ABSL_ASSIGN_OR_RETURN(auto images, ImageSource(FilesAt(photo_paths)));
-//   ABSL_ASSIGN_OR_RETURN(auto masks, MaskSource(FilesAt(mask_paths)));
+//   ABSL_ASSIGN_OR_RETURN(auto photos, FilesAt(paths));
+//   ABSL_ASSIGN_OR_RETURN(auto images, ImageSource(photos));
+//   ABSL_ASSIGN_OR_RETURN(auto masks, MaskSource(ArrayRows(stacked)));
 //   MakeFieldDataset({{"image", images}, {"mask", masks}});
 //
 // Sources share the tensors that they are given, and copy none. Nothing is
@@ -68,7 +69,10 @@ class FieldSource {
 
 using FieldSourcePtr = std::shared_ptr<const FieldSource>;
 
-FileListPtr FilesAt(const std::vector<std::string>& paths);
+// Paths or URLs. Of the options, only those for URLs and the cache's folder
+// matter.
+absl::StatusOr<FileListPtr> FilesAt(const std::vector<std::string>& paths,
+                                    const PhotoOptions& options = {});
 
 // An array for each sample.
 class ArrayRows {

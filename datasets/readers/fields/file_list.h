@@ -21,8 +21,16 @@ class FileList {
   // The file's bytes. An error names the file.
   virtual absl::StatusOr<Tensor> Fetch(int64_t index) const = 0;
 
-  // Whether Fetch() may wait for storage.
+  // The same. The lists of a sample's fields are each given one `together`, at
+  // first empty, so that files which lie side by side can be read at once.
+  virtual absl::StatusOr<Tensor> FetchWith(
+      int64_t index, std::vector<Tensor>& /*together*/) const {
+    return Fetch(index);
+  }
+
+  // Whether Fetch() may wait for storage, and for a network.
   virtual bool waits() const { return true; }
+  virtual bool is_remote() const { return false; }
 
   // The file's path, byte for byte, or empty if it has none.
   virtual std::string Origin(int64_t index) const = 0;

@@ -19,7 +19,7 @@ class ImageFileSource final : public FieldSource {
  public:
   ImageFileSource(FileListPtr files, const PhotoOptions& options,
                   ImageOpener opener)
-      : FieldSource(ImageOpener::Field(options), std::move(files)),
+      : FieldSource(opener.field(), std::move(files)),
         opener_(std::move(opener)),
         drafts_(options.image.draft.has_value()) {}
 
@@ -55,17 +55,21 @@ class MaskFileSource final : public FieldSource {
 
 }  // namespace
 
-FileListPtr FilesAt(const std::vector<std::string>& paths) {
-  return std::make_shared<internal::PathList>(paths);
+absl::StatusOr<FileListPtr> FilesAt(const std::vector<std::string>& paths,
+                                    const PhotoOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(internal::PathList list,
+                        internal::PathList::Open(paths, options));
+  return std::make_shared<internal::PathList>(std::move(list));
 }
 
 absl::StatusOr<FieldSourcePtr> ImageSource(FileListPtr files,
                                            const PhotoOptions& options) {
   const Digest place = Digest().Add("field").Add(files->Place());
-  ABSL_ASSIGN_OR_RETURN(
-      ImageOpener opener,
-      ImageOpener::Create(options, files->size(), {place, place},
-                          files->Fingerprint()));
+  ABSL_ASSIGN_OR_RETURN(ImageOpener opener,
+                        ImageOpener::Create(
+                            options, files->size(),
+                            [&files](int64_t i) { return files->Fetch(i); },
+                            {place, place}, files->Fingerprint()));
   return std::make_shared<ImageFileSource>(std::move(files), options,
                                            std::move(opener));
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include <algorithm>
 #include "headrace/core/warning.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/storage/bytes.h"
@@ -19,8 +20,7 @@ absl::Status RequireGrey(const SampleView& image) {
       for (int64_t x = 0; x < image.spec.width();
            ++x, pixel += image.strides[2]) {
         const std::byte* other = pixel + c * image.strides[0];
-        if (pixel[0] == other[0] && pixel[size - 1] == other[size - 1])
-          continue;
+        if (std::equal(pixel, pixel + size, other)) continue;
         return DataLoss(
             "a mask holds ids, as grey or a palette's indices, but "
             "this has a colour in row ",
@@ -53,6 +53,8 @@ class DeferredMask final : public DeferredImage {
   // All of it, so that whether it fails does not depend on a crop.
   absl::StatusOr<SampleView> Whole(Scratch& scratch) {
     ABSL_ASSIGN_OR_RETURN(SampleView stored, decoder_->DecodeStored(scratch));
+    if (const int64_t bands = stored.spec.channels(); bands == 2 || bands == 4)
+      --stored.spec.dims[0];  // Alpha.
     ABSL_RETURN_IF_ERROR(RequireGrey(stored));
     stored.spec.dims[0] = 1;
     return converter_.Convert(stored, scratch);

@@ -2,31 +2,46 @@
 
 #include <algorithm>
 
-#include "headrace/datasets/storage/file.h"
+#include <utility>
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
 
-PathList::PathList(const std::vector<std::string>& paths) {
+absl::StatusOr<PathList> PathList::Open(const std::vector<std::string>& paths,
+                                        const PhotoOptions& options) {
   const std::string here = AbsolutePath("./");
   const auto absolute = [&here](const std::string& path) {
     std::string expanded = ExpandHome(path);
-    return expanded.starts_with('/')
+    return expanded.starts_with('/') || IsUrl(path)
                ? expanded
                : here.substr(0, here.size() - 2) + expanded;
   };
-  if (!paths.empty()) root_ = absolute(paths[0]);
+  PathList list;
+  std::string& root = list.root_;
+  if (!paths.empty()) root = LastingName(absolute(paths[0]));
   for (const std::string& path : paths)
-    root_.erase(std::ranges::mismatch(root_, absolute(path)).in1, root_.end());
-  root_.resize(root_.rfind('/') + 1);
+    root.erase(std::ranges::mismatch(root, absolute(path)).in1, root.end());
+  root.resize(root.rfind('/') + 1);
   for (const std::string& path : paths) {
-    names_.Add(absolute(path).substr(root_.size()));
-    digest_.Add(names_[names_.size() - 1]);
+    const std::string whole = absolute(path);
+    list.names_.Add(whole.substr(root.size()));
+    list.digest_.Add(LastingName(whole).substr(root.size()));
+    list.is_remote_ |= IsUrl(path);
   }
+  ABSL_ASSIGN_OR_RETURN(list.storage_, Storage::For(paths, options.remote));
+  if (!list.is_remote_) return list;
+  ABSL_ASSIGN_OR_RETURN(
+      list.cache_,
+      ByteCache::Open(options.cache_folder, list.Place(), 0, list.size(),
+                      options.remote.remote_cache_bytes));
+  return list;
 }
 
 absl::StatusOr<Tensor> PathList::Fetch(int64_t index) const {
-  return ReadFile(Origin(index));
+  return cache_.Through(index, [&]() -> absl::StatusOr<Tensor> {
+    ABSL_ASSIGN_OR_RETURN(Piece piece, storage_->Read(Whole(index)));
+    return std::move(piece.bytes);
+  });
 }
 
 Digest PathList::CanonicalPlace() const {

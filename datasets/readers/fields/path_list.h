@@ -5,23 +5,30 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "headrace/core/digest.h"
 #include "headrace/datasets/readers/fields/file_list.h"
 #include "headrace/datasets/readers/photos/name_list.h"
+#include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/storage/byte_cache.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace::internal {
 
-// Files on disk. It keeps their names relative to the deepest folder that holds
-// them all, so that those stay the same when that folder moves.
+// Files on disk or at URLs. It keeps their names relative to the deepest folder
+// that holds them all, so that those stay the same when that folder moves.
 class PathList final : public FileList {
  public:
-  explicit PathList(const std::vector<std::string>& paths);
+  static absl::StatusOr<PathList> Open(const std::vector<std::string>& paths,
+                                       const PhotoOptions& options);
 
   int64_t size() const override { return names_.size(); }
   absl::StatusOr<Tensor> Fetch(int64_t index) const override;
   std::string Origin(int64_t index) const override {
-    return absl::StrCat(root_, names_[index]);
+    return Redacted(Whole(index));
   }
+  bool is_remote() const override { return is_remote_; }
   uint64_t Fingerprint() const override { return digest_.value(); }
 
   // Of the names as well as the root, because many lists may share a root, as
@@ -33,6 +40,13 @@ class PathList final : public FileList {
   const Digest& names_digest() const { return digest_; }
 
  private:
+  std::string Whole(int64_t index) const {
+    return absl::StrCat(root_, names_[index]);
+  }
+
+  std::shared_ptr<const Storage> storage_;
+  ByteCache cache_;
+  bool is_remote_ = false;
   std::string root_;
   NameList names_;
   Digest digest_;

@@ -7,28 +7,14 @@ headrace_library(
 )
 
 headrace_library(
-    name = "cache_section",
-    srcs = ["cache_section.cc"],
-    hdrs = ["cache_section.h"],
-    deps = [
-        "//core:status",
-        "//datasets/io:cache",
-        "//datasets/storage:output_file",
-        "//datasets/storage:path",
-    ],
-)
-
-headrace_library(
     name = "pixel_cache",
     srcs = ["pixel_cache.cc"],
     hdrs = ["pixel_cache.h"],
     deps = [
         "//core:digest",
         "//core:random",
-        "//core:warning",
-        "//datasets:dataset",
         "//datasets/codecs/image",
-        "//datasets/storage:file",
+        "//datasets/storage:slot_file",
         "//third_party:deflate",
     ],
 )
@@ -39,9 +25,12 @@ headrace_library(
     hdrs = ["shard_pattern.h"],
     visibility = ["//:from_tools"],
     deps = [
+        ":shard_index",
         "//core:status",
+        "//datasets/storage",
         "//datasets/storage:file",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 
@@ -49,6 +38,7 @@ headrace_library(
     name = "photos",
     srcs = [
         "image_folder.cc",
+        "index_shards.cc",
         "manifest.cc",
         "photos.cc",
         "tar_shards.cc",
@@ -58,7 +48,6 @@ headrace_library(
     ],
     visibility = ["//visibility:public"],
     deps = [
-        ":cache_section",
         ":folder_walk",
         ":image_files",
         ":name_list",
@@ -67,20 +56,26 @@ headrace_library(
         ":photo_dataset",
         ":shard",
         ":shard_fields",
+        ":shard_index",
         ":shard_pattern",
         "//core:digest",
         "//core:interrupt",
         "//core:threads",
+        "//core:waiting_threads",
         "//core:warning",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets/codecs:sniff",
         "//datasets/codecs/csv:cell",
         "//datasets/codecs/csv:table_file",
         "//datasets/readers:reader",
         "//datasets/readers:table_columns",
         "//datasets/readers/fields:path_list",
         "//datasets/storage:file",
+        "//datasets/storage:output_file",
         "//datasets/storage:path",
+        "//datasets/storage:url",
+        "//kernels/parallel:try_parallel_for",
     ],
 )
 
@@ -109,6 +104,7 @@ headrace_library(
         "//datasets/codecs/image",
         "//datasets/readers:reader",
         "//datasets/readers/fields:mask_options",
+        "//datasets/storage:remote_options",
     ],
 )
 
@@ -127,18 +123,16 @@ headrace_library(
     srcs = ["shard.cc"],
     hdrs = ["shard.h"],
     deps = [
-        ":cache_section",
         ":name_list",
+        ":options",
+        ":shard_file",
         "//core:digest",
         "//core:tensor",
-        "//datasets/codecs:sniff",
-        "//datasets/codecs/archive:gzip",
         "//datasets/codecs/archive:tar",
         "//datasets/codecs/image",
-        "//datasets/storage:file",
-        "//datasets/storage:file_lock",
-        "//datasets/storage:output_file",
+        "//datasets/storage:byte_cache",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 
@@ -160,13 +154,14 @@ headrace_library(
     hdrs = ["image_opener.h"],
     visibility = ["//datasets/readers:__subpackages__"],
     deps = [
-        ":cache_section",
         ":options",
         ":pixel_cache",
         "//core:digest",
         "//core:warning",
         "//datasets:dataset",
+        "//datasets/storage:cache_section",
         "//datasets/storage:file",
+        "//datasets/storage:slot_file",
     ],
 )
 
@@ -193,6 +188,7 @@ headrace_library(
         ":shard",
         "//core:digest",
         "//datasets/readers/fields",
+        "//datasets/readers/fields:roles",
     ],
 )
 
@@ -207,5 +203,36 @@ headrace_library(
         "//datasets:arrays",
         "//datasets:dataset",
         "//datasets/readers/fields:path_list",
+    ],
+)
+
+headrace_library(
+    name = "shard_index",
+    srcs = ["shard_index.cc"],
+    hdrs = ["shard_index.h"],
+    visibility = ["//tests/fuzz:__pkg__"],
+    deps = [
+        "//datasets/codecs/archive:tar",
+        "//datasets/storage",
+        "//third_party:deflate",
+    ],
+)
+
+headrace_library(
+    name = "shard_file",
+    srcs = ["shard_file.cc"],
+    hdrs = ["shard_file.h"],
+    deps = [
+        ":shard_index",
+        "//core:digest",
+        "//core:warning",
+        "//datasets/codecs:sniff",
+        "//datasets/codecs/archive:gzip",
+        "//datasets/storage",
+        "//datasets/storage:cache_section",
+        "//datasets/storage:file_lock",
+        "//datasets/storage:output_file",
+        "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )

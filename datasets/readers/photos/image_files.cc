@@ -14,11 +14,11 @@ namespace {
 
 class ImageFiles final : public internal::PhotoDataset {
  public:
-  ImageFiles(DatasetInfo info, internal::PathList files, DatasetPtr labels,
-             const PhotoOptions& options)
-      : PhotoDataset(
-            std::move(info), options,
-            Digest(files.names_digest()).Add(labels->Fingerprint()).value()),
+  ImageFiles(DatasetInfo info, bool has_labels, const PhotoOptions& options,
+             internal::ImageOpener opener, uint64_t fingerprint,
+             internal::PathList files, DatasetPtr labels)
+      : PhotoDataset(std::move(info), has_labels, options, std::move(opener),
+                     fingerprint),
         files_(std::move(files)),
         labels_(std::move(labels)) {}
 
@@ -53,15 +53,19 @@ absl::StatusOr<DatasetPtr> internal::OpenListedImages(
   ABSL_ASSIGN_OR_RETURN(
       DatasetPtr labelled,
       MakeArrayDataset(nothing, labels.value_or(nothing), std::move(info)));
-  info = labels ? labelled->info()
-                : ImageFiles::WithoutLabels(labelled->info(), options);
-  PathList files(paths);
-  const ImageFiles::Location location = {files.CanonicalPlace(),
-                                         files.PlaceAsSpelt()};
-  return ImageFiles::Finish(
-      std::make_shared<ImageFiles>(std::move(info), std::move(files),
-                                   std::move(labelled), options),
-      location);
+  ABSL_ASSIGN_OR_RETURN(PathList files, PathList::Open(paths, options));
+  const uint64_t fingerprint =
+      Digest(files.names_digest()).Add(labelled->Fingerprint()).value();
+  ABSL_ASSIGN_OR_RETURN(
+      ImageOpener opener,
+      ImageOpener::Create(
+          options, count, [&files](int64_t i) { return files.Fetch(i); },
+          {files.CanonicalPlace(), files.PlaceAsSpelt()}, fingerprint));
+  info = labelled->info();
+  info.is_remote = files.is_remote();
+  return std::make_shared<ImageFiles>(std::move(info), labels.has_value(),
+                                      options, std::move(opener), fingerprint,
+                                      std::move(files), std::move(labelled));
 }
 
 }  // namespace headrace

@@ -66,12 +66,21 @@ struct Listing {
   std::vector<Folder> folders;
   NameList names;
   Digest digest;
+
+  const Folder& FolderOf(int64_t index) const {
+    return *--std::ranges::upper_bound(folders, index, {}, &Folder::first);
+  }
+  std::string PathOf(int64_t index) const {
+    return root + internal::Below(FolderOf(index).path, names[index]);
+  }
 };
 
 class ImageFolder final : public internal::PhotoDataset {
  public:
-  ImageFolder(DatasetInfo info, Listing listing, const PhotoOptions& options)
-      : PhotoDataset(std::move(info), options, listing.digest.value()),
+  ImageFolder(DatasetInfo info, Listing listing,
+              const ImageFolderOptions& options, internal::ImageOpener opener)
+      : PhotoDataset(std::move(info), options.labelled, options.photos,
+                     std::move(opener), listing.digest.value()),
         listing_(std::move(listing)) {}
 
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
@@ -79,19 +88,13 @@ class ImageFolder final : public internal::PhotoDataset {
   }
   void ReadLabel(int64_t index, std::byte* out) const override {
     if (info().fields.empty())
-      std::memcpy(out, &FolderOf(index).label, sizeof(int64_t));
+      std::memcpy(out, &listing_.FolderOf(index).label, sizeof(int64_t));
   }
   std::string SampleOrigin(int64_t index) const override {
-    return listing_.root +
-           internal::Below(FolderOf(index).path, listing_.names[index]);
+    return listing_.PathOf(index);
   }
 
  private:
-  const Folder& FolderOf(int64_t index) const {
-    return *--std::ranges::upper_bound(listing_.folders, index, {},
-                                       &Folder::first);
-  }
-
   const Listing listing_;
 };
 
@@ -152,12 +155,11 @@ absl::Status ListClasses(const std::string& path,
 
 absl::Status ListUnlabelled(const std::string& path,
                             const ImageFolderOptions& options, Listing& listing,
-                            DatasetInfo& info) {
+                            DatasetInfo& /*info*/) {
   if (options.classes) return InvalidArgument("classes needs labelled=True");
   ABSL_RETURN_IF_ERROR(listing.AddClass("", 0, {}));
   if (listing.names.size() == 0 && !options.allow_empty)
     return absl::NotFoundError(Printable(path) + ": it holds no images");
-  info = ImageFolder::WithoutLabels(std::move(info), options.photos);
   return absl::OkStatus();
 }
 
@@ -189,10 +191,14 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
   }
   if (!options.labelled)
     location.as_spelt = location.canonical.Add("unlabelled");
-  return ImageFolder::Finish(
-      std::make_shared<ImageFolder>(std::move(info), std::move(listing),
-                                    options.photos),
-      location);
+  ABSL_ASSIGN_OR_RETURN(
+      internal::ImageOpener opener,
+      internal::ImageOpener::Create(
+          options.photos, info.size,
+          [&listing](int64_t i) { return ReadFile(listing.PathOf(i)); },
+          location, listing.digest.value()));
+  return std::make_shared<ImageFolder>(std::move(info), std::move(listing),
+                                       options, std::move(opener));
 }
 
 Reader ImageFolderReader() {

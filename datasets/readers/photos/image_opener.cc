@@ -2,21 +2,25 @@
 
 #include <utility>
 
+#include <algorithm>
 #include "headrace/core/warning.h"
-#include "headrace/datasets/readers/photos/cache_section.h"
+#include "headrace/datasets/readers/photos/pixel_cache.h"
 #include "headrace/datasets/storage/bytes.h"
+#include "headrace/datasets/storage/cache_section.h"
 
 namespace headrace::internal {
 
 absl::StatusOr<ImageOpener> ImageOpener::Create(const PhotoOptions& options,
-                                                int64_t count,
+                                                int64_t count, Fetch fetch,
                                                 const Location& location,
                                                 uint64_t fingerprint) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
   ImageOpener opener;
   opener.options_ = options.image;
+  ABSL_RETURN_IF_ERROR(opener.FindField(count, fetch));
   if (options.cache_bytes == 0) return opener;
   const auto with_options = [&image = options.image](Digest digest) {
+    if (image.color != Color::kRgb) digest.Add(NameOf(image.color));
     return digest.Add(image.exif_orientation ? 1 : 0)
         .Add(image.draft.value_or(0))
         .value();
@@ -26,10 +30,13 @@ absl::StatusOr<ImageOpener> ImageOpener::Create(const PhotoOptions& options,
                           CacheSection::Open(options.cache_folder, "pixels"));
     std::string path = section.Entry(
         {with_options(location.canonical), with_options(location.as_spelt)},
-        fingerprint, PixelCache::kSuffix);
+        fingerprint, kPixelCacheSuffix);
     ABSL_ASSIGN_OR_RETURN(
         opener.cache_,
-        PixelCache::Open(std::move(path), count, options.cache_bytes));
+        SlotFile::Open(
+            std::move(path), count, options.cache_bytes,
+            "The other images are decoded each time; free some space, lower "
+            "cache_bytes or choose another cache_folder"));
     return absl::OkStatus();
   };
   // A wrong or forbidden folder is the caller's mistake. A full disk is not.
@@ -43,17 +50,48 @@ absl::StatusOr<ImageOpener> ImageOpener::Create(const PhotoOptions& options,
   return opener;
 }
 
-FieldInfo ImageOpener::Field(const PhotoOptions& /*options*/) {
-  return {"image", Role::kImage, DType::kUInt8, {3, kVaries, kVaries}};
+absl::Status ImageOpener::FindField(int64_t count, Fetch fetch) {
+  const Color color = options_.color;
+  field_ = {"image",
+            Role::kImage,
+            DType::kUInt8,
+            {color == Color::kGray   ? 1
+             : color == Color::kRgba ? 4
+                                     : 3,
+             kVaries, kVaries}};
+  constexpr int64_t kMostTries = 64;  // Some files may be bad.
+  absl::Status failure;
+  for (int64_t i = 0;
+       color == Color::kUnchanged && i < std::min(count, kMostTries); ++i) {
+    const absl::StatusOr<Tensor> file = fetch(i);
+    if (IsMarked(file.status(), Mistake::kStorage)) return file.status();
+    const absl::StatusOr<EncodedImage> image =
+        file.ok()
+            ? OpenImage(AsText(*file), options_, absl::StrCat("sample ", i))
+            : file.status();
+    failure.Update(image.status());
+    if (!image.ok()) continue;
+    field_.dtype = image->spec.dtype;
+    field_.shape[0] = image->spec.channels();
+    return absl::OkStatus();
+  }
+  return failure;
 }
 
 absl::Status ImageOpener::Open(int64_t index, const Tensor& file,
-                               std::string name, SampleSlot& slot) const {
+                               const std::string& name,
+                               SampleSlot& slot) const {
   ABSL_ASSIGN_OR_RETURN(EncodedImage image,
-                        OpenImage(AsText(file), options_, std::move(name)));
+                        OpenImage(AsText(file), options_, name));
   const SampleSpec spec = image.spec;
+  if (spec.dtype != field_.dtype || spec.channels() != field_.shape[0]) {
+    return DataLoss(name, ": it has ", spec.channels(), " bands of ",
+                    NameOf(spec.dtype), ", but the first image has ",
+                    field_.shape[0], " of ", NameOf(field_.dtype));
+  }
   slot.Defer(spec, cache_ != nullptr
-                       ? cache_->Wrap(index, AsText(file), std::move(image))
+                       ? ThroughPixelCache(*cache_, index, AsText(file),
+                                           std::move(image))
                        : std::move(image.pixels));
   return absl::OkStatus();
 }

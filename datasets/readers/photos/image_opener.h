@@ -5,10 +5,11 @@
 #include <memory>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "headrace/core/digest.h"
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/photos/options.h"
-#include "headrace/datasets/readers/photos/pixel_cache.h"
+#include "headrace/datasets/storage/slot_file.h"
 
 namespace headrace::internal {
 
@@ -22,22 +23,28 @@ class ImageOpener {
     Digest canonical, as_spelt;
   };
 
-  // `fingerprint` is a digest of which `count` files they are.
+  using Fetch = absl::FunctionRef<absl::StatusOr<Tensor>(int64_t)>;
+
+  // `fingerprint` is a digest of which `count` files they are. With
+  // color='unchanged', it fetches the first, for its bands and dtype.
   static absl::StatusOr<ImageOpener> Create(const PhotoOptions& options,
-                                            int64_t count,
+                                            int64_t count, Fetch fetch,
                                             const Location& location,
                                             uint64_t fingerprint);
 
   // What every sample is.
-  static FieldInfo Field(const PhotoOptions& options);
+  const FieldInfo& field() const { return field_; }
 
   // `file` must outlive the sample. Errors, now and later, start with `name`.
-  absl::Status Open(int64_t index, const Tensor& file, std::string name,
+  absl::Status Open(int64_t index, const Tensor& file, const std::string& name,
                     SampleSlot& slot) const;
 
  private:
+  absl::Status FindField(int64_t count, Fetch fetch);
+
   ImageOptions options_;
-  std::unique_ptr<PixelCache> cache_;
+  FieldInfo field_;
+  std::unique_ptr<SlotFile> cache_;
 };
 
 }  // namespace headrace::internal

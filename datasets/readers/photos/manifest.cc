@@ -17,6 +17,7 @@
 #include "headrace/datasets/readers/photos/image_files.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/tables/table_columns.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 namespace {
@@ -106,7 +107,7 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
       }
       file = by_stem.find(name)->second;
     }
-    paths.push_back(file.starts_with('/') ? file : root + file);
+    paths.push_back(file.starts_with('/') || IsUrl(file) ? file : root + file);
   }
   return paths;
 }

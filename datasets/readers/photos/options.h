@@ -10,6 +10,7 @@
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/readers/fields/mask_options.h"
 #include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/storage/remote_options.h"
 
 namespace headrace {
 
@@ -18,18 +19,21 @@ struct PhotoOptions {
   int64_t cache_bytes = 0;
   std::optional<std::string> cache_folder;
   std::optional<DType> dtype;
+  RemoteOptions remote;
 
-  void Declare(ParamList& list) {
+  // A reader of folders alone leaves out the options for URLs.
+  void Declare(ParamList& list, bool takes_urls = true) {
     image.Declare(list);
     list.Optional("cache_bytes", cache_bytes,
                   "Keep up to this many bytes of decoded pixels on disk, for "
                   "later epochs and runs. 0 keeps none.")
         .AtLeast(0);
     list.Optional("cache_folder", cache_folder,
-                  "Where decoded pixels and inflated shards go. None means "
-                  "headrace's cache folder.")
+                  "Where decoded pixels, indices and copies of shards go. None "
+                  "means headrace's cache folder.")
         .Path();
     DeclareDType(list, dtype);
+    if (takes_urls) remote.Declare(list);
   }
 };
 
@@ -44,7 +48,7 @@ struct ImageFolderOptions {
     list.Optional(
         "allow_empty", allow_empty,
         "Take a subfolder without images for a class, and not for an error.");
-    photos.Declare(list);
+    photos.Declare(list, /*takes_urls=*/false);
     list.Optional(
             "classes", classes,
             "The name of each label, such as the training set's classes. Every "

@@ -24,24 +24,16 @@ class PhotoDataset : public Dataset {
     return Printable(SampleOrigin(index));
   }
 
-  // Makes `dataset` ready to read.
-  static absl::StatusOr<DatasetPtr> Finish(
-      std::shared_ptr<PhotoDataset> dataset, const Location& location);
-
-  // With the one field "image", in place of a pair.
-  static DatasetInfo WithoutLabels(DatasetInfo info,
-                                   const PhotoOptions& options);
-
  protected:
-  // `info` has the kind, the size and the labels' description. `fingerprint` is
-  // a digest of the files' relative names and the labels.
-  PhotoDataset(DatasetInfo info, const PhotoOptions& options,
-               uint64_t fingerprint);
+  // `info` has the kind, the size and the labels' description. Without labels
+  // there is the one field "image" in place of a pair. `fingerprint` is a
+  // digest of the files' relative names and the labels.
+  PhotoDataset(DatasetInfo info, bool has_labels, const PhotoOptions& options,
+               ImageOpener opener, uint64_t fingerprint);
 
  private:
-  const PhotoOptions options_;
   const uint64_t fingerprint_;
-  ImageOpener opener_;
+  const ImageOpener opener_;
 };
 
 }  // namespace headrace::internal

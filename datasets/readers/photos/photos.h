@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <cstdint>
+#include <functional>
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/photos/options.h"
 #include "headrace/datasets/readers/reader.h"
@@ -47,6 +49,18 @@ absl::StatusOr<DatasetPtr> OpenManifest(const std::string& csv,
 // lacks it, opening fails.
 absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
                                          const TarShardsOptions& options = {});
+
+// Writes NAME.index beside each shard, with which it opens unread wherever the
+// two are copied or served. The shards must be local and not compressed. `done`
+// is told of each, one call at a time.
+struct IndexedShard {
+  std::string index_path;
+  int64_t members = 0;
+  int64_t of = 0;  // How many shards there are.
+};
+absl::Status IndexTarShards(
+    const std::string& pattern,
+    const std::function<void(const IndexedShard&)>& done = nullptr);
 
 Reader ImageFolderReader();
 Reader ManifestReader();

@@ -140,25 +140,34 @@ TEST(ImageFiles, TakesLabelsOfAnyShape) {
 
 TEST(TarShards, PatternsExpandAsInAShell) {
   using internal::ExpandShardPattern;
-  EXPECT_EQ(Must(ExpandShardPattern("{a,b}-{09..10}.tar")),
+  EXPECT_EQ(Must(ExpandShardPattern("{a,b}-{09..10}.tar",
+                                    **internal::Storage::For({}, {}))),
             Names({"a-09.tar", "a-10.tar", "b-09.tar", "b-10.tar"}));
-  EXPECT_EQ(Must(ExpandShardPattern("s{10..9}")), Names({"s10", "s9"}));
-  EXPECT_ERROR(ExpandShardPattern("s{0..4000000000}"), kInvalidArgument,
-               "more than");
-  EXPECT_ERROR(ExpandShardPattern("s{0..1"), kInvalidArgument, "not closed");
-  EXPECT_ERROR(ExpandShardPattern("s{a}"), kInvalidArgument, "neither");
+  EXPECT_EQ(
+      Must(ExpandShardPattern("s{10..9}", **internal::Storage::For({}, {}))),
+      Names({"s10", "s9"}));
+  EXPECT_ERROR(
+      ExpandShardPattern("s{0..4000000000}", **internal::Storage::For({}, {})),
+      kInvalidArgument, "more than");
+  EXPECT_ERROR(ExpandShardPattern("s{0..1", **internal::Storage::For({}, {})),
+               kInvalidArgument, "not closed");
+  EXPECT_ERROR(ExpandShardPattern("s{a}", **internal::Storage::For({}, {})),
+               kInvalidArgument, "neither");
 
   const fs::path root = test::ScratchFolder();
   for (const char* name : {"b.tar", "a.tgz", "{c}.tar", "notes.txt", ".d.tar"})
     WriteBytes(root / name, "");
-  EXPECT_EQ(Must(ExpandShardPattern(root)),
+  EXPECT_EQ(Must(ExpandShardPattern(root, **internal::Storage::For({}, {}))),
             Names({root / "a.tgz", root / "b.tar", root / "{c}.tar"}));
-  EXPECT_EQ(Must(ExpandShardPattern(root / "*.tar")),
+  EXPECT_EQ(Must(ExpandShardPattern(root / "*.tar",
+                                    **internal::Storage::For({}, {}))),
             Names({root / "b.tar", root / "{c}.tar"}));
-  EXPECT_EQ(Must(ExpandShardPattern(root / "{c}.tar")),
+  EXPECT_EQ(Must(ExpandShardPattern(root / "{c}.tar",
+                                    **internal::Storage::For({}, {}))),
             Names({root / "{c}.tar"}));
-  EXPECT_ERROR(ExpandShardPattern(root / "*.zip"), kNotFound,
-               "found no shards");
+  EXPECT_ERROR(
+      ExpandShardPattern(root / "*.zip", **internal::Storage::For({}, {})),
+      kNotFound, "found no shards");
 }
 
 TEST(TarShards, GroupsMembersByKey) {

@@ -1,51 +1,28 @@
 #include "headrace/datasets/readers/photos/pixel_cache.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <chrono>
 #include <cstddef>
 #include <cstring>
-#include <thread>
+#include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
-#include "headrace/core/warning.h"
-#include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
 namespace {
 
 constexpr int64_t kSealBytes = sizeof(uint64_t);
 
-// Gives up after a short wait. The lock is normally held for microseconds, and
-// a process that was suspended while holding it must not block the others.
-bool TryToLock(int descriptor) {
-  for (int attempt = 0; attempt < 200; ++attempt) {
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return true;
-    if (errno != EWOULDBLOCK) break;
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
-  }
-  return false;
-}
-
-}  // namespace
-
-class PixelCache::Image final : public DeferredImage {
+class CachedImage final : public DeferredImage {
  public:
-  Image(PixelCache& cache, int64_t index, std::string_view file,
-        EncodedImage image)
+  CachedImage(SlotFile& cache, int64_t index, std::string_view file,
+              EncodedImage image)
       : cache_(cache),
         index_(index),
         file_(file),
         image_(std::move(image)),
-        row_bytes_(image_.spec.width() * 3),
+        row_bytes_(image_.spec.byte_size() / image_.spec.height()),
         stride_(row_bytes_ + kSealBytes) {}
 
   absl::StatusOr<SampleView> Decode(const Region& region,
@@ -78,8 +55,9 @@ class PixelCache::Image final : public DeferredImage {
       cache_.WriteAt(offset, bytes, rows);
     }
     return SampleView::Interleaved(
-        SampleSpec::Image(DType::kUInt8, 3, region.height, region.width),
-        wanted + region.left * 3, stride_);
+        SampleSpec::Image(image_.spec.dtype, image_.spec.channels(),
+                          region.height, region.width),
+        wanted + region.left * (row_bytes_ / image_.spec.width()), stride_);
   }
 
  private:
@@ -96,7 +74,7 @@ class PixelCache::Image final : public DeferredImage {
     return true;
   }
 
-  PixelCache& cache_;
+  SlotFile& cache_;
   const int64_t index_;
   const std::string_view file_;
   const EncodedImage image_;
@@ -104,82 +82,12 @@ class PixelCache::Image final : public DeferredImage {
   uint64_t key_ = 0;
 };
 
-absl::StatusOr<std::unique_ptr<PixelCache>> PixelCache::Open(std::string path,
-                                                             int64_t samples,
-                                                             int64_t limit) {
-  const int descriptor =
-      open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  if (descriptor < 0) return FileError(path, "open", errno);
-  return std::unique_ptr<PixelCache>(
-      new PixelCache(std::move(path), descriptor, samples, limit));
-}
+}  // namespace
 
-PixelCache::~PixelCache() { close(descriptor_); }
-
-std::unique_ptr<DeferredImage> PixelCache::Wrap(int64_t index,
-                                                std::string_view file,
-                                                EncodedImage image) {
-  return std::make_unique<Image>(*this, index, file, std::move(image));
-}
-
-bool PixelCache::ReadAt(int64_t offset, int64_t bytes, void* out) const {
-  return pread(descriptor_, out, bytes, offset) == bytes;
-}
-
-int64_t PixelCache::Find(int64_t index, int64_t bytes) const {
-  Extent extent;
-  struct stat facts;
-  const bool found =
-      ReadAt(index * int64_t{sizeof extent}, sizeof extent, &extent) &&
-      extent.bytes >= bytes && extent.offset >= table_bytes_ &&
-      fstat(descriptor_, &facts) == 0 && extent.offset <= facts.st_size - bytes;
-  return found ? extent.offset : 0;
-}
-
-int64_t PixelCache::Reserve(int64_t index, int64_t bytes) {
-  if (const int64_t offset = Find(index, bytes); offset != 0 || failed_)
-    return offset;
-  const auto end_if_room = [&]() -> int64_t {
-    struct stat facts;
-    if (fstat(descriptor_, &facts) != 0) return 0;
-    const int64_t end = std::max<int64_t>(facts.st_size, table_bytes_);
-    return end <= limit_ - bytes ? end : 0;
-  };
-  if (end_if_room() == 0) return 0;
-
-  // flock() locks belong to an open file description, so each thread and forked
-  // child must open the file itself.
-  const int lock = open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-  if (lock < 0) return 0;
-  const absl::Cleanup release = [lock] {
-    flock(lock, LOCK_UN);
-    close(lock);
-  };
-  if (!TryToLock(lock)) return 0;
-  if (const int64_t offset = Find(index, bytes); offset != 0) return offset;
-  const Extent extent = {end_if_room(), bytes};
-  if (extent.offset == 0) return 0;
-  if (ftruncate(descriptor_, extent.offset + bytes) != 0) StopWriting(errno);
-  WriteAt(index * int64_t{sizeof extent}, sizeof extent, &extent);
-  return failed_ ? 0 : extent.offset;
-}
-
-void PixelCache::WriteAt(int64_t offset, int64_t bytes, const void* data) {
-  for (int64_t done = 0; done < bytes && !failed_;) {
-    const ssize_t written =
-        pwrite(descriptor_, static_cast<const std::byte*>(data) + done,
-               bytes - done, offset + done);
-    if (written < 0 && errno != EINTR) StopWriting(errno);
-    done += std::max<ssize_t>(written, 0);
-  }
-}
-
-void PixelCache::StopWriting(int error) {
-  if (failed_.exchange(true)) return;
-  Warn(absl::StrCat(
-      FileError(path_, "write to the cache of pixels", error).message(),
-      ". The other images are decoded each time; free some space, lower "
-      "cache_bytes or choose another cache_folder"));
+std::unique_ptr<DeferredImage> ThroughPixelCache(SlotFile& cache, int64_t index,
+                                                 std::string_view file,
+                                                 EncodedImage image) {
+  return std::make_unique<CachedImage>(cache, index, file, std::move(image));
 }
 
 }  // namespace headrace::internal

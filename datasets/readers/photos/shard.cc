@@ -1,9 +1,6 @@
 #include "headrace/datasets/readers/photos/shard.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstddef>
 #include <optional>
 
@@ -14,53 +11,12 @@
 #include "absl/strings/str_split.h"
 #include "absl/types/span.h"
 #include "headrace/core/digest.h"
-#include "headrace/datasets/codecs/archive/gzip.h"
 #include "headrace/datasets/codecs/archive/tar.h"
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/codecs/sniff.h"
-#include "headrace/datasets/storage/file_lock.h"
-#include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
 namespace {
-
-// Changes when the file is written or replaced.
-absl::StatusOr<uint64_t> StampOf(const std::string& path) {
-  struct stat facts;
-  if (stat(path.c_str(), &facts) != 0) return FileError(path, "open", errno);
-  return Digest()
-      .Add(facts.st_size)
-      .Add(facts.st_mtim.tv_sec)
-      .Add(facts.st_mtim.tv_nsec)
-      .value();
-}
-
-// The path of the inflated copy, which only one process makes.
-absl::StatusOr<std::string> InflateOnce(const std::string& path,
-                                        const InputFile& packed,
-                                        Shard::Copies copies) {
-  // The last bytes of gzip data are a checksum of what it holds.
-  const int64_t tail_bytes = std::min<int64_t>(packed.size(), 8);
-  ABSL_ASSIGN_OR_RETURN(const Tensor tail,
-                        packed.Read(packed.size() - tail_bytes, tail_bytes));
-  ABSL_ASSIGN_OR_RETURN(const uint64_t stamp, StampOf(path));
-  const absl::StatusOr<CacheSection>& section = copies();
-  ABSL_RETURN_IF_ERROR(section.status());
-  std::string copy = section->Entry(
-      {Digest().Add(CanonicalPath(path)).value(), Digest().Add(path).value()},
-      Digest().Add(stamp).Add(AsText(tail)).value(), "v1.tar");
-  if (StampOf(copy).ok()) return copy;
-  ABSL_ASSIGN_OR_RETURN(const FileLock lock, FileLock::Acquire(copy + ".lock"));
-  if (StampOf(copy).ok()) return copy;
-  ABSL_ASSIGN_OR_RETURN(OutputFile out,
-                        OutputFile::Create(copy, /*already_tidied=*/true));
-  ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(packed.size()));
-  ABSL_RETURN_IF_ERROR(CopyTar(
-      *InflateStream(StreamOf(packed), Framing::kGzip, limit), out, limit));
-  ABSL_RETURN_IF_ERROR(out.Commit());
-  return copy;
-}
 
 // The length of the sample's key in a member's name, up to the dot before the
 // field. Nullopt for a member that is hidden or has no field.
@@ -123,44 +79,25 @@ absl::StatusOr<const TarMember*> FindField(
                                     : "");
 }
 
-absl::StatusOr<int64_t> ReadInteger(const InputFile& tar,
-                                    absl::Span<const TarMember> sample,
-                                    const WantedMembers::Endings& endings) {
-  ABSL_ASSIGN_OR_RETURN(const TarMember* member, FindField(sample, endings));
-  constexpr int64_t kLongest = 64;
-  std::string text(std::min(member->size, kLongest), '\0');
-  ABSL_RETURN_IF_ERROR(
-      tar.ReadInto(member->offset, std::ssize(text), text.data()));
+absl::StatusOr<int64_t> IntegerOf(const TarMember& member) {
   int64_t label = 0;
-  if (member->size <= kLongest && absl::SimpleAtoi(text, &label)) return label;
-  return DataLoss("the field ", Quoted(FieldOf(*member)), " holds ",
-                  Quoted(text), ", which is no integer");
+  if (absl::SimpleAtoi(member.content, &label)) return label;
+  return DataLoss("the field ", Quoted(FieldOf(member)), " holds ",
+                  std::ssize(member.content) == member.size
+                      ? Quoted(member.content)
+                      : absl::StrCat(member.size, " bytes"),
+                  ", which is no integer");
 }
 
 }  // namespace
 
-absl::StatusOr<Shard> Shard::Open(const std::string& path,
-                                  const WantedMembers& wanted, Copies copies) {
-  Shard shard;
-  shard.path_ = shard.tar_path_ = AbsolutePath(path);
-  ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.path_));
-  ABSL_ASSIGN_OR_RETURN(InputFile file, InputFile::Open(shard.path_));
-  ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head(kSniffBytes));
-  if (Sniff(head).content == Content::kGzip) {
-    ABSL_ASSIGN_OR_RETURN(shard.tar_path_,
-                          InflateOnce(shard.path_, file, copies));
-    ABSL_ASSIGN_OR_RETURN(shard.stamp_, StampOf(shard.tar_path_));
-    ABSL_ASSIGN_OR_RETURN(const InputFile inflated,
-                          InputFile::Open(shard.tar_path_));
-    ABSL_ASSIGN_OR_RETURN(file, inflated.Part(shard.path_, 0, inflated.size()));
-  }
-  ABSL_RETURN_IF_ERROR(shard.Index(file, wanted));
-  return shard;
-}
-
-absl::Status Shard::Index(const InputFile& tar, const WantedMembers& wanted) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<TarMember> members,
-                        IndexTar(tar, &has_end_mark_));
+Shard::Shard(ShardFile file, ShardIndex index, const WantedMembers& wanted)
+    : file_(std::move(file)),
+      path_(Redacted(file_.name)),
+      has_end_mark_(index.has_end_mark),
+      files_each_(wanted.files.size()),
+      integers_each_(wanted.integers.size()) {
+  std::vector<TarMember>& members = index.members;
   std::erase_if(members, IsPassedOver);
   for (absl::Span<const TarMember> rest = members; !rest.empty();) {
     const std::string_view key = KeyOf(rest.front());
@@ -171,29 +108,33 @@ absl::Status Shard::Index(const InputFile& tar, const WantedMembers& wanted) {
     rest.remove_prefix(sample.size());
 
     absl::Status fault;
+    const auto take = [&](const WantedMembers::Endings& endings) {
+      const absl::StatusOr<const TarMember*> found = FindField(sample, endings);
+      fault.Update(found.status());
+      const TarMember* member = found.value_or(nullptr);
+      extents_.push_back(
+          member != nullptr
+              ? Extent{member->offset, member->size, member->header_digest}
+              : Extent{});
+      return member;
+    };
     for (const WantedMembers::Endings& endings : wanted.files) {
-      const absl::StatusOr<const TarMember*> file = FindField(sample, endings);
+      const TarMember* member = take(endings);
       if (&endings == wanted.files.data())
-        names_.Add(file.ok() ? std::string_view((*file)->name) : key);
-      files_.push_back(file.ok() ? Extent{(*file)->offset, (*file)->size}
-                                 : Extent{});
-      fault.Update(file.status());
+        names_.Add(member != nullptr ? std::string_view(member->name) : key);
     }
     for (const WantedMembers::Endings& endings : wanted.integers) {
-      const absl::StatusOr<int64_t> number = ReadInteger(tar, sample, endings);
-      if (!number.ok() && !absl::IsDataLoss(number.status()))
-        return number.status();
+      const TarMember* member = take(endings);
+      const absl::StatusOr<int64_t> number =
+          member != nullptr ? IntegerOf(*member) : 0;
       integers_.push_back(number.value_or(0));
       fault.Update(number.status());
     }
     if (!fault.ok())
       faults_.emplace(size() - 1, WithContext(fault, SampleName(size() - 1)));
   }
-  files_each_ = wanted.files.size();
-  integers_each_ = wanted.integers.size();
-  files_.shrink_to_fit();
+  extents_.shrink_to_fit();
   integers_.shrink_to_fit();
-  return absl::OkStatus();
 }
 
 std::string_view Shard::key(int64_t index) const {
@@ -205,28 +146,112 @@ std::string Shard::SampleName(int64_t index) const {
   return Printable(absl::StrCat(path_, ": ", names_[index]));
 }
 
-absl::StatusOr<Tensor> Shard::Fetch(int64_t index, size_t which) const {
+std::vector<Storage::Range> Shard::RangesOf(int64_t index) const {
+  constexpr int64_t kWorthSkipping = 256 << 10;
+  std::vector<Storage::Range> each, joined;
+  for (const Extent& extent : ExtentsOf(index))
+    each.push_back({extent.offset - kTarBlock, kTarBlock + extent.bytes});
+  std::ranges::sort(each, {}, &Storage::Range::offset);
+  for (const Storage::Range& range : each) {
+    if (joined.empty() ||
+        range.offset - joined.back().offset - joined.back().count >
+            kWorthSkipping)
+      joined.push_back(range);
+    joined.back().count = std::max(
+        joined.back().count, range.offset + range.count - joined.back().offset);
+  }
+  return joined;
+}
+
+absl::StatusOr<Tensor> Shard::Read(const Storage& storage, int64_t index,
+                                   Storage::Range range) const {
+  absl::StatusOr<Piece> piece = storage.Read(file_.tar_name, range);
+  if (piece.ok() && piece->identity == file_.identity &&
+      piece->bytes.size() == range.count)
+    return std::move(piece->bytes);
+  const bool is_gone = absl::IsNotFound(piece.status());
+  if (IsUrl(file_.tar_name) && (piece.ok() || is_gone))
+    return HasChanged(file_.name);
+  // Whoever opens a shard after it has changed removes the older copy.
+  const bool lost_copy = is_gone && file_.tar_name != file_.name;
+  if (!piece.ok() && !lost_copy) return piece.status();
+  return DataLoss(
+      SampleName(index), ": the shard has changed since it was indexed",
+      lost_copy ? ", or its inflated copy was deleted from the cache" : "",
+      "; open the dataset again");
+}
+
+absl::StatusOr<Tensor> Shard::Fetch(const Storage& storage,
+                                    int64_t index) const {
   if (const auto fault = faults_.find(index); fault != faults_.end())
     return fault->second;
-  const Extent& extent = files_[index * files_each_ + which];
-  absl::StatusOr<Tensor> bytes =
-      ReadFileRange(tar_path_, extent.offset, extent.bytes);
-  // If the shard has changed, the old offsets might give another sample's
-  // image, which would decode without complaint.
-  const absl::StatusOr<uint64_t> stamp = StampOf(tar_path_);
-  if (stamp.ok() && *stamp != stamp_) {
-    return DataLoss(
-        SampleName(index),
-        ": the shard has changed since it was indexed; open the dataset again");
+  const std::vector<Storage::Range> ranges = RangesOf(index);
+  if (ranges.size() == 1) return Read(storage, index, ranges[0]);
+  GrowingBytes all;
+  int64_t total = 0;
+  for (const Storage::Range& range : ranges) {
+    ABSL_ASSIGN_OR_RETURN(const Tensor part, Read(storage, index, range));
+    ABSL_ASSIGN_OR_RETURN(std::byte* const room, all.Extend(range.count));
+    std::copy_n(part.data(), range.count, room);
+    total += range.count;
   }
-  // Whoever opens a shard after it has changed removes the older copy.
-  if (absl::IsNotFound(bytes.status()) && tar_path_ != path_) {
-    return DataLoss(
-        SampleName(index),
-        ": the shard has changed since it was indexed, or its inflated copy "
-        "was deleted from the cache; open the dataset again");
+  return std::move(all).Finish(DType::kUInt8, {total});
+}
+
+// A stale index might give another sample's image or label, without complaint.
+absl::StatusOr<std::vector<Tensor>> Shard::Split(const Tensor& bytes,
+                                                 int64_t index) const {
+  const std::vector<Storage::Range> ranges = RangesOf(index);
+  std::vector<Tensor> files;
+  size_t integers = 0;
+  for (const Extent& extent : ExtentsOf(index)) {
+    int64_t at = 0;
+    for (const Storage::Range& range : ranges)
+      at += std::clamp<int64_t>(extent.offset - range.offset, 0, range.count);
+    bool is_sound = at + extent.bytes <= bytes.size() &&
+                    TarHeaderDigest(AsText(bytes).substr(
+                        at - kTarBlock, kTarBlock)) == extent.header_digest;
+    if (is_sound && files.size() < files_each_) {
+      files.push_back(bytes.Slice(0, at, extent.bytes));
+    } else if (int64_t stored = 0; is_sound) {
+      is_sound =
+          absl::SimpleAtoi(AsText(bytes).substr(at, extent.bytes), &stored) &&
+          stored == integer(index, integers++);
+    }
+    if (!is_sound)
+      return Marked(DataLoss(SampleName(index),
+                             ": the shard is not as its index says. Run "
+                             "`headrace index` again"),
+                    Mistake::kStorage);
   }
-  return bytes;
+  return files;
+}
+
+absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
+                                 const PhotoOptions& options) {
+  if (!is_remote_) return absl::OkStatus();
+  Digest place, content;
+  for (const auto* kind : {&wanted.files, &wanted.integers}) {
+    for (const WantedMembers::Endings& endings : *kind)
+      place.Add(absl::StrJoin(endings, ";"));
+  }
+  for (const Shard& shard : shards_) {
+    place.Add(CanonicalPath(shard.file().name));
+    content.Add(shard.file().identity);
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      cache_,
+      ByteCache::Open(options.cache_folder, place.value(), content.value(),
+                      size_, options.remote.remote_cache_bytes));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Tensor>> ShardSet::Fetch(int64_t index) const {
+  const Place place = Find(index);
+  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, cache_.Through(index, [&] {
+    return place.shard.Fetch(*storage_, place.index);
+  }));
+  return place.shard.Split(bytes, place.index);
 }
 
 // Threads that ask first each work it out, so that no fork can find a lock

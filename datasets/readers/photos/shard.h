@@ -9,12 +9,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <utility>
-#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/readers/photos/cache_section.h"
 #include "headrace/datasets/readers/photos/name_list.h"
-#include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/readers/photos/shard_file.h"
+#include "headrace/datasets/storage/byte_cache.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace::internal {
 
@@ -28,17 +31,15 @@ struct WantedMembers {
   std::vector<Endings> integers;  // Read at once, from decimal text.
 };
 
-// The index of one WebDataset shard. It holds no open file, because there may
+// The samples of one WebDataset shard. It holds no open file, because there may
 // be thousands of shards.
 class Shard {
  public:
-  // Gives the place for inflated copies. Only a gzipped shard calls it.
-  using Copies = absl::FunctionRef<const absl::StatusOr<CacheSection>&()>;
+  Shard(ShardFile file, ShardIndex index, const WantedMembers& wanted);
 
-  static absl::StatusOr<Shard> Open(const std::string& path,
-                                    const WantedMembers& wanted, Copies copies);
-
+  // Without any secret.
   const std::string& path() const { return path_; }
+  const ShardFile& file() const { return file_; }
 
   // If not, it may have been cut off between two members.
   bool has_end_mark() const { return has_end_mark_; }
@@ -60,24 +61,39 @@ class Shard {
   // What is wrong with each sample whose fields are not as asked.
   const std::map<int64_t, absl::Status>& faults() const { return faults_; }
 
-  // The bytes of one of the wanted files. Fails if the sample has a fault, or
-  // the shard has changed since it was indexed.
-  absl::StatusOr<Tensor> Fetch(int64_t index, size_t which) const;
+  // The bytes that hold the sample's wanted members, with their headers. Fails
+  // if the sample has a fault, or the shard has changed since it was opened.
+  absl::StatusOr<Tensor> Fetch(const Storage& storage, int64_t index) const;
+
+  // Cuts the wanted files out of those bytes. Fails if they are not as the
+  // index says.
+  absl::StatusOr<std::vector<Tensor>> Split(const Tensor& bytes,
+                                            int64_t index) const;
 
  private:
   struct Extent {
     int64_t offset = 0;
     int64_t bytes = 0;
+    uint32_t header_digest = 0;
   };
 
-  absl::Status Index(const InputFile& tar, const WantedMembers& wanted);
+  // The sample's files, and then the members of its integers.
+  absl::Span<const Extent> ExtentsOf(int64_t index) const {
+    const size_t each = files_each_ + integers_each_;
+    return absl::MakeConstSpan(extents_).subspan(index * each, each);
+  }
 
+  // What to read for them, in order. Members that are close are read as one.
+  std::vector<Storage::Range> RangesOf(int64_t index) const;
+
+  absl::StatusOr<Tensor> Read(const Storage& storage, int64_t index,
+                              Storage::Range range) const;
+
+  ShardFile file_;
   std::string path_;
-  std::string tar_path_;  // path_, or the inflated copy of a gzipped shard.
-  uint64_t stamp_ = 0;
   bool has_end_mark_ = false;
   size_t files_each_ = 0, integers_each_ = 0;
-  std::vector<Extent> files_;
+  std::vector<Extent> extents_;
   std::vector<int64_t> integers_;
   NameList names_;
   std::map<int64_t, absl::Status> faults_;
@@ -91,13 +107,26 @@ class ShardSet {
     int64_t index;
   };
 
+  explicit ShardSet(std::shared_ptr<const Storage> storage)
+      : storage_(std::move(storage)) {}
+
   void Add(Shard shard) {
+    is_remote_ |= IsUrl(shard.file().tar_name);
     firsts_.push_back(std::exchange(size_, size_ + shard.size()));
     shards_.push_back(std::move(shard));
   }
 
   const std::vector<Shard>& shards() const { return shards_; }
   int64_t size() const { return size_; }
+
+  bool is_remote() const { return is_remote_; }
+
+  // Call it after the last Add().
+  absl::Status OpenCache(const WantedMembers& wanted,
+                         const PhotoOptions& options);
+
+  // The sample's wanted files.
+  absl::StatusOr<std::vector<Tensor>> Fetch(int64_t index) const;
 
   Place Find(int64_t index) const {
     const auto first = std::ranges::upper_bound(firsts_, index) - 1;
@@ -113,6 +142,9 @@ class ShardSet {
 
   bool KeysRepeat() const;
 
+  const std::shared_ptr<const Storage> storage_;
+  ByteCache cache_;
+  bool is_remote_ = false;
   std::vector<Shard> shards_;
   std::vector<int64_t> firsts_;
   int64_t size_ = 0;

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "headrace/core/digest.h"
+#include "headrace/datasets/readers/fields/roles.h"
 
 namespace headrace::internal {
 namespace {
@@ -27,9 +28,17 @@ class Members final : public FileList {
 
   int64_t size() const override { return shards_->size(); }
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    const auto [shard, within] = shards_->Find(index);
-    return shard.Fetch(within, position_);
+    std::vector<Tensor> together;
+    return FetchWith(index, together);
   }
+  absl::StatusOr<Tensor> FetchWith(
+      int64_t index, std::vector<Tensor>& together) const override {
+    if (together.empty()) {
+      ABSL_ASSIGN_OR_RETURN(together, shards_->Fetch(index));
+    }
+    return together[position_];
+  }
+  bool is_remote() const override { return shards_->is_remote(); }
   std::string Origin(int64_t index) const override {
     const auto [shard, within] = shards_->Find(index);
     return position_ == 0
@@ -50,19 +59,6 @@ class Members final : public FileList {
 bool IsOneOf(std::string_view word,
              std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-// A mask that went through an image's steps would be wrong without a word, so a
-// name says as much as it can.
-std::optional<Role> RoleNamedBy(std::string_view name) {
-  for (const Role role :
-       {Role::kImage, Role::kMask, Role::kBoxes, Role::kKeypoints}) {
-    const std::string_view word = NameOf(role);
-    for (const std::string_view form : {name, absl::StripSuffix(name, "s")}) {
-      if (form == word || form.ends_with(absl::StrCat("_", word))) return role;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace

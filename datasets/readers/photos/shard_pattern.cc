@@ -9,6 +9,7 @@
 #include <string_view>
 #include <system_error>
 
+#include <fnmatch.h>
 #include <iterator>
 #include <utility>
 #include "absl/cleanup/cleanup.h"
@@ -18,8 +19,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "headrace/datasets/readers/photos/shard_index.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace::internal {
 namespace {
@@ -143,11 +146,12 @@ absl::StatusOr<std::string> LocalPath(std::string_view part) {
       absl::ConsumePrefix(&part, "file://") ||
       absl::ConsumePrefix(&part, "file:"))
     return std::string(part);
+  if (IsUrl(part)) return text;
   // Not quoted, because it may hold a secret.
   if (part.starts_with("pipe:") || part.find("://") < part.find('/'))
     return InvalidArgument(
-        "shards are read at random, so they must be files, not commands or "
-        "URLs");
+        "shards are read at random, so they must be files or http, https or s3 "
+        "URLs, not commands");
   return ExpandHome(part);
 }
 
@@ -158,17 +162,20 @@ Names Glob(const std::string& pattern) {
   return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
+bool IsTarName(std::string_view path) {
+  const auto ends_with = [path](std::string_view suffix) {
+    return absl::EndsWithIgnoreCase(path, suffix);
+  };
+  return !IsLitter(path.substr(path.rfind('/') + 1)) &&
+         (ends_with(".tar") || ends_with(".tar.gz") || ends_with(".tgz"));
+}
+
 absl::StatusOr<Names> TarsIn(const std::string& folder) {
   Names paths;
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end;
        !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    const auto ends_with = [&name](std::string_view suffix) {
-      return absl::EndsWithIgnoreCase(name, suffix);
-    };
-    if (!IsLitter(name) &&
-        (ends_with(".tar") || ends_with(".tar.gz") || ends_with(".tgz")))
+    if (IsTarName(entry->path().native()))
       paths.push_back(entry->path().string());
   }
   if (error) return FileError(folder, "list", error.value());
@@ -176,15 +183,37 @@ absl::StatusOr<Names> TarsIn(const std::string& folder) {
 }
 
 // A missing file stays in the list, for whoever opens it to report.
-absl::StatusOr<Names> Match(const std::string& name) {
+absl::StatusOr<Names> Match(const std::string& name, const Storage& storage) {
   std::error_code ignored;
   if (std::filesystem::is_directory(name, ignored)) return TarsIn(name);
-  if (name.find_first_of("*?[") == std::string::npos || Exists(name))
-    return Names{name};
-  return Glob(name);
+  const bool is_bucket = name.starts_with("s3://"),
+             is_folder =
+                 is_bucket && (name.ends_with('/') || OriginOf(name) == name);
+  const bool is_glob = name.find_first_of("*?[") != std::string::npos &&
+                       (is_bucket || !IsUrl(name));
+  if (!is_folder && (!is_glob || Exists(name))) return Names{name};
+  ABSL_ASSIGN_OR_RETURN(Names found,
+                        is_bucket ? MatchInBucket(name, storage) : Glob(name));
+  std::erase_if(found, [is_folder](const std::string& each) {
+    return is_folder ? !IsTarName(each) : each.ends_with(kIndexEnding);
+  });
+  return found;
 }
 
 }  // namespace
+
+absl::StatusOr<Names> MatchInBucket(const std::string& glob,
+                                    const Storage& storage) {
+  const std::string whole = glob + (glob.ends_with('/')      ? "*"
+                                    : OriginOf(glob) == glob ? "/*"
+                                                             : "");
+  ABSL_ASSIGN_OR_RETURN(
+      Names names, storage.List(whole.substr(0, whole.find_first_of("*?["))));
+  std::erase_if(names, [&whole](const std::string& name) {
+    return fnmatch(whole.c_str(), name.c_str(), FNM_PATHNAME | FNM_PERIOD) != 0;
+  });
+  return names;
+}
 
 absl::StatusOr<Names> SplitShardPattern(const std::string& pattern) {
   if (std::string whole = ExpandHome(pattern); Exists(whole))
@@ -196,18 +225,20 @@ absl::StatusOr<Names> SplitShardPattern(const std::string& pattern) {
   return parts;
 }
 
-absl::StatusOr<Names> ExpandShardPattern(const std::string& pattern) {
+absl::StatusOr<Names> ExpandShardPattern(const std::string& pattern,
+                                         const Storage& storage) {
   ABSL_ASSIGN_OR_RETURN(const Names parts, SplitShardPattern(pattern));
   Names paths;
   for (const std::string& part : parts) {
     if (absl::StrContains(part, '\0'))
-      return InvalidArgument(Printable(part),
+      return InvalidArgument(Printable(Redacted(part)),
                              ": a path cannot hold a zero byte");
     const absl::StatusOr<Names> names =
         Exists(part) ? Names{part} : ExpandBraces(part, 0);
-    if (!names.ok()) return WithContext(names.status(), Printable(part));
+    if (!names.ok())
+      return WithContext(names.status(), Printable(Redacted(part)));
     for (const std::string& name : *names) {
-      ABSL_ASSIGN_OR_RETURN(Names matches, Match(name));
+      ABSL_ASSIGN_OR_RETURN(Names matches, Match(name, storage));
       if (matches.empty())
         return absl::NotFoundError(
             absl::StrCat(Printable(name), ": found no shards"));
@@ -215,7 +246,7 @@ absl::StatusOr<Names> ExpandShardPattern(const std::string& pattern) {
       paths.insert(paths.end(), matches.begin(), matches.end());
     }
     if (paths.size() > kMaxShards)
-      return WithContext(TooMany(), Printable(part));
+      return WithContext(TooMany(), Printable(Redacted(part)));
   }
   return paths;
 }

@@ -5,7 +5,6 @@
 #include <memory>
 #include <utility>
 
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,8 +12,8 @@
 #include "absl/strings/strip.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/threads.h"
+#include "headrace/core/waiting_threads.h"
 #include "headrace/core/warning.h"
-#include "headrace/datasets/readers/photos/cache_section.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/photos/shard.h"
@@ -30,17 +29,23 @@ using internal::Shard;
 using internal::ShardSet;
 using internal::WantedMembers;
 
+absl::StatusOr<Tensor> ImageOf(const ShardSet& shards, int64_t index) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files, shards.Fetch(index));
+  return std::move(files[0]);
+}
+
 class TarShards final : public internal::PhotoDataset {
  public:
   TarShards(DatasetInfo info, std::shared_ptr<const ShardSet> shards,
-            const TarShardsOptions& options, uint64_t fingerprint)
-      : PhotoDataset(std::move(info), options.photos, fingerprint),
+            const TarShardsOptions& options, internal::ImageOpener opener,
+            uint64_t fingerprint)
+      : PhotoDataset(std::move(info), /*has_labels=*/true, options.photos,
+                     std::move(opener), fingerprint),
         shards_(std::move(shards)),
         has_labels_(options.label_field.has_value()) {}
 
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    const auto [shard, within] = shards_->Find(index);
-    return shard.Fetch(within, 0);
+    return ImageOf(*shards_, index);
   }
 
   void ReadLabel(int64_t index, std::byte* out) const override {
@@ -74,30 +79,42 @@ WantedMembers ImageAndLabel(const TarShardsOptions& options) {
 // Opens the shards in parallel. Returns the error of the first bad shard,
 // without waiting to open those after it.
 absl::StatusOr<std::shared_ptr<const ShardSet>> OpenShards(
-    const std::vector<std::string>& paths, const WantedMembers& wanted,
-    const TarShardsOptions& options) {
-  std::vector<absl::StatusOr<Shard>> opened(paths.size());
-  std::mutex mutex;
-  std::optional<absl::StatusOr<internal::CacheSection>> section;
-  const auto copies = [&]() -> const auto& {
-    const std::lock_guard lock(mutex);
-    if (!section)
-      section =
-          internal::CacheSection::Open(options.photos.cache_folder, "shards");
-    return *section;
-  };
+    const std::string& pattern, const WantedMembers& wanted,
+    const PhotoOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> parts,
+                        internal::SplitShardPattern(pattern));
+  ABSL_ASSIGN_OR_RETURN(const auto storage,
+                        internal::Storage::For(parts, options.remote));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                        internal::ExpandShardPattern(pattern, *storage));
+  std::vector<absl::StatusOr<Shard>> opened(names.size());
+  internal::ShardOpener opener(*storage, options.cache_folder);
   std::atomic<int64_t> failed = INT64_MAX;
-  ParallelFor(std::ssize(paths), 1, [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end && i < failed; ++i) {
-      opened[i] = Shard::Open(paths[i], wanted, copies);
-      if (!opened[i].ok()) failed = i;
+  const auto open = [&](int64_t i) {
+    if (i > failed) return;
+    auto found = opener.Open(names[i]);
+    if (found.ok()) {
+      opened[i].emplace(std::move(found->first), std::move(found->second),
+                        wanted);
+    } else {
+      opened[i] = found.status();
+      failed = i;
     }
-  });
-  auto shards = std::make_shared<ShardSet>();
+  };
+  if (std::ranges::any_of(parts, IsUrl)) {
+    internal::ForEachWaiting(std::ssize(names), internal::kRequestsInFlight,
+                             open);
+  } else {
+    ParallelFor(std::ssize(names), 1, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) open(i);
+    });
+  }
+  auto shards = std::make_shared<ShardSet>(storage);
   for (absl::StatusOr<Shard>& shard : opened) {
     ABSL_RETURN_IF_ERROR(shard.status());
     shards->Add(*std::move(shard));
   }
+  ABSL_RETURN_IF_ERROR(shards->OpenCache(wanted, options));
   return shards;
 }
 
@@ -121,7 +138,7 @@ absl::StatusOr<TarShards::Location> LocationOf(
   TarShards::Location location;
   for (const std::string& part : parts) {
     location.canonical.Add(absl::StripSuffix(CanonicalPath(part), "/"));
-    location.as_spelt.Add(AbsolutePath(part));
+    location.as_spelt.Add(LastingName(AbsolutePath(part)));
   }
   for (Digest* digest : {&location.canonical, &location.as_spelt})
     digest->Add(options.image_field.value_or(""))
@@ -143,13 +160,13 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
   }
   const WantedMembers wanted =
       fields ? fields->wanted() : ImageAndLabel(options);
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
-                        internal::ExpandShardPattern(pattern));
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const ShardSet> shards,
-                        OpenShards(paths, wanted, options));
+                        OpenShards(pattern, wanted, options.photos));
 
-  DatasetInfo info = {.kind = "tar",
-                      .details = {{"shards", absl::StrCat(paths.size())}}};
+  DatasetInfo info = {
+      .kind = "tar",
+      .details = {{"shards", absl::StrCat(shards->shards().size())}},
+      .is_remote = shards->is_remote()};
   Digest digest;
   int64_t faults = 0;
   absl::Status first_fault;
@@ -163,7 +180,8 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
       first_fault.Update(shard.faults().begin()->second);
   }
   if (info.size == 0)
-    return DataLoss(Printable(pattern), ": the shards hold no samples");
+    return DataLoss(Printable(Redacted(pattern)),
+                    ": the shards hold no samples");
   if (faults == info.size) return first_fault;
   if (faults > 0)
     info.details.emplace_back("samples with a bad or missing field",
@@ -176,15 +194,20 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
     return fields->MakeDataset(std::move(shards), options, std::move(info),
                                digest.value(), location.canonical.value());
   }
-  return TarShards::Finish(
-      std::make_shared<TarShards>(std::move(info), std::move(shards), options,
-                                  digest.value()),
-      location);
+  ABSL_ASSIGN_OR_RETURN(
+      internal::ImageOpener opener,
+      internal::ImageOpener::Create(
+          options.photos, info.size,
+          [&shards](int64_t i) { return ImageOf(*shards, i); }, location,
+          digest.value()));
+  return std::make_shared<TarShards>(std::move(info), std::move(shards),
+                                     options, std::move(opener),
+                                     digest.value());
 }
 
 Reader TarShardsReader() {
   return MakeReader<TarShardsOptions, OpenTarShards>(
-      "tar", "WebDataset shards, by path, glob or brace pattern.");
+      "tar", "WebDataset shards, by path or URL, with braces or a glob.");
 }
 
 }  // namespace headrace

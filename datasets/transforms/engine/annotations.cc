@@ -130,7 +130,8 @@ absl::Status Annotations::Flip(bool horizontally, Size size) {
   return absl::OkStatus();
 }
 
-absl::Status Annotations::Resize(Size from, Size to, const ResizeFilter& filter) {
+absl::Status Annotations::Resize(Size from, Size to,
+                                 const ResizeFilter& filter) {
   const auto ratio = [](int64_t after, int64_t before) {
     return static_cast<float>(static_cast<double>(after) /
                               static_cast<double>(before));

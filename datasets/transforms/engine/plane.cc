@@ -196,20 +196,20 @@ absl::Status Plane::FlipVertically() {
 absl::Status Plane::Resize(int64_t height, int64_t width,
                            const ResizeFilter& filter) {
   if (!is_image_) return NotAnImage();
-  if (spec_.dtype != DType::kUInt8) {
-    return InvalidArgument("needs a uint8 image, not ", NameOf(spec_.dtype),
-                           "; put it before to_tensor");
-  }
   const ResizePlan plan = {
       channels(), ResizeAxis::Whole(window_.height, height),
-      ResizeAxis::Whole(window_.width, width), filter};
+      ResizeAxis::Whole(window_.width, width), filter, spec_.dtype};
   ABSL_RETURN_IF_ERROR(plan.Check());
   return RecordResize(height, width, filter, /*is_mask=*/false);
 }
 
-absl::Status Plane::ResizeMask(int64_t height, int64_t width, const ResizeFilter& filter) {
-  const Interpolation nearest = filter.is_nearest() ? filter.interpolation : Interpolation::kNearest;
-  return RecordResize(height, width, {nearest, /*alpha=*/false, filter.arithmetic}, /*is_mask=*/true);
+absl::Status Plane::ResizeMask(int64_t height, int64_t width,
+                               const ResizeFilter& filter) {
+  const Interpolation nearest =
+      filter.is_nearest() ? filter.interpolation : Interpolation::kNearest;
+  return RecordResize(height, width,
+                      {nearest, /*alpha=*/false, filter.arithmetic},
+                      /*is_mask=*/true);
 }
 
 absl::Status Plane::RecordResize(int64_t height, int64_t width,
@@ -219,8 +219,8 @@ absl::Status Plane::RecordResize(int64_t height, int64_t width,
   if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
 
-  const PendingResize resize = {
-      view_, region_, flip_columns_, flip_rows_, filter, is_mask};
+  const PendingResize resize = {view_,      region_, flip_columns_,
+                                flip_rows_, filter,  is_mask};
   ABSL_RETURN_IF_ERROR(SetSize(height, width));
   view_ = {spec_};
   ABSL_RETURN_IF_ERROR(Adopt());
@@ -239,7 +239,8 @@ absl::Status Plane::RunResize() {
       input.is_mask ? size : channels(),
       {whole.height, source_.height(), {region_.top, region_.height}},
       {whole.width, source_.width(), {region_.left, region_.width}},
-      input.filter};
+      input.filter,
+      input.is_mask ? DType::kUInt8 : source_.dtype};
   const SampleSpec made = SampleSpec::Image(source_.dtype, channels(),
                                             region_.height, region_.width);
 
@@ -278,14 +279,16 @@ absl::Status Plane::RunResize() {
 
 absl::Status Plane::Warp(const WarpPlan& plan, absl::Span<const double> fill) {
   if (!is_image_) return NotAnImage();
-  if (spec_.dtype != DType::kUInt8 &&
-      plan.interpolation != Interpolation::kNearest) {
+  const DType dtype = spec_.dtype;
+  if (dtype != DType::kUInt8 && dtype != DType::kUInt16 &&
+      dtype != DType::kFloat32 && plan.interpolation != Interpolation::kNearest)
     return InvalidArgument(NameOf(plan.interpolation),
-                           " needs a uint8 image, not ", NameOf(spec_.dtype),
-                           "; put it before to_tensor");
-  }
-  ABSL_RETURN_IF_ERROR(plan.Check(
-      {.channels = channels(), .height = height(), .width = width()}));
+                           " needs a uint8, uint16 or float32 image, not ",
+                           NameOf(dtype));
+  ABSL_RETURN_IF_ERROR(plan.Check({.element_size = SizeOf(dtype),
+                                   .channels = channels(),
+                                   .height = height(),
+                                   .width = width()}));
   ABSL_RETURN_IF_ERROR(CheckFill(fill, channels()));
 
   // A shift by whole pixels blends nothing, so it can join the pending work.
@@ -317,12 +320,15 @@ absl::Status Plane::Warp(const WarpPlan& plan, absl::Span<const double> fill) {
 absl::Status Plane::ToRgb() {
   if (!is_image_) return NotAnImage();
   if (channels() == 3) return absl::OkStatus();
-  if (channels() < 1 || channels() > 4) return InvalidArgument("needs 1 to 4 channels, not ", channels());
+  if (channels() < 1 || channels() > 4)
+    return InvalidArgument("needs 1 to 4 channels, not ", channels());
   const int64_t count = channels();
   ABSL_ASSIGN_OR_RETURN(const SampleView view, Pixels());
   const int last = view.spec.rank - 1;
-  return Replace({SampleSpec::Image(spec_.dtype, 3, height(), width()), view.data,
-                  {count == 4 ? view.strides[0] : 0, view.strides[last - 1], view.strides[last]}});
+  return Replace({SampleSpec::Image(spec_.dtype, 3, height(), width()),
+                  view.data,
+                  {count == 4 ? view.strides[0] : 0, view.strides[last - 1],
+                   view.strides[last]}});
 }
 
 absl::Status Plane::Keep(absl::Span<const int64_t> entries) {

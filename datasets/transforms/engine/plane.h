@@ -87,10 +87,12 @@ class Plane {
                    absl::Span<const double> fill);
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
-  absl::Status Resize(int64_t height, int64_t width, const ResizeFilter& filter);
+  absl::Status Resize(int64_t height, int64_t width,
+                      const ResizeFilter& filter);
 
   // Picks the pixels that a nearest Resize() would, for any dtype.
-  absl::Status ResizeMask(int64_t height, int64_t width, const ResizeFilter& filter);
+  absl::Status ResizeMask(int64_t height, int64_t width,
+                          const ResizeFilter& filter);
 
   absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill);
 

@@ -2,10 +2,24 @@ load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "libraries",
-    srcs = ["config.cc", "processors.cc", "timm.cc", "transformers.cc"],
-    hdrs = ["config.h", "libraries.h", "processors.h"],
+    srcs = [
+        "config.cc",
+        "processors.cc",
+        "timm.cc",
+        "transformers.cc",
+    ],
+    hdrs = [
+        "config.h",
+        "libraries.h",
+        "processors.h",
+    ],
     visibility = ["//tests/fuzz:__pkg__"],
-    deps = ["//core:params", "//kernels/resize:interpolation", "//core:warning", "//third_party:json"],
+    deps = [
+        "//core:params",
+        "//core:warning",
+        "//kernels/resize:interpolation",
+        "//third_party:json",
+    ],
 )
 
 headrace_library(
@@ -13,5 +27,11 @@ headrace_library(
     srcs = ["pretrained.cc"],
     hdrs = ["pretrained.h"],
     visibility = ["//visibility:public"],
-    deps = ["//kernels/resize:interpolation", "//datasets/storage:file", ":libraries", "//core:value_parser", "//datasets/transforms:transform", ],
+    deps = [
+        ":libraries",
+        "//core:value_parser",
+        "//datasets/storage:file",
+        "//datasets/transforms:transform",
+        "//kernels/resize:interpolation",
+    ],
 )

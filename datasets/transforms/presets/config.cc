@@ -28,7 +28,8 @@ Value ToValue(const nlohmann::json& json, int depth_left) {
 }  // namespace
 
 absl::StatusOr<Config> Config::Parse(std::string_view json) {
-  std::optional<Config> config = Of(ToValue(nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false), 5));
+  std::optional<Config> config = Of(ToValue(
+      nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false), 5));
   if (!config) return DataLoss("it is not a JSON object");
   return *std::move(config);
 }
@@ -37,7 +38,8 @@ std::optional<Config> Config::Of(const Value& value) {
   const auto* members = value.get<Value::Dict>();
   if (members == nullptr) return std::nullopt;
   Config config;
-  for (const auto& [key, member] : *members) config.members_[*key.get<std::string>()] = member;
+  for (const auto& [key, member] : *members)
+    config.members_[*key.get<std::string>()] = member;
   return config;
 }
 

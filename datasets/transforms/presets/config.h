@@ -11,7 +11,8 @@
 
 namespace headrace::presets {
 
-// The members of a JSON object. Reading one takes it out, so what is left has not been obeyed.
+// The members of a JSON object. Reading one takes it out, so what is left has
+// not been obeyed.
 class Config {
  public:
   // What is nested too deeply to matter is left out.

@@ -11,11 +11,14 @@
 
 namespace headrace::presets {
 
-// `model_type` is that of config.json, or empty. It tells the class if the config does not.
-absl::StatusOr<std::vector<Call>> TransformersSteps(Config config, const std::string& model_type, Arithmetic arithmetic);
+// `model_type` is that of config.json, or empty. It tells the class if the
+// config does not.
+absl::StatusOr<std::vector<Call>> TransformersSteps(
+    Config config, const std::string& model_type, Arithmetic arithmetic);
 
 // From `pretrained_cfg`, for evaluation.
-absl::StatusOr<std::vector<Call>> TimmSteps(Config config, Arithmetic arithmetic);
+absl::StatusOr<std::vector<Call>> TimmSteps(Config config,
+                                            Arithmetic arithmetic);
 
 template <class T>
 Value ValueOf(const T& field) {

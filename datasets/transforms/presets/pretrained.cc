@@ -20,17 +20,22 @@ absl::StatusOr<std::optional<Config>> ReadConfig(const std::string& path) {
   const absl::StatusOr<InputFile> file = InputFile::Open(path);
   if (absl::IsNotFound(file.status())) return std::nullopt;
   ABSL_RETURN_IF_ERROR(file.status());
-  if (file->size() > kMostBytes) return DataLoss(file->name(), ": a config has at most ", kMostBytes, " bytes");
+  if (file->size() > kMostBytes)
+    return DataLoss(file->name(), ": a config has at most ", kMostBytes,
+                    " bytes");
   ABSL_ASSIGN_OR_RETURN(const Tensor json, file->ReadAll());
   absl::StatusOr<Config> config = Config::Parse(AsText(json));
   ABSL_RETURN_IF_ERROR(WithContext(config.status(), file->name()));
   return *std::move(config);
 }
 
-absl::StatusOr<Transform> Finish(const absl::StatusOr<std::vector<Call>>& calls, const std::string& path) {
+absl::StatusOr<Transform> Finish(const absl::StatusOr<std::vector<Call>>& calls,
+                                 const std::string& path) {
   ABSL_RETURN_IF_ERROR(WithContext(calls.status(), Printable(path)));
   absl::StatusOr<Transform> transform = Transform::Parse(
-      absl::StrJoin(*calls, " | ", [](std::string* out, const Call& call) { *out += FormatCall(call.name, call.args); }));
+      absl::StrJoin(*calls, " | ", [](std::string* out, const Call& call) {
+        *out += FormatCall(call.name, call.args);
+      }));
   ABSL_RETURN_IF_ERROR(WithContext(transform.status(), Printable(path)));
   return transform;
 }
@@ -38,12 +43,20 @@ absl::StatusOr<Transform> Finish(const absl::StatusOr<std::vector<Call>>& calls,
 }  // namespace
 
 // The files are tried in transformers' own order.
-absl::StatusOr<Transform> TransformFromPretrained(const std::string& folder, const PretrainedOptions& options) {
+absl::StatusOr<Transform> TransformFromPretrained(
+    const std::string& folder, const PretrainedOptions& options) {
   std::string path = folder + "/config.json";
   ABSL_ASSIGN_OR_RETURN(std::optional<Config> model, ReadConfig(path));
-  std::optional<Config> timm = model ? Config::Of(model->TakeValue("pretrained_cfg")) : std::nullopt;
-  if (!timm && model && model->left().contains("architecture") && model->left().contains("input_size")) timm = model;
-  if (timm) return Finish(presets::TimmSteps(*std::move(timm), options.arithmetic.value_or(options.pillow)), path);
+  std::optional<Config> timm =
+      model ? Config::Of(model->TakeValue("pretrained_cfg")) : std::nullopt;
+  if (!timm && model && model->left().contains("architecture") &&
+      model->left().contains("input_size"))
+    timm = model;
+  if (timm)
+    return Finish(
+        presets::TimmSteps(*std::move(timm),
+                           options.arithmetic.value_or(options.pillow)),
+        path);
 
   path = folder + "/processor_config.json";
   ABSL_ASSIGN_OR_RETURN(std::optional<Config> config, ReadConfig(path));
@@ -53,10 +66,16 @@ absl::StatusOr<Transform> TransformFromPretrained(const std::string& folder, con
     ABSL_ASSIGN_OR_RETURN(config, ReadConfig(path));
   }
   if (!config) {
-    return absl::NotFoundError(absl::StrCat(Printable(folder), ": it has no preprocessor_config.json, and no config.json of timm's"));
+    return absl::NotFoundError(absl::StrCat(
+        Printable(folder),
+        ": it has no preprocessor_config.json, and no config.json of timm's"));
   }
-  const std::string model_type = model ? model->Take<std::string>("model_type").value_or("") : "";
-  return Finish(presets::TransformersSteps(*std::move(config), model_type, options.arithmetic.value_or(Arithmetic::kTorch)), path);
+  const std::string model_type =
+      model ? model->Take<std::string>("model_type").value_or("") : "";
+  return Finish(presets::TransformersSteps(
+                    *std::move(config), model_type,
+                    options.arithmetic.value_or(Arithmetic::kTorch)),
+                path);
 }
 
 }  // namespace headrace

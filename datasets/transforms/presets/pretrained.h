@@ -11,20 +11,23 @@ namespace headrace {
 
 struct PretrainedOptions {
   std::optional<Arithmetic> arithmetic;
-  // What a timm model gets if `arithmetic` is not given: that of the Pillow in use.
+  // What a timm model gets if `arithmetic` is not given: that of the Pillow in
+  // use.
   Arithmetic pillow = Arithmetic::kPillow12;
 
   void Declare(ParamList& list) {
     list.Optional("arithmetic", arithmetic,
-                  "For transformers, torch means its default backend, and a Pillow its PIL one. None "
+                  "For transformers, torch means its default backend, and a "
+                  "Pillow its PIL one. None "
                   "means torch, or for timm pillow12.");
   }
 };
 
-// The preprocessing of the model in `folder`, from the configs of transformers or timm, with their
-// bits. A class that is not known, or a key that would change the pixels and is not implemented, is
-// an error that names it.
-absl::StatusOr<Transform> TransformFromPretrained(const std::string& folder, const PretrainedOptions& options = {});
+// The preprocessing of the model in `folder`, from the configs of transformers
+// or timm, with their bits. A class that is not known, or a key that would
+// change the pixels and is not implemented, is an error that names it.
+absl::StatusOr<Transform> TransformFromPretrained(
+    const std::string& folder, const PretrainedOptions& options = {});
 
 }  // namespace headrace
 

@@ -19,7 +19,8 @@ struct Processor {
 };
 
 // By any spelling of its class, or if that is empty, by the model's type.
-absl::StatusOr<const Processor*> FindProcessor(std::string_view class_name, const std::string& model_type);
+absl::StatusOr<const Processor*> FindProcessor(std::string_view class_name,
+                                               const std::string& model_type);
 
 }  // namespace headrace::presets
 

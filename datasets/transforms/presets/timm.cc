@@ -7,27 +7,40 @@
 
 namespace headrace::presets {
 
-absl::StatusOr<std::vector<Call>> TimmSteps(Config config, Arithmetic arithmetic) {
-  config.AddDefaults(Config::Parse(R"({"input_size": [3, 224, 224], "mean": [0.485, 0.456, 0.406],
-                                       "std": [0.229, 0.224, 0.225]})").value());
+absl::StatusOr<std::vector<Call>> TimmSteps(Config config,
+                                            Arithmetic arithmetic) {
+  config.AddDefaults(
+      Config::Parse(
+          R"({"input_size": [3, 224, 224], "mean": [0.485, 0.456, 0.406],
+                                       "std": [0.229, 0.224, 0.225]})")
+          .value());
   const auto size = config.Need<std::vector<int64_t>>("input_size");
-  const auto mean = config.Need<std::vector<double>>("mean"), std = config.Need<std::vector<double>>("std");
-  auto filter = config.Take<Interpolation>("interpolation").value_or(Interpolation::kBicubic);
+  const auto mean = config.Need<std::vector<double>>("mean"),
+             std = config.Need<std::vector<double>>("std");
+  auto filter = config.Take<Interpolation>("interpolation")
+                    .value_or(Interpolation::kBicubic);
   const double share = config.Take<double>("crop_pct").value_or(0.875);
-  const std::string mode = config.Take<std::string>("crop_mode").value_or("center");
+  const std::string mode =
+      config.Take<std::string>("crop_mode").value_or("center");
   ABSL_RETURN_IF_ERROR(config.status());
   if (size.size() != 3 || size[0] != 3)
-    return InvalidArgument("input_size: expected [3, height, width], found ", FormatShape(size));
-  if (!(share >= 1e-3)) return InvalidArgument("crop_pct: expected a positive number");
+    return InvalidArgument("input_size: expected [3, height, width], found ",
+                           FormatShape(size));
+  if (!(share >= 1e-3))
+    return InvalidArgument("crop_pct: expected a positive number");
 
   const auto scaled = [share](int64_t side) {
- return static_cast<int64_t>(std::clamp(static_cast<double>(side) / share, 0.0, 1e9)); };
-  Call resize = {"resize", {{"size", Value::List{scaled(size[1]), scaled(size[2])}}}};
+    return static_cast<int64_t>(
+        std::clamp(static_cast<double>(side) / share, 0.0, 1e9));
+  };
+  Call resize = {"resize",
+                 {{"size", Value::List{scaled(size[1]), scaled(size[2])}}}};
   Call crop = {"center_crop", {{"size", Value::List{size[1], size[2]}}}};
   if (mode == "border") {
     resize = {"resize_keep_ratio", {resize.args[0], {"rule", "contain"}}};
     Value::List fill;
-    for (const double value : mean) fill.emplace_back(std::nearbyint(255 * value));
+    for (const double value : mean)
+      fill.emplace_back(std::nearbyint(255 * value));
     crop.args.emplace_back("fill", std::move(fill));
   } else if (mode == "center" && scaled(size[1]) == scaled(size[2])) {
     resize.args[0].second = scaled(size[1]);
@@ -35,12 +48,17 @@ absl::StatusOr<std::vector<Call>> TimmSteps(Config config, Arithmetic arithmetic
     resize = {"resize_keep_ratio", {resize.args[0], {"rule", "cover"}}};
     filter = Interpolation::kBilinear;  // timm does not pass its own on.
   } else if (mode != "squash") {
-    return InvalidArgument("crop_mode: ", Quoted(mode), " is not one of center, squash, border");
+    return InvalidArgument("crop_mode: ", Quoted(mode),
+                           " is not one of center, squash, border");
   }
   resize.args.emplace_back("interpolation", ValueOf(filter));
   resize.args.emplace_back("arithmetic", ValueOf(arithmetic));
-  return std::vector<Call>{{"to_rgb"}, resize, crop, {"to_tensor"},
-                           {"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}}};
+  return std::vector<Call>{
+      {"to_rgb"},
+      resize,
+      crop,
+      {"to_tensor"},
+      {"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}}};
 }
 
 }  // namespace headrace::presets

@@ -1,5 +1,5 @@
-// transformers has two backends, which differ in more than their resize: in how a crop rounds, and in
-// the order of rescaling and normalising.
+// transformers has two backends, which differ in more than their resize: in how
+// a crop rounds, and in the order of rescaling and normalising.
 
 #include <algorithm>
 #include <charconv>
@@ -16,34 +16,52 @@ namespace headrace::presets {
 namespace {
 
 // They are about annotations, batches or the caller's arrays.
-constexpr std::string_view kNotAboutPixels[] = {
-    "_processor_class", "_valid_processor_keys", "device", "disable_grouping", "do_convert_annotations",
-    "do_pad", "do_reduce_labels", "format", "ignore_index", "image_seq_length", "input_data_format",
-    "num_labels", "pad_and_return_pixel_mask", "processor_class", "reduce_labels",
-    "return_segmentation_masks", "return_tensors", "transformers_version"};
+constexpr std::string_view kNotAboutPixels[] = {"_processor_class",
+                                                "_valid_processor_keys",
+                                                "device",
+                                                "disable_grouping",
+                                                "do_convert_annotations",
+                                                "do_pad",
+                                                "do_reduce_labels",
+                                                "format",
+                                                "ignore_index",
+                                                "image_seq_length",
+                                                "input_data_format",
+                                                "num_labels",
+                                                "pad_and_return_pixel_mask",
+                                                "processor_class",
+                                                "reduce_labels",
+                                                "return_segmentation_masks",
+                                                "return_tensors",
+                                                "transformers_version"};
 
-constexpr std::string_view kSignsOfPixels[] = {"do_", "use_", "size", "crop", "pad", "resample", "scale",
-                                               "mean", "std", "ratio", "multiple", "channel", "color", "data_format"};
+constexpr std::string_view kSignsOfPixels[] = {
+    "do_",  "use_", "size",  "crop",     "pad",     "resample", "scale",
+    "mean", "std",  "ratio", "multiple", "channel", "color",    "data_format"};
 
 // The double that is spelt as `value` is, and so rounds to it.
 double Spelt(float value) {
   char text[32];
   double result = 0;
-  std::from_chars(text, std::to_chars(text, text + sizeof text, value).ptr, result);
+  std::from_chars(text, std::to_chars(text, text + sizeof text, value).ptr,
+                  result);
   return result;
 }
 
 class Translation {
  public:
   Translation(Config config, std::string_view processor, Arithmetic arithmetic)
-      : config_(std::move(config)), processor_(processor), arithmetic_(arithmetic) {}
+      : config_(std::move(config)),
+        processor_(processor),
+        arithmetic_(arithmetic) {}
 
   absl::StatusOr<std::vector<Call>> Make() && {
     if (config_.IsOn("do_convert_rgb")) calls_.push_back({"to_rgb"});
     ABSL_RETURN_IF_ERROR(AddResize());
     const Value crop = config_.TakeValue("crop_size");
     // These two classes have no crop, whatever their config says.
-    if (config_.IsOn("do_center_crop") && processor_ != "Segformer" && processor_ != "Detr") {
+    if (config_.IsOn("do_center_crop") && processor_ != "Segformer" &&
+        processor_ != "Detr") {
       Config sides = SizeOf(crop, /*is_square=*/true);
       AddCrop({sides.Need<int64_t>("height"), sides.Need<int64_t>("width")});
       ABSL_RETURN_IF_ERROR(WithContext(sides.status(), "crop_size"));
@@ -60,26 +78,37 @@ class Translation {
   // From a number, a pair or an object.
   static Config SizeOf(const Value& size, bool is_square) {
     const auto* pair = size.get<Value::List>();
-    if (pair != nullptr && pair->size() == 2) return *Config::Of(Value::Dict{{"height", (*pair)[0]}, {"width", (*pair)[1]}});
+    if (pair != nullptr && pair->size() == 2)
+      return *Config::Of(
+          Value::Dict{{"height", (*pair)[0]}, {"width", (*pair)[1]}});
     return Config::Of(size).value_or(
-        *Config::Of(is_square ? Value::Dict{{"height", size}, {"width", size}} : Value::Dict{{"shortest_edge", size}}));
+        *Config::Of(is_square ? Value::Dict{{"height", size}, {"width", size}}
+                              : Value::Dict{{"shortest_edge", size}}));
   }
 
   void AddCrop(Value::List size) {
-    calls_.push_back({"center_crop", {{"size", std::move(size)}, {"rounding", is_torch() ? "toward_zero" : "down"}}});
+    calls_.push_back({"center_crop",
+                      {{"size", std::move(size)},
+                       {"rounding", is_torch() ? "toward_zero" : "down"}}});
   }
 
   absl::Status AddResize() {
     const Value given = config_.TakeValue("size");
     Config size = SizeOf(given, config_.IsOn("default_to_square"));
-    if (processor_ == "CLIP" && config_.IsOn("use_square_size")) size = SizeOf(224, /*is_square=*/true);
+    if (processor_ == "CLIP" && config_.IsOn("use_square_size"))
+      size = SizeOf(224, /*is_square=*/true);
     if (processor_ == "Detr") {
       const Value longest = config_.TakeValue("max_size");
-      if (!Config::Of(given) && given.get<Value::List>() == nullptr) size.AddDefaults(*Config::Of(Value::Dict{{"longest_edge", longest}}));
+      if (!Config::Of(given) && given.get<Value::List>() == nullptr)
+        size.AddDefaults(*Config::Of(Value::Dict{{"longest_edge", longest}}));
     }
-    const std::optional<double> share = processor_ == "ConvNext" ? config_.Take<double>("crop_pct") : std::nullopt;
-    auto filter = config_.Take<Interpolation>("resample").value_or(Interpolation::kBilinear);
-    if (filter == Interpolation::kNearest) filter = Interpolation::kNearestExact;
+    const std::optional<double> share = processor_ == "ConvNext"
+                                            ? config_.Take<double>("crop_pct")
+                                            : std::nullopt;
+    auto filter = config_.Take<Interpolation>("resample")
+                      .value_or(Interpolation::kBilinear);
+    if (filter == Interpolation::kNearest)
+      filter = Interpolation::kNearestExact;
     if (!config_.IsOn("do_resize")) return absl::OkStatus();
 
     const auto add = [&](Call call) {
@@ -90,61 +119,90 @@ class Translation {
     const auto pair = [&size](const char* first, const char* second) {
       return Value::List{size.Need<int64_t>(first), size.Need<int64_t>(second)};
     };
-    const auto has = [&size](const char* key) { return size.left().contains(key) && !size.left().at(key).is_none(); };
+    const auto has = [&size](const char* key) {
+      return size.left().contains(key) && !size.left().at(key).is_none();
+    };
     if (processor_ == "ConvNext") {
       const auto side = size.Need<int64_t>("shortest_edge");
       constexpr int64_t kSquashedFrom = 384;
       if (side >= kSquashedFrom) {
         add({"resize", {{"size", Value::List{side, side}}}});
       } else {
-        if (!(share >= 1e-3)) return InvalidArgument("crop_pct: expected a positive number");
-        add({"resize", {{"size", static_cast<int64_t>(static_cast<double>(std::max<int64_t>(side, 0)) / *share)}}});
+        if (!(share >= 1e-3))
+          return InvalidArgument("crop_pct: expected a positive number");
+        add({"resize",
+             {{"size", static_cast<int64_t>(
+                           static_cast<double>(std::max<int64_t>(side, 0)) /
+                           *share)}}});
         AddCrop({side, side});
       }
     } else if (has("longest_edge")) {
-      add({"resize_keep_ratio", {{"size", pair("shortest_edge", "longest_edge")}, {"rule", "edges"}}});
+      add({"resize_keep_ratio",
+           {{"size", pair("shortest_edge", "longest_edge")},
+            {"rule", "edges"}}});
     } else if (has("shortest_edge")) {
       add({"resize", {{"size", size.Need<int64_t>("shortest_edge")}}});
     } else if (has("max_height")) {
-      add({"resize_keep_ratio", {{"size", pair("max_height", "max_width")}, {"rule", "contain_floor"}}});
+      add({"resize_keep_ratio",
+           {{"size", pair("max_height", "max_width")},
+            {"rule", "contain_floor"}}});
     } else {
       add({"resize", {{"size", pair("height", "width")}}});
     }
     for (const auto& [key, value] : size.left()) {
-      if (!value.is_none()) return InvalidArgument("size: ", Quoted(key), " is not implemented here");
+      if (!value.is_none())
+        return InvalidArgument("size: ", Quoted(key),
+                               " is not implemented here");
     }
     return WithContext(size.status(), "size");
   }
 
   void AddValues() {
-    const bool rescales = config_.IsOn("do_rescale"), normalizes = config_.IsOn("do_normalize");
+    const bool rescales = config_.IsOn("do_rescale"),
+               normalizes = config_.IsOn("do_normalize");
     const auto numbers = [&](const char* key, bool is_needed) {
       if (!is_needed) config_.TakeValue(key);
-      return is_needed ? config_.Need<std::vector<double>>(key) : std::vector<double>();
+      return is_needed ? config_.Need<std::vector<double>>(key)
+                       : std::vector<double>();
     };
     const std::vector<double> factors = numbers("rescale_factor", rescales);
     const double factor = factors.empty() ? 1 : factors[0];
-    std::vector<double> mean = numbers("image_mean", normalizes), std = numbers("image_std", normalizes);
+    std::vector<double> mean = numbers("image_mean", normalizes),
+                        std = numbers("image_std", normalizes);
     if (rescales && normalizes && is_torch()) {
       for (auto* values : {&mean, &std}) {
-        for (double& value : *values) value = Spelt(static_cast<float>(value) * static_cast<float>(1 / factor));
+        for (double& value : *values)
+          value =
+              Spelt(static_cast<float>(value) * static_cast<float>(1 / factor));
       }
     } else if (rescales && !is_torch() && factor == 1.0 / 255) {
-      calls_.push_back({"to_tensor"});  // For bytes it has the same bits, and fuses.
+      calls_.push_back(
+          {"to_tensor"});  // For bytes it has the same bits, and fuses.
     } else if (rescales) {
-      calls_.push_back({"rescale", {{"factor", factor}, {"in_float64", !is_torch()}}});
+      calls_.push_back(
+          {"rescale", {{"factor", factor}, {"in_float64", !is_torch()}}});
     }
-    if (normalizes) calls_.push_back({"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}});
+    if (normalizes)
+      calls_.push_back(
+          {"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}});
   }
 
   absl::Status CheckTheRest() const {
     for (const auto& [key, value] : config_.left()) {
-      const bool is_off = value.is_none() || (value.get<bool>() != nullptr && !*value.get<bool>());
-      const bool is_usual = key == "data_format" && FormatValue(value) == "'channels_first'";
-      if (is_off || is_usual || std::ranges::count(kNotAboutPixels, key) != 0) continue;
-      if (std::ranges::any_of(kSignsOfPixels, [&name = key](auto sign) { return absl::StrContains(name, sign); }))
-        return InvalidArgument(Quoted(key), " may change the pixels, and is not implemented for ", processor_);
-      Warn(absl::StrCat("from_pretrained: the key ", Quoted(key), " is not known, and is passed over"));
+      const bool is_off = value.is_none() ||
+                          (value.get<bool>() != nullptr && !*value.get<bool>());
+      const bool is_usual =
+          key == "data_format" && FormatValue(value) == "'channels_first'";
+      if (is_off || is_usual || std::ranges::count(kNotAboutPixels, key) != 0)
+        continue;
+      if (std::ranges::any_of(kSignsOfPixels, [&name = key](auto sign) {
+            return absl::StrContains(name, sign);
+          }))
+        return InvalidArgument(
+            Quoted(key), " may change the pixels, and is not implemented for ",
+            processor_);
+      Warn(absl::StrCat("from_pretrained: the key ", Quoted(key),
+                        " is not known, and is passed over"));
     }
     return absl::OkStatus();
   }
@@ -157,11 +215,15 @@ class Translation {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Call>> TransformersSteps(Config config, const std::string& model_type, Arithmetic arithmetic) {
-  const std::string old_name = config.Take<std::string>("feature_extractor_type").value_or("");
-  const std::string name = config.Take<std::string>("image_processor_type").value_or(old_name);
+absl::StatusOr<std::vector<Call>> TransformersSteps(
+    Config config, const std::string& model_type, Arithmetic arithmetic) {
+  const std::string old_name =
+      config.Take<std::string>("feature_extractor_type").value_or("");
+  const std::string name =
+      config.Take<std::string>("image_processor_type").value_or(old_name);
   ABSL_RETURN_IF_ERROR(config.status());
-  ABSL_ASSIGN_OR_RETURN(const Processor* processor, FindProcessor(name, model_type));
+  ABSL_ASSIGN_OR_RETURN(const Processor* processor,
+                        FindProcessor(name, model_type));
   config.AddDefaults(processor->Defaults());
   return Translation(std::move(config), processor->name, arithmetic).Make();
 }

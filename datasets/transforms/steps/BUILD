@@ -12,6 +12,7 @@ headrace_library(
         "policies.cc",
         "random_box.cc",
         "resize.cc",
+        "stretch.cc",
         "timm_policy.cc",
         "tone.cc",
         "value.cc",
@@ -36,7 +37,9 @@ headrace_library(
         "//kernels/color",
         "//kernels/color:mix",
         "//kernels/color:noise",
+        "//kernels/color:stretch",
         "//kernels/color:tone",
+        "//kernels/percentile",
         "//kernels/warp",
     ],
 )

@@ -18,6 +18,7 @@ std::vector<StepType> MixSteps();
 std::vector<StepType> ObjectSteps();  // On boxes.
 std::vector<StepType> PolicySteps();
 std::vector<StepType> ResizeSteps();
+std::vector<StepType> StretchSteps();
 std::vector<StepType> TimmPolicySteps();
 std::vector<StepType> ToneSteps();
 std::vector<StepType> ValueSteps();  // Scale, normalise, cast and flatten.

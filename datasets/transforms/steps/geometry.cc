@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include <array>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
-#include <array>
 
 namespace headrace::steps {
 namespace {
@@ -31,7 +31,9 @@ enum class Rounding { kEven, kDown, kTowardZero };
 
 constexpr auto EnumNames(Rounding) {
   return std::to_array<EnumName<Rounding>>(
-      {{Rounding::kEven, "even"}, {Rounding::kDown, "down"}, {Rounding::kTowardZero, "toward_zero"}});
+      {{Rounding::kEven, "even"},
+       {Rounding::kDown, "down"},
+       {Rounding::kTowardZero, "toward_zero"}});
 }
 
 struct CenterCrop {
@@ -46,10 +48,13 @@ struct CenterCrop {
   void Declare(ParamList& list) {
     DeclareSize(list, size);
     list.Optional("rounding", rounding,
-                  "Of half the spare pixels. None means even, as in torchvision. transformers rounds "
+                  "Of half the spare pixels. None means even, as in "
+                  "torchvision. transformers rounds "
                   "toward_zero, or with its PIL backend down.")
         .OmittedIfNone();
-    list.Optional("fill", fill, "The padding's value, or one per channel. None means 0.").OmittedIfNone();
+    list.Optional("fill", fill,
+                  "The padding's value, or one per channel. None means 0.")
+        .OmittedIfNone();
   }
 
   absl::Status Check() const { return CheckSize(size); }
@@ -57,17 +62,23 @@ struct CenterCrop {
   // If `spare` is negative, torchvision rounds toward zero too.
   int64_t Start(int64_t spare) const {
     if (rounding == Rounding::kDown) return spare >> 1;
-    return spare / 2 + (rounding != Rounding::kTowardZero && spare % 4 == 3 ? 1 : 0);
+    return spare / 2 +
+           (rounding != Rounding::kTowardZero && spare % 4 == 3 ? 1 : 0);
   }
 
   absl::Status Apply(Canvas& canvas) const {
-    Region region = {Start(canvas.height() - size.front()), Start(canvas.width() - size.back()), size.front(), size.back()};
+    Region region = {Start(canvas.height() - size.front()),
+                     Start(canvas.width() - size.back()), size.front(),
+                     size.back()};
     if (fill) {
-      const auto lacking = [](int64_t pixels) { return std::max<int64_t>(pixels, 0); };
-      ABSL_RETURN_IF_ERROR(canvas.Pad({lacking(-region.left), lacking(-region.top),
-                                       lacking(region.left + region.width - canvas.width()),
-                                       lacking(region.top + region.height - canvas.height())},
-                                      Border::kConstant, *fill));
+      const auto lacking = [](int64_t pixels) {
+        return std::max<int64_t>(pixels, 0);
+      };
+      ABSL_RETURN_IF_ERROR(
+          canvas.Pad({lacking(-region.left), lacking(-region.top),
+                      lacking(region.left + region.width - canvas.width()),
+                      lacking(region.top + region.height - canvas.height())},
+                     Border::kConstant, *fill));
       region.top = lacking(region.top);
       region.left = lacking(region.left);
     }

@@ -22,7 +22,9 @@ struct Sampling {
   std::optional<bool> alpha;
 
   Interpolation filter() const {
-    return interpolation == Interpolation::kNearestExact ? Interpolation::kNearest : interpolation;
+    return interpolation == Interpolation::kNearestExact
+               ? Interpolation::kNearest
+               : interpolation;
   }
 
   void Declare(ParamList& list);

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include <array>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/geometry.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
-#include <array>
 
 namespace headrace::steps {
 namespace {
@@ -23,14 +23,16 @@ struct Filter : ResizeFilter {
     // So that text which means the same is spelt the same.
     if (is_nearest() && !is_torch()) interpolation = Interpolation::kNearest;
     list.Optional("interpolation", interpolation, "The filter.");
-    list.Optional("antialias", antialias, "Pillow always antialiases, so False is an error.");
+    list.Optional("antialias", antialias,
+                  "Pillow always antialiases, so False is an error.");
     DeclareAlpha(list, alpha);
     DeclareArithmetic(list, arithmetic);
   }
 
   absl::Status Check() const {
     if (antialias == false)
-      return InvalidArgument("antialias=False is not offered: Pillow's filters always antialias");
+      return InvalidArgument(
+          "antialias=False is not offered: Pillow's filters always antialias");
     return ResizeFilter::Check();
   }
 
@@ -42,7 +44,7 @@ struct Filter : ResizeFilter {
 struct Resize {
   static constexpr AsciiText kName = "resize";
   static constexpr AsciiText kSummary =
-      "Resizes a uint8 image, with Pillow's bits or PyTorch's.";
+      "Resizes an image, with Pillow's bits or PyTorch's.";
 
   std::optional<SmallList<int64_t>> size;
   Filter filter;
@@ -177,23 +179,32 @@ double Ratio(int64_t above, int64_t below) {
 enum class FitRule { kCover, kContain, kContainFloor, kEdges };
 
 constexpr auto EnumNames(FitRule) {
-  return std::to_array<EnumName<FitRule>>({{FitRule::kCover, "cover"}, {FitRule::kContain, "contain"},
-                                           {FitRule::kContainFloor, "contain_floor"}, {FitRule::kEdges, "edges"}});
+  return std::to_array<EnumName<FitRule>>(
+      {{FitRule::kCover, "cover"},
+       {FitRule::kContain, "contain"},
+       {FitRule::kContainFloor, "contain_floor"},
+       {FitRule::kEdges, "edges"}});
 }
 
 struct ResizeKeepRatio {
   static constexpr AsciiText kName = "resize_keep_ratio";
-  static constexpr AsciiText kSummary = "Resizes towards a size and keeps the shape, as timm or transformers does.";
+  static constexpr AsciiText kSummary =
+      "Resizes towards a size and keeps the shape, as timm or transformers "
+      "does.";
 
   SmallList<int64_t> size;
   FitRule rule = FitRule::kContain;
   Filter filter;
 
   void Declare(ParamList& list) {
-    list.Required("size", size, "[height, width], or for edges [shortest, longest].").Between(1, kLongest);
+    list.Required("size", size,
+                  "[height, width], or for edges [shortest, longest].")
+        .Between(1, kLongest);
     list.Optional("rule", rule,
-                  "cover and contain round as timm does. contain_floor is transformers' max_height and "
-                  "max_width, and edges its shortest_edge with longest_edge, as for DETR.");
+                  "cover and contain round as timm does. contain_floor is "
+                  "transformers' max_height and "
+                  "max_width, and edges its shortest_edge with longest_edge, "
+                  "as for DETR.");
     filter.Declare(list);
   }
 
@@ -203,7 +214,8 @@ struct ResizeKeepRatio {
   }
 
   std::array<double, 2> SidesFor(double h, double w) const {
-    const auto first = static_cast<double>(size.front()), second = static_cast<double>(size.back());
+    const auto first = static_cast<double>(size.front()),
+               second = static_cast<double>(size.back());
     if (rule == FitRule::kContainFloor) {
       const double scale = std::min(first / h, second / w);
       return {h * scale, w * scale};
@@ -214,15 +226,21 @@ struct ResizeKeepRatio {
       return {std::nearbyint(h / ratio), std::nearbyint(w / ratio)};
     }
     const auto [shorter, longer] = std::minmax({h, w});
-    const double exact = longer / shorter * first > second ? second * shorter / longer : first;
-    const double side = std::nearbyint(exact), other = side == shorter ? longer : exact * longer / shorter;
+    const double exact =
+        longer / shorter * first > second ? second * shorter / longer : first;
+    const double side = std::nearbyint(exact),
+                 other = side == shorter ? longer : exact * longer / shorter;
     return w < h ? std::array{other, side} : std::array{side, other};
   }
 
   absl::Status Apply(Canvas& canvas) const {
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
-    const auto [height, width] = SidesFor(std::max(static_cast<double>(canvas.height()), 1.0), std::max(static_cast<double>(canvas.width()), 1.0));
-    const auto whole = [](double side) { return static_cast<int64_t>(std::clamp(side, 1.0, 2 * kLongest)); };
+    const auto [height, width] =
+        SidesFor(std::max(static_cast<double>(canvas.height()), 1.0),
+                 std::max(static_cast<double>(canvas.width()), 1.0));
+    const auto whole = [](double side) {
+      return static_cast<int64_t>(std::clamp(side, 1.0, 2 * kLongest));
+    };
     return filter.Apply(canvas, whole(height), whole(width));
   }
 };
@@ -298,8 +316,11 @@ struct ScaleJitter {
 }  // namespace
 
 std::vector<StepType> ResizeSteps() {
-  return {MakeStepType<Resize>(), MakeStepType<ResizedCrop>(), MakeStepType<ResizeKeepRatio>(),
-          MakeStepType<RandomResizedCrop>(), MakeStepType<RandomShortestSize>(),
+  return {MakeStepType<Resize>(),
+          MakeStepType<ResizedCrop>(),
+          MakeStepType<ResizeKeepRatio>(),
+          MakeStepType<RandomResizedCrop>(),
+          MakeStepType<RandomShortestSize>(),
           MakeStepType<ScaleJitter>()};
 }
 

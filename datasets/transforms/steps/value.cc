@@ -56,26 +56,31 @@ struct ToDType {
 
 struct Rescale {
   static constexpr AsciiText kName = "rescale";
-  static constexpr AsciiText kSummary = "Multiplies by a factor, into floats, as transformers does.";
+  static constexpr AsciiText kSummary =
+      "Multiplies by a factor, into floats, as transformers does.";
 
   double factor = 1;
   bool in_float64 = false;
 
   void Declare(ParamList& list) {
     list.Required("factor", factor, "Such as 1/255.").Between(-1e30, 1e30);
-    list.Optional("in_float64", in_float64, "Round only the product to float32, as its PIL backend does.");
+    list.Optional(
+        "in_float64", in_float64,
+        "Round only the product to float32, as its PIL backend does.");
   }
 
   absl::Status Apply(Canvas& canvas) const {
     const DType result = canvas.float_dtype();
-    ABSL_RETURN_IF_ERROR(canvas.Scale(factor, 1, in_float64 ? DType::kFloat64 : result));
+    ABSL_RETURN_IF_ERROR(
+        canvas.Scale(factor, 1, in_float64 ? DType::kFloat64 : result));
     return canvas.Cast(result);
   }
 };
 
 struct ToRgb {
   static constexpr AsciiText kName = "to_rgb";
-  static constexpr AsciiText kSummary = "Repeats grey, and drops alpha. Files are decoded so already.";
+  static constexpr AsciiText kSummary =
+      "Repeats grey, and drops alpha. Files are decoded so already.";
 
   absl::Status Apply(Canvas& canvas) const { return canvas.ToRgb(); }
 };
@@ -120,7 +125,8 @@ struct Flatten {
 }  // namespace
 
 std::vector<StepType> ValueSteps() {
-  return {MakeStepType<ToTensor>(), MakeStepType<ToDType>(), MakeStepType<Rescale>(), MakeStepType<ToRgb>(),
+  return {MakeStepType<ToTensor>(),  MakeStepType<ToDType>(),
+          MakeStepType<Rescale>(),   MakeStepType<ToRgb>(),
           MakeStepType<Normalize>(), MakeStepType<Flatten>()};
 }
 

@@ -333,7 +333,7 @@ struct RandomPerspective {
 void Sampling::Declare(ParamList& list) {
   interpolation = filter();
   list.Optional("interpolation", interpolation,
-                "nearest, or for a uint8 image bilinear or bicubic.");
+                "nearest, bilinear or bicubic.");
   list.Optional(
       "fill", fill,
       "The value outside the image, or one per channel. None means 0.");
@@ -341,8 +341,8 @@ void Sampling::Declare(ParamList& list) {
 }
 
 absl::Status Sampling::Check() const {
-  return WarpPlan{.height = 1, .width = 1, .interpolation = filter()}
-      .Check({.channels = 1, .height = 1, .width = 1});
+  return WarpPlan{.height = 1, .width = 1, .interpolation = filter()}.Check(
+      {.channels = 1, .height = 1, .width = 1});
 }
 
 absl::Status plain::Rotate(Canvas& canvas, double degrees,

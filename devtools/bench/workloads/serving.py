@@ -15,7 +15,9 @@ from devtools.bench.workload import FASTEST, OPERATORS, Contenders, Run, workloa
 def serve_clip(run: Run) -> Contenders:
     def write(folder: Path) -> None:
         folder.mkdir()
-        (folder / "preprocessor_config.json").write_text('{"image_processor_type": "CLIPImageProcessor"}')
+        (folder / "preprocessor_config.json").write_text(
+            '{"image_processor_type": "CLIPImageProcessor"}'
+        )
 
     folder = run.file("clip", write)
     files = [path.read_bytes() for path in sorted(run.source("photos").glob("*/*.jpg"))[::5][:50]]
@@ -31,7 +33,9 @@ def serve_clip(run: Run) -> Contenders:
         return last_of(lambda file: theirs()(decode(file), return_tensors="pt")["pixel_values"][0])
 
     def as_tensor(file: bytes) -> Any:
-        return torchvision.io.decode_jpeg(torch.frombuffer(bytearray(file), dtype=torch.uint8), "RGB")
+        return torchvision.io.decode_jpeg(
+            torch.frombuffer(bytearray(file), dtype=torch.uint8), "RGB"
+        )
 
     return {
         "headrace": lambda: last_of(ours()),
@@ -40,13 +44,15 @@ def serve_clip(run: Run) -> Contenders:
     }
 
 
-def _resize(before: tuple[int, int], after: tuple[int, int], mode: str, run: Run) -> Contenders:
+def _resize(before: tuple[int, int], after: tuple[int, int], mode: Any, run: Run) -> Contenders:
     x = run.random(np.uint8, *before, 3)
     # Channels last, in which PyTorch is fastest.
     batch = functools.cache(lambda: torch.from_numpy(x[None]).permute(0, 3, 1, 2))
     return {
-        "headrace": lambda: hr.resize(x, after, mode, arithmetic="torch"),  # type: ignore[arg-type]
-        "PyTorch": lambda: torch.nn.functional.interpolate(batch(), after, mode=mode, antialias=True)[0].permute(1, 2, 0),
+        "headrace": lambda: hr.resize(x, after, mode, arithmetic="torch"),
+        "PyTorch": lambda: torch.nn.functional.interpolate(
+            batch(), after, mode=mode, antialias=True
+        )[0].permute(1, 2, 0),
     }
 
 
@@ -56,6 +62,8 @@ for _name, _before, _after, _mode in (
     ("medium", (1080, 1440), (224, 298), "bicubic"),
     ("huge", (3000, 4000), (224, 298), "bicubic"),
 ):
-    _title = f"resize uint8 {[*_before, 3]} to {list(_after)}, {_mode}, as PyTorch".replace(", 3]", ",3]")
+    _title = f"resize uint8 {[*_before, 3]} to {list(_after)}, {_mode}, as PyTorch".replace(
+        ", 3]", ",3]"
+    )
     _register = workload(OPERATORS, _title, {"PyTorch": 2}, name=f"resize_torch_{_name}")
     _register(functools.partial(_resize, _before, _after, _mode))

@@ -33,6 +33,8 @@ void BindViews(nb::module_& module);
 void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);
+void BindStorage(nb::module_& module);
+void BindArrow(nb::module_& module);
 void BindQueue(nb::module_& module);
 void BindPythonStep(nb::module_& module);
 void BindPythonDataset(nb::module_& module);

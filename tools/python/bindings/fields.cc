@@ -30,12 +30,12 @@ std::vector<Tensor> ToTensors(nb::handle items) {
 }
 
 // From a list of paths, or of bytes.
-FileListPtr ToFiles(const nb::list& items) {
+FileListPtr ToFiles(const nb::list& items, const PhotoOptions& options = {}) {
   if (items.size() != 0 && !nb::isinstance<nb::str>(items[0]))
     return Unwrap(FilesInMemory(ToTensors(items)));
   std::vector<std::string> paths;
   for (const nb::handle path : items) paths.push_back(ToPath(path));
-  return FilesAt(paths);
+  return Unwrap(WithoutGil([&] { return FilesAt(paths, options); }));
 }
 
 // From a list of arrays, or from one.
@@ -47,7 +47,7 @@ ArrayRows ToRows(nb::handle items) {
 
 SourceHandle ImageFiles(const nb::list& items, const nb::dict& keywords) {
   const auto options = ToParams<PhotoOptions>(keywords, "Image");
-  const FileListPtr files = ToFiles(items);
+  const FileListPtr files = ToFiles(items, options);
   return {Unwrap(WithoutGil([&] { return ImageSource(files, options); }))};
 }
 

@@ -1,3 +1,4 @@
+#include "headrace/datasets/storage/network.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/numpy_abi.h"
 #include "headrace/tools/python/bindings/warnings.h"
@@ -17,6 +18,9 @@ NB_MODULE(_core, module) {
   python::BindImages(module);
   python::BindTransform(module);
   python::BindLoader(module);
+  headrace::EnableRemoteStorage();
+  python::BindStorage(module);
+  python::BindArrow(module);
   python::BindQueue(module);
   python::BindPythonStep(module);
   python::BindPythonDataset(module);

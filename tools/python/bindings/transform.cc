@@ -5,19 +5,20 @@
 #include <string>
 #include <vector>
 
+#include <utility>
+#include "headrace/datasets/transforms/preprocess.h"
+#include "headrace/datasets/transforms/presets/pretrained.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/values.h"
 #include "headrace/tools/python/bindings/work.h"
-#include "headrace/datasets/transforms/preprocess.h"
-#include "headrace/datasets/transforms/presets/pretrained.h"
-#include <utility>
 
 namespace headrace::python {
 namespace {
 
-// Python has told the kinds apart: a path is a string, and a file's content is bytes.
+// Python has told the kinds apart: a path is a string, and a file's content is
+// bytes.
 ImageInput ToInput(nb::handle image, std::vector<nb::object>& sources) {
   if (nb::isinstance<nb::str>(image)) return ImagePath{ToPath(image)};
   if (nb::isinstance<nb::bytes>(image)) {
@@ -29,45 +30,63 @@ ImageInput ToInput(nb::handle image, std::vector<nb::object>& sources) {
   return std::move(pixels.tensor);
 }
 
-PreprocessOptions ToOptions(const nb::tuple& key, nb::handle dtype, nb::handle channels_first, const nb::dict& decoding) {
-  return {decoding.size() == 0 ? ImageOptions() : ToParams<ImageOptions>(decoding, "transform"),
-          ToParam<std::optional<DType>>(dtype, "dtype"), ToLayout(channels_first), ToKey(key)};
+PreprocessOptions ToOptions(const nb::tuple& key, nb::handle dtype,
+                            nb::handle channels_first,
+                            const nb::dict& decoding) {
+  return {decoding.size() == 0 ? ImageOptions()
+                               : ToParams<ImageOptions>(decoding, "transform"),
+          ToParam<std::optional<DType>>(dtype, "dtype"),
+          ToLayout(channels_first), ToKey(key)};
 }
 
-nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key, nb::handle dtype,
-                 nb::handle channels_first, const nb::dict& decoding) {
-  const PreprocessOptions options = ToOptions(key, dtype, channels_first, decoding);
+nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
+                 nb::handle dtype, nb::handle channels_first,
+                 const nb::dict& decoding) {
+  const PreprocessOptions options =
+      ToOptions(key, dtype, channels_first, decoding);
   std::vector<nb::object> sources;
   const ImageInput input = ToInput(image, sources);
-  return ToNumpy(Unwrap(WithoutGil([&] { return Preprocess(self, input, options); })));
+  return ToNumpy(
+      Unwrap(WithoutGil([&] { return Preprocess(self, input, options); })));
 }
 
-// The data, the sizes, and the message of each input that failed, by its position.
-nb::tuple ApplyToMany(const Transform& self, const nb::list& images, const nb::tuple& key, nb::handle dtype,
-                      nb::handle channels_first, const nb::dict& decoding, nb::handle out, bool pad, bool tolerates) {
-  const PreprocessOptions options = ToOptions(key, dtype, channels_first, decoding);
+// The data, the sizes, and the message of each input that failed, by its
+// position.
+nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
+                      const nb::tuple& key, nb::handle dtype,
+                      nb::handle channels_first, const nb::dict& decoding,
+                      nb::handle out, bool pad, bool tolerates) {
+  const PreprocessOptions options =
+      ToOptions(key, dtype, channels_first, decoding);
   std::vector<nb::object> sources;
   std::vector<ImageInput> inputs;
-  for (const nb::handle image : images) inputs.push_back(ToInput(image, sources));
+  for (const nb::handle image : images)
+    inputs.push_back(ToInput(image, sources));
   BatchOptions wanted = {.pad = pad, .tolerate_failures = tolerates};
   if (!out.is_none()) {
     BorrowedTensor memory = BorrowOutput(out, "out");
     sources.push_back(std::move(memory.source));
     wanted.out = std::move(memory.tensor);
   }
-  const PreprocessedBatch batch = Unwrap(WithoutGil([&] { return PreprocessBatch(self, inputs, options, wanted); }));
+  const PreprocessedBatch batch = Unwrap(WithoutGil(
+      [&] { return PreprocessBatch(self, inputs, options, wanted); }));
   nb::dict failures;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!batch.statuses[i].ok()) failures[nb::int_(i)] = FromText(batch.statuses[i].message());
+    if (!batch.statuses[i].ok())
+      failures[nb::int_(i)] = FromText(batch.statuses[i].message());
   }
-  return nb::make_tuple(out.is_none() ? ToNumpy(batch.data) : nb::borrow(out), ToNumpy(batch.sizes), failures);
+  return nb::make_tuple(out.is_none() ? ToNumpy(batch.data) : nb::borrow(out),
+                        ToNumpy(batch.sizes), failures);
 }
 
-Transform FromPretrained(nb::handle folder, nb::handle arithmetic, nb::handle pillow) {
-  const PretrainedOptions options = {ToParam<std::optional<Arithmetic>>(arithmetic, "arithmetic"),
-                                     ToParam<Arithmetic>(pillow, "pillow")};
+Transform FromPretrained(nb::handle folder, nb::handle arithmetic,
+                         nb::handle pillow) {
+  const PretrainedOptions options = {
+      ToParam<std::optional<Arithmetic>>(arithmetic, "arithmetic"),
+      ToParam<Arithmetic>(pillow, "pillow")};
   const std::string path = ToPath(folder);
-  return Unwrap(WithoutGil([&] { return TransformFromPretrained(path, options); }));
+  return Unwrap(
+      WithoutGil([&] { return TransformFromPretrained(path, options); }));
 }
 
 nb::tuple SampleOf(const Transform& self, const DatasetHandle& source,
@@ -110,8 +129,10 @@ void BindTransform(nb::module_& module) {
   nb::class_<Transform>(module, "Transform")
       .def("text",
            [](const Transform& self) { return FromText(self.ToString()); })
-      .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
-      .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none(),
+           nb::arg().none(), nb::arg())
+      .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("draws", &Transform::draws)
       .def("sample", SampleOf)
       .def(
@@ -125,7 +146,8 @@ void BindTransform(nb::module_& module) {
             return FromText(text);
           },
           nb::arg(), nb::arg(), nb::arg().none());
-  module.def("from_pretrained", FromPretrained, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("from_pretrained", FromPretrained, nb::arg(), nb::arg().none(),
+             nb::arg());
   module.def("image_planes", ImagePlanes, nb::arg(), nb::arg().none());
   module.def(
       "parse_transform",

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def decode_image(
     source: "PathLike | bytes | bytearray | memoryview | Array", **options: "Unpack[ImageOptions]"
 ) -> Array:
-    """A JPEG, PNG, WebP, BMP or PNM image as uint8 [H,W,3]: Pillow's `convert("RGB")`.
+    """A JPEG, PNG, WebP, TIFF, GIF, BMP or PNM image as [H,W,C]: by default Pillow's RGB.
 
     Parameters
     ----------
@@ -46,7 +46,9 @@ def is_pillow_image(value: object) -> bool:
 
 def pillow_arithmetic() -> str:
     """That of the Pillow that is installed, if any."""
-    version = importlib.import_module("PIL").__version__ if importlib.util.find_spec("PIL") else "12"
+    version = (
+        importlib.import_module("PIL").__version__ if importlib.util.find_spec("PIL") else "12"
+    )
     return "pillow13" if int(version.partition(".")[0]) >= 13 else "pillow12"
 
 

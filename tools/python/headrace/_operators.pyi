@@ -283,9 +283,10 @@ def resize(
     interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] | SupportsIndex = 'bilinear',
     alpha: bool | None = None,
     *,
+    arithmetic: Literal['pillow12', 'pillow13', 'torch'] | None = None,
     out: None = None,
 ) -> Array:
-    "Resizes an image, with Pillow's bits."
+    "Resizes an image, with Pillow's bits or PyTorch's."
 @overload
 def resize(
     x: ArrayLike,
@@ -293,9 +294,10 @@ def resize(
     interpolation: Literal['nearest', 'box', 'bilinear', 'hamming', 'bicubic', 'lanczos'] | SupportsIndex = 'bilinear',
     alpha: bool | None = None,
     *,
+    arithmetic: Literal['pillow12', 'pillow13', 'torch'] | None = None,
     out: _Out,
 ) -> _Out:
-    "Resizes an image, with Pillow's bits."
+    "Resizes an image, with Pillow's bits or PyTorch's."
 
 @overload
 def squeeze(

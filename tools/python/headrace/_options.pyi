@@ -7,7 +7,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVa
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
-__all__ = ['LoaderOptions', 'ImageOptions', 'PhotoOptions']
+__all__ = ['LoaderOptions', 'ImageOptions', 'PhotoOptions', 'ArrowOptions', 'ParquetOptions']
 
 class LoaderOptions(TypedDict, total=False):
     batch_size: SupportsIndex
@@ -34,6 +34,7 @@ class ImageOptions(TypedDict, total=False):
     exif_orientation: bool
     max_pixels: SupportsIndex
     draft: SupportsIndex | None
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
 
 class PhotoOptions(TypedDict, total=False):
     exif_orientation: bool
@@ -42,3 +43,42 @@ class PhotoOptions(TypedDict, total=False):
     cache_bytes: SupportsIndex
     cache_folder: PathLike | None
     dtype: DTypeLike | None
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    token_variable: str | None
+    anonymous: bool
+    retries: SupportsIndex
+    timeout: SupportsFloat
+    remote_cache_bytes: SupportsIndex
+
+class ArrowOptions(TypedDict, total=False):
+    exif_orientation: bool
+    max_pixels: SupportsIndex
+    draft: SupportsIndex | None
+    cache_bytes: SupportsIndex
+    cache_folder: PathLike | None
+    dtype: DTypeLike | None
+    roles: Mapping[str, str] | None
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    fill: SupportsFloat
+    mask_dtype: DTypeLike | None
+    ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
+    other_ids: SupportsIndex | None
+
+class ParquetOptions(TypedDict, total=False):
+    exif_orientation: bool
+    max_pixels: SupportsIndex
+    draft: SupportsIndex | None
+    cache_bytes: SupportsIndex
+    cache_folder: PathLike | None
+    dtype: DTypeLike | None
+    roles: Mapping[str, str] | None
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    fill: SupportsFloat
+    mask_dtype: DTypeLike | None
+    ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
+    other_ids: SupportsIndex | None
+    token_variable: str | None
+    anonymous: bool
+    retries: SupportsIndex
+    timeout: SupportsFloat
+    remote_cache_bytes: SupportsIndex

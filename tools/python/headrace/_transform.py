@@ -70,7 +70,9 @@ class Transform:
         For transformers, `torch` means its default backend, and a Pillow its PIL one. None means
         the library's own: `torch`, or for timm the Pillow that is installed.
         """
-        return Transform(_core.from_pretrained(folder_of(model), arithmetic, pillow_arithmetic()).text())
+        return Transform(
+            _core.from_pretrained(folder_of(model), arithmetic, pillow_arithmetic()).text()
+        )
 
     def __call__(
         self,

@@ -13,6 +13,7 @@ import numpy as np
 from headrace import _core
 from headrace._errors import ArgumentError
 from headrace._images import document_options, is_file_content
+from headrace._names import kept
 from headrace._types import DTypeLike
 from headrace.datasets._dataset import with_fixed_paths
 
@@ -55,7 +56,7 @@ def _pictures(samples: Any) -> tuple[Any, bool]:
     if len(kinds) > 1:
         raise ArgumentError(f"expected samples of one kind, found {' and '.join(kinds)}")
     if kinds == ["paths"]:
-        return [_core.absolute_path(path) for path in rows], True
+        return [kept(path) for path in rows], True
     if kinds == ["bytes"]:
         return [item if isinstance(item, np.ndarray) else bytes(item) for item in rows], True
     return rows, not kinds

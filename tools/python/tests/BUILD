@@ -29,3 +29,5 @@ headrace_pytest(
         "torch_test.py",
     ],
 )
+
+headrace_pytest(name = "arrow_test")

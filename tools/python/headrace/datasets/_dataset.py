@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
-from headrace import _core
+from headrace import _core, _names
 from headrace._computed import computed
 from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
@@ -150,7 +150,7 @@ def with_fixed_paths(options: Mapping[str, Any], declaration: Declaration) -> di
     """With each path absolute, since a copy of a dataset may open in another working folder."""
     paths = {param.name for param in declaration.params if param.is_path}
     return {
-        name: _core.absolute_path(value)
+        name: _names.kept(value)
         if name in paths and isinstance(value, str | bytes | os.PathLike)
         else value
         for name, value in options.items()

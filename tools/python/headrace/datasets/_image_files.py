@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from headrace import _core
 from headrace._errors import ArgumentError
 from headrace._images import document_options
+from headrace._names import kept
 from headrace._types import ArrayLike, PathLike
 from headrace.datasets._dataset import Dataset, with_fixed_paths
 
@@ -36,7 +37,7 @@ class ImageFiles(Dataset):
     ) -> None:
         if isinstance(paths, str | bytes | os.PathLike):
             raise ArgumentError("paths: expected a list of paths, found one path")
-        self._paths = [_core.absolute_path(path) for path in paths]
+        self._paths = [kept(path) for path in paths]
         self._labels = labels
         self._options = with_fixed_paths(options, _core.describe_images()[1])
         super().__init__()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from headrace import _core
+from headrace import _core, _names
 from headrace._declarations import Declaration
 from headrace._download import download as download_dataset
 from headrace._errors import ArgumentError, DataError
@@ -70,7 +70,9 @@ class Reader(Dataset):
         super().__init__()
         # A copy may open under another working directory and default dtype.
         is_pattern = self._declaration.name == "tar"
-        self._path = (_core.absolute_shards if is_pattern else _core.absolute_path)(path)
+        self._path = (
+            _names.guarded(_core.absolute_shards(path)) if is_pattern else _names.kept(path)
+        )
         if any(param.name == "dtype" for param in self._declaration.params):
             self._options["dtype"] = self.dtype
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVa
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 from headrace.datasets._reader import Reader
 
-__all__ = ['Cifar10', 'Cifar100', 'Coco', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'Manifest', 'MNIST', 'Segmentation', 'TarShards', 'UCIHousing']
+__all__ = ['Cifar10', 'Cifar100', 'Coco', 'Csv', 'EMNIST', 'FashionMNIST', 'ImageFolder', 'KMNIST', 'Manifest', 'MNIST', 'Npy', 'Npz', 'Segmentation', 'TarShards', 'UCIHousing']
 
 class Cifar10(Reader):
     def __init__(
@@ -47,6 +47,13 @@ class Coco(Reader):
         cache_bytes: SupportsIndex = 0,
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
     ) -> None:
         "A folder of images, with boxes, masks, keypoints or captions in COCO's JSON."
 
@@ -119,6 +126,7 @@ class ImageFolder(Reader):
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
         *,
+        color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
         classes: str | Sequence[str] | None | Array = None,
         extensions: str | Sequence[str] | None | Array = None,
         labelled: bool = True,
@@ -153,6 +161,13 @@ class Manifest(Reader):
         cache_bytes: SupportsIndex = 0,
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
     ) -> None:
         'Images that a CSV table names, with their labels.'
 
@@ -166,6 +181,34 @@ class MNIST(Reader):
         download: bool = False,
     ) -> None:
         'Handwritten digits, 28x28, from IDX files.'
+
+class Npy(Reader):
+    def __init__(
+        self,
+        path: PathLike,
+        mode: str = 'train',
+        dtype: DTypeLike | None = None,
+        *,
+        data: str | None = None,
+        labels: str | None = None,
+        channels_last: bool | None = None,
+        roles: Mapping[str, str] | None = None,
+    ) -> None:
+        "An array of NumPy's, or a folder of them such as export writes."
+
+class Npz(Reader):
+    def __init__(
+        self,
+        path: PathLike,
+        mode: str = 'train',
+        dtype: DTypeLike | None = None,
+        *,
+        data: str | None = None,
+        labels: str | None = None,
+        channels_last: bool | None = None,
+        roles: Mapping[str, str] | None = None,
+    ) -> None:
+        "An archive of NumPy's arrays, such as MedMNIST's."
 
 class Segmentation(Reader):
     def __init__(
@@ -186,6 +229,8 @@ class Segmentation(Reader):
         cache_bytes: SupportsIndex = 0,
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
+        *,
+        color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
     ) -> None:
         'A folder of images, each with a mask of the same name.'
 
@@ -202,13 +247,19 @@ class TarShards(Reader):
         cache_folder: PathLike | None = None,
         dtype: DTypeLike | None = None,
         *,
+        color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
         fields: Mapping[str, str] | None = None,
         fill: SupportsFloat = 0.0,
         mask_dtype: DTypeLike | None = None,
         ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array = None,
         other_ids: SupportsIndex | None = None,
     ) -> None:
-        'WebDataset shards, by path, glob or brace pattern.'
+        'WebDataset shards, by path or URL, with braces or a glob.'
 
 class UCIHousing(Reader):
     def __init__(

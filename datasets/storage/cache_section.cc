@@ -1,4 +1,4 @@
-#include "headrace/datasets/readers/photos/cache_section.h"
+#include "headrace/datasets/storage/cache_section.h"
 
 #include <filesystem>
 #include <system_error>

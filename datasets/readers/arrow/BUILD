@@ -1,0 +1,61 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+
+headrace_library(
+    name = "c_abi",
+    hdrs = ["c_abi.h"],
+    visibility = ["//visibility:public"],
+)
+
+headrace_library(
+    name = "table",
+    srcs = ["table.cc"],
+    hdrs = ["table.h"],
+    deps = [
+        ":c_abi",
+        "//core:status",
+    ],
+)
+
+headrace_library(
+    name = "column",
+    srcs = ["column.cc"],
+    hdrs = ["column.h"],
+    deps = [
+        ":table",
+        "//core:tensor",
+        "//kernels/cast:elements",
+    ],
+)
+
+headrace_library(
+    name = "arrow",
+    srcs = [
+        "arrow.cc",
+        "sources.cc",
+        "sources.h",
+    ],
+    hdrs = ["arrow.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":c_abi",
+        ":column",
+        "//core:digest",
+        "//datasets:dataset",
+        "//datasets/codecs:sniff",
+        "//datasets/readers/fields",
+        "//datasets/readers/fields:array_adapter",
+        "//datasets/readers/fields:offsets",
+        "//datasets/readers/fields:roles",
+        "//datasets/readers/photos:options",
+        "//datasets/storage:file",
+        "//kernels/cast",
+        "//kernels/cast:elements",
+        "//third_party:json",
+    ],
+)
+
+headrace_test(
+    name = "arrow_test",
+    srcs = ["arrow_test.cc"],
+    deps = [":arrow"],
+)

@@ -1,0 +1,46 @@
+#ifndef HEADRACE_DATASETS_READERS_ARROW_ARROW_H_
+#define HEADRACE_DATASETS_READERS_ARROW_ARROW_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/arrow/c_abi.h"
+#include "headrace/datasets/readers/photos/options.h"
+
+namespace headrace {
+
+struct ArrowOptions {
+  std::optional<std::vector<std::string>> columns;
+  std::optional<NamedTexts> roles;
+  PhotoOptions photos;
+  MaskOptions masks;
+
+  void Declare(ParamList& list) {
+    list.Optional("columns", columns,
+                  "The columns to take, in this order. 'a.b' is a member of a "
+                  "struct. None means all.");
+    list.Optional("roles", roles,
+                  "For a column whose name and type do not tell it: image, "
+                  "mask, boxes, keypoints, per_object or "
+                  "array. Boxes may add their format: 'boxes:xywh'.")
+        .KeywordOnly();
+    photos.Declare(list, /*takes_urls=*/false);
+    masks.Declare(list, /*keyword_only=*/true);
+  }
+};
+
+// A dataset with a field for each column of a stream of record batches, and for
+// each member of a struct. It takes the stream over, also if it fails, reads it
+// to its end, and keeps the batches. It copies nothing but a column of labels.
+//
+// Binary values, and structs of `bytes` and `path`, are image files. Numbers,
+// strings, dictionaries of those and lists of them are arrays and text. A null
+// makes its sample bad. Class names come from Hugging Face's metadata.
+absl::StatusOr<DatasetPtr> OpenArrow(ArrowArrayStream* stream,
+                                     const ArrowOptions& options = {});
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_READERS_ARROW_ARROW_H_

@@ -1,0 +1,20 @@
+#ifndef HEADRACE_DATASETS_READERS_ARROW_SOURCES_H_
+#define HEADRACE_DATASETS_READERS_ARROW_SOURCES_H_
+
+#include <memory>
+
+#include "headrace/datasets/readers/arrow/arrow.h"
+#include "headrace/datasets/readers/arrow/column.h"
+#include "headrace/datasets/readers/fields/fields.h"
+
+namespace headrace::arrow {
+
+// The column as a field of the role and format in `like`.
+absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
+                                        const Column& column,
+                                        const FieldInfo& like,
+                                        const ArrowOptions& options);
+
+}  // namespace headrace::arrow
+
+#endif  // HEADRACE_DATASETS_READERS_ARROW_SOURCES_H_

@@ -1,0 +1,16 @@
+#ifndef HEADRACE_DATASETS_STORAGE_REMOTE_STORAGE_H_
+#define HEADRACE_DATASETS_STORAGE_REMOTE_STORAGE_H_
+
+#include <memory>
+
+#include "headrace/datasets/storage/storage.h"
+
+namespace headrace::internal {
+
+// For URLs alone. It reads AWS's settings only if it `has_buckets` to serve.
+absl::StatusOr<std::unique_ptr<const Storage>> OpenRemoteStorage(
+    const RemoteOptions& options, bool has_buckets);
+
+}  // namespace headrace::internal
+
+#endif  // HEADRACE_DATASETS_STORAGE_REMOTE_STORAGE_H_

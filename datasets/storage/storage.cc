@@ -1,0 +1,92 @@
+#include "headrace/datasets/storage/storage.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "headrace/datasets/storage/remote_storage.h"
+#include "headrace/datasets/storage/url.h"
+
+namespace headrace::internal {
+namespace {
+
+// Paths are its own work, and URLs that of `remote`.
+class AnyStorage final : public Storage {
+ public:
+  explicit AnyStorage(std::unique_ptr<const Storage> remote)
+      : remote_(std::move(remote)) {}
+
+  absl::StatusOr<Piece> Read(const std::string& name,
+                             std::optional<Range> range) const override {
+    if (remote_ != nullptr && IsUrl(name)) return remote_->Read(name, range);
+    ABSL_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(name));
+    const int64_t offset = range ? std::min(range->offset, file.size()) : 0,
+                  rest = file.size() - offset;
+    ABSL_ASSIGN_OR_RETURN(
+        Tensor bytes,
+        file.Read(offset, range ? std::min(range->count, rest) : rest));
+    return Piece{std::move(bytes), file.size(), file.Stamp()};
+  }
+
+  absl::StatusOr<std::vector<std::string>> List(
+      const std::string& prefix) const override {
+    if (remote_ == nullptr)
+      return InvalidArgument(Printable(prefix),
+                             ": only a bucket can be listed");
+    return remote_->List(prefix);
+  }
+
+ private:
+  const std::unique_ptr<const Storage> remote_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Storage>> Storage::For(
+    absl::Span<const std::string> names, const RemoteOptions& options) {
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
+  std::unique_ptr<const Storage> remote;
+  if (std::ranges::any_of(names, IsUrl)) {
+    const bool has_buckets = std::ranges::any_of(
+        names,
+        [](const std::string& name) { return name.starts_with("s3://"); });
+    ABSL_ASSIGN_OR_RETURN(remote, OpenRemoteStorage(options, has_buckets));
+  }
+  return std::make_shared<AnyStorage>(std::move(remote));
+}
+
+absl::StatusOr<InputFile> Storage::AsFile(const std::string& name,
+                                          const Piece& start) const {
+  if (!IsUrl(name)) return InputFile::Open(name);
+  struct Window {
+    int64_t offset;
+    Tensor bytes;
+  };
+  const auto window = std::make_shared<Window>(Window{0, start.bytes});
+  return InputFile(
+      Redacted(name), start.object_size,
+      [this, name, window, identity = start.identity](
+          int64_t offset, int64_t count, std::byte* out) -> absl::Status {
+        if (offset < window->offset ||
+            offset + count > window->offset + window->bytes.size()) {
+          constexpr int64_t kReadAhead = 2 << 20;
+          ABSL_ASSIGN_OR_RETURN(
+              Piece piece,
+              Read(name, Range{offset, std::max(count, kReadAhead)}));
+          if (piece.identity != identity || piece.bytes.size() < count)
+            return HasChanged(name);
+          *window = {offset, std::move(piece.bytes)};
+        }
+        std::copy_n(window->bytes.data() + (offset - window->offset), count,
+                    out);
+        return absl::OkStatus();
+      });
+}
+
+absl::Status HasChanged(const std::string& name) {
+  return Marked(
+      DataLoss(Printable(Redacted(name)),
+               ": it has changed since it was opened; open the dataset again"),
+      Mistake::kStorage);
+}
+
+}  // namespace headrace::internal

@@ -1,0 +1,36 @@
+#ifndef HEADRACE_DATASETS_STORAGE_URL_H_
+#define HEADRACE_DATASETS_STORAGE_URL_H_
+
+#include <string>
+#include <string_view>
+
+namespace headrace {
+
+// Whether it starts with http://, https:// or s3://.
+bool IsUrl(std::string_view name);
+
+// "https://host:port", with any user and password.
+std::string_view OriginOf(std::string_view url);
+
+// For messages: without a user, a password or a query. A path stays as it is.
+std::string Redacted(std::string_view name);
+
+// Whether it has a password, or a query that seems to hold a signature or a
+// token.
+bool HoldsSecret(std::string_view name);
+
+// What names the object for as long as it stays: all of it, unless it holds a
+// secret.
+std::string LastingName(std::string_view name);
+
+// With `ending` after its path, and so before a query.
+std::string WithEnding(std::string_view name, std::string_view ending);
+
+// Percent signs for all but unreserved characters and those of `kept`; and
+// back, with a space for "+".
+std::string UrlEncoded(std::string_view text, std::string_view kept = "");
+std::string UrlDecoded(std::string_view text);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_STORAGE_URL_H_

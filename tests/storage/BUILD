@@ -1,0 +1,10 @@
+load("//devtools/build_defs:python.bzl", "headrace_pytest")
+
+headrace_pytest(
+    name = "storage_test",
+    srcs = [
+        "s3_test.py",
+        "servers.py",
+        "storage_test.py",
+    ],
+)

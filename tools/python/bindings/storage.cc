@@ -1,0 +1,90 @@
+// Remote objects and the cache, for `headrace.datasets.Parquet`.
+
+#include "headrace/datasets/storage/storage.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/core/digest.h"
+#include "headrace/datasets/readers/photos/shard_pattern.h"
+#include "headrace/datasets/storage/cache_section.h"
+#include "headrace/datasets/storage/url.h"
+#include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/errors.h"
+#include "headrace/tools/python/bindings/values.h"
+#include "headrace/tools/python/bindings/work.h"
+
+namespace headrace::python {
+namespace {
+
+// `_core.Storage`.
+class StorageHandle {
+ public:
+  StorageHandle(nb::handle url, const nb::dict& keywords) {
+    const auto options = ToParams<RemoteOptions>(keywords, "Parquet");
+    const std::string name = ToPath(url);
+    storage_ = Unwrap(
+        WithoutGil([&] { return internal::Storage::For({name}, options); }));
+  }
+
+  // The bytes, the object's size and its identity.
+  nb::tuple Read(nb::handle url, int64_t offset, int64_t count) const {
+    const std::string name = ToPath(url);
+    const internal::Piece piece = Unwrap(
+        WithoutGil([&] { return storage_->Read(name, {{offset, count}}); }));
+    return nb::make_tuple(nb::bytes(piece.bytes.data(), piece.bytes.size()),
+                          piece.object_size, piece.identity);
+  }
+
+  nb::list Match(nb::handle glob) const {
+    const std::string pattern = ToPath(glob);
+    nb::list names;
+    for (const std::string& name : Unwrap(WithoutGil(
+             [&] { return internal::MatchInBucket(pattern, *storage_); })))
+      names.append(FromText(name));
+    return names;
+  }
+
+ private:
+  std::shared_ptr<const internal::Storage> storage_;
+};
+
+// The path of each (source, version) in a section of the cache. What older
+// versions left is removed.
+nb::list CacheEntries(nb::handle folder, nb::handle section_name,
+                      nb::handle suffix, const nb::list& keys) {
+  const auto section = Unwrap(internal::CacheSection::Open(
+      folder.is_none() ? std::nullopt : std::optional(ToPath(folder)),
+      ToText(section_name)));
+  nb::list paths;
+  for (const nb::handle key : keys) {
+    const uint64_t source = Digest().Add(ToText(key[0])).value();
+    paths.append(FromText(section.Entry({source, source},
+                                        Digest().Add(ToText(key[1])).value(),
+                                        ToText(suffix))));
+  }
+  return paths;
+}
+
+}  // namespace
+
+void BindStorage(nb::module_& module) {
+  nb::class_<StorageHandle>(module, "Storage")
+      .def(nb::init<nb::handle, const nb::dict&>())
+      .def("read", &StorageHandle::Read)
+      .def("match", &StorageHandle::Match);
+  module.def("cache_entries", CacheEntries, nb::arg().none(), nb::arg(),
+             nb::arg(), nb::arg());
+  module.def("describe_remote", [] {
+    return Declaration("Parquet", "", DescribeParams<RemoteOptions>());
+  });
+  module.def("holds_secret",
+             [](nb::handle name) { return HoldsSecret(ToPath(name)); });
+  module.def("redacted",
+             [](nb::handle name) { return FromText(Redacted(ToPath(name))); });
+}
+
+}  // namespace headrace::python
