@@ -119,7 +119,7 @@ headrace_test(
 headrace_benchmark(
     name = "loader_benchmark",
     srcs = ["loader_benchmark.cc"],
-    deps = [
+    deps = ["//core:arena", 
         ":loader",
         "//datasets:arrays",
         "//datasets:views",

@@ -34,6 +34,7 @@ class Feed {
   int64_t requested() const {
     return pipeline_ == nullptr ? 0 : pipeline_->requested();
   }
+  int64_t wanted() const { return pipeline_->wanted(); }
   void Clear();
   bool WaitUntil(std::chrono::steady_clock::time_point deadline);
   BuiltBatch Take();

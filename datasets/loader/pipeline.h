@@ -42,6 +42,9 @@ class Pipeline {
   bool WaitUntil(std::chrono::steady_clock::time_point deadline);
   BuiltBatch Take();
 
+  // How many requests it takes to keep every thread busy, as of the last Take().
+  int64_t wanted() const { return wanted_; }
+
   // How many threads share the reading.
   int reading_threads() const;
 
@@ -86,6 +89,8 @@ class Pipeline {
   int tasks_ = 0;  // Enqueued or running.
   int running_tasks_ = 0;
   bool own_thread_idle_ = false;
+  bool consumer_naps_ = false;
+  int64_t wanted_ = 0;
 
   // Running estimates. They affect the scheduling, and never a result.
   double seconds_per_row_ = 1;

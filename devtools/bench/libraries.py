@@ -27,6 +27,7 @@ cv2: Any = _Lazy("cv2")
 dali: Any = _Lazy("nvidia.dali")
 datasets: Any = _Lazy("datasets")
 Image: Any = _Lazy("PIL.Image")
+mlx_data: Any = _Lazy("mlx.data")
 pillow: Any = _Lazy("PIL")
 pandas: Any = _Lazy("pandas")
 polars: Any = _Lazy("polars")
@@ -35,6 +36,7 @@ timm: Any = _Lazy("timm")
 torch: Any = _Lazy("torch")
 torchvision: Any = _Lazy("torchvision")
 transformers: Any = _Lazy("transformers")
+turboloader: Any = _Lazy("turboloader")
 
 __all__ = [
     "Image",
@@ -44,6 +46,7 @@ __all__ = [
     "datasets",
     "hr",
     "library_of",
+    "mlx_data",
     "pandas",
     "pillow",
     "polars",
@@ -52,6 +55,7 @@ __all__ = [
     "torch",
     "torchvision",
     "transformers",
+    "turboloader",
 ]
 
 
@@ -86,10 +90,14 @@ LIBRARIES = {
         ("torchvision", "torchvision.transforms.v2"),
         lambda _: (torch.set_num_threads(1), torch.manual_seed(0)),
     ),
-    "datasets": Library(
+    "datasets": Library(("datasets", "torchvision.transforms.v2"), lambda _: (torch.set_num_threads(1), datasets.disable_progress_bars())),
         ("datasets", "torchvision.transforms.v2"), lambda _: torch.set_num_threads(1)
     ),
     "floor": Library(("numpy",), name="NumPy"),
+    "mlx-data": Library(("mlx.data",), prefix="rivals", name="mlx-data"),
+    "OpenCV": Library(("cv2",), lambda _: cv2.setNumThreads(0), prefix="rivals", name="OpenCV"),
+    "torchvision": Library(("torchvision",), lambda threads: torch.set_num_threads(threads)),
+    "TurboLoader": Library(("turboloader",), prefix="rivals", name="TurboLoader"),
     "NumPy": Library(("numpy",), name="NumPy"),
     "pandas": Library(("pandas",)),
     "Pillow": Library(

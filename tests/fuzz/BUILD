@@ -100,7 +100,7 @@ headrace_library(
     name = "image",
     testonly = True,
     srcs = ["image_fuzz.cc"],
-    deps = [
+    deps = ["//datasets/codecs/image/fast_jpeg:entry_points", 
         ":fuzz_target",
         "//datasets/codecs/image",
         "//datasets/codecs/image:png_writer",

@@ -8,6 +8,7 @@
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/images.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 
 namespace headrace::fuzz {
 
@@ -67,18 +68,18 @@ bool Run(std::string_view input) {
         .IgnoreError();
   const absl::StatusOr<Tensor> whole = DecodeImage(input, options);
   const int64_t height = image->spec.height(), width = image->spec.width();
-  const Region region = {height / 3, width / 2, (height + 2) / 3,
-                         (width + 3) / 4};
-  Scratch scratch;
-  const absl::StatusOr<SampleView> part =
-      image->pixels->Decode(region, scratch);
-  ABSL_CHECK_EQ(part.ok(), whole.ok());
-  if (!whole.ok()) return false;
+  // The second takes the entry points that the first leaves.
+  internal::EntryPointStore store(1, 1 << 10);
+  for (const Region& region : {Region{height / 3, width / 2, (height + 2) / 3, (width + 3) / 4}, Region{height / 2, width / 3, 1, 1}}) {
+    Scratch scratch;
+    const absl::StatusOr<SampleView> part = internal::OpenImage(input, options, "", &store, 0)->pixels->Decode(region, scratch);
+    ABSL_CHECK_EQ(part.ok(), whole.ok());
+    if (!whole.ok()) return false;
 
-  const Tensor chw = whole->View({3, height, width}, {1, 3 * width, 3});
-  const Tensor expected = *Contiguous(chw.Slice(1, region.top, region.height)
-                                          .Slice(2, region.left, region.width));
-  ABSL_CHECK(AsText(*Contiguous(part->AsTensor())) == AsText(expected));
+    const Tensor chw = whole->View({3, height, width}, {1, 3 * width, 3});
+    const Tensor expected = *Contiguous(chw.Slice(1, region.top, region.height).Slice(2, region.left, region.width));
+    ABSL_CHECK(AsText(*Contiguous(part->AsTensor())) == AsText(expected));
+  }
   return true;
 }
 
@@ -94,6 +95,7 @@ std::vector<std::string> Seeds() {
               {.quality = 20, .across = 2, .down = 2, .restart_interval = 1}),
           test::EncodeJpeg(scene, {.quality = 20, .across = 2}),
           test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
+          test::EncodeJpeg(scene, {.quality = 60, .across = 2, .down = 2, .progressive = true}),
           *EncodePng(small),
           test::EncodePpm(small),
           Tiff(8),

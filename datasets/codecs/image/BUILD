@@ -15,6 +15,7 @@ headrace_library(
 headrace_library(
     name = "bytes",
     hdrs = ["bytes.h"],
+    visibility = [":__subpackages__"],
 )
 
 headrace_library(
@@ -47,12 +48,12 @@ headrace_library(
         "tiff_file.h",
     ],
     visibility = ["//datasets/readers/fields:__pkg__"],
-    deps = [
+    deps = ["//datasets/codecs/image/fast_png:fast_png", "//datasets/codecs/image/fast_jpeg:progressive", 
         ":bytes",
         ":orientation",
         "//datasets:dataset",
         "//datasets/codecs:sniff",
-        "//datasets/codecs/image/baseline",
+        "//datasets/codecs/image/fast_jpeg:baseline",
         "//kernels/simd:target",
         "//third_party:gif",
         "//third_party:jpeg",
@@ -82,7 +83,7 @@ headrace_library(
 headrace_test(
     name = "image_test",
     srcs = ["image_test.cc"],
-    deps = [
+    deps = ["//tests/support:archives", "//datasets/codecs/image/fast_jpeg:entry_points", "//third_party:zlib", 
         ":image",
         ":png_writer",
         "//core:random",

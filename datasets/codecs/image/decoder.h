@@ -12,6 +12,8 @@
 
 namespace headrace::internal {
 
+class EntryPointStore;
+
 // Making a decoder reads only the file's header, and takes no memory in
 // proportion to the image. Decode() gives packed RGB rows, in the stored
 // orientation.
@@ -37,6 +39,9 @@ class ImageDecoder : public DeferredImage {
   // Makes the image decode at a smaller size, if that saves work, but keeps its
   // height and width at least `side`.
   virtual void Reduce(int64_t /*side*/) {}
+
+  // The store must outlive this.
+  virtual void UseEntryPoints(EntryPointStore& /*store*/, int64_t /*index*/) {}
 
  protected:
   SampleSpec BytesOf(int64_t channels) const {

@@ -82,6 +82,16 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
                                        const ImageOptions& options = {},
                                        std::string name = "");
 
+namespace internal {
+
+class EntryPointStore;
+
+// For file `index` of a dataset. `store` must outlive the result, and may be null.
+absl::StatusOr<EncodedImage> OpenImage(std::string_view file, const ImageOptions& options, std::string name,
+                                       EntryPointStore* store, int64_t index);
+
+}  // namespace internal
+
 // Whether `file_name` has an image's extension, in any letter case. A GIF's
 // does not count, so that a folder's samples stay those that it has always had.
 bool HasImageExtension(std::string_view file_name);

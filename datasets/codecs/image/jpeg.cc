@@ -1,5 +1,5 @@
 // JPEG, through libjpeg-turbo with the settings that Pillow uses. The commonest
-// kind has a faster path to the same bytes.
+// kinds have faster paths to the same bytes.
 
 #include <algorithm>
 #include <csetjmp>
@@ -16,10 +16,13 @@
 // clang-format on
 
 #include <functional>
-#include "headrace/datasets/codecs/image/baseline/baseline.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/baseline.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/progressive.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/jpeg_markers.h"
 #include "headrace/datasets/codecs/image/orientation.h"
+#include <memory>
+#include <utility>
 
 namespace headrace::internal {
 namespace {
@@ -101,6 +104,11 @@ class JpegDecoder final : public ImageDecoder {
                             FindApp1(file_, "http://ns.adobe.com/xap/1.0/"));
   }
 
+  void UseEntryPoints(EntryPointStore& store, int64_t index) override {
+    entry_points_ = &store;
+    index_ = index;
+  }
+
   void Reduce(int64_t side) override {
     if (is_lossless()) return;
     int scale = 8;
@@ -116,6 +124,9 @@ class JpegDecoder final : public ImageDecoder {
     const std::string_view scan =
         file_.substr(file_.size() - source_.bytes_in_buffer);
     ABSL_RETURN_IF_ERROR(CheckClaimedSize(scan));
+    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> fast, DecodeFast(scan, region, scratch));
+    if (fast) return *fast;
+
     ABSL_RETURN_IF_ERROR(
         Call([this] { return jpeg_start_decompress(&info_); }));
     if (info_.output_height != height_ || info_.output_width != width_)
@@ -125,11 +136,6 @@ class JpegDecoder final : public ImageDecoder {
     const bool cannot_fail =
         jpeg_input_complete(&info_) || IsLastAndWhole(scan);
     const bool in_part = cannot_fail && !is_lossless() && !smooths_blocks();
-    if (in_part && is_baseline()) {
-      ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> view,
-                            DecodeBaseline(AsBaseline(scan), region, scratch));
-      if (view) return *view;
-    }
     Region part = {0, 0, height_, width_};
     if (in_part) {
       ABSL_RETURN_IF_ERROR(Call([&] { return SkipTo(region, part); }));
@@ -237,44 +243,51 @@ class JpegDecoder final : public ImageDecoder {
     return false;
   }
 
-  bool is_baseline() {
-    if (jpeg_has_multiple_scans(&info_) || info_.arith_code) return false;
-    if (info_.jpeg_color_space == JCS_GRAYSCALE) return true;
-    if (info_.jpeg_color_space != JCS_YCbCr || info_.max_h_samp_factor > 2 ||
-        info_.max_v_samp_factor > info_.max_h_samp_factor)
-      return false;
-    for (int c = 0; c < 3; ++c) {
-      const jpeg_component_info& channel = info_.comp_info[c];
-      if (info_.cur_comp_info[c] != &channel ||
-          (c > 0 && channel.h_samp_factor * channel.v_samp_factor != 1))
-        return false;
-    }
-    return true;
-  }
-
-  // jpeg_start_decompress has checked the tables, and supplied the standard
-  // codes to a file without any.
-  BaselineJpeg AsBaseline(std::string_view scan) const {
-    const bool grey = info_.num_components == 1;
-    BaselineJpeg jpeg = {
-        .block_size = DCTSIZE / static_cast<int>(info_.scale_denom),
-        .height = height_,
-        .width = width_,
-        .channel_count = info_.num_components,
-        .across = grey ? 1 : info_.max_h_samp_factor,
-        .down = grey ? 1 : info_.max_v_samp_factor,
-        .restart_interval = info_.restart_interval,
-        .scan = scan};
-    const auto codes = [](const JHUFF_TBL* table) {
-      return HuffmanCodes{table->bits + 1, table->huffval};
-    };
+  // If a fast path can take it.
+  std::optional<JpegFrame> Frame() const {
+    const bool grey = info_.jpeg_color_space == JCS_GRAYSCALE;
+    JpegFrame jpeg = {.block_size = DCTSIZE / static_cast<int>(info_.scale_denom), .height = height_, .width = width_,
+                      .channel_count = info_.num_components,
+                      .across = grey ? 1 : info_.max_h_samp_factor, .down = grey ? 1 : info_.max_v_samp_factor};
+    // libjpeg upsamples a very narrow image with a different filter.
+    if (info_.arith_code || is_lossless() || (!grey && info_.jpeg_color_space != JCS_YCbCr) || jpeg.across > 2 ||
+        jpeg.down > jpeg.across || (jpeg.across == 2 && width_ <= 4))
+      return std::nullopt;
     for (int c = 0; c < jpeg.channel_count; ++c) {
       const jpeg_component_info& channel = info_.comp_info[c];
-      jpeg.channels[c] = {channel.quant_table->quantval,
-                          codes(info_.dc_huff_tbl_ptrs[channel.dc_tbl_no]),
-                          codes(info_.ac_huff_tbl_ptrs[channel.ac_tbl_no])};
+      const JQUANT_TBL* steps = channel.quant_tbl_no < NUM_QUANT_TBLS ? info_.quant_tbl_ptrs[channel.quant_tbl_no] : nullptr;
+      if (steps == nullptr || (c > 0 && channel.h_samp_factor * channel.v_samp_factor != 1)) return std::nullopt;
+      jpeg.ids[c] = channel.component_id;
+      jpeg.steps[c] = steps->quantval;
     }
     return jpeg;
+  }
+
+  absl::StatusOr<std::optional<SampleView>> DecodeFast(std::string_view data, const Region& region, Scratch& scratch) {
+    const std::optional<JpegFrame> jpeg = Frame();
+    if (!jpeg) return std::nullopt;
+    if (info_.progressive_mode) {
+      if (info_.restart_interval != 0) return std::nullopt;
+      return DecodeProgressive(*jpeg, file_, region, scratch);
+    }
+    if (jpeg_has_multiple_scans(&info_) || (info_.restart_interval != 0 && !IsLastAndWhole(data))) return std::nullopt;
+    const auto codes = [](JHUFF_TBL* const* tables, int which) {
+      const JHUFF_TBL* table = which < NUM_HUFF_TBLS ? tables[which] : nullptr;
+      return table != nullptr ? HuffmanCodes{table->bits + 1, table->huffval} : HuffmanCodes{};
+    };
+    BaselineScan scan = {.restart_interval = info_.restart_interval, .data = data};
+    for (int c = 0; c < jpeg->channel_count; ++c) {
+      const jpeg_component_info& channel = info_.comp_info[c];
+      if (info_.cur_comp_info[c] != &channel) return std::nullopt;
+      scan.dc[c] = codes(info_.dc_huff_tbl_ptrs, channel.dc_tbl_no);
+      scan.ac[c] = codes(info_.ac_huff_tbl_ptrs, channel.ac_tbl_no);
+    }
+    if (entry_points_ == nullptr || (region.top == 0 && region.width == width_))
+      return DecodeBaseline(*jpeg, scan, region, nullptr, scratch);
+    std::unique_ptr<EntryPoints> entries = entry_points_->Take(index_, file_, jpeg->UnitsAcross() * jpeg->UnitsDown());
+    auto view = DecodeBaseline(*jpeg, scan, region, entries.get(), scratch);
+    entry_points_->Put(index_, std::move(entries));
+    return view;
   }
 
   // Narrows `part`, the pixels to read, to little more than `region`.
@@ -298,6 +311,8 @@ class JpegDecoder final : public ImageDecoder {
   jpeg_source_mgr source_ = {};
   std::jmp_buf on_error_;
   bool keeps_inks_ = false;
+  EntryPointStore* entry_points_ = nullptr;
+  int64_t index_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// PNG, through libpng.
+// PNG, through libpng. The commonest kinds have a faster path to the same bytes.
 
 #include <png.h>
 
@@ -12,6 +12,10 @@
 #include "headrace/datasets/codecs/image/bytes.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
+#include <optional>
+#include "headrace/datasets/codecs/image/fast_png/fast_png.h"
+#include <algorithm>
+#include <bit>
 
 namespace headrace::internal {
 namespace {
@@ -73,6 +77,10 @@ class PngDecoder final : public ImageDecoder {
   // Decodes every row, so that corruption outside `region` is an error too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
+    if (png_get_bit_depth(png_, info_) == 8) {
+      ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored, DecodeFast(region, scratch));
+      if (stored) return PngAsRgb(*stored, Palette(), scratch);
+    }
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
                           ReadRows(width_ * 3, scratch, [this] {
                             png_set_strip_alpha(png_);
@@ -84,6 +92,7 @@ class PngDecoder final : public ImageDecoder {
   }
 
   absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch) override {
+    if (StoredSpec() == BytesOf(4)) return DecodeStored(scratch);
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
                           ReadRows(width_ * 4, scratch, [this] {
                             png_set_expand(png_);
@@ -102,6 +111,14 @@ class PngDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
     const SampleSpec spec = StoredSpec();
+    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored, DecodeFast({0, 0, height_, width_}, scratch));
+    if (stored && spec.dtype == DType::kUInt8) return *stored;
+    if (stored) {
+      ABSL_ASSIGN_OR_RETURN(std::byte* const memory, scratch.Allocate(spec.byte_size()));
+      const auto* const big_endian = reinterpret_cast<const uint16_t*>(stored->data);
+      std::transform(big_endian, big_endian + spec.size(), reinterpret_cast<uint16_t*>(memory), [](uint16_t value) { return std::rotl(value, 8); });
+      return Packed(spec, memory);
+    }
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
                           ReadRows(spec.byte_size() / height_, scratch, [this] {
                             png_set_packing(png_);
@@ -111,6 +128,19 @@ class PngDecoder final : public ImageDecoder {
   }
 
  private:
+  absl::StatusOr<std::optional<SampleView>> DecodeFast(const Region& region, Scratch& scratch) const {
+    if (png_get_bit_depth(png_, info_) < 8 || png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE) return std::nullopt;
+    // libpng has read the length and the name of the first IDAT.
+    return InflatePng(file_.substr(file_.size() - unread_.size() - 8), StoredSpec(), region, scratch);
+  }
+
+  std::string_view Palette() const {
+    png_colorp colours = nullptr;
+    int count = 0;
+    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_get_PLTE(png_, info_, &colours, &count);
+    return {reinterpret_cast<const char*>(colours), count * sizeof(png_color)};
+  }
+
   // `convert` asks libpng for rows of `row_stride` bytes.
   template <class Convert>
   absl::StatusOr<uint8_t*> ReadRows(int64_t row_stride, Scratch& scratch,

@@ -153,7 +153,7 @@ headrace_library(
     srcs = ["image_opener.cc"],
     hdrs = ["image_opener.h"],
     visibility = ["//datasets/readers:__subpackages__"],
-    deps = [
+    deps = ["//datasets/codecs/image/fast_jpeg:entry_points", 
         ":options",
         ":pixel_cache",
         "//core:digest",

@@ -10,6 +10,7 @@
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/photos/options.h"
 #include "headrace/datasets/storage/slot_file.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 
 namespace headrace::internal {
 
@@ -45,6 +46,7 @@ class ImageOpener {
   ImageOptions options_;
   FieldInfo field_;
   std::unique_ptr<SlotFile> cache_;
+  std::unique_ptr<EntryPointStore> entry_points_;
 };
 
 }  // namespace headrace::internal

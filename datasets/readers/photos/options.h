@@ -20,6 +20,7 @@ struct PhotoOptions {
   std::optional<std::string> cache_folder;
   std::optional<DType> dtype;
   RemoteOptions remote;
+  int64_t entry_point_bytes = 512 << 20;
 
   // A reader of folders alone leaves out the options for URLs.
   void Declare(ParamList& list, bool takes_urls = true) {
@@ -33,6 +34,8 @@ struct PhotoOptions {
                   "means headrace's cache folder.")
         .Path();
     DeclareDType(list, dtype);
+    list.Optional("entry_point_bytes", entry_point_bytes,
+                  "The most memory for notes of where a JPEG's blocks start, by which later epochs jump to their crops.").AtLeast(0).KeywordOnly();
     if (takes_urls) remote.Declare(list);
   }
 };

@@ -14,7 +14,8 @@ import numpy as np
 
 from devtools.bench.libraries import Image, albumentations, cv2, hr, pycocotools, torch, torchvision
 from devtools.bench.workload import FASTEST, LOADERS, OPERATORS, Contenders, Epochs, Run, workload
-from devtools.bench.workloads.photos import MEAN, NORMALISE, STD, THREADS, V2
+from devtools.bench.photo_peers import MEAN, STD, THREADS
+from devtools.bench.workloads.photos import NORMALISE, V2
 
 SIDE, BATCH, FILES = 384, 16, 800
 INSTANCES = "annotations/instances_train2017.json"

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from devtools.bench.libraries import Image, dali, hr, torch, torchvision
-from devtools.bench.workload import LOADERS, OPERATORS, Contenders, Epochs, Run, workload
+from devtools.bench.libraries import Image, hr
+from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS, DaliEpochs, MlxEpochs, TurboEpochs, data_loader, with_albumentations
+from devtools.bench.workload import FASTEST, LOADERS, OPERATORS, Contenders, Epochs, Run, workload
 
-MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 NORMALISE = f"to_tensor() | normalize(mean={MEAN}, std={STD})"
 TRAINING = f"random_resized_crop(size=224) | random_horizontal_flip() | {NORMALISE}"
 EVALUATION = f"resize(size=256) | center_crop(size=224) | {NORMALISE}"
-BATCH, THREADS, FILES = 64, 2, 2048
+FILES = 2048
+FIRST = "headrace, first epoch"
 V2, PIL = "DataLoader, v2", "DataLoader, PIL"
 
 
@@ -49,54 +49,44 @@ def ours(folder: Path, training: bool, **options: Any) -> Epochs:
     )
 
 
-def data_loader(folder: Path, training: bool, on_tensors: bool) -> Any:
-    steps = torchvision.transforms.v2 if on_tensors else torchvision.transforms
-    if training:
-        geometry = [steps.RandomResizedCrop(224), steps.RandomHorizontalFlip()]
-    else:
-        geometry = [steps.Resize(256), steps.CenterCrop(224)]
-    to_float = steps.ToDtype(torch.float32, scale=True) if on_tensors else steps.ToTensor()
-    transform = steps.Compose([*geometry, to_float, steps.Normalize(MEAN, STD)])
-    dataset = torchvision.datasets.ImageFolder(folder, transform)
-    if on_tensors:
-        dataset.loader = lambda path: torchvision.io.decode_image(path, mode="RGB")
-    return torch.utils.data.DataLoader(
-        dataset, BATCH, shuffle=training, num_workers=THREADS, persistent_workers=True
-    )
+class FirstEpochs:
+    """Each pass is that of a dataset that has just been opened."""
+
+    def __init__(self, epochs: Epochs) -> None:
+        self._make = epochs.make
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._make())
 
 
-class DaliEpochs:
-    """DALI's own ImageNet recipe, on the CPU. Its batches are not copied."""
+def saved_anew(run: Run, name: str, count: int, size: tuple[int, int] | None) -> Path:
+    """Some of the photos at 4:2:0. Enlarged ones get a camera's noise, and so its size of file."""
 
-    def __init__(self, folder: Path, training: bool) -> None:
-        fn = dali.fn
-        self._pipeline = dali.Pipeline(BATCH, THREADS, device_id=None, seed=0)
-        with self._pipeline:
-            files, labels = fn.readers.file(
-                file_root=str(folder), shuffle_after_epoch=training, name="files"
-            )
-            filtering = {"interp_type": dali.types.INTERP_LINEAR, "antialias": True}
-            if training:
-                images = fn.decoders.image_random_crop(
-                    files, random_area=[0.08, 1], random_aspect_ratio=[3 / 4, 4 / 3]
-                )
-                images = fn.resize(images, size=[224, 224], **filtering)
-            else:
-                images = fn.resize(fn.decoders.image(files), resize_shorter=256, **filtering)
-            images = fn.crop_mirror_normalize(
-                images,
-                crop=[224, 224],
-                mean=[255 * value for value in MEAN],
-                std=[255 * value for value in STD],
-                mirror=fn.random.coin_flip() if training else 0,
-            )
-            self._pipeline.set_outputs(images, labels)
-        self._pipeline.build()
+    def write(folder: Path) -> None:
+        (folder / "all").mkdir(parents=True)
+        saved: dict[bytes, Path] = {}
+        for number, file in enumerate(sorted(photo_folder(run).glob("*/*"))[:count]):
+            target = folder / f"all/{number:05}.jpg"
+            if (first := saved.setdefault(file.read_bytes(), target)) != target:
+                shutil.copyfile(first, target)
+                continue
+            image = Image.open(file).convert("RGB")
+            if size and not run.quick:
+                image = Image.blend(image.resize(size), Image.effect_noise(size, 50).convert("RGB"), 0.08)
+            image.save(target, quality=90, subsampling="4:2:0")
 
-    def __iter__(self) -> Iterator[tuple[Any, Any]]:
-        for _ in range(math.ceil(self._pipeline.epoch_size("files") / BATCH)):
-            images, labels = self._pipeline.run()
-            yield images.as_tensor(), labels.as_tensor()
+    return run.file(name, write)
+
+
+def in_training(folder: Path) -> Contenders:
+    return {
+        "headrace": ours(folder, training=True),
+        FIRST: Epochs(lambda: FirstEpochs(ours(folder, training=True))),
+        "DALI": Epochs(lambda: DaliEpochs(folder, training=True)),
+        "TurboLoader": Epochs(lambda: TurboEpochs(folder)),
+        "mlx-data": Epochs(lambda: MlxEpochs(folder)),
+        "Albumentations": Epochs(lambda: with_albumentations(folder)),
+    }
 
 
 def with_peers(folder: Path, training: bool) -> Contenders:
@@ -109,14 +99,22 @@ def with_peers(folder: Path, training: bool) -> Contenders:
 
 
 # Each loader draws its own crops, so only the statistics can agree.
-@workload(
-    LOADERS,
-    "Photos, training: random resized crop 224, flip, normalise, batch 64",
-    {"DALI": 2, V2: 2.5},
-    tolerance={"DALI": 0.2, V2: 0.2, PIL: 0.2},
-)
+ALIKE = dict.fromkeys(["DALI", "TurboLoader", "mlx-data", "Albumentations", V2, PIL], 0.2)
+
+
+@workload(LOADERS, "Photos, training: random resized crop 224, flip, normalise, batch 64", {"DALI": 5, V2: 2.5}, ALIKE)
 def photos_training(run: Run) -> Contenders:
-    return with_peers(photo_folder(run), training=True)
+    return {**in_training(photo_folder(run)), **with_peers(photo_folder(run), training=True)}
+
+
+@workload(LOADERS, "Photos, training, at 4:2:0", {"DALI": 5}, ALIKE)
+def photos_420(run: Run) -> Contenders:
+    return in_training(saved_anew(run, "subsampled", FILES // 2, None))
+
+
+@workload(LOADERS, "Photos, training, of 12 megapixels", {FASTEST: 1}, ALIKE)
+def photos_large(run: Run) -> Contenders:
+    return in_training(saved_anew(run, "large", 2 * BATCH, (4000, 3000)))
 
 
 @workload(

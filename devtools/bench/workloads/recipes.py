@@ -11,7 +11,8 @@ import numpy as np
 
 from devtools.bench.libraries import Image, hr, pillow, timm, torch, torchvision
 from devtools.bench.workload import LOADERS, STEPS, Contenders, Epochs, Run, copy_of, workload
-from devtools.bench.workloads.photos import BATCH, MEAN, PIL, STD, THREADS, V2, photo_folder
+from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS
+from devtools.bench.workloads.photos import PIL, V2, photo_folder
 
 
 def loader(module: str, folder: Path, make_transform: Callable[[], Any]) -> Epochs:

@@ -1,13 +1,9 @@
-#include "headrace/datasets/codecs/image/baseline/entropy_rows.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entropy_rows.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
 #include <cstddef>
-#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "datasets/codecs/image/baseline/entropy_rows.cc"
+#define HWY_TARGET_INCLUDE "datasets/codecs/image/fast_jpeg/entropy_rows.cc"
 #include "hwy/foreach_target.h"
 // foreach_target.h comes first.
 #include "headrace/kernels/simd/dispatch.h"
@@ -18,44 +14,14 @@ namespace headrace::HWY_NAMESPACE {
 namespace {
 
 using internal::BitCursor;
+using internal::BitsAt;
+using internal::EntryPoints;
+using internal::kPlaces;
+using internal::ReadSymbol;
+using internal::Symbol;
 using internal::PairTable;
 using internal::SymbolTable;
 using internal::UnitLayout;
-
-// The row-major position of each zigzag index. An index above 63 maps to the
-// padding after the block.
-constexpr auto kPlaces = [] {
-  std::array<uint8_t, 256> places = {};
-  places.fill(64);
-  int index = 0;
-  for (int diagonal = 0; diagonal < 15; ++diagonal) {
-    for (int i = std::max(0, diagonal - 7); i <= std::min(diagonal, 7); ++i)
-      places[index++] = static_cast<uint8_t>(
-          diagonal % 2 == 1 ? i * 8 + diagonal - i : (diagonal - i) * 8 + i);
-  }
-  return places;
-}();
-
-// At least 57 bits from bit `position` on, in the high bits of the result.
-HWY_INLINE uint64_t BitsAt(const uint8_t* data, uint64_t position) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t word;
-  std::memcpy(&word, data + position / 8, sizeof word);
-  return __builtin_bswap64(word) << position % 8;
-}
-
-struct Symbol {
-  unsigned symbol;
-  unsigned bits;  // Of the code and its value. 0 if the code is invalid.
-  int value;
-};
-
-HWY_INLINE Symbol ReadSymbol(const SymbolTable& table, uint64_t window) {
-  const SymbolTable::Code code = table.Find(window);
-  const unsigned size = code.symbol & 15, bits = code.length + size;
-  return {code.symbol, bits,
-          internal::ValueOf(window >> (-bits & 63), (1u << size) - 1)};
-}
 
 // Reads one block, and stores its coefficients if kKeep. Each look-up uses the
 // bits left over from the previous load, so it need not wait for a new one.
@@ -101,19 +67,22 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
 }
 
 template <bool kKeep>
-HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor,
-                          int64_t units, int16_t* coefficients) {
+HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units,
+                          int16_t* coefficients, EntryPoints& entries) {
   const uint8_t* const data = cursor.data;
   uint64_t position = cursor.position;
+  int64_t entry = first / entries.spacing(), before_entry = (entry + 1) * entries.spacing() - first;
   for (int64_t unit = 0; unit < units; ++unit) {
     for (int i = 0; i < layout.count; ++i) {
       const UnitLayout::Block& block = layout.blocks[i];
-      int16_t* out =
-          kKeep ? coefficients + block.offset + unit * block.step : nullptr;
-      if (HWY_UNLIKELY(!ReadBlock<kKeep>(*block.dc, *block.ac, data, position,
-                                         cursor.dc[block.channel], out) ||
+      int16_t* out = kKeep ? coefficients + block.offset + unit * block.step : nullptr;
+      if (HWY_UNLIKELY(!ReadBlock<kKeep>(*block.dc, *block.ac, data, position, cursor.dc[block.channel], out) ||
                        position > cursor.end))
         return false;
+    }
+    if (unit + 1 == before_entry) {
+      entries.Note(entry++, position, cursor.dc);
+      before_entry += entries.spacing();
     }
   }
   cursor.position = position;
@@ -122,11 +91,9 @@ HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor,
 
 }  // namespace
 
-bool ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor, int64_t units,
-                     int16_t* coefficients) {
-  return coefficients != nullptr
-             ? ReadAll<true>(layout, cursor, units, coefficients)
-             : ReadAll<false>(layout, cursor, units, nullptr);
+bool ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units, int16_t* coefficients,
+                     EntryPoints& entries) {
+  return (coefficients != nullptr ? ReadAll<true> : ReadAll<false>)(layout, cursor, first, units, coefficients, entries);
 }
 
 }  // namespace headrace::HWY_NAMESPACE
@@ -137,10 +104,9 @@ namespace headrace {
 
 HWY_EXPORT(ReadOrSkipUnits);
 
-bool internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor,
-                         int64_t units, int16_t* coefficients) {
-  return HEADRACE_DISPATCH(ReadOrSkipUnits)(layout, cursor, units,
-                                            coefficients);
+bool internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units,
+                         int16_t* coefficients, EntryPoints& entries) {
+  return HEADRACE_DISPATCH(ReadOrSkipUnits)(layout, cursor, first, units, coefficients, entries);
 }
 
 }  // namespace headrace

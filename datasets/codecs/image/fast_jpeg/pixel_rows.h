@@ -2,8 +2,8 @@
 // Each loop works in whole vectors, so it may read and write up to 32 pixels,
 // or one block, past `count`.
 
-#ifndef HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
-#define HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
+#ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PIXEL_ROWS_H_
+#define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PIXEL_ROWS_H_
 
 #include <cstdint>
 
@@ -31,4 +31,4 @@ PixelLoops GetPixelLoops();
 
 }  // namespace headrace::internal
 
-#endif  // HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_PIXEL_ROWS_H_
+#endif  // HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PIXEL_ROWS_H_

@@ -2,19 +2,23 @@
 // size of the value that follows its code. In an AC symbol, the high four count
 // the zeros before that value.
 
-#ifndef HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_HUFFMAN_H_
-#define HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_HUFFMAN_H_
+#ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_HUFFMAN_H_
+#define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_HUFFMAN_H_
 
 #include <array>
 #include <cstdint>
 
 namespace headrace::internal {
 
-// A Huffman table as the file defines it, already checked to be a prefix code.
+// A Huffman table as the file defines it. Only a sound one makes a look-up table.
 struct HuffmanCodes {
   // How many codes there are of each length, from 1 to 16 bits.
   const uint8_t* counts = nullptr;
   const uint8_t* symbols = nullptr;
+
+  // Whether there is one, and libjpeg takes it.
+  bool IsSound(bool is_dc) const;
+  int size() const;
 
   bool operator==(const HuffmanCodes&) const = default;
 };
@@ -98,4 +102,4 @@ class PairTable {
 
 }  // namespace headrace::internal
 
-#endif  // HEADRACE_DATASETS_CODECS_IMAGE_BASELINE_HUFFMAN_H_
+#endif  // HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_HUFFMAN_H_

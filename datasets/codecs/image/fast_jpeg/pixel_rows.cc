@@ -1,12 +1,12 @@
-#include "headrace/datasets/codecs/image/baseline/pixel_rows.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/pixel_rows.h"
 
 #include <algorithm>
 #include <cstring>
 
-#include "headrace/datasets/codecs/image/baseline/entropy_rows.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/bits.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "datasets/codecs/image/baseline/pixel_rows.cc"
+#define HWY_TARGET_INCLUDE "datasets/codecs/image/fast_jpeg/pixel_rows.cc"
 #include "hwy/foreach_target.h"
 // foreach_target.h comes first.
 #include "headrace/kernels/simd/blocks-inl.h"

@@ -1,0 +1,81 @@
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_simd_library")
+
+headrace_library(
+    name = "huffman",
+    srcs = ["huffman.cc"],
+    hdrs = ["huffman.h"],
+)
+
+headrace_simd_library(
+    name = "entropy_rows",
+    src = "entropy_rows.cc",
+    hdrs = ["entropy_rows.h"],
+    deps = [":entry_points", ":bits", ":huffman"],
+)
+
+headrace_simd_library(
+    name = "pixel_rows",
+    src = "pixel_rows.cc",
+    hdrs = ["pixel_rows.h"],
+    deps = [":bits", 
+        "//kernels/simd:blocks",
+    ],
+)
+
+headrace_library(
+    name = "baseline",
+    srcs = ["baseline.cc"],
+    hdrs = ["baseline.h"],
+    visibility = ["//datasets/codecs/image:__pkg__"],
+    deps = [":entry_points", ":planes", 
+        ":entropy_rows",
+        ":huffman",
+        ":pixel_rows",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_library(
+    name = "bits",
+    srcs = ["bits.cc"],
+    hdrs = ["bits.h"],
+    deps = [":huffman", ],
+)
+
+headrace_library(
+    name = "entry_points",
+    srcs = ["entry_points.cc"],
+    hdrs = ["entry_points.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//core:digest", ":bits", "//third_party:deflate"],
+)
+
+headrace_library(
+    name = "planes",
+    srcs = ["planes.cc"],
+    hdrs = ["planes.h"],
+    visibility = ["//datasets/codecs/image:__pkg__"],
+    deps = [":pixel_rows", "//datasets:dataset", ],
+)
+
+headrace_simd_library(
+    name = "band_rows",
+    src = "band_rows.cc",
+    hdrs = ["band_rows.h"],
+    deps = [":bits", ],
+)
+
+headrace_library(
+    name = "scans",
+    srcs = ["scans.cc"],
+    hdrs = ["scans.h"],
+    deps = ["//datasets/codecs/image:bytes", ":planes", ":band_rows", ],
+)
+
+headrace_library(
+    name = "progressive",
+    srcs = ["progressive.cc"],
+    hdrs = ["progressive.h"],
+    visibility = ["//datasets/codecs/image:__pkg__"],
+    deps = [":planes", ":scans", ],
+)
