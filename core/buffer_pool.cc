@@ -85,17 +85,17 @@ class Pool {
 
   void Give(std::list<Block>& one) {
     const Block block = one.front();
-    const size_t most = limit();
-    if (block.size > most) {
-      munmap(block.data, block.size);
-      return;
-    }
+    size_t most = 0;
     {
       const internal::ForkSafeLock lock(mutex_);
-      idle_bytes_ += block.size;
-      idle_.splice(idle_.begin(), one);
-      if (idle_bytes_ <= most) return;
+      most = limit_;
+      if (block.size <= most) {
+        idle_bytes_ += block.size;
+        idle_.splice(idle_.begin(), one);
+        if (idle_bytes_ <= most) return;
+      }
     }
+    if (block.size > most) munmap(block.data, block.size);
     ShrinkTo(most);
   }
 

@@ -9,6 +9,7 @@ headrace_pytest(
     ]) + [
         "//:README.md",
         "//:consumer_sources",
+        "//datasets/transforms:nested_steps.cc",
         "//docs/operators",
         "//tools/cli:headrace",
         "//tools/examples:sources",

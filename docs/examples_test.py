@@ -67,7 +67,7 @@ def assert_excerpts(page, language, sources):
 @pages_with("cpp")
 def test_cpp_is_compiled_somewhere(page):
     sources = [*Path("tools/examples").rglob("*.cc"), *Path("tests/consumer").rglob("*.cc")]
-    assert_excerpts(page, "cpp", sources)
+    assert_excerpts(page, "cpp", [*sources, Path("datasets/transforms/nested_steps.cc")])
 
 
 @pages_with("starlark")

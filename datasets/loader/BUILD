@@ -119,8 +119,9 @@ headrace_test(
 headrace_benchmark(
     name = "loader_benchmark",
     srcs = ["loader_benchmark.cc"],
-    deps = ["//core:arena", 
+    deps = [
         ":loader",
+        "//core:arena",
         "//datasets:arrays",
         "//datasets:views",
         "//datasets/readers:source",

@@ -165,14 +165,25 @@ class Loader::Impl {
     return absl::OkStatus();
   }
 
-  // Large batches are nearly all of a loader's memory, so few are prepared, unless there are threads to feed.
+  // Large batches are nearly all of a loader's memory, so few are prepared,
+  // unless there are threads to feed.
   int64_t BatchesAhead() const {
-    constexpr int64_t kLargeBatch = 16'000'000, kBudget = 512 << 20, kMost = 1024;
-    // Enough rows to keep every request in flight while as many again wait for their turn.
-    const int64_t for_network = recipe_.dataset->info().is_remote ? 2 + int64_t{2} * options().read_threads / options().batch_size : 0;
-    const int64_t least = std::max<int64_t>(batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2, for_network);
-    const int64_t for_threads = batch_bytes_ > 0 ? std::min({feed_.wanted(), kBudget / batch_bytes_, kMost}) : 0;
-    return options().prefetch ? *options().prefetch : std::max(least, for_threads);
+    constexpr int64_t kLargeBatch = 16'000'000, kBudget = 512 << 20,
+                      kMost = 1024;
+    // Enough rows to keep every request in flight while as many again wait for
+    // their turn.
+    const int64_t for_network =
+        recipe_.dataset->info().is_remote
+            ? 2 + int64_t{2} * options().read_threads / options().batch_size
+            : 0;
+    const int64_t least = std::max<int64_t>(
+        batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2, for_network);
+    const int64_t for_threads =
+        batch_bytes_ > 0
+            ? std::min({feed_.wanted(), kBudget / batch_bytes_, kMost})
+            : 0;
+    return options().prefetch ? *options().prefetch
+                              : std::max(least, for_threads);
   }
 
   // Never requests from the next epoch: files or arrays may change between

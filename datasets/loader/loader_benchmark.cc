@@ -10,16 +10,16 @@
 #include <fstream>
 #include <thread>
 
+#include <atomic>
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
+#include "headrace/core/arena.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/datasets/readers/source.h"
 #include "headrace/datasets/views.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/tensors.h"
-#include <atomic>
-#include "headrace/core/arena.h"
 
 namespace headrace {
 namespace {
@@ -131,30 +131,39 @@ void Photos(benchmark::State& state) {
   }
 }
 
-// Each sample sleeps, so that a few cores can show whether many threads are kept busy. `busy` is the share of the
-// threads' time that they spend in samples.
+// Each sample sleeps, so that a few cores can show whether many threads are
+// kept busy. `busy` is the share of the threads' time that they spend in
+// samples.
 void Sleepers(benchmark::State& state) {
   class Sleepy final : public Dataset {
    public:
-    explicit Sleepy(DatasetPtr inner) : Dataset(inner->info()), inner_(std::move(inner)) {}
+    explicit Sleepy(DatasetPtr inner)
+        : Dataset(inner->info()), inner_(std::move(inner)) {}
 
     absl::Status Read(int64_t index, SampleSlot& slot) const override {
       const auto start = std::chrono::steady_clock::now();
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
-      slept += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      slept += std::chrono::duration<double>(std::chrono::steady_clock::now() -
+                                             start)
+                   .count();
       return inner_->Read(index, slot);
     }
-    void ReadLabel(int64_t index, std::byte* out) const override { inner_->ReadLabel(index, out); }
+    void ReadLabel(int64_t index, std::byte* out) const override {
+      inner_->ReadLabel(index, out);
+    }
 
     mutable std::atomic<double> slept = 0;
 
    private:
     const DatasetPtr inner_;
   };
-  const internal::ThreadLimitForTest more_than_cores(static_cast<int>(state.range(0)));
+  const internal::ThreadLimitForTest more_than_cores(
+      static_cast<int>(state.range(0)));
   const auto dataset = std::make_shared<Sleepy>(NoiseImages({20'000, 1, 8, 8}));
   Epochs(state, dataset, "", state.range(1));
-  state.counters["busy"] = {dataset->slept / static_cast<double>(state.range(0)), benchmark::Counter::kIsRate};
+  state.counters["busy"] = {
+      dataset->slept / static_cast<double>(state.range(0)),
+      benchmark::Counter::kIsRate};
 }
 
 // The time from creating a loader to its first batch, on the last of 1,024
@@ -219,7 +228,11 @@ BENCHMARK(CifarSized)
     ->Arg(2)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
-BENCHMARK(Sleepers)->ArgNames({"threads", "batch"})->ArgsProduct({{64}, {4, 16, 256}})->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(Sleepers)
+    ->ArgNames({"threads", "batch"})
+    ->ArgsProduct({{64}, {4, 16, 256}})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(Photos)
     ->ArgNames({"threads", "delay_ms"})
     ->Args({2, 0})

@@ -96,7 +96,9 @@ struct LoaderOptions {
         .Between(1, 1e18);
     list.Optional("channels_last", channels_last, "Give images as [N,H,W,C].");
     list.Optional("prefetch", prefetch,
-                  "Batches prepared ahead of the one in use. None means 4, or 2 if they are over 16 MB; and more, within 512 MiB, if the threads need them.")
+                  "Batches prepared ahead of the one in use. None means 4, or "
+                  "2 if they are over 16 MB; and more, within 512 MiB, if the "
+                  "threads need them.")
         .Between(1, 1024);
     list.Optional("read_threads", read_threads,
                   "The most file reads in flight when storage is slow. For "

@@ -26,7 +26,8 @@ constexpr double kSecondsPerTask = 20e-3;
 // to another thread than that saves.
 constexpr double kSlowFetchSeconds = 150e-6;
 
-// The work that should wait for each thread, so that none runs out while the consumer sleeps and wakes.
+// The work that should wait for each thread, so that none runs out while the
+// consumer sleeps and wakes.
 constexpr double kSecondsQueued = 600e-6;
 
 void Blend(double& estimate, double sample, double share) {
@@ -98,13 +99,16 @@ void Pipeline::Clear() {
 bool Pipeline::WaitUntil(std::chrono::steady_clock::time_point deadline) {
   Lock lock(gate_->mutex);
   const auto ready = [&] { return jobs_.front()->result.has_value(); };
-  // To be woken for each of many quick batches costs the consumer more than all else that it does. So it sleeps while
-  // half of them are built.
-  const double half = 0.5 * seconds_per_row_ * static_cast<double>(unclaimed_rows_) / threads_;
+  // To be woken for each of many quick batches costs the consumer more than all
+  // else that it does. So it sleeps while half of them are built.
+  const double half =
+      0.5 * seconds_per_row_ * static_cast<double>(unclaimed_rows_) / threads_;
   if (!ready() && jobs_.size() > 4 && half < kSecondsQueued) {
     consumer_naps_ = true;
-    const auto nap = std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(half));
-    batch_ready_.wait_until(lock, std::min(deadline, std::chrono::steady_clock::now() + nap));
+    const auto nap = std::chrono::duration_cast<std::chrono::nanoseconds>(
+        std::chrono::duration<double>(half));
+    batch_ready_.wait_until(
+        lock, std::min(deadline, std::chrono::steady_clock::now() + nap));
     consumer_naps_ = false;
   }
   // On an old glibc a deadline is converted to the system's clock, and a
@@ -120,10 +124,12 @@ BuiltBatch Pipeline::Take() {
   Lock lock(gate_->mutex);
   const std::shared_ptr<Job> job = std::move(jobs_.front());
   jobs_.pop_front();
-  const double rows = threads_ * std::max(kSecondsQueued / seconds_per_row_, 2.0);
+  const double rows =
+      threads_ * std::max(kSecondsQueued / seconds_per_row_, 2.0);
   lock.unlock();
   // The oldest batch may be nearly done, so it does not count.
-  wanted_ = 1 + static_cast<int64_t>(std::ceil(rows / static_cast<double>(recipe_.options.batch_size)));
+  wanted_ = 1 + static_cast<int64_t>(std::ceil(
+                    rows / static_cast<double>(recipe_.options.batch_size)));
   BuiltBatch built = *std::move(job->result);
   built.seconds += job->seconds;
   return built;
@@ -244,7 +250,8 @@ void Pipeline::Work(Claim claim, Runner& runner, Lock& lock) {
   BuiltBatch built = job.builder.Finish();
   lock.lock();
   job.result = std::move(built);
-  if (!jobs_.empty() && (consumer_naps_ ? jobs_.back() : jobs_.front()) == claim.job) {
+  if (!jobs_.empty() &&
+      (consumer_naps_ ? jobs_.back() : jobs_.front()) == claim.job) {
     // Notify outside the lock, or the consumer would wake only to wait for it.
     lock.unlock();
     batch_ready_.notify_all();

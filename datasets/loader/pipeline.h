@@ -42,7 +42,8 @@ class Pipeline {
   bool WaitUntil(std::chrono::steady_clock::time_point deadline);
   BuiltBatch Take();
 
-  // How many requests it takes to keep every thread busy, as of the last Take().
+  // How many requests it takes to keep every thread busy, as of the last
+  // Take().
   int64_t wanted() const { return wanted_; }
 
   // How many threads share the reading.

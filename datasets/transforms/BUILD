@@ -83,3 +83,8 @@ headrace_library(
         "//kernels/parallel:try_parallel_for",
     ],
 )
+
+exports_files(
+    ["nested_steps.cc"],
+    visibility = ["//docs:__pkg__"],
+)

@@ -90,7 +90,10 @@ LIBRARIES = {
         ("torchvision", "torchvision.transforms.v2"),
         lambda _: (torch.set_num_threads(1), torch.manual_seed(0)),
     ),
-    "datasets": Library(("datasets", "torchvision.transforms.v2"), lambda _: (torch.set_num_threads(1), datasets.disable_progress_bars())),
+    "datasets": Library(
+        ("datasets", "torchvision.transforms.v2"),
+        lambda _: (torch.set_num_threads(1), datasets.disable_progress_bars()),
+    ),
     "floor": Library(("numpy",), name="NumPy"),
     "mlx-data": Library(("mlx.data",), prefix="rivals", name="mlx-data"),
     "OpenCV": Library(("cv2",), lambda _: cv2.setNumThreads(0), prefix="rivals", name="OpenCV"),

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from devtools.bench.libraries import albumentations, cv2, dali, mlx_data, torch, torchvision, turboloader
+from devtools.bench.libraries import (
+    albumentations,
+    cv2,
+    dali,
+    mlx_data,
+    torch,
+    torchvision,
+    turboloader,
+)
 
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 BATCH, THREADS = 64, 2
@@ -66,10 +74,19 @@ class DaliEpochs:
 
 def with_albumentations(folder: Path) -> Any:
     a = albumentations
-    steps = a.Compose([a.RandomResizedCrop((224, 224)), a.HorizontalFlip(), a.Normalize(MEAN, STD), a.ToTensorV2()])
+    steps = a.Compose(
+        [
+            a.RandomResizedCrop((224, 224)),
+            a.HorizontalFlip(),
+            a.Normalize(MEAN, STD),
+            a.ToTensorV2(),
+        ]
+    )
     dataset = torchvision.datasets.ImageFolder(folder, lambda image: steps(image=image)["image"])
     dataset.loader = lambda path: cv2.imread(path, cv2.IMREAD_COLOR_RGB)
-    return torch.utils.data.DataLoader(dataset, BATCH, shuffle=True, num_workers=THREADS, persistent_workers=True)
+    return torch.utils.data.DataLoader(
+        dataset, BATCH, shuffle=True, num_workers=THREADS, persistent_workers=True
+    )
 
 
 def _labelled(folder: Path) -> list[tuple[Path, int]]:
@@ -92,7 +109,9 @@ class MlxEpochs:
         crops = mlx_data.buffer_from_vector(rows).shuffle().to_stream().load_image("image")
         crops = crops.image_random_area_crop("image", (0.08, 1.0), (3 / 4, 4 / 3))
         images = crops.image_resize("image", 224, 224).image_random_h_flip("image", 0.5)
-        self._batches = images.batch(BATCH).key_transform("image", normalise).prefetch(THREADS, THREADS)
+        self._batches = (
+            images.batch(BATCH).key_transform("image", normalise).prefetch(THREADS, THREADS)
+        )
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         self._batches.reset()
@@ -110,8 +129,16 @@ class TurboEpochs:
                 tar.add(file, f"{number:06}.jpg")
         self._labels = np.array(labels)
         self._loader = turboloader.DataLoader(
-            str(path), BATCH, THREADS, shuffle=True, transform=turboloader.ImageNetNormalize(), image_size=224,
-            output_format="numpy_chw", antialias=True, train_aug=True)
+            str(path),
+            BATCH,
+            THREADS,
+            shuffle=True,
+            transform=turboloader.ImageNetNormalize(),
+            image_size=224,
+            output_format="numpy_chw",
+            antialias=True,
+            train_aug=True,
+        )
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         return ((images, self._labels[facts["indices"]]) for images, facts in self._loader)

@@ -10,16 +10,21 @@ from pathlib import Path
 _COMPILED_IN = {"dlpack", "fast_float", "nanobind", "nlohmann_json", "rapidjson"}
 
 
+def _stem(name: str) -> str:
+    """Without the version, and the hash that auditwheel adds: libpng16-0123abcd.so.16.59.0."""
+    return re.sub(r"(-[0-9a-f]{8})?\.so\..*", ".so.", name)
+
+
 def copy(prefix: Path, bundled: Iterable[Path], destination: Path) -> None:
     """Makes a folder in `destination` for each package that has a part in the wheel."""
     records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
-    owners = {file: record["name"] for record in records for file in record["files"]}
-    # auditwheel has made libpng16.so.16.59.0 into libpng16-0123abcd.so.16.59.0.
-    originals = (re.sub(r"-[0-9a-f]{8}(?=\.so)", "", library.name) for library in bundled)
-    wanted = _COMPILED_IN | {owners[f"lib/{name}"] for name in originals}
+    owners = {_stem(file): record["name"] for record in records for file in record["files"]}
+    wanted = _COMPILED_IN | {owners[_stem(f"lib/{library.name}")] for library in bundled}
     packages = {record["name"]: record["extracted_package_dir"] for record in records}
     for name in wanted:
         source = Path(packages[name], "info/licenses")
+        if not source.is_dir():
+            source = prefix / "share/licenses" / name.replace("cxx", "c++")
         if not source.is_dir():
             raise SystemExit(f"{source} is gone. Remove {prefix}, so that it is installed again.")
         shutil.copytree(source, destination / name)

@@ -1,6 +1,7 @@
 """Packs the built package as a self-contained manylinux wheel. Run by `./dev package`."""
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import tomllib
 from packaging.version import Version
 from pyproject_metadata import StandardMetadata
 
-from devtools.wheel import licenses, private_symbols
+from devtools.wheel import licenses, private_runtime, private_symbols
 from devtools.wheel.version import VERSION
 
 _ROOT = Path(__file__).parents[2]
@@ -29,10 +30,19 @@ def _only(folder: Path, pattern: str) -> Path:
 
 
 def _tag(module: Path, python: str) -> str:
-    if module.name.endswith(".abi3.so"):
-        return "cp312-abi3-linux_x86_64"
-    probe = "import sys; v = 'cp%d%d' % sys.version_info[:2]; print(f'{v}-{v}{sys.abiflags}')"
-    return subprocess.check_output([python, "-I", "-c", probe], text=True).strip() + "-linux_x86_64"
+    probe = (
+        "import platform, sys; v = 'cp%d%d' % sys.version_info[:2]; "
+        "print(f'{v}-{v}{sys.abiflags}', platform.machine())"
+    )
+    abi, machine = subprocess.check_output([python, "-I", "-c", probe], text=True).split()
+    return f"{'cp312-abi3' if module.name.endswith('.abi3.so') else abi}-linux_{machine}"
+
+
+def _verdict(wheel: Path) -> str:
+    """The oldest platform that auditwheel finds it fit for, from that of the build's C library on."""
+    report = subprocess.check_output(["auditwheel", "show", wheel], text=True)
+    glibc, machine = re.findall(r'"manylinux_2_(\d+)_(\w+)"', report)[0]
+    return f"manylinux_2_{max(int(glibc), 28)}_{machine}"
 
 
 def _stage(site: Path, python: str, folder: Path) -> None:
@@ -58,7 +68,7 @@ def _stage(site: Path, python: str, folder: Path) -> None:
     )
 
 
-def pack(site: Path, prefix: Path, python: str, out: Path) -> Path:
+def pack(site: Path, prefix: Path, python: str, out: Path, tools: str, runtime: Path) -> Path:
     wheel = (sys.executable, "-m", "wheel")
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
@@ -70,10 +80,15 @@ def pack(site: Path, prefix: Path, python: str, out: Path) -> Path:
 
         tree = _only(work, "unpacked/*")
         bundled = sorted(tree.glob("headrace.libs/*"))
-        private_symbols.rename(bundled, _only(tree, "headrace/_core*.so"))
+        module = _only(tree, "headrace/_core*.so")
+        private_runtime.supply_half([*bundled, module], tree / "headrace.libs", tools)
+        bundled.append(private_runtime.bundle_libstdcxx(runtime, bundled, module, tools))
+        private_symbols.rename(bundled, module)
         licenses.copy(prefix, bundled, _only(tree, "*.dist-info") / "licenses")
         (work / "final").mkdir()
         _run(*wheel, "pack", tree, "--dest-dir", work / "final")
+        packed = _only(work, "final/*.whl")
+        _run(*wheel, "tags", "--remove", "--platform-tag", _verdict(packed), packed)
         final = _only(work, "final/*.whl")
         out.mkdir(parents=True, exist_ok=True)
         return Path(shutil.move(final, out / final.name))
@@ -86,5 +101,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--prefix", type=Path, required=True, help="the pinned libraries")
     parser.add_argument("--python", required=True, help="the interpreter that it was built for")
+    parser.add_argument("--tools", required=True, help="the start of the target's gcc and strip")
+    parser.add_argument("--runtime", type=Path, required=True, help="the target's libstdc++")
     parser.add_argument("--out", type=Path, required=True)
     print(pack(**vars(parser.parse_args())))

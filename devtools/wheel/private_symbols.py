@@ -14,10 +14,7 @@ from elftools.elf.elffile import ELFFile
 
 PREFIX = "headrace_"
 
-# Templates of the standard library, which libstdc++ may define too, and the linker's own names.
-_SHARED = re.compile(
-    r"_Z(T[ISTVCH]|G[VR]|Z)*N?K?(St|S[absiod]|9__gnu_cxx)|_Z[nd]|_(init|fini|end|edata)$|__bss"
-)
+_LINKERS_OWN = re.compile(r"_(init|fini|end|edata)$|__bss")
 
 
 def defined_symbols(library: Path) -> set[str]:
@@ -27,7 +24,7 @@ def defined_symbols(library: Path) -> set[str]:
             for symbol in ELFFile(file).get_section_by_name(".dynsym").iter_symbols()
             if isinstance(symbol["st_shndx"], int)
             and symbol.name
-            and not _SHARED.match(symbol.name)
+            and not _LINKERS_OWN.match(symbol.name)
         }
 
 

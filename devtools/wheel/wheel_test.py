@@ -14,6 +14,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 WHEEL = Path(os.environ["HEADRACE_WHEEL"])
 PREFIX = os.environ["HEADRACE_PREFIX"]
+PYTHON = os.environ["HEADRACE_CLEAN_PYTHON"]
+IS_ARM, IS_STABLE = "aarch64" in WHEEL.name, "-abi3-" in WHEEL.name
+beside_our_peers = pytest.mark.skipif(
+    IS_ARM or not IS_STABLE, reason="the peers are for another Python"
+)
+slow = pytest.mark.skipif("HEADRACE_SLOW_CHECKS" not in os.environ, reason="it is for .ci/full")
 OPENCV = "opencv-python-headless==5.0.0.93"
 
 # Writes a small MNIST, and streams it on two threads.
@@ -36,6 +42,16 @@ noise = np.random.default_rng(0).random(10**6)
 assert hr.percentile(noise, 30) == np.percentile(noise, 30)
 """
 
+# Each is a C++ exception on its way.
+ERRORS = """
+for fail in (lambda: hr.pad(noise, -1), lambda: hr.decode_image(b"GIF89a"), lambda: hr.cast(noise)):
+    try:
+        fail()
+    except ValueError:
+        continue
+    raise AssertionError("it has not failed")
+"""
+
 NEIGHBOURS = """
 for suffix in ("jpg", "png", "webp"):
     PIL.Image.fromarray(np.dstack(images[:3])).save(f"a.{suffix}")
@@ -43,6 +59,9 @@ for suffix in ("jpg", "png", "webp"):
     assert (pixels == np.asarray(PIL.Image.open(f"a.{suffix}"))).all()
     assert cv2.imread(f"a.{suffix}").shape == pixels.shape
 assert cv2.resize(np.ones((999, 999), np.uint8), (500, 500)).all()
+"""
+
+WITH_PYTORCH = """
 x, _ = next(iter(hr.Loader(hr.datasets.MNIST("."), batch_size=50, framework="torch")))
 assert torch.nn.functional.conv2d(x, torch.ones(1, 1, 28, 28)).flatten().tolist() == [
     image.sum() for image in images[:50]
@@ -61,15 +80,98 @@ def run(*command, cwd, **env):
 def venv(tmp_path_factory):
     """A new environment with the wheel and what it requires."""
     folder = tmp_path_factory.mktemp("venv")
-    run(os.environ["HEADRACE_CLEAN_PYTHON"], "-m", "venv", folder, cwd=folder)
+    if IS_ARM:
+        pytest.skip("its interpreter runs under an emulator")
+    run(PYTHON, "-m", "venv", folder, cwd=folder)
     run(folder / "bin/pip", "install", "--no-compile", WHEEL, cwd=folder)
     return folder
 
 
-def test_is_one_small_abi3_manylinux_wheel():
-    (glibc,) = re.findall(r"-cp312-abi3-manylinux_2_(\d+)_x86_64\.whl$", WHEEL.name)
-    assert int(glibc) <= 35
+def test_is_a_small_manylinux_wheel():
+    """Its tag is auditwheel's verdict. Debian's oneTBB for Arm needs glibc 2.34."""
+    assert WHEEL.name.endswith(
+        "-manylinux_2_34_aarch64.whl" if IS_ARM else "-manylinux_2_28_x86_64.whl"
+    )
     assert WHEEL.stat().st_size < 15e6
+
+
+def test_runs_when_it_is_only_unpacked(tmp_path):
+    if not IS_ARM:
+        pytest.skip("the others are installed")
+    zipfile.ZipFile(WHEEL).extractall(tmp_path)
+    run(PYTHON, "-c", MAIN_JOB + ERRORS, cwd=tmp_path)
+
+
+def with_old_runtime(venv, program, cwd):
+    folder = os.environ["HEADRACE_OLD_RUNTIME"]
+    program += "print(open('/proc/self/maps').read())"
+    mapped = run(
+        venv / "bin/python", "-c", program, cwd=cwd, LD_PRELOAD=f"{folder}/lib/libstdc++.so.6"
+    )
+    assert set(re.findall(r"\S*/libstdc\+\+\.so\S*", mapped)) == {
+        os.path.realpath(f"{folder}/lib/libstdc++.so.6")
+    }
+
+
+def test_runs_with_an_old_libstdcxx(venv, tmp_path):
+    with_old_runtime(venv, MAIN_JOB + ERRORS, tmp_path)
+
+
+@slow
+@beside_our_peers
+def test_runs_beside_pytorch_with_an_old_libstdcxx(venv, tmp_path):
+    """conda-forge's PyTorch needs a new one, so this takes the makers' own wheel."""
+    run(
+        venv / "bin/pip",
+        "install",
+        "--no-compile",
+        "--target",
+        tmp_path,
+        "torch==2.8.0",
+        cwd=tmp_path,
+    )
+    for order in ("torch, headrace", "headrace, torch"):
+        with_old_runtime(venv, f"import {order}\n{MAIN_JOB}{ERRORS}{WITH_PYTORCH}", tmp_path)
+
+
+@slow
+def test_passes_the_python_tests(venv, beside_peers, tmp_path):
+    """Where there are no peers, those tests that need none but Pillow."""
+    tests, python = (
+        [ROOT / "tools/python/tests", ROOT / "tests/storage", ROOT / "tests/differential"],
+        sys.executable,
+    )
+    if not IS_STABLE:
+        run(venv / "bin/pip", "install", "--target", tmp_path, "--no-deps", "pillow", cwd=tmp_path)
+        run(venv / "bin/pip", "install", "--target", tmp_path, "pytest", cwd=tmp_path)
+        heavy = re.compile(
+            r"^\s*(import|from) (torch|pandas|polars|ml_dtypes|datasets|transformers|timm)",
+            re.MULTILINE,
+        )
+        tests = [file for file in tests[0].glob("*_test.py") if not heavy.search(file.read_text())]
+        python = venv / "bin/python"
+    kept = {name: value for name, value in os.environ.items() if name.startswith("HEADRACE")}
+    arguments = [
+        "-q",
+        "--tb=short",
+        "-p",
+        "no:cacheprovider",
+        "-p",
+        "tests.support.conftest",
+        "--noconftest",
+        "--import-mode=importlib",
+    ]
+    run(
+        python,
+        "-B",
+        "-m",
+        "pytest",
+        *arguments,
+        *tests,
+        cwd=ROOT,
+        PYTHONPATH=f"{beside_peers if IS_STABLE else tmp_path}:{ROOT}",
+        **kept,
+    )
 
 
 def test_has_the_licences_of_what_it_bundles():
@@ -139,6 +241,7 @@ def test_bundled_symbols_have_private_names(venv):
         "_ZN3hwy",
         "_ZN3tbb",
         "_ZN4absl",
+        "_ZNSt",
     ):
         assert any(symbol.startswith(f"headrace_{start}") for symbol in symbols), start
         assert not [symbol for symbol in symbols if symbol.startswith(start)]
@@ -146,15 +249,18 @@ def test_bundled_symbols_have_private_names(venv):
 
 @pytest.fixture(scope="module")
 def beside_peers(tmp_path_factory):
+    if not IS_STABLE:
+        return None
     folder = tmp_path_factory.mktemp("site")
     pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile")
     run(*pip, "--target", folder, WHEEL, OPENCV, cwd=folder)
     return folder
 
 
+@beside_our_peers
 @pytest.mark.parametrize(
     "order", ["headrace, torch, PIL.Image, cv2", "cv2, PIL.Image, torch, headrace"]
 )
 def test_lives_beside_pytorch_pillow_and_opencv(beside_peers, tmp_path, order):
-    program = f"import {order}\n{MAIN_JOB}{NEIGHBOURS}"
+    program = f"import {order}\n{MAIN_JOB}{NEIGHBOURS}{WITH_PYTORCH}"
     run(sys.executable, "-c", program, cwd=tmp_path, PYTHONPATH=str(beside_peers))

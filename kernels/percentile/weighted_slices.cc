@@ -5,13 +5,13 @@
 #include <cmath>
 #include <cstdint>
 
+#include <cfloat>
 #include "absl/types/span.h"
 #include "headrace/core/value.h"
 #include "headrace/kernels/percentile/keys.h"
 #include "headrace/kernels/percentile/panels.h"
 #include "hwy/base.h"
 #include "hwy/contrib/sort/vqsort.h"
-#include <cfloat>
 
 namespace headrace::percentile {
 namespace {
@@ -69,31 +69,38 @@ absl::StatusOr<int64_t> LoadEntries(const Slices& slices, const Slices& weights,
   return count;
 }
 
-// With a `doubt`, ties are in any order, so that a share may be off by that part of itself. It then returns false
-// if that could change a result.
+// With a `doubt`, ties are in any order, so that a share may be off by that
+// part of itself. It then returns false if that could change a result.
 template <class Key>
-absl::StatusOr<bool> ReduceSorted(absl::Span<Entry> entries, double doubt, bool is_float, int64_t index, const Estimator<Key>& estimator) {
+absl::StatusOr<bool> ReduceSorted(absl::Span<Entry> entries, double doubt,
+                                  bool is_float, int64_t index,
+                                  const Estimator<Key>& estimator) {
   if (entries.empty()) {
     estimator.WriteNan(index);
     return true;
   }
   double total = 0;
-  for (Entry& entry : entries) entry.lo = std::bit_cast<uint64_t>(total += WeightOf(entry));
+  for (Entry& entry : entries)
+    entry.lo = std::bit_cast<uint64_t>(total += WeightOf(entry));
   if (doubt > 0 && std::isinf(2 * total)) return false;
   if (total == 0 || std::isinf(total))
-    return InvalidArgument("weights sum to ", FormatValue(total), " in a slice");
+    return InvalidArgument("weights sum to ", FormatValue(total),
+                           " in a slice");
   if (is_float && KeyOf<Key>(entries.back()) == kGreatestKey<Key>) {
     estimator.WriteNan(index);
     return true;
   }
   const Question& question = estimator.question();
   for (size_t quantile = 0; quantile < question.fractions.size(); ++quantile) {
-    const double fraction = RoundTo(question.weight_dtype, question.fractions[quantile]);
+    const double fraction =
+        RoundTo(question.weight_dtype, question.fractions[quantile]);
     const auto find = [&](double factor) {
-      return KeyOf<Key>(*std::partition_point(entries.begin(), entries.end() - 1, [&](const Entry& entry) {
-        const double share = RoundTo(question.weight_dtype, WeightOf(entry) / total * factor);
-        return share == 0 || share < fraction;
-      }));
+      return KeyOf<Key>(*std::partition_point(
+          entries.begin(), entries.end() - 1, [&](const Entry& entry) {
+            const double share = RoundTo(question.weight_dtype,
+                                         WeightOf(entry) / total * factor);
+            return share == 0 || share < fraction;
+          }));
     };
     const Key key = find(1 - doubt);
     if (doubt > 0 && key != find(1 + doubt)) return false;
@@ -113,14 +120,26 @@ absl::Status ReduceWeightedSlices(const Slices& slices, const Slices& weights,
         ABSL_RETURN_IF_ERROR(entries.Reserve(slices.length()));
         for (int64_t slice = share.first; slice < share.first + share.count;
              ++slice) {
-          // Values with weights often come in order, as the bins of a histogram do. A first try then sorts nothing.
-          for (bool is_done = false, is_first = true; !is_done; is_first = false) {
-            ABSL_ASSIGN_OR_RETURN(const size_t count, LoadEntries<Key>(slices, weights, slice, estimator.question().omit_nan, entries.data()));
+          // Values with weights often come in order, as the bins of a histogram
+          // do. A first try then sorts nothing.
+          for (bool is_done = false, is_first = true; !is_done;
+               is_first = false) {
+            ABSL_ASSIGN_OR_RETURN(
+                const size_t count,
+                LoadEntries<Key>(slices, weights, slice,
+                                 estimator.question().omit_nan,
+                                 entries.data()));
             const absl::Span<Entry> loaded(entries.data(), count);
-            const bool sorts = !is_first || !std::ranges::is_sorted(loaded, {}, [](const Entry& entry) { return entry.hi; });
+            const bool sorts =
+                !is_first ||
+                !std::ranges::is_sorted(
+                    loaded, {}, [](const Entry& entry) { return entry.hi; });
             if (sorts) hwy::VQSort(loaded.data(), count, hwy::SortAscending());
-            const double doubt = sorts ? 0 : 8 * DBL_EPSILON * static_cast<double>(count);
-            ABSL_ASSIGN_OR_RETURN(is_done, ReduceSorted(loaded, doubt, IsFloat(slices.dtype()), slices.ResultIndex(slice), estimator));
+            const double doubt =
+                sorts ? 0 : 8 * DBL_EPSILON * static_cast<double>(count);
+            ABSL_ASSIGN_OR_RETURN(
+                is_done, ReduceSorted(loaded, doubt, IsFloat(slices.dtype()),
+                                      slices.ResultIndex(slice), estimator));
           }
         }
         return absl::OkStatus();

@@ -11,6 +11,9 @@
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/loader/loader.h"
+#include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/kernels/blur/blur.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/color/color.h"
@@ -365,6 +368,46 @@ void Jpegs(Trial& trial) {
   }
 }
 
+// From files of each fast path, through a recipe and a loader. The second epoch
+// takes entry points.
+void MainJob(Trial& trial) {
+  std::vector<std::string> files;
+  for (int i = 0; i < 12; ++i) {
+    const Tensor scene =
+        trial.Bits(kUInt8, {trial.Between(30, 90), trial.Between(30, 120), 3});
+    files.push_back(i % 4 == 3
+                        ? EncodePng(scene).value()
+                        : EncodeJpeg(scene, {.across = 1 + i % 2,
+                                             .down = 1 + i % 2,
+                                             .progressive = i % 3 == 0}));
+  }
+  std::vector<Tensor> bytes;
+  for (const std::string& file : files)
+    bytes.push_back(
+        Tensor::Wrap(file.data(), kUInt8, {std::ssize(file)}).value());
+  const DatasetPtr dataset =
+      MakeFieldDataset(
+          {{"image", ImageSource(FilesInMemory(bytes).value()).value()}})
+          .value();
+  Loader loader =
+      Loader::Create(
+          dataset,
+          {.transform = "random_resized_crop(size=40, interpolation=bicubic) | "
+                        "random_horizontal_flip() | "
+                        "rand_augment() | color_jitter(brightness=0.4, "
+                        "hue=0.1) | to_tensor() | "
+                        "normalize(mean=0.45, std=0.22) | "
+                        "random_erasing(value='random')",
+           .batch_size = 5,
+           .shuffle = true,
+           .threads = 2})
+          .value();
+  for (int epoch = 0; epoch < 4; ++epoch) {
+    for (const absl::StatusOr<Batch>& batch : loader)
+      trial.Add(batch.value().data);
+  }
+}
+
 }  // namespace
 
 std::string KernelDigests() {
@@ -375,6 +418,7 @@ std::string KernelDigests() {
       {"crop", Crops},
       {"deep images", DeepImages},
       {"jpeg", Jpegs},
+      {"main job", MainJob},
       {"normalize", Normalizations},
       {"pad", Pads},
       {"percentile", Percentiles},

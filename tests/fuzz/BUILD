@@ -100,10 +100,11 @@ headrace_library(
     name = "image",
     testonly = True,
     srcs = ["image_fuzz.cc"],
-    deps = ["//datasets/codecs/image/fast_jpeg:entry_points", 
+    deps = [
         ":fuzz_target",
         "//datasets/codecs/image",
         "//datasets/codecs/image:png_writer",
+        "//datasets/codecs/image/fast_jpeg:entry_points",
         "//datasets/readers/fields",
         "//datasets/storage:file",
         "//datasets/transforms:sample_fields",

@@ -1,4 +1,5 @@
 #include "absl/log/absl_check.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
 #include "headrace/datasets/readers/fields/fields.h"
@@ -8,7 +9,6 @@
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/images.h"
-#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 
 namespace headrace::fuzz {
 
@@ -70,14 +70,20 @@ bool Run(std::string_view input) {
   const int64_t height = image->spec.height(), width = image->spec.width();
   // The second takes the entry points that the first leaves.
   internal::EntryPointStore store(1, 1 << 10);
-  for (const Region& region : {Region{height / 3, width / 2, (height + 2) / 3, (width + 3) / 4}, Region{height / 2, width / 3, 1, 1}}) {
+  for (const Region& region :
+       {Region{height / 3, width / 2, (height + 2) / 3, (width + 3) / 4},
+        Region{height / 2, width / 3, 1, 1}}) {
     Scratch scratch;
-    const absl::StatusOr<SampleView> part = internal::OpenImage(input, options, "", &store, 0)->pixels->Decode(region, scratch);
+    const absl::StatusOr<SampleView> part =
+        internal::OpenImage(input, options, "", &store, 0)
+            ->pixels->Decode(region, scratch);
     ABSL_CHECK_EQ(part.ok(), whole.ok());
     if (!whole.ok()) return false;
 
     const Tensor chw = whole->View({3, height, width}, {1, 3 * width, 3});
-    const Tensor expected = *Contiguous(chw.Slice(1, region.top, region.height).Slice(2, region.left, region.width));
+    const Tensor expected =
+        *Contiguous(chw.Slice(1, region.top, region.height)
+                        .Slice(2, region.left, region.width));
     ABSL_CHECK(AsText(*Contiguous(part->AsTensor())) == AsText(expected));
   }
   return true;
@@ -85,29 +91,31 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   const Tensor scene = test::Scene(34, 50), small = test::Scene(3, 4);
-  return {test::EncodeJpeg(
-              scene, {.quality = 20, .across = 2, .down = 2, .app1 = Exif(6)}),
-          test::EncodeJpeg(
-              scene,
-              {.quality = 20, .restart_interval = 2, .optimise_codes = true}),
-          test::EncodeJpeg(
-              scene,
-              {.quality = 20, .across = 2, .down = 2, .restart_interval = 1}),
-          test::EncodeJpeg(scene, {.quality = 20, .across = 2}),
-          test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
-          test::EncodeJpeg(scene, {.quality = 60, .across = 2, .down = 2, .progressive = true}),
-          *EncodePng(small),
-          test::EncodePpm(small),
-          Tiff(8),
-          Tiff(16),
-          absl::StrCat("GIF89a", Little(0x10001, 4), Little(0x80, 3), "abcdef,",
-                       Little(0, 4), Little(0x10001, 5), "\2\2\x44\1",
-                       Little(0, 1), ";"),
-          "P2\n# grey\n2 1 999\n0 999\n",
-          "P4 3 1 \xa0",
-          Bmp(24, 0, "", "abcdef..ghijkl.."),
-          Bmp(1, 0, "abc.def.", "\x80...\x40..."),
-          Bmp(8, 1, "abc.def.", {"\2\1\0\0\2\0\0\1", 8})};
+  return {
+      test::EncodeJpeg(
+          scene, {.quality = 20, .across = 2, .down = 2, .app1 = Exif(6)}),
+      test::EncodeJpeg(
+          scene,
+          {.quality = 20, .restart_interval = 2, .optimise_codes = true}),
+      test::EncodeJpeg(
+          scene,
+          {.quality = 20, .across = 2, .down = 2, .restart_interval = 1}),
+      test::EncodeJpeg(scene, {.quality = 20, .across = 2}),
+      test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
+      test::EncodeJpeg(
+          scene, {.quality = 60, .across = 2, .down = 2, .progressive = true}),
+      *EncodePng(small),
+      test::EncodePpm(small),
+      Tiff(8),
+      Tiff(16),
+      absl::StrCat("GIF89a", Little(0x10001, 4), Little(0x80, 3), "abcdef,",
+                   Little(0, 4), Little(0x10001, 5), "\2\2\x44\1", Little(0, 1),
+                   ";"),
+      "P2\n# grey\n2 1 999\n0 999\n",
+      "P4 3 1 \xa0",
+      Bmp(24, 0, "", "abcdef..ghijkl.."),
+      Bmp(1, 0, "abc.def.", "\x80...\x40..."),
+      Bmp(8, 1, "abc.def.", {"\2\1\0\0\2\0\0\1", 8})};
 }
 
 }  // namespace headrace::fuzz

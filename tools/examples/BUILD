@@ -24,6 +24,7 @@ headrace_binary(
         "//core:operator",
         "//datasets:arrays",
         "//datasets/readers:source",
+        "//datasets/readers/fields",
         "//datasets/storage:file",
         "//datasets/transforms:step",
         "//datasets/transforms:transform",

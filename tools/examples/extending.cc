@@ -9,6 +9,7 @@
 
 #include "headrace/core/operator.h"
 #include "headrace/datasets/arrays.h"
+#include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/readers/source.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/transforms/step.h"
@@ -96,10 +97,41 @@ Reader RawReader() {
       "raw", "Records of a label byte and a square grey image.");
 }
 
+// A box around the middle of each image.
+class Middles final : public FieldSource {
+ public:
+  Middles(int64_t count, float side)
+      : FieldSource({.role = Role::kBoxes,
+                     .dtype = DType::kFloat32,
+                     .shape = {kVaries, 4}},
+                    count),
+        box_{side / 4, side / 4, side * 3 / 4, side * 3 / 4} {}
+
+  absl::Status Read(int64_t /*index*/, const Tensor& /*file*/,
+                    SampleSlot& slot) const override {
+    slot.Show(SampleView::RowMajor({DType::kFloat32, 2, {1, 4}}, box_));
+    return absl::OkStatus();
+  }
+
+ private:
+  const float box_[4];
+};
+
+absl::StatusOr<DatasetPtr> OpenBoxed(const std::string& path,
+                                     const RawOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const auto files, FilesAt({path}));
+  ABSL_ASSIGN_OR_RETURN(const auto images, ImageSource(files));
+  return MakeFieldDataset(
+      {{"image", images},
+       {"boxes", std::make_shared<Middles>(1, options.side)}});
+}
+
 absl::Status Register() {
   ABSL_RETURN_IF_ERROR(Operators().Add(HeadOperator()));
   ABSL_RETURN_IF_ERROR(Steps().Add(MakeStepType<Trim>()));
-  return Readers().Add(RawReader());
+  ABSL_RETURN_IF_ERROR(Readers().Add(RawReader()));
+  return Readers().Add(MakeReader<RawOptions, OpenBoxed>(
+      "boxed", "One square image, with a box."));
 }
 
 }  // namespace

@@ -31,3 +31,10 @@ def test_the_reader_feeds_the_step():
     run("export raw:records --set side=4 --transform trim(border=1) --out .")
     assert np.array_equal(np.load("data.npy"), records[:, 1:].reshape(3, 1, 4, 4)[..., 1:3, 1:3])
     assert np.array_equal(np.load("labels.npy"), records[:, 0])
+
+
+def test_the_step_moves_the_field():
+    with open("a.pgm", "wb") as file:
+        file.write(b"P5 8 8 255 " + bytes(64))
+    run("export boxed:a.pgm --set side=8 --transform trim(border=1) --out .")
+    assert np.load("boxes.npy").tolist() == [[1, 1, 5, 5]]

@@ -48,12 +48,14 @@ headrace_library(
         "tiff_file.h",
     ],
     visibility = ["//datasets/readers/fields:__pkg__"],
-    deps = ["//datasets/codecs/image/fast_png:fast_png", "//datasets/codecs/image/fast_jpeg:progressive", 
+    deps = [
         ":bytes",
         ":orientation",
         "//datasets:dataset",
         "//datasets/codecs:sniff",
         "//datasets/codecs/image/fast_jpeg:baseline",
+        "//datasets/codecs/image/fast_jpeg:progressive",
+        "//datasets/codecs/image/fast_png",
         "//kernels/simd:target",
         "//third_party:gif",
         "//third_party:jpeg",
@@ -83,15 +85,18 @@ headrace_library(
 headrace_test(
     name = "image_test",
     srcs = ["image_test.cc"],
-    deps = ["//tests/support:archives", "//datasets/codecs/image/fast_jpeg:entry_points", "//third_party:zlib", 
+    deps = [
         ":image",
         ":png_writer",
         "//core:random",
+        "//datasets/codecs/image/fast_jpeg:entry_points",
+        "//tests/support:archives",
         "//tests/support:files",
         "//tests/support:images",
         "//tests/support:simd_test",
         "//tests/support:tensors",
         "//third_party:webp",
+        "//third_party:zlib",
     ],
 )
 

@@ -110,12 +110,17 @@ class UprightImage final : public DeferredImage {
 
 }  // namespace
 
-absl::StatusOr<EncodedImage> OpenImage(std::string_view file, const ImageOptions& options, std::string name) {
+absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
+                                       const ImageOptions& options,
+                                       std::string name) {
   return internal::OpenImage(file, options, std::move(name), nullptr, 0);
 }
 
-absl::StatusOr<EncodedImage> internal::OpenImage(std::string_view file, const ImageOptions& options, std::string name,
-                                                 EntryPointStore* store, int64_t index) {
+absl::StatusOr<EncodedImage> internal::OpenImage(std::string_view file,
+                                                 const ImageOptions& options,
+                                                 std::string name,
+                                                 EntryPointStore* store,
+                                                 int64_t index) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
   internal::DecoderOr decoder = internal::OpenDecoder(file, options.max_pixels);
   if (!decoder.ok()) return Named(decoder.status(), name);

@@ -86,9 +86,12 @@ namespace internal {
 
 class EntryPointStore;
 
-// For file `index` of a dataset. `store` must outlive the result, and may be null.
-absl::StatusOr<EncodedImage> OpenImage(std::string_view file, const ImageOptions& options, std::string name,
-                                       EntryPointStore* store, int64_t index);
+// For file `index` of a dataset. `store` must outlive the result, and may be
+// null.
+absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
+                                       const ImageOptions& options,
+                                       std::string name, EntryPointStore* store,
+                                       int64_t index);
 
 }  // namespace internal
 

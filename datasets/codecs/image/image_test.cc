@@ -14,14 +14,14 @@
 
 #include "gtest/gtest.h"
 #include "headrace/core/random.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/images.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
-#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
-#include "headrace/tests/support/archives.h"
 
 namespace headrace {
 namespace {
@@ -43,11 +43,13 @@ Region RandomRegion(const SampleSpec& image, RandomStream& random) {
 
 // Each region has the bytes of the whole decode, or fails as that does.
 void ExpectRegionsAgree(std::string_view file, int regions,
-                        const ImageOptions& options = {}, internal::EntryPointStore* store = nullptr) {
+                        const ImageOptions& options = {},
+                        internal::EntryPointStore* store = nullptr) {
   const absl::StatusOr<Tensor> whole = DecodeImage(file, options);
   RandomStream random(file.size());
   for (int i = 0; i < regions; ++i) {
-    const absl::StatusOr<EncodedImage> image = internal::OpenImage(file, options, "", store, 0);
+    const absl::StatusOr<EncodedImage> image =
+        internal::OpenImage(file, options, "", store, 0);
     if (!image.ok()) return;
     const Region r = RandomRegion(image->spec, random);
     Scratch scratch;
@@ -213,13 +215,18 @@ TEST_P(FastPathTest, EntryPointsChangeNoByteAndNoVerdict) {
   RandomStream random(5);
   for (const int64_t budget : {200, 1 << 20}) {
     internal::EntryPointStore store(1, budget);
-    // Each file takes the place of the last, and some differ from it in one byte.
+    // Each file takes the place of the last, and some differ from it in one
+    // byte.
     std::string file;
     for (int i = 0; i < 36; ++i) {
       if (i % 3 == 0) {
-        file = EncodeJpeg(Scene(70, 150, i == 15 ? 1 : 3, i), {.across = 1 + i % 2, .down = i % 4 == 1 ? 2 : 1, .restart_interval = i % 9 == 0 ? i + 7 : 0});
+        file = EncodeJpeg(Scene(70, 150, i == 15 ? 1 : 3, i),
+                          {.across = 1 + i % 2,
+                           .down = i % 4 == 1 ? 2 : 1,
+                           .restart_interval = i % 9 == 0 ? i + 7 : 0});
       } else {
-        file[700 + random.Below(file.size() - 700)] = static_cast<char>(random.Bits());
+        file[700 + random.Below(file.size() - 700)] =
+            static_cast<char>(random.Bits());
       }
       ExpectRegionsAgree(file, 25, {}, &store);
     }
@@ -229,67 +236,94 @@ TEST_P(FastPathTest, EntryPointsChangeNoByteAndNoVerdict) {
 TEST(Image, EntryPointsAreKeptWithinTheirBudget) {
   const std::string file = EncodeJpeg(Scene(80, 160));
   constexpr int64_t kUnits = 200;
-  const auto nearest_to_the_end = [&](int64_t files, int64_t budget, int64_t index) -> int64_t {
+  const auto nearest_to_the_end = [&](int64_t files, int64_t budget,
+                                      int64_t index) -> int64_t {
     internal::EntryPointStore store(files, budget);
     Scratch scratch;
-    Must(Must(internal::OpenImage(file, {}, "", &store, index)).pixels->Decode({79, 159, 1, 1}, scratch));
+    Must(Must(internal::OpenImage(file, {}, "", &store, index))
+             .pixels->Decode({79, 159, 1, 1}, scratch));
     const auto points = store.Take(index, file, kUnits);
     internal::BitCursor cursor = {.end = file.size() * 8};
     return points == nullptr ? -1 : points->Jump(cursor, 0, kUnits - 1);
   };
   EXPECT_GT(nearest_to_the_end(1, 1 << 20, 0), 190);
-  EXPECT_EQ(nearest_to_the_end(100, 2000, 9), 190);  // Ten points, 19 units apart.
+  EXPECT_EQ(nearest_to_the_end(100, 2000, 9),
+            190);  // Ten points, 19 units apart.
   EXPECT_EQ(nearest_to_the_end(100, 2000, 10), -1);
   EXPECT_EQ(nearest_to_the_end(1, 0, 0), -1);
 }
 
 // `filtered` has a filter's byte before each row.
-std::string Png(int64_t height, int64_t width, int channels, int bits, const std::string& filtered) {
+std::string Png(int64_t height, int64_t width, int channels, int bits,
+                const std::string& filtered) {
   const auto big = [](int64_t value) {
     std::string bytes = test::Little(value, 4);
     return std::string(bytes.rbegin(), bytes.rend());
   };
   const auto chunk = [&](const std::string& body) {
-    return big(std::ssize(body) - 4) + body + big(static_cast<int64_t>(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size())));
+    return big(std::ssize(body) - 4) + body +
+           big(static_cast<int64_t>(crc32_z(
+               0, reinterpret_cast<const Bytef*>(body.data()), body.size())));
   };
   std::string packed(compressBound(filtered.size()), '\0');
   uLongf size = packed.size();
-  compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(filtered.data()), filtered.size());
-  return "\x89PNG\r\n\x1a\n" + chunk("IHDR" + big(width) + big(height) + static_cast<char>(bits) + "\0\4\2\6"[channels - 1] + "\0\0\0"s) +
-         chunk("IDAT" + packed.substr(0, 5)) + chunk("IDAT" + packed.substr(5, size - 5)) + chunk("IEND");
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+           reinterpret_cast<const Bytef*>(filtered.data()), filtered.size());
+  return "\x89PNG\r\n\x1a\n" +
+         chunk("IHDR" + big(width) + big(height) + static_cast<char>(bits) +
+               "\0\4\2\6"[channels - 1] + "\0\0\0"s) +
+         chunk("IDAT" + packed.substr(0, 5)) +
+         chunk("IDAT" + packed.substr(5, size - 5)) + chunk("IEND");
 }
 
 // As the specification puts it.
 int Predicted(int filter, int left, int up, int corner) {
-  const auto distance = [&](int value) { return std::abs(left + up - corner - value); };
-  const int predictions[] = {0, left, up, (left + up) / 2, std::ranges::min({left, up, corner}, {}, distance)};
+  const auto distance = [&](int value) {
+    return std::abs(left + up - corner - value);
+  };
+  const int predictions[] = {
+      0, left, up, (left + up) / 2,
+      std::ranges::min({left, up, corner}, {}, distance)};
   return predictions[filter];
 }
 
 TEST_P(FastPathTest, PngUndoesEveryFilter) {
   RandomStream random(6);
   for (int i = 0; i < 160; ++i) {
-    const int64_t height = 1 + i % 23, width = 1 + static_cast<int64_t>(random.Below(i % 3 == 0 ? 5 : 90));
-    const int channels = 1 + i % 4, size = i % 8 < 4 ? 1 : 2, step = channels * size;
-    std::vector<std::vector<int>> rows(height + 1, std::vector<int>((width + 1) * step));
+    const int64_t height = 1 + i % 23,
+                  width = 1 + static_cast<int64_t>(
+                                  random.Below(i % 3 == 0 ? 5 : 90));
+    const int channels = 1 + i % 4, size = i % 8 < 4 ? 1 : 2,
+              step = channels * size;
+    std::vector<std::vector<int>> rows(height + 1,
+                                       std::vector<int>((width + 1) * step));
     std::string filtered, expected;
     for (int64_t y = 1; y <= height; ++y) {
       const int filter = static_cast<int>(random.Below(5));
       filtered += static_cast<char>(filter);
       for (int64_t x = step; x < (width + 1) * step; ++x) {
-        rows[y][x] = static_cast<int>(random.Below(i % 5 == 0 ? 6 : 256));  // Small ones tie.
-        filtered += static_cast<char>(rows[y][x] - Predicted(filter, rows[y][x - step], rows[y - 1][x], rows[y - 1][x - step]));
+        rows[y][x] = static_cast<int>(
+            random.Below(i % 5 == 0 ? 6 : 256));  // Small ones tie.
+        filtered += static_cast<char>(
+            rows[y][x] - Predicted(filter, rows[y][x - step], rows[y - 1][x],
+                                   rows[y - 1][x - step]));
       }
-      for (int64_t x = step; x < (width + 1) * step; ++x) expected += static_cast<char>(rows[y][x ^ (size - 1)]);
+      for (int64_t x = step; x < (width + 1) * step; ++x)
+        expected += static_cast<char>(rows[y][x ^ (size - 1)]);
     }
     const std::string file = Png(height, width, channels, 8 * size, filtered);
-    ASSERT_TRUE(test::BytesOf(Must(DecodeImage(file, {.color = Color::kUnchanged}))) == expected) << i;
-    const Tensor high_bytes = Must(Tensor::Wrap(expected.data() + size - 1, DType::kUInt8, {height, width, 3}, {width * step, step, channels < 3 ? 0 : size}));
+    ASSERT_TRUE(test::BytesOf(Must(DecodeImage(
+                    file, {.color = Color::kUnchanged}))) == expected)
+        << i;
+    const Tensor high_bytes = Must(Tensor::Wrap(
+        expected.data() + size - 1, DType::kUInt8, {height, width, 3},
+        {width * step, step, channels < 3 ? 0 : size}));
     ASSERT_TRUE(SameBits(Must(DecodeImage(file)), high_bytes)) << i;
     ExpectRegionsAgree(file, 5);
 
     filtered[(height - 1) * (width * step + 1)] = 5;
-    EXPECT_ERROR(DecodeImage(Png(height, width, channels, 8 * size, filtered)), kDataLoss, "filter");
+    EXPECT_ERROR(DecodeImage(Png(height, width, channels, 8 * size, filtered)),
+                 kDataLoss, "filter");
     ExpectRegionsAgree(Png(height, width, channels, 8 * size, filtered), 1);
   }
 }

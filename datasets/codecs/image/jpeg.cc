@@ -16,13 +16,13 @@
 // clang-format on
 
 #include <functional>
-#include "headrace/datasets/codecs/image/fast_jpeg/baseline.h"
-#include "headrace/datasets/codecs/image/fast_jpeg/progressive.h"
-#include "headrace/datasets/codecs/image/decoder.h"
-#include "headrace/datasets/codecs/image/jpeg_markers.h"
-#include "headrace/datasets/codecs/image/orientation.h"
 #include <memory>
 #include <utility>
+#include "headrace/datasets/codecs/image/decoder.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/baseline.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/progressive.h"
+#include "headrace/datasets/codecs/image/jpeg_markers.h"
+#include "headrace/datasets/codecs/image/orientation.h"
 
 namespace headrace::internal {
 namespace {
@@ -124,7 +124,8 @@ class JpegDecoder final : public ImageDecoder {
     const std::string_view scan =
         file_.substr(file_.size() - source_.bytes_in_buffer);
     ABSL_RETURN_IF_ERROR(CheckClaimedSize(scan));
-    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> fast, DecodeFast(scan, region, scratch));
+    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> fast,
+                          DecodeFast(scan, region, scratch));
     if (fast) return *fast;
 
     ABSL_RETURN_IF_ERROR(
@@ -246,36 +247,51 @@ class JpegDecoder final : public ImageDecoder {
   // If a fast path can take it.
   std::optional<JpegFrame> Frame() const {
     const bool grey = info_.jpeg_color_space == JCS_GRAYSCALE;
-    JpegFrame jpeg = {.block_size = DCTSIZE / static_cast<int>(info_.scale_denom), .height = height_, .width = width_,
-                      .channel_count = info_.num_components,
-                      .across = grey ? 1 : info_.max_h_samp_factor, .down = grey ? 1 : info_.max_v_samp_factor};
+    JpegFrame jpeg = {
+        .block_size = DCTSIZE / static_cast<int>(info_.scale_denom),
+        .height = height_,
+        .width = width_,
+        .channel_count = info_.num_components,
+        .across = grey ? 1 : info_.max_h_samp_factor,
+        .down = grey ? 1 : info_.max_v_samp_factor};
     // libjpeg upsamples a very narrow image with a different filter.
-    if (info_.arith_code || is_lossless() || (!grey && info_.jpeg_color_space != JCS_YCbCr) || jpeg.across > 2 ||
+    if (info_.arith_code || is_lossless() ||
+        (!grey && info_.jpeg_color_space != JCS_YCbCr) || jpeg.across > 2 ||
         jpeg.down > jpeg.across || (jpeg.across == 2 && width_ <= 4))
       return std::nullopt;
     for (int c = 0; c < jpeg.channel_count; ++c) {
       const jpeg_component_info& channel = info_.comp_info[c];
-      const JQUANT_TBL* steps = channel.quant_tbl_no < NUM_QUANT_TBLS ? info_.quant_tbl_ptrs[channel.quant_tbl_no] : nullptr;
-      if (steps == nullptr || (c > 0 && channel.h_samp_factor * channel.v_samp_factor != 1)) return std::nullopt;
+      const JQUANT_TBL* steps = channel.quant_tbl_no < NUM_QUANT_TBLS
+                                    ? info_.quant_tbl_ptrs[channel.quant_tbl_no]
+                                    : nullptr;
+      if (steps == nullptr ||
+          (c > 0 && channel.h_samp_factor * channel.v_samp_factor != 1))
+        return std::nullopt;
       jpeg.ids[c] = channel.component_id;
       jpeg.steps[c] = steps->quantval;
     }
     return jpeg;
   }
 
-  absl::StatusOr<std::optional<SampleView>> DecodeFast(std::string_view data, const Region& region, Scratch& scratch) {
+  absl::StatusOr<std::optional<SampleView>> DecodeFast(std::string_view data,
+                                                       const Region& region,
+                                                       Scratch& scratch) {
     const std::optional<JpegFrame> jpeg = Frame();
     if (!jpeg) return std::nullopt;
     if (info_.progressive_mode) {
       if (info_.restart_interval != 0) return std::nullopt;
       return DecodeProgressive(*jpeg, file_, region, scratch);
     }
-    if (jpeg_has_multiple_scans(&info_) || (info_.restart_interval != 0 && !IsLastAndWhole(data))) return std::nullopt;
+    if (jpeg_has_multiple_scans(&info_) ||
+        (info_.restart_interval != 0 && !IsLastAndWhole(data)))
+      return std::nullopt;
     const auto codes = [](JHUFF_TBL* const* tables, int which) {
       const JHUFF_TBL* table = which < NUM_HUFF_TBLS ? tables[which] : nullptr;
-      return table != nullptr ? HuffmanCodes{table->bits + 1, table->huffval} : HuffmanCodes{};
+      return table != nullptr ? HuffmanCodes{table->bits + 1, table->huffval}
+                              : HuffmanCodes{};
     };
-    BaselineScan scan = {.restart_interval = info_.restart_interval, .data = data};
+    BaselineScan scan = {.restart_interval = info_.restart_interval,
+                         .data = data};
     for (int c = 0; c < jpeg->channel_count; ++c) {
       const jpeg_component_info& channel = info_.comp_info[c];
       if (info_.cur_comp_info[c] != &channel) return std::nullopt;
@@ -284,7 +300,8 @@ class JpegDecoder final : public ImageDecoder {
     }
     if (entry_points_ == nullptr || (region.top == 0 && region.width == width_))
       return DecodeBaseline(*jpeg, scan, region, nullptr, scratch);
-    std::unique_ptr<EntryPoints> entries = entry_points_->Take(index_, file_, jpeg->UnitsAcross() * jpeg->UnitsDown());
+    std::unique_ptr<EntryPoints> entries = entry_points_->Take(
+        index_, file_, jpeg->UnitsAcross() * jpeg->UnitsDown());
     auto view = DecodeBaseline(*jpeg, scan, region, entries.get(), scratch);
     entry_points_->Put(index_, std::move(entries));
     return view;

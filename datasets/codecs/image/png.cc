@@ -1,4 +1,5 @@
-// PNG, through libpng. The commonest kinds have a faster path to the same bytes.
+// PNG, through libpng. The commonest kinds have a faster path to the same
+// bytes.
 
 #include <png.h>
 
@@ -9,13 +10,13 @@
 #include <string>
 #include <string_view>
 
-#include "headrace/datasets/codecs/image/bytes.h"
-#include "headrace/datasets/codecs/image/decoder.h"
-#include "headrace/datasets/codecs/image/orientation.h"
-#include <optional>
-#include "headrace/datasets/codecs/image/fast_png/fast_png.h"
 #include <algorithm>
 #include <bit>
+#include <optional>
+#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/image/decoder.h"
+#include "headrace/datasets/codecs/image/fast_png/fast_png.h"
+#include "headrace/datasets/codecs/image/orientation.h"
 
 namespace headrace::internal {
 namespace {
@@ -78,7 +79,8 @@ class PngDecoder final : public ImageDecoder {
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
     if (png_get_bit_depth(png_, info_) == 8) {
-      ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored, DecodeFast(region, scratch));
+      ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored,
+                            DecodeFast(region, scratch));
       if (stored) return PngAsRgb(*stored, Palette(), scratch);
     }
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
@@ -111,12 +113,17 @@ class PngDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
     const SampleSpec spec = StoredSpec();
-    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored, DecodeFast({0, 0, height_, width_}, scratch));
+    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> stored,
+                          DecodeFast({0, 0, height_, width_}, scratch));
     if (stored && spec.dtype == DType::kUInt8) return *stored;
     if (stored) {
-      ABSL_ASSIGN_OR_RETURN(std::byte* const memory, scratch.Allocate(spec.byte_size()));
-      const auto* const big_endian = reinterpret_cast<const uint16_t*>(stored->data);
-      std::transform(big_endian, big_endian + spec.size(), reinterpret_cast<uint16_t*>(memory), [](uint16_t value) { return std::rotl(value, 8); });
+      ABSL_ASSIGN_OR_RETURN(std::byte* const memory,
+                            scratch.Allocate(spec.byte_size()));
+      const auto* const big_endian =
+          reinterpret_cast<const uint16_t*>(stored->data);
+      std::transform(big_endian, big_endian + spec.size(),
+                     reinterpret_cast<uint16_t*>(memory),
+                     [](uint16_t value) { return std::rotl(value, 8); });
       return Packed(spec, memory);
     }
     ABSL_ASSIGN_OR_RETURN(const uint8_t* pixels,
@@ -128,16 +135,21 @@ class PngDecoder final : public ImageDecoder {
   }
 
  private:
-  absl::StatusOr<std::optional<SampleView>> DecodeFast(const Region& region, Scratch& scratch) const {
-    if (png_get_bit_depth(png_, info_) < 8 || png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE) return std::nullopt;
+  absl::StatusOr<std::optional<SampleView>> DecodeFast(const Region& region,
+                                                       Scratch& scratch) const {
+    if (png_get_bit_depth(png_, info_) < 8 ||
+        png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE)
+      return std::nullopt;
     // libpng has read the length and the name of the first IDAT.
-    return InflatePng(file_.substr(file_.size() - unread_.size() - 8), StoredSpec(), region, scratch);
+    return InflatePng(file_.substr(file_.size() - unread_.size() - 8),
+                      StoredSpec(), region, scratch);
   }
 
   std::string_view Palette() const {
     png_colorp colours = nullptr;
     int count = 0;
-    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_get_PLTE(png_, info_, &colours, &count);
+    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE)
+      png_get_PLTE(png_, info_, &colours, &count);
     return {reinterpret_cast<const char*>(colours), count * sizeof(png_color)};
   }
 

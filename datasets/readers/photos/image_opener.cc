@@ -17,7 +17,8 @@ absl::StatusOr<ImageOpener> ImageOpener::Create(const PhotoOptions& options,
   ABSL_RETURN_IF_ERROR(CheckParams(options));
   ImageOpener opener;
   opener.options_ = options.image;
-  opener.entry_points_ = std::make_unique<EntryPointStore>(count, options.entry_point_bytes);
+  opener.entry_points_ =
+      std::make_unique<EntryPointStore>(count, options.entry_point_bytes);
   ABSL_RETURN_IF_ERROR(opener.FindField(count, fetch));
   if (options.cache_bytes == 0) return opener;
   const auto with_options = [&image = options.image](Digest digest) {
@@ -67,9 +68,9 @@ absl::Status ImageOpener::FindField(int64_t count, Fetch fetch) {
     const absl::StatusOr<Tensor> file = fetch(i);
     if (IsMarked(file.status(), Mistake::kStorage)) return file.status();
     const absl::StatusOr<EncodedImage> image =
-        file.ok()
-            ? headrace::OpenImage(AsText(*file), options_, absl::StrCat("sample ", i))
-            : file.status();
+        file.ok() ? headrace::OpenImage(AsText(*file), options_,
+                                        absl::StrCat("sample ", i))
+                  : file.status();
     failure.Update(image.status());
     if (!image.ok()) continue;
     field_.dtype = image->spec.dtype;
@@ -82,8 +83,9 @@ absl::Status ImageOpener::FindField(int64_t count, Fetch fetch) {
 absl::Status ImageOpener::Open(int64_t index, const Tensor& file,
                                const std::string& name,
                                SampleSlot& slot) const {
-  ABSL_ASSIGN_OR_RETURN(EncodedImage image,
-                        OpenImage(AsText(file), options_, name, entry_points_.get(), index));
+  ABSL_ASSIGN_OR_RETURN(
+      EncodedImage image,
+      OpenImage(AsText(file), options_, name, entry_points_.get(), index));
   const SampleSpec spec = image.spec;
   if (spec.dtype != field_.dtype || spec.channels() != field_.shape[0]) {
     return DataLoss(name, ": it has ", spec.channels(), " bands of ",

@@ -7,10 +7,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "headrace/core/digest.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/photos/options.h"
 #include "headrace/datasets/storage/slot_file.h"
-#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 
 namespace headrace::internal {
 

@@ -35,7 +35,10 @@ struct PhotoOptions {
         .Path();
     DeclareDType(list, dtype);
     list.Optional("entry_point_bytes", entry_point_bytes,
-                  "The most memory for notes of where a JPEG's blocks start, by which later epochs jump to their crops.").AtLeast(0).KeywordOnly();
+                  "The most memory for notes of where a JPEG's blocks start, "
+                  "by which later epochs jump to their crops.")
+        .AtLeast(0)
+        .KeywordOnly();
     if (takes_urls) remote.Declare(list);
   }
 };

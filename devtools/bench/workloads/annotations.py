@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from devtools.bench.libraries import Image, albumentations, cv2, hr, pycocotools, torch, torchvision
-from devtools.bench.workload import FASTEST, LOADERS, OPERATORS, Contenders, Epochs, Run, workload
 from devtools.bench.photo_peers import MEAN, STD, THREADS
+from devtools.bench.workload import FASTEST, LOADERS, OPERATORS, Contenders, Epochs, Run, workload
 from devtools.bench.workloads.photos import NORMALISE, V2
 
 SIDE, BATCH, FILES = 384, 16, 800

@@ -43,8 +43,13 @@ def _thin(before: tuple[int, int], after: tuple[int, int], run: Run) -> Contende
     }
 
 
-for _name, _before, _after in ("corner_narrow", (4000, 2), (2000, 2)), ("corner_flat", (2, 4000), (2, 2000)):
-    _register = workload(OPERATORS, f"resize RGB {list(_before)} to {list(_after)}", {FASTEST: 1}, name=_name)
+for _name, _before, _after in (
+    ("corner_narrow", (4000, 2), (2000, 2)),
+    ("corner_flat", (2, 4000), (2, 2000)),
+):
+    _register = workload(
+        OPERATORS, f"resize RGB {list(_before)} to {list(_after)}", {FASTEST: 1}, name=_name
+    )
     _register(functools.partial(_thin, _before, _after))
 
 
@@ -54,7 +59,9 @@ def corner_vertical(run: Run) -> Contenders:
     batch = functools.cache(lambda: torch.from_numpy(x[None]).permute(0, 3, 1, 2))
     return {
         "headrace": lambda: hr.resize(x, size, arithmetic="torch"),
-        "PyTorch": lambda: torch.nn.functional.interpolate(batch(), size, mode="bilinear", antialias=True)[0].permute(1, 2, 0),
+        "PyTorch": lambda: torch.nn.functional.interpolate(
+            batch(), size, mode="bilinear", antialias=True
+        )[0].permute(1, 2, 0),
     }
 
 

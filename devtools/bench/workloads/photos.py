@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 
 from devtools.bench.libraries import Image, hr
-from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS, DaliEpochs, MlxEpochs, TurboEpochs, data_loader, with_albumentations
+from devtools.bench.photo_peers import (
+    BATCH,
+    MEAN,
+    STD,
+    THREADS,
+    DaliEpochs,
+    MlxEpochs,
+    TurboEpochs,
+    data_loader,
+    with_albumentations,
+)
 from devtools.bench.workload import FASTEST, LOADERS, OPERATORS, Contenders, Epochs, Run, workload
 
 NORMALISE = f"to_tensor() | normalize(mean={MEAN}, std={STD})"
@@ -72,7 +82,9 @@ def saved_anew(run: Run, name: str, count: int, size: tuple[int, int] | None) ->
                 continue
             image = Image.open(file).convert("RGB")
             if size and not run.quick:
-                image = Image.blend(image.resize(size), Image.effect_noise(size, 50).convert("RGB"), 0.08)
+                image = Image.blend(
+                    image.resize(size), Image.effect_noise(size, 50).convert("RGB"), 0.08
+                )
             image.save(target, quality=90, subsampling="4:2:0")
 
     return run.file(name, write)
@@ -102,7 +114,12 @@ def with_peers(folder: Path, training: bool) -> Contenders:
 ALIKE = dict.fromkeys(["DALI", "TurboLoader", "mlx-data", "Albumentations", V2, PIL], 0.2)
 
 
-@workload(LOADERS, "Photos, training: random resized crop 224, flip, normalise, batch 64", {"DALI": 5, V2: 2.5}, ALIKE)
+@workload(
+    LOADERS,
+    "Photos, training: random resized crop 224, flip, normalise, batch 64",
+    {"DALI": 5, V2: 2.5},
+    ALIKE,
+)
 def photos_training(run: Run) -> Contenders:
     return {**in_training(photo_folder(run)), **with_peers(photo_folder(run), training=True)}
 

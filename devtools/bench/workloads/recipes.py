@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from devtools.bench.libraries import Image, hr, pillow, timm, torch, torchvision
-from devtools.bench.workload import LOADERS, STEPS, Contenders, Epochs, Run, copy_of, workload
 from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS
+from devtools.bench.workload import LOADERS, STEPS, Contenders, Epochs, Run, copy_of, workload
 from devtools.bench.workloads.photos import PIL, V2, photo_folder
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from devtools.bench import slow_server
 from devtools.bench.libraries import datasets, hr, torch, torchvision
-from devtools.bench.workload import GROWTH, LOADERS, Contenders, Epochs, Run, workload
 from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS
+from devtools.bench.workload import GROWTH, LOADERS, Contenders, Epochs, Run, workload
 from devtools.bench.workloads.photos import TRAINING, ours, photo_folder
 
 DELAY = 0.03

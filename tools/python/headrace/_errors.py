@@ -43,5 +43,6 @@ def raise_again(error: BaseException, message: bytes) -> NoReturn:
     if isinstance(error, StopIteration):  # It would end the loop in silence.
         raise RuntimeError(text) from error
     if place := text.removesuffix(describe(error).decode()).rstrip(": "):
-        error.add_note(f"headrace: in {place}")
+        # Python 3.10 has no add_note.
+        error.__notes__ = [*getattr(error, "__notes__", []), f"headrace: in {place}"]
     raise error

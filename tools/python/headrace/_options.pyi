@@ -44,6 +44,7 @@ class PhotoOptions(TypedDict, total=False):
     cache_folder: PathLike | None
     dtype: DTypeLike | None
     color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    entry_point_bytes: SupportsIndex
     token_variable: str | None
     anonymous: bool
     retries: SupportsIndex
@@ -59,6 +60,7 @@ class ArrowOptions(TypedDict, total=False):
     dtype: DTypeLike | None
     roles: Mapping[str, str] | None
     color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    entry_point_bytes: SupportsIndex
     fill: SupportsFloat
     mask_dtype: DTypeLike | None
     ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
@@ -73,6 +75,7 @@ class ParquetOptions(TypedDict, total=False):
     dtype: DTypeLike | None
     roles: Mapping[str, str] | None
     color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    entry_point_bytes: SupportsIndex
     fill: SupportsFloat
     mask_dtype: DTypeLike | None
     ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array

@@ -10,14 +10,19 @@ headrace_simd_library(
     name = "entropy_rows",
     src = "entropy_rows.cc",
     hdrs = ["entropy_rows.h"],
-    deps = [":entry_points", ":bits", ":huffman"],
+    deps = [
+        ":bits",
+        ":entry_points",
+        ":huffman",
+    ],
 )
 
 headrace_simd_library(
     name = "pixel_rows",
     src = "pixel_rows.cc",
     hdrs = ["pixel_rows.h"],
-    deps = [":bits", 
+    deps = [
+        ":bits",
         "//kernels/simd:blocks",
     ],
 )
@@ -27,10 +32,12 @@ headrace_library(
     srcs = ["baseline.cc"],
     hdrs = ["baseline.h"],
     visibility = ["//datasets/codecs/image:__pkg__"],
-    deps = [":entry_points", ":planes", 
+    deps = [
         ":entropy_rows",
+        ":entry_points",
         ":huffman",
         ":pixel_rows",
+        ":planes",
         "//datasets:dataset",
     ],
 )
@@ -39,7 +46,7 @@ headrace_library(
     name = "bits",
     srcs = ["bits.cc"],
     hdrs = ["bits.h"],
-    deps = [":huffman", ],
+    deps = [":huffman"],
 )
 
 headrace_library(
@@ -47,7 +54,11 @@ headrace_library(
     srcs = ["entry_points.cc"],
     hdrs = ["entry_points.h"],
     visibility = ["//:from_datasets"],
-    deps = ["//core:digest", ":bits", "//third_party:deflate"],
+    deps = [
+        ":bits",
+        "//core:digest",
+        "//third_party:deflate",
+    ],
 )
 
 headrace_library(
@@ -55,21 +66,28 @@ headrace_library(
     srcs = ["planes.cc"],
     hdrs = ["planes.h"],
     visibility = ["//datasets/codecs/image:__pkg__"],
-    deps = [":pixel_rows", "//datasets:dataset", ],
+    deps = [
+        ":pixel_rows",
+        "//datasets:dataset",
+    ],
 )
 
 headrace_simd_library(
     name = "band_rows",
     src = "band_rows.cc",
     hdrs = ["band_rows.h"],
-    deps = [":bits", ],
+    deps = [":bits"],
 )
 
 headrace_library(
     name = "scans",
     srcs = ["scans.cc"],
     hdrs = ["scans.h"],
-    deps = ["//datasets/codecs/image:bytes", ":planes", ":band_rows", ],
+    deps = [
+        ":band_rows",
+        ":planes",
+        "//datasets/codecs/image:bytes",
+    ],
 )
 
 headrace_library(
@@ -77,5 +95,8 @@ headrace_library(
     srcs = ["progressive.cc"],
     hdrs = ["progressive.h"],
     visibility = ["//datasets/codecs/image:__pkg__"],
-    deps = [":planes", ":scans", ],
+    deps = [
+        ":planes",
+        ":scans",
+    ],
 )

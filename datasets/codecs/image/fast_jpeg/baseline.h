@@ -1,5 +1,6 @@
-// A JPEG of one scan. One table look-up decodes two symbols. Blocks outside the region are parsed only to find
-// their end, or not at all where a restart marker or an entry point leads past them.
+// A JPEG of one scan. One table look-up decodes two symbols. Blocks outside the
+// region are parsed only to find their end, or not at all where a restart
+// marker or an entry point leads past them.
 
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_BASELINE_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_BASELINE_H_
@@ -18,13 +19,16 @@ namespace headrace::internal {
 struct BaselineScan {
   std::array<HuffmanCodes, 3> dc, ac;
   int64_t restart_interval = 0;
-  // The bytes after the scan's header. With restarts, the caller has checked that the image ends with them.
+  // The bytes after the scan's header. With restarts, the caller has checked
+  // that the image ends with them.
   std::string_view data;
 };
 
-// The region as packed RGB rows, or nothing if the data is unusual. `entries` may be null.
-absl::StatusOr<std::optional<SampleView>> DecodeBaseline(const JpegFrame& jpeg, const BaselineScan& scan, const Region& region,
-                                                         EntryPoints* entries, Scratch& scratch);
+// The region as packed RGB rows, or nothing if the data is unusual. `entries`
+// may be null.
+absl::StatusOr<std::optional<SampleView>> DecodeBaseline(
+    const JpegFrame& jpeg, const BaselineScan& scan, const Region& region,
+    EntryPoints* entries, Scratch& scratch);
 
 }  // namespace headrace::internal
 

@@ -15,10 +15,12 @@
 
 namespace headrace::internal {
 
-// A block is 64 coefficients, row-major, and then padding that absorbs writes past the last coefficient.
+// A block is 64 coefficients, row-major, and then padding that absorbs writes
+// past the last coefficient.
 inline constexpr int64_t kBlockStride = 72;
 
-// Padding after the data, longer than the most that reading one block can overrun it by.
+// Padding after the data, longer than the most that reading one block can
+// overrun it by.
 inline constexpr int64_t kOverrunBytes = 320;
 
 // The data of a scan or of a restart interval, without stuffed bytes.
@@ -29,8 +31,9 @@ struct BitCursor {
   std::array<uint32_t, 3> dc = {};  // Each channel's last DC value.
 };
 
-// Copies `unread` up to its next marker, without the zero that is stuffed after each 0xff, and moves it there.
-// `buffer` has room for it and kOverrunBytes. Gives nothing if the data is unusual.
+// Copies `unread` up to its next marker, without the zero that is stuffed after
+// each 0xff, and moves it there. `buffer` has room for it and kOverrunBytes.
+// Gives nothing if the data is unusual.
 std::optional<BitCursor> Unstuff(std::string_view& unread, uint8_t* buffer);
 
 // The row-major position of each zigzag index. An index above 63 maps to the
@@ -48,7 +51,8 @@ inline constexpr auto kPlaces = [] {
 }();
 
 // At least 57 bits from bit `position` on, in the high bits of the result.
-[[gnu::always_inline]] inline uint64_t BitsAt(const uint8_t* data, uint64_t position) {
+[[gnu::always_inline]] inline uint64_t BitsAt(const uint8_t* data,
+                                              uint64_t position) {
   static_assert(std::endian::native == std::endian::little);
   uint64_t word;
   std::memcpy(&word, data + position / 8, sizeof word);
@@ -61,11 +65,11 @@ struct Symbol {
   int value;
 };
 
-[[gnu::always_inline]] inline Symbol ReadSymbol(const SymbolTable& table, uint64_t window) {
+[[gnu::always_inline]] inline Symbol ReadSymbol(const SymbolTable& table,
+                                                uint64_t window) {
   const SymbolTable::Code code = table.Find(window);
   const unsigned size = code.symbol & 15, bits = code.length + size;
-  return {code.symbol, bits,
-          ValueOf(window >> (-bits & 63), (1u << size) - 1)};
+  return {code.symbol, bits, ValueOf(window >> (-bits & 63), (1u << size) - 1)};
 }
 
 }  // namespace headrace::internal

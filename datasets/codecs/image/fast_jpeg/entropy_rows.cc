@@ -17,9 +17,9 @@ using internal::BitCursor;
 using internal::BitsAt;
 using internal::EntryPoints;
 using internal::kPlaces;
+using internal::PairTable;
 using internal::ReadSymbol;
 using internal::Symbol;
-using internal::PairTable;
 using internal::SymbolTable;
 using internal::UnitLayout;
 
@@ -67,16 +67,20 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
 }
 
 template <bool kKeep>
-HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units,
-                          int16_t* coefficients, EntryPoints& entries) {
+HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor,
+                          int64_t first, int64_t units, int16_t* coefficients,
+                          EntryPoints& entries) {
   const uint8_t* const data = cursor.data;
   uint64_t position = cursor.position;
-  int64_t entry = first / entries.spacing(), before_entry = (entry + 1) * entries.spacing() - first;
+  int64_t entry = first / entries.spacing(),
+          before_entry = (entry + 1) * entries.spacing() - first;
   for (int64_t unit = 0; unit < units; ++unit) {
     for (int i = 0; i < layout.count; ++i) {
       const UnitLayout::Block& block = layout.blocks[i];
-      int16_t* out = kKeep ? coefficients + block.offset + unit * block.step : nullptr;
-      if (HWY_UNLIKELY(!ReadBlock<kKeep>(*block.dc, *block.ac, data, position, cursor.dc[block.channel], out) ||
+      int16_t* out =
+          kKeep ? coefficients + block.offset + unit * block.step : nullptr;
+      if (HWY_UNLIKELY(!ReadBlock<kKeep>(*block.dc, *block.ac, data, position,
+                                         cursor.dc[block.channel], out) ||
                        position > cursor.end))
         return false;
     }
@@ -91,9 +95,13 @@ HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor, int64_t f
 
 }  // namespace
 
-bool ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units, int16_t* coefficients,
+bool ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first,
+                     int64_t units, int16_t* coefficients,
                      EntryPoints& entries) {
-  return (coefficients != nullptr ? ReadAll<true> : ReadAll<false>)(layout, cursor, first, units, coefficients, entries);
+  return (coefficients != nullptr ? ReadAll<true>
+                                  : ReadAll<false>)(layout, cursor, first,
+                                                    units, coefficients,
+                                                    entries);
 }
 
 }  // namespace headrace::HWY_NAMESPACE
@@ -104,9 +112,11 @@ namespace headrace {
 
 HWY_EXPORT(ReadOrSkipUnits);
 
-bool internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units,
-                         int16_t* coefficients, EntryPoints& entries) {
-  return HEADRACE_DISPATCH(ReadOrSkipUnits)(layout, cursor, first, units, coefficients, entries);
+bool internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor,
+                         int64_t first, int64_t units, int16_t* coefficients,
+                         EntryPoints& entries) {
+  return HEADRACE_DISPATCH(ReadOrSkipUnits)(layout, cursor, first, units,
+                                            coefficients, entries);
 }
 
 }  // namespace headrace

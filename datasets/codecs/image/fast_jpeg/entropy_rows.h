@@ -27,10 +27,11 @@ struct UnitLayout {
   int count = 0;
 };
 
-// Reads `units` units from `first` on into zeroed `coefficients`, or skips them if that is null. Notes the entry
-// points that it comes to. Returns false if the data is corrupt or runs out.
-bool ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first, int64_t units, int16_t* coefficients,
-               EntryPoints& entries);
+// Reads `units` units from `first` on into zeroed `coefficients`, or skips them
+// if that is null. Notes the entry points that it comes to. Returns false if
+// the data is corrupt or runs out.
+bool ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first,
+               int64_t units, int16_t* coefficients, EntryPoints& entries);
 
 }  // namespace headrace::internal
 

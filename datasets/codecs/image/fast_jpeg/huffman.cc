@@ -5,7 +5,9 @@
 
 namespace headrace::internal {
 
-int HuffmanCodes::size() const { return std::accumulate(counts, counts + 16, 0); }
+int HuffmanCodes::size() const {
+  return std::accumulate(counts, counts + 16, 0);
+}
 
 bool HuffmanCodes::IsSound(bool is_dc) const {
   if (counts == nullptr || size() > 256) return false;
@@ -13,7 +15,8 @@ bool HuffmanCodes::IsSound(bool is_dc) const {
   for (int length = 1, code = 0; length <= 16; ++length, code *= 2) {
     if ((code += counts[length - 1]) >= 1 << length) return false;
   }
-  return !is_dc || std::all_of(symbols, symbols + size(), [](uint8_t symbol) { return symbol < 16; });
+  return !is_dc || std::all_of(symbols, symbols + size(),
+                               [](uint8_t symbol) { return symbol < 16; });
 }
 
 SymbolTable::SymbolTable(const HuffmanCodes& codes) : symbols_(codes.symbols) {

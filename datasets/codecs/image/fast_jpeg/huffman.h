@@ -10,7 +10,8 @@
 
 namespace headrace::internal {
 
-// A Huffman table as the file defines it. Only a sound one makes a look-up table.
+// A Huffman table as the file defines it. Only a sound one makes a look-up
+// table.
 struct HuffmanCodes {
   // How many codes there are of each length, from 1 to 16 bits.
   const uint8_t* counts = nullptr;

@@ -4,96 +4,105 @@
 
 namespace headrace::internal {
 
-Planes::Planes(const JpegFrame& jpeg, const Region& region) : jpeg_(jpeg), region_(region) {
-    // Upsampling reads one more chroma sample on each side.
-    const auto cover = [&jpeg](int64_t first, int64_t count, int64_t size,
-                               int64_t factor, int64_t& first_unit,
-                               int64_t& units) {
-      first_unit = std::max<int64_t>(first - (factor - 1), 0) /
-                   (jpeg.block_size * factor);
-      units = (std::min(first + count + factor - 1, size) - 1) /
-                  (jpeg.block_size * factor) +
-              1 - first_unit;
-    };
-    cover(region.top, region.height, jpeg.height, jpeg.down, units_.top,
-          units_.height);
-    cover(region.left, region.width, jpeg.width, jpeg.across, units_.left,
-          units_.width);
-  }
-
+Planes::Planes(const JpegFrame& jpeg, const Region& region)
+    : jpeg_(jpeg), region_(region) {
+  // Upsampling reads one more chroma sample on each side.
+  const auto cover = [&jpeg](int64_t first, int64_t count, int64_t size,
+                             int64_t factor, int64_t& first_unit,
+                             int64_t& units) {
+    first_unit =
+        std::max<int64_t>(first - (factor - 1), 0) / (jpeg.block_size * factor);
+    units = (std::min(first + count + factor - 1, size) - 1) /
+                (jpeg.block_size * factor) +
+            1 - first_unit;
+  };
+  cover(region.top, region.height, jpeg.height, jpeg.down, units_.top,
+        units_.height);
+  cover(region.left, region.width, jpeg.width, jpeg.across, units_.left,
+        units_.width);
+}
 
 absl::Status Planes::Allocate(Scratch& scratch) {
   for (int c = 0; c < jpeg_.channel_count; ++c) {
     ChannelRows& plane = planes_[c];
-    // At a reduced scale, 4:2:0 chroma decodes to larger blocks and needs no upsampling.
-    plane.block_size = c > 0 && jpeg_.down == 2 ? std::min(2 * jpeg_.block_size, 8) : jpeg_.block_size;
-    plane.stride = units_.width * jpeg_.BlocksAcross(c) * plane.block_size + 2 * kRowMargin;
-    ABSL_RETURN_IF_ERROR(AllocateArray(scratch, units_.height * jpeg_.BlocksDown(c) * plane.block_size * plane.stride, plane.samples));
+    // At a reduced scale, 4:2:0 chroma decodes to larger blocks and needs no
+    // upsampling.
+    plane.block_size = c > 0 && jpeg_.down == 2
+                           ? std::min(2 * jpeg_.block_size, 8)
+                           : jpeg_.block_size;
+    plane.stride = units_.width * jpeg_.BlocksAcross(c) * plane.block_size +
+                   2 * kRowMargin;
+    ABSL_RETURN_IF_ERROR(AllocateArray(
+        scratch,
+        units_.height * jpeg_.BlocksDown(c) * plane.block_size * plane.stride,
+        plane.samples));
   }
   return absl::OkStatus();
 }
 
-bool Planes::Fill(int channel, int64_t row, int64_t column, int64_t count, int16_t* blocks) const {
+bool Planes::Fill(int channel, int64_t row, int64_t column, int64_t count,
+                  int16_t* blocks) const {
   const ChannelRows& plane = planes_[channel];
-  return loops_.inverse_dct(plane.block_size, blocks, count, jpeg_.steps[channel],
-                            plane.Row(row * plane.block_size) + column * plane.block_size, plane.stride);
+  return loops_.inverse_dct(
+      plane.block_size, blocks, count, jpeg_.steps[channel],
+      plane.Row(row * plane.block_size) + column * plane.block_size,
+      plane.stride);
 }
 
 absl::StatusOr<SampleView> Planes::ToRgb(Scratch& scratch) const {
-    uint8_t *rgb = nullptr, *chroma_rows = nullptr;
-    ABSL_RETURN_IF_ERROR(AllocateArray(
-        scratch, (region_.height * region_.width + kRowMargin) * 3, rgb));
-    ABSL_RETURN_IF_ERROR(AllocateArray(scratch, 2 * planes_[0].stride, chroma_rows));
-    const int64_t top =
-                      region_.top - units_.top * jpeg_.block_size * jpeg_.down,
-                  left = region_.left -
-                         units_.left * jpeg_.block_size * jpeg_.across;
-    for (int64_t y = 0; y < region_.height; ++y) {
-      const auto chroma = [&](int c) {
-        return jpeg_.channel_count == 1
-                   ? nullptr
-                   : ChromaRow(planes_[c], top + y,
-                               chroma_rows + (c - 1) * planes_[0].stride) +
-                         left;
-      };
-      loops_.to_rgb(planes_[0].Row(top + y) + left, chroma(1), chroma(2),
-                    region_.width, rgb + y * region_.width * 3);
-    }
-    return SampleView::Interleaved(
-        SampleSpec::Image(DType::kUInt8, 3, region_.height, region_.width), rgb,
-        region_.width * 3);
-  }
-
-  // Row `y` of the decoded units, at full size. At the image's edges the last
-  // sample repeats.
-  const uint8_t* Planes::ChromaRow(const ChannelRows& plane, int64_t y,
-                           uint8_t* buffer) const {
-    if (plane.block_size == jpeg_.block_size * jpeg_.across)
-      return plane.Row(y);
-    const int64_t columns =
-        std::min(units_.width * plane.block_size,
-                 (jpeg_.width + 1) / 2 - units_.left * plane.block_size);
-    // At 1/8 scale libjpeg repeats samples and does not filter.
-    if (plane.block_size == 1) {
-      for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = plane.Row(y)[x / 2];
-      return buffer;
-    }
-    const auto extended = [&](int64_t index) {
-      uint8_t* row = plane.Row(index);
-      row[-1] = row[0];
-      row[columns] = row[columns - 1];
-      return row;
+  uint8_t *rgb = nullptr, *chroma_rows = nullptr;
+  ABSL_RETURN_IF_ERROR(AllocateArray(
+      scratch, (region_.height * region_.width + kRowMargin) * 3, rgb));
+  ABSL_RETURN_IF_ERROR(
+      AllocateArray(scratch, 2 * planes_[0].stride, chroma_rows));
+  const int64_t top = region_.top - units_.top * jpeg_.block_size * jpeg_.down,
+                left = region_.left -
+                       units_.left * jpeg_.block_size * jpeg_.across;
+  for (int64_t y = 0; y < region_.height; ++y) {
+    const auto chroma = [&](int c) {
+      return jpeg_.channel_count == 1
+                 ? nullptr
+                 : ChromaRow(planes_[c], top + y,
+                             chroma_rows + (c - 1) * planes_[0].stride) +
+                       left;
     };
-    if (jpeg_.down == 1) {
-      loops_.upsample(extended(y), nullptr, columns, buffer);
-    } else {
-      const int64_t last_row = (jpeg_.height + 1) / 2 - 1 - units_.top * 8;
-      loops_.upsample(extended(y / 2),
-                      extended(std::clamp<int64_t>(
-                          y / 2 + (y % 2 == 0 ? -1 : 1), 0, last_row)),
-                      columns, buffer);
-    }
+    loops_.to_rgb(planes_[0].Row(top + y) + left, chroma(1), chroma(2),
+                  region_.width, rgb + y * region_.width * 3);
+  }
+  return SampleView::Interleaved(
+      SampleSpec::Image(DType::kUInt8, 3, region_.height, region_.width), rgb,
+      region_.width * 3);
+}
+
+// Row `y` of the decoded units, at full size. At the image's edges the last
+// sample repeats.
+const uint8_t* Planes::ChromaRow(const ChannelRows& plane, int64_t y,
+                                 uint8_t* buffer) const {
+  if (plane.block_size == jpeg_.block_size * jpeg_.across) return plane.Row(y);
+  const int64_t columns =
+      std::min(units_.width * plane.block_size,
+               (jpeg_.width + 1) / 2 - units_.left * plane.block_size);
+  // At 1/8 scale libjpeg repeats samples and does not filter.
+  if (plane.block_size == 1) {
+    for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = plane.Row(y)[x / 2];
     return buffer;
   }
+  const auto extended = [&](int64_t index) {
+    uint8_t* row = plane.Row(index);
+    row[-1] = row[0];
+    row[columns] = row[columns - 1];
+    return row;
+  };
+  if (jpeg_.down == 1) {
+    loops_.upsample(extended(y), nullptr, columns, buffer);
+  } else {
+    const int64_t last_row = (jpeg_.height + 1) / 2 - 1 - units_.top * 8;
+    loops_.upsample(extended(y / 2),
+                    extended(std::clamp<int64_t>(y / 2 + (y % 2 == 0 ? -1 : 1),
+                                                 0, last_row)),
+                    columns, buffer);
+  }
+  return buffer;
+}
 
 }  // namespace headrace::internal

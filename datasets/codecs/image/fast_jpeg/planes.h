@@ -1,7 +1,9 @@
-// Fast paths for the JPEGs that nearly all photos are: Huffman-coded grey, or YCbCr at 4:4:4, 4:2:2 or 4:2:0.
-// Their output is libjpeg-turbo's, byte for byte. They exist because decoding is most of a photo's cost, and most of
-// that is the Huffman codes. libjpeg still parses and checks the header, and is the fallback: on anything unusual
-// a fast path gives up, and libjpeg decodes the region.
+// Fast paths for the JPEGs that nearly all photos are: Huffman-coded grey, or
+// YCbCr at 4:4:4, 4:2:2 or 4:2:0. Their output is libjpeg-turbo's, byte for
+// byte. They exist because decoding is most of a photo's cost, and most of that
+// is the Huffman codes. libjpeg still parses and checks the header, and is the
+// fallback: on anything unusual a fast path gives up, and libjpeg decodes the
+// region.
 //
 // This is what follows the codes: from a region's coefficients to its pixels.
 
@@ -22,17 +24,23 @@ struct JpegFrame {
   int BlocksAcross(int channel) const { return channel == 0 ? across : 1; }
   int BlocksDown(int channel) const { return channel == 0 ? down : 1; }
 
-  int64_t UnitsAcross() const { return (width - 1) / (int64_t{block_size} * across) + 1; }
-  int64_t UnitsDown() const { return (height - 1) / (int64_t{block_size} * down) + 1; }
+  int64_t UnitsAcross() const {
+    return (width - 1) / (int64_t{block_size} * across) + 1;
+  }
+  int64_t UnitsDown() const {
+    return (height - 1) / (int64_t{block_size} * down) + 1;
+  }
 
-  // The side that a block decodes to, 8, 4, 2 or 1, and the image's size at that scale.
+  // The side that a block decodes to, 8, 4, 2 or 1, and the image's size at
+  // that scale.
   int block_size = 8;
   int64_t height = 0, width = 0;
   int channel_count = 0;  // 1 or 3.
   // Luma samples for each chroma sample: 1 by 1, 2 by 1 or 2 by 2.
   int across = 1, down = 1;
   std::array<int, 3> ids = {};
-  std::array<const uint16_t*, 3> steps = {};  // The quantisation tables: 8 by 8, row-major.
+  std::array<const uint16_t*, 3> steps =
+      {};  // The quantisation tables: 8 by 8, row-major.
 };
 
 class Planes {
@@ -44,15 +52,17 @@ class Planes {
 
   absl::Status Allocate(Scratch& scratch);
 
-  // Takes `count` of a channel's blocks, from a row and a column within units(), and zeroes them and one more.
-  // Returns false if they are unusual.
-  bool Fill(int channel, int64_t row, int64_t column, int64_t count, int16_t* blocks) const;
+  // Takes `count` of a channel's blocks, from a row and a column within
+  // units(), and zeroes them and one more. Returns false if they are unusual.
+  bool Fill(int channel, int64_t row, int64_t column, int64_t count,
+            int16_t* blocks) const;
 
   // The region as packed RGB rows, once every block is filled.
   absl::StatusOr<SampleView> ToRgb(Scratch& scratch) const;
 
  private:
-  // Spare bytes on each side of a row, for the loops that work in whole vectors.
+  // Spare bytes on each side of a row, for the loops that work in whole
+  // vectors.
   static constexpr int64_t kRowMargin = 32;
 
   struct ChannelRows {
@@ -63,7 +73,8 @@ class Planes {
     uint8_t* samples = nullptr;
   };
 
-  const uint8_t* ChromaRow(const ChannelRows& plane, int64_t y, uint8_t* buffer) const;
+  const uint8_t* ChromaRow(const ChannelRows& plane, int64_t y,
+                           uint8_t* buffer) const;
 
   const JpegFrame& jpeg_;
   const Region region_;
@@ -74,7 +85,8 @@ class Planes {
 
 template <class T>
 absl::Status AllocateArray(Scratch& scratch, int64_t count, T*& out) {
-  ABSL_ASSIGN_OR_RETURN(std::byte * memory, scratch.Allocate(count * int64_t{sizeof(T)}));
+  ABSL_ASSIGN_OR_RETURN(std::byte * memory,
+                        scratch.Allocate(count * int64_t{sizeof(T)}));
   out = reinterpret_cast<T*>(memory);
   return absl::OkStatus();
 }

@@ -11,11 +11,16 @@ namespace {
 
 // One channel's blocks, as far down as they are read. All sizes count blocks.
 struct Blocks {
-  absl::Status Allocate(const JpegFrame& jpeg, int c, const Region& units, Scratch& scratch) {
+  absl::Status Allocate(const JpegFrame& jpeg, int c, const Region& units,
+                        Scratch& scratch) {
     const int64_t across = jpeg.BlocksAcross(c), down = jpeg.BlocksDown(c);
-    kept = {units.top * down, units.left * across, units.height * down, units.width * across};
-    columns = c == 0 ? (jpeg.width - 1) / jpeg.block_size + 1 : jpeg.UnitsAcross();
-    rows = std::min(c == 0 ? (jpeg.height - 1) / jpeg.block_size + 1 : jpeg.UnitsDown(), kept.top + kept.height);
+    kept = {units.top * down, units.left * across, units.height * down,
+            units.width * across};
+    columns =
+        c == 0 ? (jpeg.width - 1) / jpeg.block_size + 1 : jpeg.UnitsAcross();
+    rows = std::min(
+        c == 0 ? (jpeg.height - 1) / jpeg.block_size + 1 : jpeg.UnitsDown(),
+        kept.top + kept.height);
     ABSL_RETURN_IF_ERROR(AllocateArray(scratch, rows * columns, nonzero));
     std::fill_n(nonzero, rows * columns, 0);
     // Each row has the spare block that Planes::Fill touches.
@@ -27,48 +32,61 @@ struct Blocks {
 
   // Null if it is not kept.
   int16_t* At(int64_t y, int64_t x) const {
-    if (y < kept.top || x < kept.left || x >= kept.left + kept.width) return nullptr;
-    return coefficients + ((y - kept.top) * (kept.width + 1) + x - kept.left) * kBlockStride;
+    if (y < kept.top || x < kept.left || x >= kept.left + kept.width)
+      return nullptr;
+    return coefficients +
+           ((y - kept.top) * (kept.width + 1) + x - kept.left) * kBlockStride;
   }
 
   Region kept;
-  int64_t rows = 0, columns = 0;  // In a scan of this channel alone, which does not fill up the last units.
+  int64_t rows = 0, columns = 0;  // In a scan of this channel alone, which does
+                                  // not fill up the last units.
   uint64_t* nonzero = nullptr;
   int16_t* coefficients = nullptr;
 };
 
-bool ReadAc(const ProgressiveScan& scan, const BitCursor& cursor, const Blocks& blocks) {
+bool ReadAc(const ProgressiveScan& scan, const BitCursor& cursor,
+            const Blocks& blocks) {
   const SymbolTable table(scan.codes[0]);
   BandReader reader = {scan.band, table, cursor};
-  const int64_t left = blocks.kept.left, right = std::min(left + blocks.kept.width, blocks.columns);
+  const int64_t left = blocks.kept.left,
+                right = std::min(left + blocks.kept.width, blocks.columns);
   for (int64_t y = 0; y < blocks.rows; ++y) {
     uint64_t* const nonzero = blocks.nonzero + y * blocks.columns;
-    if (!ReadBand(reader, left, nonzero, nullptr) || !ReadBand(reader, right - left, nonzero + left, blocks.At(y, left)) ||
+    if (!ReadBand(reader, left, nonzero, nullptr) ||
+        !ReadBand(reader, right - left, nonzero + left, blocks.At(y, left)) ||
         !ReadBand(reader, blocks.columns - right, nonzero + right, nullptr))
       return false;
   }
   return true;
 }
 
-bool ReadDc(const JpegFrame& jpeg, const ProgressiveScan& scan, BitCursor cursor, const std::array<Blocks, 3>& channels, int64_t unit_rows) {
+bool ReadDc(const JpegFrame& jpeg, const ProgressiveScan& scan,
+            BitCursor cursor, const std::array<Blocks, 3>& channels,
+            int64_t unit_rows) {
   std::array<std::optional<SymbolTable>, 3> tables;
-  for (int i = 0; i < scan.channel_count && !scan.band.refines; ++i) tables[i].emplace(scan.codes[i]);
+  for (int i = 0; i < scan.channel_count && !scan.band.refines; ++i)
+    tables[i].emplace(scan.codes[i]);
   const auto read = [&](int i, int64_t y, int64_t x) {
     const uint64_t window = BitsAt(cursor.data, cursor.position);
     const std::optional<SymbolTable>& table = tables[i];
-    const Symbol symbol = table ? ReadSymbol(*table, window) : Symbol{0, 1, static_cast<int>(window >> 63)};
+    const Symbol symbol = table ? ReadSymbol(*table, window)
+                                : Symbol{0, 1, static_cast<int>(window >> 63)};
     cursor.dc[i] = (table ? cursor.dc[i] : 0) + symbol.value;
-    if (int16_t* const block = channels[scan.channels[i]].At(y, x)) *block = static_cast<int16_t>(*block | cursor.dc[i] << scan.band.shift);
+    if (int16_t* const block = channels[scan.channels[i]].At(y, x))
+      *block = static_cast<int16_t>(*block | cursor.dc[i] << scan.band.shift);
     cursor.position += symbol.bits;
     return symbol.bits != 0 && cursor.position <= cursor.end;
   };
   const bool is_alone = scan.channel_count == 1;
   const Blocks& first = channels[scan.channels[0]];
-  const int64_t rows = is_alone ? first.rows : unit_rows, columns = is_alone ? first.columns : jpeg.UnitsAcross();
+  const int64_t rows = is_alone ? first.rows : unit_rows,
+                columns = is_alone ? first.columns : jpeg.UnitsAcross();
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t column = 0; column < columns; ++column) {
       for (int i = 0; i < scan.channel_count; ++i) {
-        const int across = is_alone ? 1 : jpeg.BlocksAcross(scan.channels[i]), down = is_alone ? 1 : jpeg.BlocksDown(scan.channels[i]);
+        const int across = is_alone ? 1 : jpeg.BlocksAcross(scan.channels[i]),
+                  down = is_alone ? 1 : jpeg.BlocksDown(scan.channels[i]);
         for (int y = 0; y < down; ++y) {
           for (int x = 0; x < across; ++x) {
             if (!read(i, row * down + y, column * across + x)) return false;
@@ -82,27 +100,36 @@ bool ReadDc(const JpegFrame& jpeg, const ProgressiveScan& scan, BitCursor cursor
 
 }  // namespace
 
-absl::StatusOr<std::optional<SampleView>> DecodeProgressive(const JpegFrame& jpeg, std::string_view file, const Region& region, Scratch& scratch) {
-  const std::optional<std::vector<ProgressiveScan>> scans = FindScans(jpeg, file);
+absl::StatusOr<std::optional<SampleView>> DecodeProgressive(
+    const JpegFrame& jpeg, std::string_view file, const Region& region,
+    Scratch& scratch) {
+  const std::optional<std::vector<ProgressiveScan>> scans =
+      FindScans(jpeg, file);
   if (!scans) return std::nullopt;
   Planes planes(jpeg, region);
   const Region& units = planes.units();
   std::array<Blocks, 3> channels;
-  for (int c = 0; c < jpeg.channel_count; ++c) ABSL_RETURN_IF_ERROR(channels[c].Allocate(jpeg, c, units, scratch));
+  for (int c = 0; c < jpeg.channel_count; ++c)
+    ABSL_RETURN_IF_ERROR(channels[c].Allocate(jpeg, c, units, scratch));
   uint8_t* unstuffed = nullptr;
-  ABSL_RETURN_IF_ERROR(AllocateArray(scratch, std::ssize(file) + kOverrunBytes, unstuffed));
+  ABSL_RETURN_IF_ERROR(
+      AllocateArray(scratch, std::ssize(file) + kOverrunBytes, unstuffed));
   for (const ProgressiveScan& scan : *scans) {
     std::string_view data = scan.data;
     const std::optional<BitCursor> cursor = Unstuff(data, unstuffed);
-    if (!cursor || !(scan.band.first == 0 ? ReadDc(jpeg, scan, *cursor, channels, units.top + units.height)
-                                          : ReadAc(scan, *cursor, channels[scan.channels[0]])))
+    if (!cursor ||
+        !(scan.band.first == 0
+              ? ReadDc(jpeg, scan, *cursor, channels, units.top + units.height)
+              : ReadAc(scan, *cursor, channels[scan.channels[0]])))
       return std::nullopt;
   }
   ABSL_RETURN_IF_ERROR(planes.Allocate(scratch));
   for (int c = 0; c < jpeg.channel_count; ++c) {
     const Region& kept = channels[c].kept;
     for (int64_t y = 0; y < kept.height; ++y) {
-      if (!planes.Fill(c, y, 0, kept.width, channels[c].At(kept.top + y, kept.left))) return std::nullopt;
+      if (!planes.Fill(c, y, 0, kept.width,
+                       channels[c].At(kept.top + y, kept.left)))
+        return std::nullopt;
     }
   }
   return planes.ToRgb(scratch);

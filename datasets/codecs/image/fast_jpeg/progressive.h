@@ -1,5 +1,5 @@
-// A progressive JPEG. Each scan is read only as far as the region's last row, and only the region's coefficients
-// are kept.
+// A progressive JPEG. Each scan is read only as far as the region's last row,
+// and only the region's coefficients are kept.
 
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PROGRESSIVE_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PROGRESSIVE_H_
@@ -11,8 +11,11 @@
 
 namespace headrace::internal {
 
-// The region as packed RGB rows, or nothing if the file is unusual. It must have no restart interval.
-absl::StatusOr<std::optional<SampleView>> DecodeProgressive(const JpegFrame& jpeg, std::string_view file, const Region& region, Scratch& scratch);
+// The region as packed RGB rows, or nothing if the file is unusual. It must
+// have no restart interval.
+absl::StatusOr<std::optional<SampleView>> DecodeProgressive(
+    const JpegFrame& jpeg, std::string_view file, const Region& region,
+    Scratch& scratch);
 
 }  // namespace headrace::internal
 

@@ -19,9 +19,11 @@ struct ProgressiveScan {
   std::string_view data;                   // With the marker that follows.
 };
 
-// The scans of a progressive file whose header libjpeg has taken, if they give every bit of every coefficient once
-// and in order, and the file is otherwise plain. They are parsed here because libjpeg decodes a scan to get past it.
-std::optional<std::vector<ProgressiveScan>> FindScans(const JpegFrame& jpeg, std::string_view file);
+// The scans of a progressive file whose header libjpeg has taken, if they give
+// every bit of every coefficient once and in order, and the file is otherwise
+// plain. They are parsed here because libjpeg decodes a scan to get past it.
+std::optional<std::vector<ProgressiveScan>> FindScans(const JpegFrame& jpeg,
+                                                      std::string_view file);
 
 }  // namespace headrace::internal
 

@@ -4,7 +4,7 @@ headrace_simd_library(
     name = "png_rows",
     src = "png_rows.cc",
     hdrs = ["png_rows.h"],
-    deps = ["//kernels/simd:loops", ],
+    deps = ["//kernels/simd:loops"],
 )
 
 headrace_library(
@@ -12,5 +12,10 @@ headrace_library(
     srcs = ["fast_png.cc"],
     hdrs = ["fast_png.h"],
     visibility = ["//datasets/codecs/image:__pkg__"],
-    deps = ["//datasets/codecs/image:bytes", ":png_rows", "//datasets:dataset", "//third_party:deflate"],
+    deps = [
+        ":png_rows",
+        "//datasets:dataset",
+        "//datasets/codecs/image:bytes",
+        "//third_party:deflate",
+    ],
 )

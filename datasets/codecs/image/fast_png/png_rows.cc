@@ -16,27 +16,35 @@ namespace {
 
 using internal::PngFilter;
 
-// Each pixel depends on the one before, so a vector holds one pixel. Its other lanes hold nothing of use, and the
-// next pixel's store covers them.
+// Each pixel depends on the one before, so a vector holds one pixel. Its other
+// lanes hold nothing of use, and the next pixel's store covers them.
 constexpr hn::FixedTag<uint8_t, 8> kPixel;
 constexpr hn::FixedTag<int16_t, 8> kWide;
 
-HWY_INLINE void UndoPaeth(int pixel_bytes, const uint8_t* in, const uint8_t* above, int64_t count, uint8_t* out) {
+HWY_INLINE void UndoPaeth(int pixel_bytes, const uint8_t* in,
+                          const uint8_t* above, int64_t count, uint8_t* out) {
   const hn::FixedTag<uint8_t, 16> bytes;
   auto left = hn::Zero(kWide), corner = left;
   for (int64_t x = 0; x < count; x += pixel_bytes) {
-    const auto up = hn::PromoteTo(kWide, hn::LoadU(kPixel, above + x)), change = hn::PromoteTo(kWide, hn::LoadU(kPixel, in + x));
-    // Which of the three is nearest to left + up - corner follows from where the corner lies between the other two.
-    const auto place = hn::Sub(hn::Sub(hn::Add(corner, hn::Add(corner, corner)), up), left);
+    const auto up = hn::PromoteTo(kWide, hn::LoadU(kPixel, above + x)),
+               change = hn::PromoteTo(kWide, hn::LoadU(kPixel, in + x));
+    // Which of the three is nearest to left + up - corner follows from where
+    // the corner lies between the other two.
+    const auto place =
+        hn::Sub(hn::Sub(hn::Add(corner, hn::Add(corner, corner)), up), left);
     const auto low = hn::Min(left, up), high = hn::Max(left, up);
-    const auto guess = hn::IfThenElse(hn::Gt(place, low), hn::IfThenElse(hn::Gt(high, place), corner, low), high);
-    left = hn::BitCast(kWide, hn::Add(hn::BitCast(bytes, guess), hn::BitCast(bytes, change)));
+    const auto guess =
+        hn::IfThenElse(hn::Gt(place, low),
+                       hn::IfThenElse(hn::Gt(high, place), corner, low), high);
+    left = hn::BitCast(
+        kWide, hn::Add(hn::BitCast(bytes, guess), hn::BitCast(bytes, change)));
     corner = up;
     hn::StoreU(hn::DemoteTo(kPixel, left), kPixel, out + x);
   }
 }
 
-HWY_FLATTEN void Unfilter(PngFilter filter, int pixel_bytes, const uint8_t* in, const uint8_t* above, int64_t count, uint8_t* out) {
+HWY_FLATTEN void Unfilter(PngFilter filter, int pixel_bytes, const uint8_t* in,
+                          const uint8_t* above, int64_t count, uint8_t* out) {
   auto left = hn::Zero(kPixel);
   switch (filter) {
     case PngFilter::kNone:
@@ -49,13 +57,17 @@ HWY_FLATTEN void Unfilter(PngFilter filter, int pixel_bytes, const uint8_t* in, 
       }
       return;
     case PngFilter::kUp:
-      return ForEachVector(hn::ScalableTag<uint8_t>(), count, [&](int64_t x, const auto& load, const auto& store) HWY_ATTR {
-        store(hn::Add(load(in + x), load(above + x)), out + x);
-      });
+      return ForEachVector(
+          hn::ScalableTag<uint8_t>(), count,
+          [&](int64_t x, const auto& load, const auto& store) HWY_ATTR {
+            store(hn::Add(load(in + x), load(above + x)), out + x);
+          });
     case PngFilter::kAverage:
-      // The mean of the complements, rounded up, is the complement of the mean, rounded down.
+      // The mean of the complements, rounded up, is the complement of the mean,
+      // rounded down.
       for (int64_t x = 0; x < count; x += pixel_bytes) {
-        const auto mean = hn::Not(hn::AverageRound(hn::Not(left), hn::Not(hn::LoadU(kPixel, above + x))));
+        const auto mean = hn::Not(hn::AverageRound(
+            hn::Not(left), hn::Not(hn::LoadU(kPixel, above + x))));
         left = hn::Add(mean, hn::LoadU(kPixel, in + x));
         hn::StoreU(left, kPixel, out + x);
       }
@@ -65,10 +77,12 @@ HWY_FLATTEN void Unfilter(PngFilter filter, int pixel_bytes, const uint8_t* in, 
   }
 }
 
-HWY_FLATTEN void PngToRgb(int channels, const uint8_t* in, int64_t count, uint8_t* rgb) {
+HWY_FLATTEN void PngToRgb(int channels, const uint8_t* in, int64_t count,
+                          uint8_t* rgb) {
   const hn::CappedTag<uint8_t, 32> d;
   for (int64_t x = 0; x < count; x += hn::Lanes(d)) {
-    auto red = hn::LoadU(d, in + x * channels), green = red, blue = red, alpha = red;
+    auto red = hn::LoadU(d, in + x * channels), green = red, blue = red,
+         alpha = red;
     if (channels == 4) {
       hn::LoadInterleaved4(d, in + 4 * x, red, green, blue, alpha);
     } else if (channels == 2) {
@@ -91,7 +105,9 @@ namespace headrace {
 
 HWY_EXPORT(FindPngLoops);
 
-internal::PngLoops internal::GetPngLoops() { return HEADRACE_DISPATCH(FindPngLoops)(); }
+internal::PngLoops internal::GetPngLoops() {
+  return HEADRACE_DISPATCH(FindPngLoops)();
+}
 
 }  // namespace headrace
 #endif

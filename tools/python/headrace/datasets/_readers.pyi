@@ -49,6 +49,7 @@ class Coco(Reader):
         dtype: DTypeLike | None = None,
         *,
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        entry_point_bytes: SupportsIndex = 536870912,
         token_variable: str | None = None,
         anonymous: bool = False,
         retries: SupportsIndex = 8,
@@ -127,6 +128,7 @@ class ImageFolder(Reader):
         dtype: DTypeLike | None = None,
         *,
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        entry_point_bytes: SupportsIndex = 536870912,
         classes: str | Sequence[str] | None | Array = None,
         extensions: str | Sequence[str] | None | Array = None,
         labelled: bool = True,
@@ -163,6 +165,7 @@ class Manifest(Reader):
         dtype: DTypeLike | None = None,
         *,
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        entry_point_bytes: SupportsIndex = 536870912,
         token_variable: str | None = None,
         anonymous: bool = False,
         retries: SupportsIndex = 8,
@@ -231,6 +234,7 @@ class Segmentation(Reader):
         dtype: DTypeLike | None = None,
         *,
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        entry_point_bytes: SupportsIndex = 536870912,
     ) -> None:
         'A folder of images, each with a mask of the same name.'
 
@@ -248,6 +252,7 @@ class TarShards(Reader):
         dtype: DTypeLike | None = None,
         *,
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] = 'rgb',
+        entry_point_bytes: SupportsIndex = 536870912,
         token_variable: str | None = None,
         anonymous: bool = False,
         retries: SupportsIndex = 8,

@@ -1,8 +1,8 @@
 // The newest prebuilt Abseil for aarch64 predates absl/status/status_macros.h,
 // so arm.sh puts these two macros there. Delete this once its pin has them.
 
-#ifndef HEADRACE_TESTS_DIGESTS_OLD_ABSEIL_MACROS_H_
-#define HEADRACE_TESTS_DIGESTS_OLD_ABSEIL_MACROS_H_
+#ifndef HEADRACE_DEVTOOLS_SHELL_OLD_ABSEIL_MACROS_H_
+#define HEADRACE_DEVTOOLS_SHELL_OLD_ABSEIL_MACROS_H_
 
 #include <utility>
 
@@ -23,4 +23,4 @@
   HEADRACE_ASSIGN(HEADRACE_JOIN(macro_result_, __COUNTER__), target, \
                   __VA_ARGS__)
 
-#endif  // HEADRACE_TESTS_DIGESTS_OLD_ABSEIL_MACROS_H_
+#endif  // HEADRACE_DEVTOOLS_SHELL_OLD_ABSEIL_MACROS_H_
