@@ -261,3 +261,9 @@ headrace_library(
     visibility = ["//:from_core"],
     deps = [":interrupt"],
 )
+
+headrace_library(
+    name = "environment",
+    hdrs = ["environment.h"],
+    visibility = ["//:from_core"],
+)

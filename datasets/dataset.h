@@ -17,7 +17,7 @@
 //   };
 //
 // That is a pair of data and label. For named fields, list them in the info,
-// and let Read() fill `slot.field(i)` for each; or see readers/fields.h.
+// and let Read() fill `slot.field(i)` for each; or see readers/fields/.
 
 #ifndef HEADRACE_DATASETS_DATASET_H_
 #define HEADRACE_DATASETS_DATASET_H_

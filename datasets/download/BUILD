@@ -39,6 +39,7 @@ headrace_library(
         ":catalog",
         ":part_file",
         ":transfer",
+        "//core:environment",
         "//core:params",
         "//core:stopwatch",
         "//datasets/codecs:sniff",

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstdlib>
 #include <thread>
 #include <vector>
 
@@ -15,6 +14,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "headrace/core/environment.h"
 #include "headrace/core/stopwatch.h"
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/download/part_file.h"
@@ -35,10 +35,9 @@ bool IsPort(std::string_view text) {
 
 absl::StatusOr<std::vector<std::string>> ChooseMirrors(
     const RemoteDataset& dataset, const DownloadOptions& options) {
-  const char* variable = std::getenv("HEADRACE_MIRROR");
-  if (!options.mirror && (variable == nullptr || *variable == '\0'))
-    return dataset.mirrors;
-  const std::string given = options.mirror ? *options.mirror : variable;
+  const std::string given =
+      options.mirror.value_or(internal::FromEnvironment({"HEADRACE_MIRROR"}));
+  if (!options.mirror && given.empty()) return dataset.mirrors;
   std::vector<std::string> mirrors;
   for (std::string_view url : absl::StrSplit(given, ',')) {
     url = absl::StripSuffix(absl::StripAsciiWhitespace(url), "/");

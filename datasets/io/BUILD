@@ -8,6 +8,7 @@ headrace_library(
     hdrs = ["cache.h"],
     visibility = ["//visibility:public"],
     deps = [
+        "//core:environment",
         "//core:status",
         "//datasets/storage:path",
     ],

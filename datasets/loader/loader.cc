@@ -176,14 +176,14 @@ class Loader::Impl {
         recipe_.dataset->info().is_remote
             ? 2 + int64_t{2} * options().read_threads / options().batch_size
             : 0;
-    const int64_t least = std::max<int64_t>(
-        batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2, for_network);
-    const int64_t for_threads =
-        batch_bytes_ > 0
-            ? std::min({feed_.wanted(), kBudget / batch_bytes_, kMost})
-            : 0;
-    return options().prefetch ? *options().prefetch
-                              : std::max(least, for_threads);
+    const int64_t least =
+        batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2;
+    const int64_t most =
+        batch_bytes_ > 0 ? std::min(kBudget / batch_bytes_, kMost) : least;
+    return options().prefetch
+               ? *options().prefetch
+               : std::max(least, std::min(std::max(feed_.wanted(), for_network),
+                                          most));
   }
 
   // Never requests from the next epoch: files or arrays may change between

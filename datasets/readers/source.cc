@@ -47,11 +47,6 @@ bool TakesAll(const Reader& reader, const Args& args) {
   });
 }
 
-bool Exists(std::string_view path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 absl::StatusOr<Recognized> Resolve(const std::string& source) {
   if (source.empty()) return InvalidArgument("the source is empty");
   if (IsUrl(source)) return Recognized{"tar", source};

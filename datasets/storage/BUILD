@@ -81,7 +81,10 @@ headrace_library(
     srcs = ["path.cc"],
     hdrs = ["path.h"],
     visibility = ["//:from_datasets"],
-    deps = [":url"],
+    deps = [
+        ":url",
+        "//core:environment",
+    ],
 )
 
 headrace_library(
@@ -141,6 +144,7 @@ headrace_library(
         ":file",
         ":http_client",
         ":url",
+        "//core:environment",
         "//core:fork",
         "//core:interrupt",
         "//third_party:json",
@@ -164,6 +168,7 @@ headrace_library(
         ":remote_options",
         ":url",
         "//core:digest",
+        "//core:environment",
         "//core:interrupt",
         "//core:random",
         "//core:stopwatch",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <initializer_list>
 #include <thread>
@@ -12,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "headrace/core/environment.h"
 #include "headrace/core/fork.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/datasets/storage/bytes.h"
@@ -23,17 +23,6 @@ namespace headrace::internal {
 namespace {
 
 using Section = std::map<std::string, std::string>;
-
-// The first of the variables that is set and not empty.
-std::string FromEnvironment(std::initializer_list<const char*> names,
-                            std::string otherwise = "") {
-  for (const char* name : names) {
-    if (const char* value = std::getenv(name);
-        value != nullptr && *value != '\0')
-      return value;
-  }
-  return otherwise;
-}
 
 absl::StatusOr<std::optional<Section>> ReadSection(const std::string& path,
                                                    const std::string& name) {
@@ -50,7 +39,9 @@ std::optional<std::chrono::system_clock::time_point> ParseTime(
     const std::string& text) {
   std::tm parts = {};
   const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr || parts.tm_year > 300) return std::nullopt;
+  if (rest == nullptr) return std::nullopt;
+  // The clock ends in 2262, and the year 9999 is a usual way to say never.
+  if (parts.tm_year > 300) return std::chrono::system_clock::time_point::max();
   while (*rest == '.' || absl::ascii_isdigit(*rest)) ++rest;
   if (*rest != '\0' && strptime(rest, "%z", &parts) == nullptr)
     return std::nullopt;

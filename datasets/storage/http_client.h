@@ -26,6 +26,7 @@ struct HttpRequest {
   std::string certificates;  // A file. Empty means the system's.
   double timeout = 0;
   int64_t most_bytes = 0;  // The transfer stops once the body has more.
+  bool avoids_proxy = false;
 };
 
 struct HttpResponse {

@@ -115,6 +115,7 @@ absl::StatusOr<HttpResponse> Get(const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   if (!request.certificates.empty())
     curl_easy_setopt(curl, CURLOPT_CAINFO, request.certificates.c_str());
+  if (request.avoids_proxy) curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (request.signer) {
     curl_easy_setopt(
         curl, CURLOPT_AWS_SIGV4,

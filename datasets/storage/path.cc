@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
 #include "absl/strings/match.h"
+#include "headrace/core/environment.h"
 #include "headrace/datasets/storage/url.h"
 
 namespace headrace {
@@ -16,8 +16,9 @@ namespace {
 
 // An empty `user` is the caller. Empty if there is none.
 std::string HomeOf(const std::string& user) {
-  const char* home = std::getenv("HOME");
-  if (user.empty() && home != nullptr && *home != '\0') return home;
+  if (std::string home = internal::FromEnvironment({"HOME"});
+      user.empty() && !home.empty())
+    return home;
   passwd entry;
   passwd* found = nullptr;
   char strings[4096];
@@ -51,6 +52,11 @@ std::string CanonicalPath(std::string_view path) {
   const auto canonical = std::filesystem::weakly_canonical(absolute, error);
   if (error) return absolute;
   return (path.ends_with('/') ? canonical / "" : canonical).string();
+}
+
+bool Exists(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
 }
 
 bool IsLitter(std::string_view name) {

@@ -20,6 +20,8 @@ std::string AbsolutePath(std::string_view path);
 // slash if `path` does.
 std::string CanonicalPath(std::string_view path);
 
+bool Exists(std::string_view path);
+
 // Whether a file or folder of this name is hidden, or is one that archivers,
 // desktops and file servers leave among the data.
 bool IsLitter(std::string_view name);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstdlib>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -15,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "headrace/core/digest.h"
+#include "headrace/core/environment.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/core/random.h"
 #include "headrace/core/stopwatch.h"
@@ -111,8 +111,8 @@ class RemoteStorage final : public Storage {
           "this program cannot read URLs: it must call EnableRemoteStorage(), "
           "of //datasets/storage:network");
     if (options_.token_variable) {
-      const char* token = std::getenv(options_.token_variable->c_str());
-      token_ = absl::StripAsciiWhitespace(token != nullptr ? token : "");
+      token_ = internal::FromEnvironment({options_.token_variable->c_str()});
+      absl::StripAsciiWhitespace(&token_);
       // It is not quoted, since it may be the token itself.
       if (token_.empty() || !std::ranges::all_of(token_, absl::ascii_isgraph))
         return InvalidArgument(
@@ -133,19 +133,26 @@ class RemoteStorage final : public Storage {
     const std::string start =
         UrlEncoded(prefix.substr(std::min(bucket.size(), prefix.size())));
     std::vector<std::string> names;
-    for (std::string last;;) {
+    for (std::string next;;) {
       ABSL_ASSIGN_OR_RETURN(
           const Piece page,
           Get(bucket,
-              absl::StrCat("encoding-type=url&list-type=2&prefix=", start,
-                           "&start-after=", UrlEncoded(last)),
+              absl::StrCat(next,
+                           "encoding-type=url&list-type=2&prefix=", start),
               {}));
-      const std::string before = last;
-      for (const std::string_view key : TextsOf(AsText(page.bytes), "Key"))
-        names.push_back(bucket + (last = UrlDecoded(key)));
-      if (last <= before ||
-          !absl::StrContains(AsText(page.bytes), "<IsTruncated>true<"))
-        return names;
+      const std::string_view xml = AsText(page.bytes);
+      for (const std::string_view key : TextsOf(xml, "Key"))
+        names.push_back(bucket + UrlDecoded(key));
+      if (!absl::StrContains(xml, "<IsTruncated>true<")) return names;
+      const std::vector<std::string_view> tokens =
+          TextsOf(xml, "NextContinuationToken");
+      const std::string following =
+          tokens.empty()
+              ? next
+              : absl::StrCat("continuation-token=", UrlEncoded(tokens[0]), "&");
+      if (std::exchange(next, following) == following)
+        return DataLoss(Printable(prefix),
+                        ": the server has cut its listing off");
     }
   }
 
@@ -222,6 +229,7 @@ class RemoteStorage final : public Storage {
     if (token_.empty()) return request;
     if (!IsSafeForToken(name))
       return InvalidArgument("a token is sent only over HTTPS");
+    request.avoids_proxy = !name.starts_with("https://");
     request.headers.push_back("Authorization: Bearer " + token_);
     return request;
   }

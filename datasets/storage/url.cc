@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <vector>
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace headrace {
 namespace {
@@ -16,6 +19,33 @@ namespace {
 size_t QueryStart(std::string_view name) {
   const bool may_have_one = IsUrl(name) && !name.starts_with("s3://");
   return std::min(may_have_one ? name.find('?') : name.size(), name.size());
+}
+
+std::vector<std::string_view> ParametersOf(std::string_view name) {
+  return absl::StrSplit(name.substr(QueryStart(name)), absl::ByAnyChar("?&"),
+                        absl::SkipEmpty());
+}
+
+std::string NameOf(std::string_view parameter) {
+  return absl::AsciiStrToLower(parameter.substr(0, parameter.find('=')));
+}
+
+bool IsSecret(std::string_view parameter) {
+  constexpr std::string_view kSigns[] = {
+      "signature", "token", "key", "credential", "secret", "auth", "password"};
+  const std::string name = NameOf(parameter);
+  return name == "sig" ||
+         std::ranges::any_of(kSigns, [&name](std::string_view sign) {
+           return absl::StrContains(name, sign);
+         });
+}
+
+// What changes when AWS, Google or Azure signs a URL anew.
+bool IsOfTheSigning(std::string_view parameter) {
+  const std::string name = NameOf(parameter);
+  return IsSecret(parameter) || name.starts_with("x-amz-") ||
+         name.starts_with("x-goog-") || name == "expires" || name == "policy" ||
+         name == "st" || name == "se";
 }
 
 }  // namespace
@@ -39,20 +69,15 @@ std::string Redacted(std::string_view name) {
 }
 
 bool HoldsSecret(std::string_view name) {
-  if (!IsUrl(name)) return false;
-  const std::string query =
-      absl::AsciiStrToLower(name.substr(QueryStart(name)));
-  constexpr std::string_view kSigns[] = {"sig=", "signature",  "token",
-                                         "key",  "credential", "secret",
-                                         "auth", "password"};
-  return absl::StrContains(OriginOf(name), '@') ||
-         std::ranges::any_of(kSigns, [&query](std::string_view sign) {
-           return absl::StrContains(query, sign);
-         });
+  return IsUrl(name) && (absl::StrContains(OriginOf(name), '@') ||
+                         std::ranges::any_of(ParametersOf(name), IsSecret));
 }
 
 std::string LastingName(std::string_view name) {
-  return HoldsSecret(name) ? Redacted(name) : std::string(name);
+  if (!HoldsSecret(name)) return std::string(name);
+  std::vector<std::string_view> parameters = ParametersOf(name);
+  std::erase_if(parameters, IsOfTheSigning);
+  return absl::StrCat(Redacted(name), "?", absl::StrJoin(parameters, "&"));
 }
 
 std::string WithEnding(std::string_view name, std::string_view ending) {

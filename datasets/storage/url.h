@@ -19,8 +19,8 @@ std::string Redacted(std::string_view name);
 // token.
 bool HoldsSecret(std::string_view name);
 
-// What names the object for as long as it stays: all of it, unless it holds a
-// secret.
+// What names the object for as long as it stays: all of it but a secret, and
+// what goes with a signature.
 std::string LastingName(std::string_view name);
 
 // With `ending` after its path, and so before a query.

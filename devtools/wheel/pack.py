@@ -39,7 +39,7 @@ def _tag(module: Path, python: str) -> str:
 
 
 def _verdict(wheel: Path) -> str:
-    """The oldest platform that auditwheel finds it fit for, from that of the build's C library on."""
+    """The oldest platform that auditwheel finds it fit for, and no older than the build's."""
     report = subprocess.check_output(["auditwheel", "show", wheel], text=True)
     glibc, machine = re.findall(r'"manylinux_2_(\d+)_(\w+)"', report)[0]
     return f"manylinux_2_{max(int(glibc), 28)}_{machine}"

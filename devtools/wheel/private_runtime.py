@@ -1,7 +1,7 @@
 """Frees a wheel from the system's C++ runtime, which on the systems of manylinux_2_28 is too old.
 
-The wheel gets a libstdc++ of its own, whose symbols private_symbols.py renames. The unwinder stays the
-system's, since exceptions of every library in the process go through one.
+The wheel gets a libstdc++ of its own, whose symbols private_symbols.py renames. The unwinder
+stays the system's, since exceptions of every library in the process go through one.
 """
 
 import re
@@ -26,7 +26,7 @@ def _patch(file: Path, *arguments: str | Path) -> None:
 
 
 def _rename_versions(file: Path) -> None:
-    """auditwheel would take these for the system's. Their hashes are only compared with each other."""
+    """auditwheel would take these for the system's. Only their hashes' equality matters."""
     content = bytearray(file.read_bytes())
     with file.open("rb") as stream:
         names = ELFFile(stream).get_section_by_name(".dynstr")

@@ -114,10 +114,13 @@ void ForEachPick(const ResizeAxis& axis, const AxisFilter& how,
         static_cast<float>(axis.from) / static_cast<float>(axis.to);
     const double centre =
         how.interpolation == Interpolation::kNearestExact ? 0.5 : 0;
-    for (int64_t i = 0; i < axis.window.count; ++i)
-      pick(i,
-           static_cast<float>(
-               (static_cast<double>(axis.window.first + i) + centre) * step));
+    for (int64_t i = 0; i < axis.window.count; ++i) {
+      double position =
+          (static_cast<double>(axis.window.first + i) + centre) * step;
+      if (how.is_large)
+        position = static_cast<float>(position - centre) + centre;
+      pick(i, static_cast<float>(position));
+    }
     return;
   }
   const double step =

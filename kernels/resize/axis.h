@@ -34,6 +34,9 @@ struct AxisFilter : ResizeFilter {
   // Pillow finds the nearest pixel by a running sum, but in mode I;16 by a
   // product.
   bool picks_by_product = false;
+  // PyTorch has one kernel for small results and one for large, and their
+  // nearest-exact differs at ties.
+  bool is_large = false;
 };
 
 // The source pixels that the window reads.

@@ -182,7 +182,7 @@ TEST(Resize, ThreadsDoNotChangeTheBits) {
 TEST(Resize, RefusesBadCalls) {
   const Tensor image = Noise(DType::kUInt8, {4, 4, 3});
   EXPECT_ERROR(Resize(Noise(DType::kFloat64, {4, 4}), {{2, 2}}),
-               kInvalidArgument, "resize: ", "float64 [4,4]");
+               kInvalidArgument, "resize: ", "not float64");
   EXPECT_ERROR(Resize(image, {{2}}), kInvalidArgument, "[height, width]");
   EXPECT_ERROR(Resize(image, {{0, 2}}), kInvalidArgument, "to 0 by 2");
   EXPECT_ERROR(Resize(image, {{1, INT64_MAX}}), kInvalidArgument, "a side has");

@@ -35,6 +35,18 @@ def test_torch(filter, simd_target):
 
 
 @needs_avx2
+@pytest.mark.parametrize("filter", ["nearest", "nearest-exact"])
+def test_torch_picks_at_ties_in_small_results_and_large(filter):
+    for width in 2, 4, 14, 26, 100:
+        pixels = np.arange(width, dtype=np.uint8)[None]
+        for size in ([height, to] for height in (1, 100) for to in range(1, 300)):
+            theirs = v2.functional.resize(
+                torch.from_numpy(pixels)[None], size, v2.InterpolationMode(filter)
+            )
+            assert_same_bits(hr.resize(pixels, size, filter, arithmetic="torch"), theirs[0], size)
+
+
+@needs_avx2
 @pytest.mark.parametrize("filter", ["nearest-exact", "bilinear", "bicubic"])
 def test_v2_on_tensors_is_translated_exactly_and_fuses_with_crops(filter):
     rng = np.random.default_rng(0)

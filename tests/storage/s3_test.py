@@ -68,6 +68,8 @@ def minio(tmp_path_factory):
             for file in folder.iterdir():
                 with bucket.open_output_stream(f"{FOLDER}/{file.name}") as out:
                     out.write(file.read_bytes())
+            for filler in range(1001):  # The shards are then on a listing's second page.
+                bucket.open_output_stream(f"{FOLDER}/filler-{filler}").close()
             yield f"http://{host}", epoch(hr.datasets.TarShards(folder / PATTERN))
         finally:
             server.kill()

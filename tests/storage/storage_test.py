@@ -149,8 +149,14 @@ def test_a_missing_file_is_a_bad_sample_and_a_missing_shard_an_error(server):
 
 
 def test_many_requests_are_in_flight(server):
-    dataset, together = remote(server, retries=0), threading.Barrier(COUNT)
-    server.fault = lambda path: together.wait(60) and None
+    dataset, together = remote(server, retries=0), threading.Barrier(10)
+    calls = itertools.count()
+
+    def wait_for_ten(path):
+        if next(calls) < 10:
+            together.wait(60)
+
+    server.fault = wait_for_ten
     assert len(epoch(dataset, threads=1)) == 5
 
 
@@ -209,3 +215,36 @@ def test_a_signed_url_is_never_shown(server, expected, tmp_path):
         *os.walk(cache),
     ]
     assert SECRET not in str(shown)
+
+
+def test_a_query_is_no_secret_for_its_values(server):
+    urls = [f"{server.url}/{i}.ppm?path=/a/b/{name}" for i, name in [(0, "cat"), (0, "monkey")]]
+    assert len(pickle.loads(pickle.dumps(hr.datasets.ImageFiles(urls, [0, 1])))) == 2
+
+
+def test_a_cache_tells_urls_apart_by_their_queries(server, tmp_path):
+    def requests(*queries):
+        urls = [f"{server.url}/0.ppm?{query}" for query in queries]
+        server.requests.clear()
+        hr.datasets.ImageFiles(urls, remote_cache_bytes=1 << 20, cache_folder=tmp_path / "cache")[0]
+        return len(server.requests)
+
+    assert [requests(query) for query in ("id=1&token=a", "id=1&token=b", "id=2&token=b")] == [
+        1,
+        0,
+        1,
+    ]
+    with pytest.raises(ValueError, match="differ only in what seems to be a secret"):
+        requests("key=a.jpg", "key=b.jpg")
+
+
+def test_a_token_in_the_clear_goes_through_no_proxy(folder, server, monkeypatch):
+    with serving(folder) as proxy:
+        for name, value in {
+            "SOME_TOKEN": SECRET,
+            "http_proxy": proxy.url,
+            "no_proxy": "",
+            "NO_PROXY": "",
+        }.items():
+            monkeypatch.setenv(name, value)
+        assert len(remote(server, token_variable="SOME_TOKEN")) == COUNT and not proxy.requests

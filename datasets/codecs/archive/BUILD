@@ -6,6 +6,7 @@ headrace_library(
     hdrs = ["gzip.h"],
     visibility = ["//:from_datasets"],
     deps = [
+        "//core:environment",
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
         "//datasets/storage:stream",

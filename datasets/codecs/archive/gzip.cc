@@ -4,13 +4,13 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 #include <string_view>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
+#include "headrace/core/environment.h"
 #include "headrace/datasets/codecs/sniff.h"
 
 namespace headrace {
@@ -137,8 +137,9 @@ absl::StatusOr<Tensor> InflateExactly(std::string_view packed, int64_t size) {
 }  // namespace
 
 absl::StatusOr<int64_t> InflatedLimit(int64_t packed_bytes) {
-  const char* chosen = std::getenv("HEADRACE_MAX_INFLATED_BYTES");
-  if (chosen == nullptr || *chosen == '\0') {
+  const std::string chosen =
+      internal::FromEnvironment({"HEADRACE_MAX_INFLATED_BYTES"});
+  if (chosen.empty()) {
     return std::clamp<int64_t>(packed_bytes, 16 << 20, int64_t{1} << 50) * 64;
   }
   if (int64_t limit; absl::SimpleAtoi(chosen, &limit) && limit >= 0)

@@ -125,7 +125,7 @@ class BmpDecoder final : public ImageDecoder {
       return CutOff(kFormat);
 
     ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
-                          AllocateBytes(scratch, spec.byte_size()));
+                          AllocatePixels(scratch, spec.byte_size()));
     uint8_t* out = pixels;
     for (int64_t y = region.top; y < region.top + region.height; ++y) {
       const std::string_view row =
@@ -176,7 +176,7 @@ class BmpDecoder final : public ImageDecoder {
   absl::StatusOr<std::string_view> ExpandRuns(Scratch& scratch) const {
     enum Escape : uint32_t { kEndOfRow, kEndOfImage, kMove };
     ABSL_ASSIGN_OR_RETURN(uint8_t* indices,
-                          AllocateBytes(scratch, height_ * width_));
+                          AllocatePixels(scratch, height_ * width_));
     std::memset(indices, 0, height_ * width_);
     int64_t x = 0, y = 0;
     const auto put = [&](uint8_t index) {

@@ -88,7 +88,8 @@ DecoderOr OpenAs(std::string_view file) {
   return decoder;
 }
 
-inline absl::StatusOr<uint8_t*> AllocateBytes(Scratch& scratch, int64_t count) {
+inline absl::StatusOr<uint8_t*> AllocatePixels(Scratch& scratch,
+                                               int64_t count) {
   ABSL_ASSIGN_OR_RETURN(std::byte * bytes, scratch.Allocate(count));
   return reinterpret_cast<uint8_t*>(bytes);
 }

@@ -43,7 +43,7 @@ class GifDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
     ABSL_ASSIGN_OR_RETURN(uint8_t* const indices,
-                          AllocateBytes(scratch, height_ * width_));
+                          AllocatePixels(scratch, height_ * width_));
     std::memset(indices, std::max(transparent_, 0), height_ * width_);
     const GifImageDesc& frame = gif_->Image;
     const auto read = [&](int first, int step) {
@@ -116,7 +116,7 @@ class GifDecoder final : public ImageDecoder {
     }
     ABSL_ASSIGN_OR_RETURN(
         uint8_t* const pixels,
-        AllocateBytes(scratch, height_ * width_ * channels + 1));
+        AllocatePixels(scratch, height_ * width_ * channels + 1));
     for (int64_t i = 0; i < height_ * width_; ++i)
       std::memcpy(pixels + i * channels,
                   &colours[static_cast<uint8_t>(indices.data[i])], 4);

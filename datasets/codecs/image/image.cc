@@ -36,7 +36,7 @@ absl::StatusOr<SampleView> ToGray(const SampleView& rgb, Scratch& scratch) {
   const SampleSpec spec =
       SampleSpec::Image(DType::kUInt8, 1, rgb.spec.height(), rgb.spec.width());
   ABSL_ASSIGN_OR_RETURN(uint8_t* const planes,
-                        internal::AllocateBytes(scratch, 4 * spec.size()));
+                        internal::AllocatePixels(scratch, 4 * spec.size()));
   CopyToRowMajor(rgb.AsTensor(), reinterpret_cast<std::byte*>(planes));
   ToGrayscale({planes, 3, spec.size()}, planes + 3 * spec.size());
   return SampleView::RowMajor(spec, planes + 3 * spec.size());

@@ -145,7 +145,7 @@ class JpegDecoder final : public ImageDecoder {
     const int64_t row_stride =
         part.width * std::max(3, info_.output_components);
     ABSL_ASSIGN_OR_RETURN(uint8_t* pixels,
-                          AllocateBytes(scratch, part.height * row_stride));
+                          AllocatePixels(scratch, part.height * row_stride));
     ABSL_RETURN_IF_ERROR(Call([&] {
       for (int64_t y = 0; y < part.height; ++y) {
         uint8_t* row = pixels + y * row_stride;

@@ -158,7 +158,7 @@ class PngDecoder final : public ImageDecoder {
   absl::StatusOr<uint8_t*> ReadRows(int64_t row_stride, Scratch& scratch,
                                     const Convert& convert) {
     ABSL_ASSIGN_OR_RETURN(uint8_t* pixels,
-                          AllocateBytes(scratch, height_ * row_stride));
+                          AllocatePixels(scratch, height_ * row_stride));
     const absl::Status status = Call([&] {
       png_set_read_user_transform_fn(png_, CountRow);
       convert();

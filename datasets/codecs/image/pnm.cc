@@ -46,7 +46,7 @@ class PnmDecoder final : public ImageDecoder {
       return RgbView(unread_.data(), row_bytes(), region);
 
     ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
-                          AllocateBytes(scratch, height_ * width_ * 3));
+                          AllocatePixels(scratch, height_ * width_ * 3));
     uint8_t* out = pixels;
     ABSL_RETURN_IF_ERROR(ReadValues([&](int64_t value) {
       out = std::fill_n(out, 3 / channels_, ToByte(value));
@@ -62,7 +62,7 @@ class PnmDecoder final : public ImageDecoder {
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
     ABSL_RETURN_IF_ERROR(CheckLength());
     ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
-                          AllocateBytes(scratch, StoredSpec().byte_size()));
+                          AllocatePixels(scratch, StoredSpec().byte_size()));
     uint8_t* out = pixels;
     ABSL_RETURN_IF_ERROR(ReadValues([&](int64_t value) {
       *out++ = static_cast<uint8_t>(

@@ -134,7 +134,7 @@ class TiffDecoder final : public ImageDecoder {
       return SampleView{spec, stored.data, stored.strides};
 
     ABSL_ASSIGN_OR_RETURN(uint8_t* const pixels,
-                          AllocateBytes(scratch, spec.byte_size() + 1));
+                          AllocatePixels(scratch, spec.byte_size() + 1));
     VisitDType(stored.spec.dtype, [&]<class T>(T) {
       if constexpr (!IsComplex(kDTypeOf<T>) && !std::is_same_v<T, bool>) {
         uint8_t* out = pixels;

@@ -71,7 +71,7 @@ class WebpDecoder final : public ImageDecoder {
     };
 
     const int64_t row_stride = width_ * channels, bytes = height_ * row_stride;
-    ABSL_ASSIGN_OR_RETURN(uint8_t* pixels, AllocateBytes(scratch, bytes));
+    ABSL_ASSIGN_OR_RETURN(uint8_t* pixels, AllocatePixels(scratch, bytes));
     // WebPDemux has checked that the frame lies on the canvas.
     if (frame.height != height_ || frame.width != width_)
       std::memset(pixels, 0, bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include <utility>
 #include "headrace/datasets/storage/path.h"
 
@@ -18,7 +19,7 @@ absl::StatusOr<PathList> PathList::Open(const std::vector<std::string>& paths,
   };
   PathList list;
   std::string& root = list.root_;
-  if (!paths.empty()) root = LastingName(absolute(paths[0]));
+  if (!paths.empty()) root = Redacted(absolute(paths[0]));
   for (const std::string& path : paths)
     root.erase(std::ranges::mismatch(root, absolute(path)).in1, root.end());
   root.resize(root.rfind('/') + 1);
@@ -29,7 +30,19 @@ absl::StatusOr<PathList> PathList::Open(const std::vector<std::string>& paths,
     list.is_remote_ |= IsUrl(path);
   }
   ABSL_ASSIGN_OR_RETURN(list.storage_, Storage::For(paths, options.remote));
-  if (!list.is_remote_) return list;
+  if (!list.is_remote_ || options.remote.remote_cache_bytes == 0) return list;
+  // Two such lists could not be told apart either, and would share a cache.
+  std::map<std::string, std::string_view> by_lasting_name;
+  for (const std::string& path : paths) {
+    if (HoldsSecret(path) &&
+        by_lasting_name.emplace(LastingName(path), path).first->second !=
+            path) {
+      return InvalidArgument("remote_cache_bytes: some URLs of ",
+                             Printable(Redacted(path)),
+                             " differ only in what seems to be a secret, by "
+                             "which no cache may know them");
+    }
+  }
   ABSL_ASSIGN_OR_RETURN(
       list.cache_,
       ByteCache::Open(options.cache_folder, list.Place(), 0, list.size(),

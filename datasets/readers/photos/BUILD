@@ -48,6 +48,7 @@ headrace_library(
     ],
     visibility = ["//visibility:public"],
     deps = [
+        ":class_labels",
         ":folder_walk",
         ":image_files",
         ":name_list",
@@ -236,4 +237,10 @@ headrace_library(
         "//datasets/storage:path",
         "//datasets/storage:url",
     ],
+)
+
+headrace_library(
+    name = "class_labels",
+    hdrs = ["class_labels.h"],
+    deps = ["//core:status"],
 )

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <map>
 #include <memory>
 #include <numeric>
 #include <string_view>
@@ -12,6 +11,7 @@
 #include <string>
 #include <vector>
 #include "headrace/core/digest.h"
+#include "headrace/datasets/readers/photos/class_labels.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/readers/photos/name_list.h"
 #include "headrace/datasets/readers/photos/passed_over.h"
@@ -107,16 +107,6 @@ absl::StatusOr<Extensions> WithDots(Extensions extensions) {
   return extensions;
 }
 
-absl::StatusOr<std::map<std::string, int64_t>> LabelsByName(
-    const std::vector<std::string>& classes) {
-  std::map<std::string, int64_t> labels;
-  for (const std::string& name : classes) {
-    if (!labels.emplace(name, labels.size()).second)
-      return InvalidArgument("classes: ", Quoted(name), " is listed twice");
-  }
-  return labels;
-}
-
 absl::Status ListClasses(const std::string& path,
                          const ImageFolderOptions& options, Listing& listing,
                          DatasetInfo& info) {
@@ -133,7 +123,8 @@ absl::Status ListClasses(const std::string& path,
   }
   std::ranges::sort(top.folders);
   info.classes = options.classes.value_or(top.folders);
-  ABSL_ASSIGN_OR_RETURN(const auto labels, LabelsByName(info.classes));
+  ABSL_ASSIGN_OR_RETURN(const auto labels,
+                        internal::LabelsByName(info.classes));
   for (const std::string& name : top.folders) {
     const auto label = labels.find(name);
     if (label == labels.end())

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
+#include "headrace/datasets/readers/photos/class_labels.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/readers/photos/image_files.h"
 #include "headrace/datasets/readers/photos/photos.h"
@@ -162,11 +163,7 @@ Cells FindClasses(const Cells& cells,
 
 absl::StatusOr<Tensor> AsClasses(const Manifest& manifest, const Cells& classes,
                                  const std::optional<std::string>& separator) {
-  std::map<std::string_view, int64_t> labels;
-  for (const std::string& name : classes) {
-    if (!labels.emplace(name, labels.size()).second)
-      return InvalidArgument("classes: ", Quoted(name), " is listed twice");
-  }
+  ABSL_ASSIGN_OR_RETURN(const auto labels, internal::LabelsByName(classes));
   const Cells& cells = manifest.labels[0];
   const int64_t rows = std::ssize(cells), width = std::ssize(classes);
   ABSL_ASSIGN_OR_RETURN(

@@ -33,11 +33,6 @@ absl::Status TooMany() {
   return InvalidArgument("it names more than ", kMaxShards, " shards");
 }
 
-bool Exists(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 // "08..15", "0..100..10" or "a..f".
 absl::StatusOr<Names> ExpandRange(std::string_view text) {
   const std::vector<std::string_view> parts = absl::StrSplit(text, "..");

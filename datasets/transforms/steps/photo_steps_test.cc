@@ -152,7 +152,7 @@ TEST(PhotoSteps, BadCallsNameTheStep) {
   const Tensor image = Noise(DType::kUInt8, {8, 8, 3});
   for (const auto& [text, part] :
        std::vector<std::pair<std::string, std::string>>{
-           {"cast(dtype=int32) | resize(size=4)", "int32"},
+           {"to_dtype(dtype=int32) | resize(size=4)", "int32"},
            {"to_tensor() | color_jitter(hue=0.1)", "before to_tensor"},
            {"resize(size=4, antialias=False)", "resize: antialias"},
            {"resize(size=4, max_size=4)", "max_size"},

@@ -231,8 +231,8 @@ def test_the_next_run_removes_what_a_killed_one_left(tmp_path):
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGXFSZ
     assert any(name.startswith(".") for name in files_in(tmp_path / "cache"))
     TarShards("s.tgz")
-    (name,) = files_in(tmp_path / "cache")
-    assert name.endswith(".v1.tar")
+    kinds = sorted(name.rpartition(".v1.")[2] for name in files_in(tmp_path / "cache"))
+    assert kinds == ["index", "tar"]
 
 
 def test_a_packed_shard_that_states_too_much_is_refused_at_its_header(tmp_path):

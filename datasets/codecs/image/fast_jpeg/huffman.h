@@ -81,8 +81,7 @@ class PairTable {
   // placeholder of value zero.
   struct alignas(8) Pair {
     uint8_t bits;  // Of both symbols, with their values.
-                   // 64, which is past any block, if the code is too long for
-                   // the table.
+    // 64, which is past any block, if the code is too long for the table.
     uint8_t first_advance;
     uint8_t advance;  // Of both symbols.
     int16_t first_value;
