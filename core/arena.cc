@@ -61,8 +61,12 @@ tbb::task_arena& Arena() {
   return *MakeOnce([] {
     // Callers limit how many tasks they enqueue, so spare slots do no harm.
     constexpr int kFewestSlots = 64;
-    auto arena = std::make_unique<tbb::task_arena>(
-        std::max(AvailableCpus(), kFewestSlots), /*reserved_for_masters=*/0);
+    const int slots = std::max(AvailableCpus(), kFewestSlots);
+    // oneTBB 2021 prints a warning if they outnumber its threads just now.
+    const tbb::global_control for_the_moment(
+        tbb::global_control::max_allowed_parallelism, slots + 1);
+    auto arena =
+        std::make_unique<tbb::task_arena>(slots, /*reserved_for_masters=*/0);
     // Initialising loads libraries. Do it on this thread, which may already
     // hold the dynamic loader's lock.
     arena->initialize();

@@ -45,10 +45,11 @@ use_arm() {
 }
 
 # Builds targets into $arm_work/bin. An output base of its own leaves the usual build as it is.
+# GCC warns wrongly about the older Abseil's InlinedVector, which copies its unused room.
 build_for_arm() (
   cd "$root" || exit
   calmly "building for Arm" bazel --batch --output_base="$arm_work/bazel" build --keep_going --symlink_prefix="$arm_work/" \
     --repo_env=CC="${arm_tools}gcc" --repo_env=AR="${arm_tools}ar" \
     --repo_env=HEADRACE_PREFIX="$arm_prefix" --repo_env=HEADRACE_PYTHON="$arm_prefix/bin/arm-python" \
-    --linkopt=-Wl,--allow-shlib-undefined "$@"
+    --copt=-Wno-maybe-uninitialized --linkopt=-Wl,--allow-shlib-undefined "$@"
 )

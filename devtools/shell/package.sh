@@ -63,7 +63,7 @@ pack_part() {
       use_arm
       build_for_arm //tools/python:site
       pack_wheel "${arm_work:?}/bin/tools/python/site" "${arm_prefix:?}/bin/arm-python" "$out" \
-        --tools "${arm_tools:?}" --runtime "$arm_prefix/lib/libstdc++.so.6"
+        --prefix "$(prefix_of arm_libs)" --tools "${arm_tools:?}" --runtime "$arm_prefix/lib/libstdc++.so.6"
       ;;
   esac
 }

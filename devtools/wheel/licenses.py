@@ -1,4 +1,4 @@
-"""The licences of what a wheel bundles, from the packages that the pinned prefix was made of."""
+"""The licences of what a wheel bundles, from the packages that the pinned prefixes were made of."""
 
 import json
 import re
@@ -15,14 +15,22 @@ def _stem(name: str) -> str:
     return re.sub(r"(-[0-9a-f]{8})?\.so\..*", ".so.", name)
 
 
-def copy(prefix: Path, bundled: Iterable[Path], destination: Path) -> None:
-    """Makes a folder in `destination` for each package that has a part in the wheel."""
-    records = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
-    owners = {_stem(file): record["name"] for record in records for file in record["files"]}
+def copy(prefixes: Iterable[Path], bundled: Iterable[Path], destination: Path) -> None:
+    """Makes a folder in `destination` for each package that has a part in the wheel.
+
+    Of prefixes that have the same package, the last counts.
+    """
+    records = [
+        (prefix, json.loads(path.read_text()))
+        for prefix in prefixes
+        for path in prefix.glob("conda-meta/*.json")
+    ]
+    owners = {_stem(file): record["name"] for _, record in records for file in record["files"]}
     wanted = _COMPILED_IN | {owners[_stem(f"lib/{library.name}")] for library in bundled}
-    packages = {record["name"]: record["extracted_package_dir"] for record in records}
+    packages = {record["name"]: (prefix, record) for prefix, record in records}
     for name in wanted:
-        source = Path(packages[name], "info/licenses")
+        prefix, record = packages[name]
+        source = Path(record["extracted_package_dir"], "info/licenses")
         if not source.is_dir():
             source = prefix / "share/licenses" / name.replace("cxx", "c++")
         if not source.is_dir():

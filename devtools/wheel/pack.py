@@ -68,7 +68,9 @@ def _stage(site: Path, python: str, folder: Path) -> None:
     )
 
 
-def pack(site: Path, prefix: Path, python: str, out: Path, tools: str, runtime: Path) -> Path:
+def pack(
+    site: Path, prefixes: list[Path], python: str, out: Path, tools: str, runtime: Path
+) -> Path:
     wheel = (sys.executable, "-m", "wheel")
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
@@ -81,10 +83,10 @@ def pack(site: Path, prefix: Path, python: str, out: Path, tools: str, runtime: 
         tree = _only(work, "unpacked/*")
         bundled = sorted(tree.glob("headrace.libs/*"))
         module = _only(tree, "headrace/_core*.so")
-        private_runtime.supply_half([*bundled, module], tree / "headrace.libs", tools)
+        private_runtime.supply_conversions([*bundled, module], tree / "headrace.libs", tools)
         bundled.append(private_runtime.bundle_libstdcxx(runtime, bundled, module, tools))
         private_symbols.rename(bundled, module)
-        licenses.copy(prefix, bundled, _only(tree, "*.dist-info") / "licenses")
+        licenses.copy(prefixes, bundled, _only(tree, "*.dist-info") / "licenses")
         (work / "final").mkdir()
         _run(*wheel, "pack", tree, "--dest-dir", work / "final")
         packed = _only(work, "final/*.whl")
@@ -99,7 +101,14 @@ if __name__ == "__main__":
     parser.add_argument(
         "--site", type=Path, required=True, help="the output of //tools/python:site"
     )
-    parser.add_argument("--prefix", type=Path, required=True, help="the pinned libraries")
+    parser.add_argument(
+        "--prefix",
+        dest="prefixes",
+        action="append",
+        type=Path,
+        required=True,
+        help="pinned libraries",
+    )
     parser.add_argument("--python", required=True, help="the interpreter that it was built for")
     parser.add_argument("--tools", required=True, help="the start of the target's gcc and strip")
     parser.add_argument("--runtime", type=Path, required=True, help="the target's libstdc++")

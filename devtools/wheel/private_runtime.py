@@ -4,6 +4,7 @@ The wheel gets a libstdc++ of its own, whose symbols private_symbols.py renames.
 stays the system's, since exceptions of every library in the process go through one.
 """
 
+import itertools
 import re
 import subprocess
 import tempfile
@@ -16,9 +17,11 @@ from elftools.elf.hash import ELFHashTable
 # Named as auditwheel names what it bundles.
 LIBSTDCXX = "libstdc++-00000000.so.6"
 
-# Highway takes this from libgcc_s, which has it only since GCC 12.
-_HALF = "__extendhfdf2"
-_HALF_LIBRARY = "libheadrace_half.so"
+# Highway takes these from libgcc_s, which has them only since the version that each names.
+_CONVERSIONS = [
+    ("__extendhfdf2", "GCC_12.0.0", "_Float16", "double"),
+    ("__extendbfsf2", "GCC_13.0.0", "__bf16", "float"),
+]
 
 
 def _patch(file: Path, *arguments: str | Path) -> None:
@@ -37,40 +40,33 @@ def _rename_versions(file: Path) -> None:
     file.write_bytes(content)
 
 
-def _lower_libgcc_version(file: Path) -> None:
-    """Once no symbol has the version GCC_12.0.0, makes the file ask for the oldest in its place."""
-    new, old = (
-        ELFHashTable.elf_hash(name).to_bytes(4, "little") for name in ("GCC_12.0.0", "GCC_3.0")
-    )
-    content = bytearray(file.read_bytes().replace(b"GCC_12.0.0\0", b"GCC_3.0\0\0\0\0"))
+def _lower_libgcc_version(file: Path, version: str) -> None:
+    """Once no symbol has that version, makes the file ask for the oldest in its place."""
+    oldest = "GCC_3.0"
+    new, old = (ELFHashTable.elf_hash(name).to_bytes(4, "little") for name in (version, oldest))
+    name = f"{version}\0".encode()
+    content = bytearray(file.read_bytes().replace(name, oldest.encode().ljust(len(name), b"\0")))
     with file.open("rb") as stream:
         at = content.index(new, ELFFile(stream).get_section_by_name(".gnu.version_r")["sh_offset"])
     content[at : at + 4] = old
     file.write_bytes(content)
 
 
-def supply_half(users: Sequence[Path], folder: Path, tools: str) -> None:
+def supply_conversions(users: Sequence[Path], folder: Path, tools: str) -> None:
     """`tools` starts the name of the target's gcc."""
-    for user in (user for user in users if f"\0{_HALF}\0".encode() in user.read_bytes()):
-        source = f"double headrace{_HALF}(_Float16 half) {{ return half; }}"
-        build = [
-            f"{tools}gcc",
-            "-xc",
-            "-",
-            "-shared",
-            "-fPIC",
-            "-static-libgcc",
-            "-s",
-            "-o",
-            folder / _HALF_LIBRARY,
-        ]
-        subprocess.run([*map(str, build)], input=source, text=True, check=True)
-        _patch(folder / _HALF_LIBRARY, "--remove-rpath")
-        _patch(user, "--clear-symbol-version", _HALF, "--add-needed", _HALF_LIBRARY)
+    for user, (symbol, version, narrow, wide) in itertools.product(users, _CONVERSIONS):
+        if f"\0{symbol}\0".encode() not in user.read_bytes():
+            continue
+        library = folder / f"libheadrace{symbol}.so"
+        source = f"{wide} headrace{symbol}({narrow} value) {{ return value; }}"
+        build = [f"{tools}gcc", "-xc", "-", "-shared", "-fPIC", "-static-libgcc", "-s"]
+        subprocess.run([*build, "-o", str(library)], input=source, text=True, check=True)
+        _patch(library, "--remove-rpath")
+        _patch(user, "--clear-symbol-version", symbol, "--add-needed", library.name)
         with tempfile.NamedTemporaryFile("w") as table:
-            print(_HALF, f"headrace{_HALF}", file=table, flush=True)
+            print(symbol, f"headrace{symbol}", file=table, flush=True)
             _patch(user, "--rename-dynamic-symbols", table.name)
-        _lower_libgcc_version(user)
+        _lower_libgcc_version(user, version)
 
 
 def bundle_libstdcxx(source: Path, bundled: Sequence[Path], module: Path, tools: str) -> Path:

@@ -99,7 +99,7 @@ def test_runs_when_it_is_only_unpacked(tmp_path):
     if not IS_ARM:
         pytest.skip("the others are installed")
     zipfile.ZipFile(WHEEL).extractall(tmp_path)
-    run(PYTHON, "-c", MAIN_JOB + ERRORS, cwd=tmp_path)
+    assert not run(PYTHON, "-c", "import os; os.dup2(1, 2)" + MAIN_JOB + ERRORS, cwd=tmp_path)
 
 
 def with_old_runtime(venv, program, cwd):
