@@ -74,7 +74,7 @@ def _stage(files: list[str], cli: Path, prefix: Path, top: Path) -> None:
         text = template.read_text().replace("@LIBRARIES@", libraries).replace("@VERSION@", VERSION)
         (top / "lib/cmake/headrace" / template.name).write_text(text)
     _copy(_ROOT / "LICENSE", top / "share/headrace/LICENSE")
-    licenses.copy(prefix, originals, top / "share/headrace/licenses")
+    licenses.copy([prefix], originals, top / "share/headrace/licenses")
 
 
 def pack(files: list[str], cli: Path, prefix: Path, out: Path) -> Path:

@@ -21,7 +21,6 @@ headrace_pytest(
         "pretrained_test.py",
         "processors.py",
     ],
-    data = ["//tools/cli:headrace"],
 )
 
 exports_files(["processors.py"])

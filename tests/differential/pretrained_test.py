@@ -2,7 +2,6 @@
 
 import io
 import json
-import subprocess
 
 import headrace as hr
 import numpy as np
@@ -12,7 +11,7 @@ import transformers
 from PIL import Image
 
 from tests.differential.processors import assert_same, assert_same_as_transformers, awkward_files
-from tests.support.python import assert_same_bits
+from tests.support.python import assert_same_bits, run_python
 
 FILES = list(awkward_files())
 CLASSES = ["ViT", "DeiT", "Beit", "ConvNext", "Bit", "CLIP", "Siglip", "Segformer", "Detr"]
@@ -146,13 +145,6 @@ def test_missing_and_damaged_files(tmp_path):
 
 
 def test_the_command_prints_the_same_line(tmp_path):
-    command = [
-        "tools/cli/headrace",
-        "recipe",
-        processor_in(tmp_path, "Bit"),
-        "--arithmetic=pillow13",
-    ]
-    assert (
-        subprocess.check_output(command, text=True)
-        == f"{hr.Transform.from_pretrained(tmp_path, 'pillow13')}\n"
-    )
+    arguments = "recipe", processor_in(tmp_path, "Bit"), "--arithmetic=pillow13"
+    printed = run_python("from headrace.__main__ import main; exit(main())", *arguments)
+    assert printed == f"{hr.Transform.from_pretrained(tmp_path, 'pillow13')}\n"
