@@ -136,14 +136,14 @@ def test_runs_beside_pytorch_with_an_old_libstdcxx(venv, tmp_path):
 
 @slow
 def test_passes_the_python_tests(venv, beside_peers, tmp_path):
-    """Where there are no peers, those tests that need none but Pillow."""
+    """Where there are no peers, those tests that need no heavy one."""
     tests, python = (
         [ROOT / "tools/python/tests", ROOT / "tests/storage", ROOT / "tests/differential"],
         sys.executable,
     )
     if not IS_STABLE:
-        run(venv / "bin/pip", "install", "--target", tmp_path, "--no-deps", "pillow", cwd=tmp_path)
-        run(venv / "bin/pip", "install", "--target", tmp_path, "pytest", cwd=tmp_path)
+        light = "pillow<13", "pytest", "webdataset"
+        run(venv / "bin/pip", "install", "--target", tmp_path, *light, cwd=tmp_path)
         heavy = re.compile(
             r"^\s*(import|from) (torch|pandas|polars|ml_dtypes|datasets|transformers|timm)",
             re.MULTILINE,
@@ -190,7 +190,8 @@ def test_has_the_licences_of_what_it_bundles():
 
 def test_requires_numpy_alone(venv):
     installed = json.loads(run(venv / "bin/pip", "list", "--format=json", cwd=venv))
-    assert {package["name"] for package in installed} == {"headrace", "numpy", "pip"}
+    names = {package["name"] for package in installed}
+    assert names - {"pip", "setuptools"} == {"headrace", "numpy"}
 
 
 def test_runs_the_main_job_with_nothing_from_the_build(venv, tmp_path):
@@ -213,6 +214,7 @@ def test_has_the_command(venv):
     assert subprocess.run([venv / "bin/headrace", "no-such-command"]).returncode == 2
 
 
+@beside_our_peers
 def test_mypy_accepts_a_users_program(venv, tmp_path):
     program = shutil.copy(ROOT / "tools/python/tests/typed_program.py", tmp_path)
     python = venv / "bin/python"

@@ -1,6 +1,7 @@
 """The exceptions for which Python has no single class, and the warning."""
 
 import inspect
+import sys
 import traceback
 import warnings
 from typing import NoReturn
@@ -43,6 +44,10 @@ def raise_again(error: BaseException, message: bytes) -> NoReturn:
     if isinstance(error, StopIteration):  # It would end the loop in silence.
         raise RuntimeError(text) from error
     if place := text.removesuffix(describe(error).decode()).rstrip(": "):
-        # Python 3.10 has no add_note.
-        error.__notes__ = [*getattr(error, "__notes__", []), f"headrace: in {place}"]
+        note = f"headrace: in {place}"
+        if sys.version_info >= (3, 11):
+            error.add_note(note)
+        else:  # It shows no notes, so this one joins the chain of causes.
+            link = Exception(note)
+            link.__cause__, error.__cause__ = error.__cause__ or error.__context__, link
     raise error
