@@ -40,6 +40,10 @@ bool Run(std::string_view input) {
   if (!as_text.ok() || values.empty() || layout.data_line > 2 ||
       input.find_first_of("#\x80") != std::string_view::npos)
     return true;
+  // A last row of "" is a missing value, and no record of text.
+  if (scan.columns.size() == 1 && std::isnan(values.back()) &&
+      input.find("\"\"") != std::string_view::npos)
+    return true;
   for (size_t i = 0; i < std::min(scan.columns.size(), last_row.size()); ++i) {
     const double value = values[values.size() - scan.columns.size() + i];
     ABSL_CHECK(std::isnan(last_row[i]) || value == last_row[i]);
@@ -50,7 +54,9 @@ bool Run(std::string_view input) {
 std::vector<std::string> Seeds() {
   return {"first,second\n1.5,-2e3\nNA,12345.6789\n",
           "Title\r\n\r\n\"a\";\"b\xe9\"\r\n1,5;\"1.234,5\"\r\n",
-          "# x y\n 1  2\n3\t4\n", "sep=|\n|a\n0|true\n",
+          "# x y\n 1  2\n3\t4\n",
+          "sep=|\n|a\n0|true\n",
+          "x\n34\n\"\"",
           test::Utf16("x\ty\n1\t2\n")};
 }
 

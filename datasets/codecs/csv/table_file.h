@@ -74,8 +74,8 @@ class TableFile {
       const Scan& scan,
       absl::FunctionRef<absl::Status(absl::Span<double>)> sink) const;
 
-  // Each record from the first line on, as text, with the line that it starts
-  // on.
+  // Each record that is not empty, from the first line on, as text, with the
+  // line that it starts on.
   absl::Status ReadText(
       absl::FunctionRef<absl::Status(int64_t line,
                                      const std::vector<std::string>& cells)>
