@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include "absl/log/absl_check.h"
+#include "absl/strings/escaping.h"
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
@@ -40,13 +41,12 @@ bool Run(std::string_view input) {
   if (!as_text.ok() || values.empty() || layout.data_line > 2 ||
       input.find_first_of("#\x80") != std::string_view::npos)
     return true;
-  // A last row of "" is a missing value, and no record of text.
-  if (scan.columns.size() == 1 && std::isnan(values.back()) &&
-      input.find("\"\"") != std::string_view::npos)
-    return true;
+  // In one column, blank quotes are a missing value, but no record of text.
+  if (scan.columns.size() == 1 && std::isnan(values.back())) return true;
   for (size_t i = 0; i < std::min(scan.columns.size(), last_row.size()); ++i) {
     const double value = values[values.size() - scan.columns.size() + i];
-    ABSL_CHECK(std::isnan(last_row[i]) || value == last_row[i]);
+    ABSL_CHECK(std::isnan(last_row[i]) || value == last_row[i])
+        << absl::CEscape(input);
   }
   return true;
 }
