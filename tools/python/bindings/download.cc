@@ -34,7 +34,7 @@ absl::Status PythonTransfer::operator()(const Request& request,
       return {error.matches(PyExc_ConnectionError)
                   ? absl::StatusCode::kUnavailable
                   : absl::StatusCode::kUnknown,
-              ToText(nb::str(error.value()))};
+              ToText(nb::str(ExceptionOf(error)))};
     }
   });
 }

@@ -50,15 +50,27 @@ struct Carried {
 
 }  // namespace
 
+nb::object ExceptionOf(const nb::python_error& error) {
+  PyObject* type = error.type().inc_ref().ptr();
+  PyObject* value = error.value().inc_ref().ptr();
+  PyObject* traceback = error.traceback().release().ptr();
+  PyErr_NormalizeException(&type, &value, &traceback);
+  if (traceback != nullptr) PyException_SetTraceback(value, traceback);
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  return nb::steal(value);
+}
+
 absl::Status Carrying(const nb::python_error& error) {
+  const nb::object exception = ExceptionOf(error);
   const nb::object description =
-      nb::module_::import_("headrace._errors").attr("describe")(error.value());
+      nb::module_::import_("headrace._errors").attr("describe")(exception);
   const std::string message = Printable(nb::bytes(description).c_str());
   absl::Status status = error.matches(PyExc_MemoryError)
                             ? absl::ResourceExhaustedError(message)
                             : InvalidArgument(message);
-  const auto carried = std::make_shared<Carried>(
-      Carried{error.value().ptr(), Retain(error.value())});
+  const auto carried =
+      std::make_shared<Carried>(Carried{exception.ptr(), Retain(exception)});
   status.SetPayload(kCarried,
                     absl::MakeCordFromExternal(
                         {reinterpret_cast<const char*>(&carried->exception),

@@ -17,6 +17,10 @@ namespace nb = nanobind;
 // note.
 [[noreturn]] void Raise(const absl::Status& status);
 
+// With its traceback. Before Python 3.12, `error.value()` has none, and may be
+// only the exception's argument.
+nb::object ExceptionOf(const nb::python_error& error);
+
 // A status that carries the exception to whichever thread raises it, through
 // WithContext too.
 absl::Status Carrying(const nb::python_error& error);

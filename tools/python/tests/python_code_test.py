@@ -141,6 +141,13 @@ def test_an_exception_keeps_its_type_and_traceback_and_obeys_on_error(dataset, t
     assert index == 7 and "Odd: not this one" in message
 
 
+def test_an_exception_that_the_interpreter_raises_is_carried_too():
+    dataset = hr.datasets.FromPython(Samples(lambda i: (PIXELS[i], 1 // (i - 7))))
+    with pytest.raises(ZeroDivisionError) as caught:
+        epoch(dataset, "")
+    assert "1 // (i - 7)" in "".join(traceback.format_exception(caught.value))
+
+
 def test_stop_iteration_does_not_end_an_epoch_in_silence():
     dataset = hr.datasets.FromPython(
         Samples(lambda i: refuse_the_seventh(PIXELS[i], StopIteration))
