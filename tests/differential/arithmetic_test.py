@@ -29,7 +29,11 @@ def test_torch(filter, simd_target):
             0, 256, (*before, (1, 2, 3, 4, 5 if after[1] > 1 else 3)[case % 5]), np.uint8
         )
         planes = torch.from_numpy(pixels).permute(2, 0, 1).contiguous()
-        theirs = v2.functional.resize(planes, after, v2.InterpolationMode(filter))
+        try:
+            theirs = v2.functional.resize(planes, after, v2.InterpolationMode(filter))
+        except RuntimeError as error:  # PyTorch fails an assertion of its own on a rare shape.
+            assert "num_channels == unpacked_output.size(0)" in str(error)
+            continue
         ours = hr.resize(pixels, after, filter, arithmetic="torch")
         assert_same_bits(ours, theirs.permute(1, 2, 0), (pixels.shape, after))
 
