@@ -44,7 +44,7 @@ BatchBuilder::BatchBuilder(const Recipe& recipe, BatchRequest request)
       request_(std::move(request)),
       order_(recipe.order.OfEpoch(request_.step.epoch)),
       first_position_(request_.step.position +
-                      recipe.options.rank * recipe.options.batch_size),
+                      *recipe.options.rank * recipe.options.batch_size),
       rows_(!request_.indices.empty() ? std::ssize(request_.indices)
             : recipe.options.world_size > 1
                 ? recipe.options.batch_size

@@ -10,10 +10,11 @@ absl::StatusOr<BatchQueue> BatchQueue::Create(DatasetPtr dataset,
                                               LoaderOptions options) {
   if (options.shuffle || options.drop_last || options.weights ||
       options.balance_classes || options.num_samples ||
-      options.world_size != 1 || options.from_environment ||
+      options.world_size > 1 || options.from_environment ||
       options.on_error != OnError::kRaise)
     return InvalidArgument(
         "a queue's caller chooses the samples, and handles bad ones");
+  options.world_size = 1;
   ABSL_ASSIGN_OR_RETURN(
       internal::Recipe recipe,
       internal::Recipe::Create(std::move(dataset), std::move(options)));

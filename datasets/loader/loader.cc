@@ -135,7 +135,7 @@ class Loader::Impl {
   }
 
   int64_t StepLength() const {
-    return options().batch_size * options().world_size;
+    return options().batch_size * *options().world_size;
   }
 
   bool HasStepAt(int64_t position) const {
@@ -174,7 +174,7 @@ class Loader::Impl {
     // their turn.
     const int64_t for_network =
         recipe_.dataset->info().is_remote
-            ? 2 + int64_t{2} * options().read_threads / options().batch_size
+            ? 2 + int64_t{2} * *options().read_threads / options().batch_size
             : 0;
     const int64_t least =
         batch_bytes_ > 0 && batch_bytes_ <= kLargeBatch ? 4 : 2;

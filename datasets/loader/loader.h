@@ -38,7 +38,7 @@ class Loader {
   Loader& operator=(Loader&&) noexcept;
   ~Loader();
 
-  // With `rank`, `world_size` and `threads` as resolved.
+  // With `rank`, `world_size`, `threads` and `read_threads` as resolved.
   const LoaderOptions& options() const;
 
   // Batches in a whole epoch: the same on every rank.

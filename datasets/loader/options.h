@@ -36,8 +36,8 @@ struct LoaderOptions {
   uint64_t seed = 0;
   std::optional<int> threads;
   bool drop_last = false;
-  int64_t rank = 0;
-  int64_t world_size = 1;
+  std::optional<int64_t> rank;
+  std::optional<int64_t> world_size;
   bool from_environment = false;
   OnError on_error = OnError::kRaise;
   int64_t max_errors = 100;
@@ -46,13 +46,17 @@ struct LoaderOptions {
   std::optional<int64_t> num_samples;
   bool channels_last = false;
   std::optional<int> prefetch;
-  int read_threads = 32;
+  std::optional<int> read_threads;
   Collate collate = Collate::kStack;
   int64_t pad_to_multiple = 1;
   std::optional<NamedTexts> views;
 
   // Checks the options, and fills in `threads`, `rank` and `world_size`.
   absl::Status Resolve();
+
+  // Fails if this process is one of several and the options do not say which
+  // samples are its own, since every process would then get the same batches.
+  absl::Status CheckRankAmong(int64_t processes) const;
 
   void Declare(ParamList& list) {
     list.Optional("transform", transform,
@@ -70,9 +74,12 @@ struct LoaderOptions {
         .Between(1, kMaxThreads);
     list.Optional("drop_last", drop_last,
                   "Leave out an epoch's last step if it is not full.");
-    list.Optional("rank", rank, "Which block of each step this process takes.")
+    list.Optional("rank", rank,
+                  "Which block of each step this process takes. None means 0, "
+                  "and is an error in one of several processes.")
         .AtLeast(0);
-    list.Optional("world_size", world_size, "Processes that share each step.")
+    list.Optional("world_size", world_size,
+                  "Processes that share each step. None means 1.")
         .Between(1, 1 << 30);
     list.Optional("from_environment", from_environment,
                   "Take rank and world_size from the variables of torchrun, "
@@ -101,8 +108,8 @@ struct LoaderOptions {
                   "threads need them.")
         .Between(1, 1024);
     list.Optional("read_threads", read_threads,
-                  "The most file reads in flight when storage is slow. For "
-                  "URLs the default stands for 128.")
+                  "The most file reads in flight when storage is slow. None "
+                  "means 32, or 128 for URLs.")
         .Between(0, kMaxThreads);
     list.Optional("collate", collate,
                   "What becomes of images of unequal size: an error, zeros at "

@@ -26,7 +26,9 @@ absl::StatusOr<std::vector<double>> BalancedWeights(const Dataset& dataset) {
     ++counts[ClassOf(dataset, index)];
   std::vector<double> weights(dataset.size());
   for (int64_t index = 0; index < dataset.size(); ++index) {
-    weights[index] = 1 / static_cast<double>(counts[ClassOf(dataset, index)]);
+    const int64_t label = ClassOf(dataset, index);
+    const bool is_unlabelled = label < 0 && !dataset.info().classes.empty();
+    weights[index] = is_unlabelled ? 0 : 1 / static_cast<double>(counts[label]);
   }
   return weights;
 }

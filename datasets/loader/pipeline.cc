@@ -62,7 +62,7 @@ Pipeline::Pipeline(const Recipe& recipe)
   // where an exception would not be caught.
   for (int i = 0; i < threads_; ++i)
     spare_runners_.push_back(std::make_unique<Runner>());
-  fetched_.reserve(2 * static_cast<size_t>(recipe.options.read_threads));
+  fetched_.reserve(2 * static_cast<size_t>(*recipe.options.read_threads));
   own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
   if (!recipe.dataset->info().is_remote) return;
   const Lock lock(gate_->mutex);
@@ -202,7 +202,7 @@ void Pipeline::WakeWorkers() {
 void Pipeline::StartReaders() {
   tried_readers_ = true;
   try {
-    while (std::ssize(readers_) < recipe_.options.read_threads)
+    while (std::ssize(readers_) < *recipe_.options.read_threads)
       readers_.emplace_back(&Pipeline::RunReader, this);
   } catch (const std::exception&) {
     // Carry on with the readers that did start.

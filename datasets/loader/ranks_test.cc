@@ -31,7 +31,7 @@ std::vector<Loader> World(const DatasetPtr& dataset, int64_t size,
                           LoaderOptions options) {
   std::vector<Loader> ranks;
   options.world_size = size;
-  for (options.rank = 0; options.rank < size; ++options.rank)
+  for (options.rank = 0; options.rank < size; ++*options.rank)
     ranks.push_back(Must(Loader::Create(dataset, options)));
   return ranks;
 }
@@ -100,7 +100,13 @@ TEST(Ranks, ComeFromTheLauncherOnRequest) {
   Loader loader = Must(create());
   EXPECT_EQ(test::ValidIndices(test::Pass(loader)),
             (std::vector<int64_t>{3, 7}));
-  EXPECT_EQ(Must(Loader::Create(FakeDataset(8))).options().world_size, 1);
+  for (const LoaderOptions& unplaced : {LoaderOptions(), {.world_size = 4}}) {
+    EXPECT_ERROR(Loader::Create(FakeDataset(8), unplaced), kInvalidArgument,
+                 "one of 4 processes");
+  }
+  EXPECT_EQ(
+      Must(Loader::Create(FakeDataset(8), {.rank = 0, .world_size = 1})).size(),
+      8);
   for (const char* name :
        {"RANK", "WORLD_SIZE", "SLURM_PROCID", "SLURM_NTASKS"})
     unsetenv(name);

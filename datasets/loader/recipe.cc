@@ -40,9 +40,9 @@ absl::StatusOr<Recipe> Recipe::Create(DatasetPtr dataset,
   ABSL_RETURN_IF_ERROR(options.Resolve());
   ABSL_ASSIGN_OR_RETURN(SamplePlan plan, MakePlan(dataset->info(), options));
   ABSL_ASSIGN_OR_RETURN(Order order, Order::Create(*dataset, options));
-  if (dataset->info().is_remote &&
-      options.read_threads == LoaderOptions().read_threads)
-    options.read_threads = kRequestsInFlight;
+  constexpr int kFileReadsInFlight = 32;
+  options.read_threads = options.read_threads.value_or(
+      dataset->info().is_remote ? kRequestsInFlight : kFileReadsInFlight);
   return Recipe{std::move(dataset), std::move(plan), std::move(options),
                 std::move(order)};
 }

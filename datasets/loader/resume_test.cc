@@ -52,7 +52,7 @@ TEST(Resume, GoesOnExactlyUnderAnyThreadsBatchAndWorld) {
       std::vector<std::string> states;
       for (options.rank = options.world_size; options.rank > 0;) {
         LoaderOptions of_rank = options;
-        of_rank.rank = options.world_size - options.rank--;
+        of_rank.rank = *options.world_size - (*options.rank)--;
         Loader loader = Restored(dataset, of_rank, state);
         if (const std::optional<Batch> batch = Must(loader.Next()))
           resumed.push_back(*batch);

@@ -92,8 +92,11 @@ absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
   if (!given("batch_size")) {
     options.batch_size = ChooseBatchSize(batching, dataset->info(), transform);
   }
-  if (options.batch_size == 1 && !given("prefetch"))
-    options.prefetch = std::min(options.read_threads + 2 * NumThreads(), 1024);
+  if (options.batch_size == 1 && !given("prefetch")) {
+    options.prefetch =
+        std::min(options.read_threads.value_or(32) + 2 * NumThreads(), 1024);
+  }
+  options.world_size = 1;  // A command reads everything, under a launcher too.
   ABSL_ASSIGN_OR_RETURN(Loader loader,
                         Loader::Create(dataset, std::move(options)));
   const int64_t count =

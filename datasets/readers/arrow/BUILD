@@ -24,6 +24,7 @@ headrace_library(
         ":table",
         "//core:tensor",
         "//kernels/cast:elements",
+        "//third_party:json",
     ],
 )
 
@@ -31,6 +32,8 @@ headrace_library(
     name = "arrow",
     srcs = [
         "arrow.cc",
+        "hugging_face.cc",
+        "hugging_face.h",
         "sources.cc",
         "sources.h",
     ],

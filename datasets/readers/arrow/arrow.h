@@ -16,11 +16,13 @@ struct ArrowOptions {
   std::optional<NamedTexts> roles;
   PhotoOptions photos;
   MaskOptions masks;
+  std::optional<std::vector<std::string>> classes;
+  bool strict_roles = true;
 
   void Declare(ParamList& list) {
     list.Optional("columns", columns,
                   "The columns to take, in this order. 'a.b' is a member of a "
-                  "struct. None means all.");
+                  "struct. None means all but an unnamed index of pandas.");
     list.Optional("roles", roles,
                   "For a column whose name and type do not tell it: image, "
                   "mask, boxes, keypoints, per_object or "
@@ -28,6 +30,11 @@ struct ArrowOptions {
         .KeywordOnly();
     photos.Declare(list, /*takes_urls=*/false);
     masks.Declare(list, /*keyword_only=*/true);
+    list.Optional("classes", classes,
+                  "The name of each label. None means those in Hugging Face's "
+                  "metadata.")
+        .KeywordOnly();
+    DeclareStrictRoles(list, strict_roles);
   }
 };
 
@@ -37,7 +44,8 @@ struct ArrowOptions {
 //
 // Binary values, and structs of `bytes` and `path`, are image files. Numbers,
 // strings, dictionaries of those and lists of them are arrays and text. A null
-// makes its sample bad. Class names come from Hugging Face's metadata.
+// makes its sample bad. Hugging Face's metadata gives class names, and its
+// images are turned upright and converted to their mode, as that library does.
 absl::StatusOr<DatasetPtr> OpenArrow(ArrowArrayStream* stream,
                                      const ArrowOptions& options = {});
 

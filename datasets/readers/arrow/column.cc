@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "headrace/kernels/cast/elements.h"
+#include "nlohmann/json.hpp"
 
 namespace headrace::arrow {
 namespace {
@@ -81,6 +83,30 @@ void Column::SetLeaf(const ArrowSchema& schema) {
   }
 }
 
+void Column::SetTensor(const ArrowSchema& schema, int64_t length) {
+  if (MetadataOf(schema, "ARROW:extension:name") != "arrow.fixed_shape_tensor" ||
+      schema.children[0]->format[0] == '+')
+    return;
+  auto facts =
+      nlohmann::json::parse(MetadataOf(schema, "ARROW:extension:metadata"),
+                            nullptr, /*allow_exceptions=*/false);
+  if (!facts.is_object()) return;
+  const auto integers = [&facts](const char* key) {
+    std::vector<int64_t> all;
+    for (const nlohmann::json& item : facts[key])
+      all.push_back(item.is_number_unsigned() ? item.get<int64_t>() : -1);
+    return all;
+  };
+  const std::vector<int64_t> shape = integers("shape"),
+                             permutation = integers("permutation");
+  if (CheckedByteSize(shape, 1).value_or(-1) != length) return;
+  tensor_shape_ = shape;
+  permutation_.resize(shape.size());
+  std::iota(permutation_.begin(), permutation_.end(), 0);
+  if (std::ranges::is_permutation(permutation, permutation_))
+    permutation_ = permutation;
+}
+
 void Column::Collect(const ArrowSchema& schema, Column above,
                      std::vector<Column>& all) {
   std::string_view format =
@@ -92,6 +118,7 @@ void Column::Collect(const ArrowSchema& schema, Column above,
                              : format == "+L" ? Level::kLargeList
                                               : Level::kFixedList,
                              length});
+    above.SetTensor(schema, length);
     return Collect(*schema.children[0], std::move(above), all);
   }
   if (format != "+s") return all.emplace_back(std::move(above)).SetLeaf(schema);
@@ -127,9 +154,18 @@ std::vector<Column> Column::AllOf(const ArrowSchema& schema) {
 }
 
 int Column::rank() const {
-  return static_cast<int>(std::ranges::count_if(
-      levels_,
-      [](const Level& level) { return level.kind != Level::kStruct; }));
+  const int64_t lists = std::ranges::count_if(
+      levels_, [](const Level& level) { return level.kind != Level::kStruct; });
+  return static_cast<int>(
+      tensor_shape_.empty() ? lists : lists - 1 + std::ssize(tensor_shape_));
+}
+
+Shape Column::Permuted(const Shape& stored) const {
+  Shape permuted = stored;
+  const size_t first = stored.size() - permutation_.size();
+  for (size_t axis = 0; axis < permutation_.size(); ++axis)
+    permuted[first + axis] = stored[first + permutation_[axis]];
+  return permuted;
 }
 
 bool Column::HasNulls(const ArrowArray& batch) const {
@@ -167,6 +203,11 @@ absl::StatusOr<Column::Values> Column::Find(Entries row) const {
     values.shape.push_back(length);
   }
   ABSL_RETURN_IF_ERROR(Check(values.entries));
+  if (!tensor_shape_.empty()) {
+    values.shape.pop_back();
+    values.shape.insert(values.shape.end(), tensor_shape_.begin(),
+                        tensor_shape_.end());
+  }
   return values;
 }
 

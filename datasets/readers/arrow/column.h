@@ -21,16 +21,15 @@ class Column {
   // One row's values, in row-major order.
   struct Values {
     Entries entries;
-    Shape shape;  // An axis for each list.
+    Shape shape;  // An axis for each list, and those of a tensor as stored.
   };
 
   // One for each plain value of the schema. That of a struct of bytes and path
   // is the bytes, and has path().
   static std::vector<Column> AllOf(const ArrowSchema& schema);
 
-  const std::string& name() const {
-    return name_;
-  }  // With a dot before each member.
+  // The name has a dot before each member.
+  const std::string& name() const { return name_; }
   const std::vector<std::string>& members() const { return members_; }
   Kind kind() const { return kind_; }
   const std::string& format() const { return format_; }
@@ -46,6 +45,10 @@ class Column {
   // A view, unless they are bits or come from a dictionary.
   absl::StatusOr<Tensor> Numbers(const Values& values) const;
 
+  // `stored` has an entry for each axis of Values::shape. The result has them
+  // in the order that a tensor's permutation gives.
+  Shape Permuted(const Shape& stored) const;
+
   // Of text or binary.
   absl::StatusOr<std::string_view> Bytes(const Values& values, int64_t i) const;
 
@@ -58,6 +61,7 @@ class Column {
   static void Collect(const ArrowSchema& schema, Column above,
                       std::vector<Column>& all);
   void SetLeaf(const ArrowSchema& schema);
+  void SetTensor(const ArrowSchema& schema, int64_t length);
 
   // Value `i`, which may be in a dictionary.
   absl::StatusOr<Entries> Resolve(const Entries& entries, int64_t i) const;
@@ -69,6 +73,8 @@ class Column {
   DType dtype_ = DType::kUInt8;
   int64_t fixed_width_ = 0;  // Of binary values, if they have one.
   std::optional<DType> index_dtype_;
+  // These are empty unless the last list is a fixed_shape_tensor.
+  std::vector<int64_t> tensor_shape_, permutation_;
   std::vector<Column> path_;
 };
 

@@ -1,11 +1,14 @@
 #include "datasets/readers/arrow/sources.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "headrace/core/digest.h"
+#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/fields/array_adapter.h"
 #include "headrace/datasets/readers/fields/offsets.h"
 #include "headrace/datasets/storage/bytes.h"
@@ -24,7 +27,9 @@ struct Cells {
 
   absl::StatusOr<Tensor> Numbers(int64_t index) const {
     ABSL_ASSIGN_OR_RETURN(const Column::Values values, Find(index));
-    return column.Numbers(values);
+    ABSL_ASSIGN_OR_RETURN(const Tensor stored, column.Numbers(values));
+    return stored.View(column.Permuted(stored.shape()),
+                       column.Permuted(stored.strides()));
   }
 
   absl::StatusOr<std::string_view> Bytes(int64_t index,
@@ -168,6 +173,17 @@ class Arrays final : public FieldSource {
   const std::optional<Tensor> labels_;
 };
 
+// Some rows may be bad, so one of the first will do.
+bool StartsAsImage(const Cells& cells) {
+  constexpr int64_t kMostTries = 16;
+  for (int64_t i = 0; i < std::min(cells.table->size(), kMostTries); ++i) {
+    const std::string_view file = cells.Bytes(i, cells.column).value_or("");
+    if (Sniff(file.substr(0, kSniffBytes)).content == Content::kImage)
+      return true;
+  }
+  return false;
+}
+
 // What the good rows have in common. An empty list says nothing of the lists
 // within it.
 Shape CommonShape(const Cells& cells) {
@@ -183,24 +199,61 @@ Shape CommonShape(const Cells& cells) {
     }
   }
   std::ranges::replace(common, kUnknown, kVaries);
-  return common;
+  return cells.column.Permuted(common);
 }
 
-// A bad row has zeros.
-absl::StatusOr<Tensor> Stack(const Cells& cells, DType dtype, Shape shape) {
+// A bad row has -1 or NaN, which is no class. A dtype that has neither gives no
+// stack if any row is bad.
+absl::StatusOr<std::optional<Tensor>> Stack(const Cells& cells, DType dtype,
+                                            Shape shape) {
   const int64_t count = ElementCount(shape);
   shape.insert(shape.begin(), cells.table->size());
-  ABSL_ASSIGN_OR_RETURN(Tensor all, Tensor::Allocate(dtype, shape));
-  std::fill_n(all.mutable_data(), all.byte_size(), std::byte{0});
+  ABSL_ASSIGN_OR_RETURN(const Tensor all, Tensor::Allocate(dtype, shape));
+  const std::vector<double> gap(count, IsFloat(dtype) ? NAN : -1);
   for (int64_t i = 0; i < shape[0]; ++i) {
-    if (const absl::StatusOr<Tensor> row = cells.Numbers(i); row.ok())
-      CastElements(row->dtype(), row->data(), dtype,
-                   all.mutable_data() + i * count * SizeOf(dtype), count);
+    std::byte* const out = all.mutable_data() + i * count * SizeOf(dtype);
+    const absl::StatusOr<Tensor> row = cells.Numbers(i);
+    if (row.ok() && row->is_contiguous()) {
+      CastElements(row->dtype(), row->data(), dtype, out, count);
+    } else if (row.ok()) {
+      ABSL_RETURN_IF_ERROR(CastInto(*row, {dtype}, all.Row(i)));
+    } else if (IsFloat(dtype) || KindOf(dtype) == DTypeKind::kSigned) {
+      CastElements(DType::kFloat64,
+                   reinterpret_cast<const std::byte*>(gap.data()), dtype, out,
+                   count);
+    } else {
+      return std::nullopt;
+    }
   }
   return all;
 }
 
 }  // namespace
+
+internal::RoleClue ClueOf(const std::shared_ptr<const Table>& table,
+                          const Column& column) {
+  internal::RoleClue clue = {column.name()};
+  const Cells cells = {table, column};
+  if (column.kind() == Column::Kind::kText) {
+    clue.by_type = Role::kText;
+  } else if (column.kind() == Column::Kind::kBinary && column.rank() == 0) {
+    if (column.members().back() != "bytes" && !StartsAsImage(cells) &&
+        !internal::RoleOfLastWord(column.name()))
+      return clue;
+    clue.by_type = Role::kImage;
+    const Files files(cells);
+    clue.DescribeFiles(files.size(),
+                       [&](int64_t index) { return files.Fetch(index); });
+  } else {
+    const absl::StatusOr<Tensor> first =
+        column.kind() == Column::Kind::kNumber && table->size() > 0
+            ? cells.Numbers(0)
+            : absl::UnknownError("");
+    clue.dtype = column.dtype();
+    clue.shape = first.ok() ? first->shape() : Shape(column.rank(), kVaries);
+  }
+  return clue;
+}
 
 absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
                                         const Column& column,
@@ -242,9 +295,12 @@ absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
   if (like.is_per_object() && !shape.empty()) shape[0] = kVaries;
   if (like.role == Role::kBoxes && shape.size() == 2 && shape[1] == kVaries)
     shape[1] = 4;
-  ABSL_ASSIGN_OR_RETURN(auto adapter,
-                        internal::ArrayAdapter::Create(
-                            like, dtype, std::move(shape), options.masks, {}));
+  std::optional<AxisOrder> layout;
+  if (shape.size() == 3 && (shape[0] == 1 || shape[0] == 3) && shape[2] > 4)
+    layout = AxisOrder::kChannelsFirst;
+  ABSL_ASSIGN_OR_RETURN(
+      auto adapter, internal::ArrayAdapter::Create(
+                        like, dtype, std::move(shape), options.masks, layout));
   return std::make_shared<Arrays>(std::move(cells), std::move(adapter),
                                   std::move(labels));
 }

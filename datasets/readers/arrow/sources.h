@@ -6,8 +6,12 @@
 #include "headrace/datasets/readers/arrow/arrow.h"
 #include "headrace/datasets/readers/arrow/column.h"
 #include "headrace/datasets/readers/fields/fields.h"
+#include "headrace/datasets/readers/fields/roles.h"
 
 namespace headrace::arrow {
+
+internal::RoleClue ClueOf(const std::shared_ptr<const Table>& table,
+                          const Column& column);
 
 // The column as a field of the role and format in `like`.
 absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,

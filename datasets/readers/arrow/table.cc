@@ -50,8 +50,8 @@ Entries Table::Row(int64_t index) const {
   return {&batches_[first - firsts_.begin()], index - *first, 1};
 }
 
-std::string_view Table::Metadata(std::string_view key) const {
-  const char* at = schema_.metadata;
+std::string_view MetadataOf(const ArrowSchema& schema, std::string_view key) {
+  const char* at = schema.metadata;
   const auto number = [&at] {
     int32_t value;
     std::memcpy(&value, std::exchange(at, at + sizeof value), sizeof value);

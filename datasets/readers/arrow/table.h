@@ -17,6 +17,9 @@ struct Entries {
   int64_t first, count;
 };
 
+// A value of the metadata of a table or a column, or empty.
+std::string_view MetadataOf(const ArrowSchema& schema, std::string_view key);
+
 // The record batches of a stream, which it owns.
 class Table {
  public:
@@ -34,9 +37,6 @@ class Table {
   int64_t size() const { return size_; }
 
   Entries Row(int64_t index) const;
-
-  // A value of the schema's metadata, or empty.
-  std::string_view Metadata(std::string_view key) const;
 
  private:
   ArrowSchema schema_ = {};

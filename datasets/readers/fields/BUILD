@@ -81,6 +81,7 @@ headrace_library(
         "//core:warning",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets:labels",
         "//datasets/codecs/image:decoders",
         "//datasets/codecs/npy",
         "//datasets/codecs/text:encoding",
@@ -110,8 +111,13 @@ headrace_library(
     name = "roles",
     srcs = ["roles.cc"],
     hdrs = ["roles.h"],
-    visibility = ["//datasets/readers:__subpackages__"],
-    deps = ["//datasets:dataset"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        "//core:params",
+        "//datasets:dataset",
+        "//datasets/codecs/image:decoders",
+        "//datasets/storage:file",
+    ],
 )
 
 headrace_library(

@@ -4,6 +4,7 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/arrays.h"
+#include "headrace/datasets/labels.h"
 #include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/kernels/cast/cast.h"
 
@@ -154,9 +155,21 @@ absl::StatusOr<DatasetPtr> MakeFieldDataset(
   ABSL_ASSIGN_OR_RETURN(const Tensor nothing,
                         Tensor::Allocate(DType::kUInt8, {size, 0}));
   ABSL_ASSIGN_OR_RETURN(Tensor labels, TakeLabels(fields, nothing));
+  std::vector<std::string> classes = std::exchange(info.classes, {});
   ABSL_ASSIGN_OR_RETURN(DatasetPtr labelled,
                         MakeArrayDataset(nothing, std::move(labels), info));
   info = labelled->info();
+  info.classes = std::move(classes);
+  for (int64_t index = 0;
+       info.has_class_labels() && !info.classes.empty() && index < size;
+       ++index) {
+    const int64_t label = ClassOf(*labelled, index);
+    if (label < -1 || label >= std::ssize(info.classes)) {
+      return InvalidArgument("labels: sample ", index, " has label ", label,
+                             ", but there are ", info.classes.size(),
+                             " classes");
+    }
+  }
   info.fields.clear();
   bool has_image = false;
   for (const auto& [name, source] : fields) {

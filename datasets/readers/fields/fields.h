@@ -144,7 +144,7 @@ struct NamedSource {
 
 // The sources must have one size. `info` may give the kind, dtype, classes and
 // details. A plain array named label or labels gives the dataset's labels, and
-// if it is of integer scalars, it becomes int64. `origin` gives each sample's
+// if it is of integer scalars, it becomes int64, with -1 for no class. `origin` gives each sample's
 // origin, and by default that is the first file's path.
 absl::StatusOr<DatasetPtr> MakeFieldDataset(
     std::vector<NamedSource> fields, DatasetInfo info = {},

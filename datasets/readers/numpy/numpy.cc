@@ -147,13 +147,15 @@ class Archive {
           arrays_.contains(std::string(absl::StripSuffix(name, ".offsets"))))
         continue;
       ABSL_ASSIGN_OR_RETURN(values.emplace_back(), Read(name));
-      const int rank =
-          values.back().rank() - (arrays_.contains(name + ".offsets") ? 0 : 1);
-      clues.push_back({name, rank == 3 ? Role::kImage : Role::kArray, rank >= 2,
-                       rank >= 1});
+      Shape shape = values.back().shape();
+      if (!arrays_.contains(name + ".offsets") && !shape.empty())
+        shape.erase(shape.begin());
+      clues.push_back({name, shape.size() == 3 ? Role::kImage : Role::kArray,
+                       values.back().dtype(), shape});
     }
-    ABSL_ASSIGN_OR_RETURN(const std::vector<FieldInfo> roles,
-                          internal::FindRoles(clues, options_.roles));
+    ABSL_ASSIGN_OR_RETURN(
+        const std::vector<FieldInfo> roles,
+        internal::FindRoles(clues, options_.roles, options_.strict_roles));
     std::vector<NamedSource> fields;
     for (size_t i = 0; i < roles.size(); ++i) {
       const FieldInfo& field = roles[i];

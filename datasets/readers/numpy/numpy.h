@@ -21,6 +21,7 @@ struct NumpyOptions {
   std::optional<bool> channels_last;
   std::optional<NamedTexts> roles;
   std::optional<DType> dtype;
+  bool strict_roles = true;
 
   void Declare(ParamList& list) {
     list.Optional(
@@ -42,6 +43,7 @@ struct NumpyOptions {
                   "boxes, keypoints, per_object or array.")
         .KeywordOnly();
     DeclareDType(list, dtype);
+    DeclareStrictRoles(list, strict_roles);
   }
 };
 

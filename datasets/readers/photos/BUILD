@@ -28,9 +28,10 @@ headrace_library(
         ":shard_index",
         "//core:status",
         "//datasets/storage",
-        "//datasets/storage:file",
         "//datasets/storage:path",
         "//datasets/storage:url",
+        "//datasets/storage/pattern:braces",
+        "//datasets/storage/pattern:glob",
     ],
 )
 
@@ -189,6 +190,7 @@ headrace_library(
     deps = [
         ":shard",
         "//core:digest",
+        "//datasets/codecs/npy",
         "//datasets/readers/fields",
         "//datasets/readers/fields:roles",
     ],

@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "headrace/core/digest.h"
+#include "headrace/datasets/codecs/npy/npy.h"
 #include "headrace/datasets/readers/fields/roles.h"
 
 namespace headrace::internal {
@@ -94,8 +95,6 @@ absl::Status ShardFields::Add(const std::string& name,
     if (std::exchange(format, found).value_or(found) != found)
       return InvalidArgument("the endings are of different kinds");
   }
-  if (!role && (format == Format::kImage || format == Format::kNpy))
-    role = RoleNamedBy(name);
   const Role plain = format == Format::kImage  ? Role::kImage
                      : format == Format::kText ? Role::kText
                                                : Role::kArray;
@@ -106,7 +105,7 @@ absl::Status ShardFields::Add(const std::string& name,
   if (!suits)
     return InvalidArgument(Quoted(endings[0]), " cannot hold ", NameOf(*role));
   auto& wanted = format == Format::kInteger ? wanted_.integers : wanted_.files;
-  fields_.push_back({name, role.value_or(plain), *format, wanted.size()});
+  fields_.push_back({name, role, *format, wanted.size()});
   wanted.push_back(std::move(endings));
   return absl::OkStatus();
 }
@@ -121,11 +120,60 @@ absl::StatusOr<ShardFields> ShardFields::Parse(const NamedTexts& fields) {
   return parsed;
 }
 
+std::string ShardFields::EndingsOf(const Field& field) const {
+  return absl::StrJoin(wanted_.files[field.position], ";");
+}
+
+absl::StatusOr<std::vector<FieldInfo>> ShardFields::FindRoles(
+    absl::Span<const FileListPtr> files) const {
+  const bool has_one_picture =
+      std::ranges::count(fields_, Format::kImage, &Field::format) == 1;
+  const bool has_arrays =
+      std::ranges::count(fields_, Format::kNpy, &Field::format) != 0;
+  std::vector<RoleClue> clues;
+  NamedTexts stated;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const Field& field = fields_[i];
+    RoleClue& clue = clues.emplace_back(RoleClue{field.name});
+    if (field.stated) stated.emplace_back(field.name, NameOf(*field.stated));
+    if (field.format == Format::kText) clue.by_type = Role::kText;
+    if (field.format == Format::kImage) {
+      clue.by_type = Role::kImage;
+      // A sole picture is compared with nothing, so it costs no request.
+      if (has_one_picture && !has_arrays) continue;
+      clue.DescribeFiles(files[i]->size(),
+                         [&](int64_t index) { return files[i]->Fetch(index); });
+    } else if (field.format == Format::kNpy) {
+      absl::StatusOr<Tensor> first = files[i]->Fetch(0);
+      if (first.ok()) first = ReadNpy(InputFile(field.name, *first));
+      // A first array that is bad or empty leaves the role to the name.
+      const bool is_known = first.ok() && first->size() != 0;
+      clue.shape = is_known ? first->shape() : Shape(2, kVaries);
+      if (is_known) clue.dtype = first->dtype();
+    }
+  }
+  return internal::FindRoles(
+      clues, stated, /*strict=*/true, [&](const std::string& name, Role role) {
+        const Field& field = *std::ranges::find(fields_, name, &Field::name);
+        return absl::StrCat("fields={..., ", Quoted(name), ": '", NameOf(role),
+                            ":", Printable(EndingsOf(field)), "'}");
+      });
+}
+
 absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
     std::shared_ptr<const ShardSet> shards, const TarShardsOptions& options,
     DatasetInfo info, uint64_t fingerprint, uint64_t place) const {
-  const auto source_of =
-      [&](const Field& field) -> absl::StatusOr<FieldSourcePtr> {
+  std::vector<FileListPtr> members;
+  for (const Field& field : fields_) {
+    members.push_back(field.format == Format::kInteger
+                          ? nullptr
+                          : std::make_shared<Members>(shards, field.position,
+                                                      EndingsOf(field),
+                                                      fingerprint, place));
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<FieldInfo> roles, FindRoles(members));
+  const auto source_of = [&](const Field& field, const FileListPtr& files,
+                             Role role) -> absl::StatusOr<FieldSourcePtr> {
     if (field.format == Format::kInteger) {
       ABSL_ASSIGN_OR_RETURN(Tensor all,
                             Tensor::Allocate(DType::kInt64, {shards->size()}));
@@ -136,20 +184,21 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
       }
       return ArraySource(ArrayRows(std::move(all)));
     }
-    const FileListPtr files = std::make_shared<Members>(
-        shards, field.position,
-        absl::StrJoin(wanted_.files[field.position], ";"), fingerprint, place);
     if (field.format == Format::kText) return TextSource(files);
     if (field.format == Format::kNpy)
-      return NpySource(files, {.role = field.role}, options.masks);
-    return field.role == Role::kMask
+      return NpySource(files, {.role = role}, options.masks);
+    if (!FieldInfo{.role = role}.has_pixels())
+      return InvalidArgument("an image file cannot hold ", NameOf(role));
+    return role == Role::kMask
                ? MaskSource(files, options.masks,
                             options.photos.image.max_pixels)
                : ImageSource(files, options.photos);
   };
   std::vector<NamedSource> sources;
-  for (const Field& field : fields_) {
-    absl::StatusOr<FieldSourcePtr> source = source_of(field);
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const Field& field = fields_[i];
+    absl::StatusOr<FieldSourcePtr> source =
+        source_of(field, members[i], roles[i].role);
     if (!source.ok())
       return WithContext(source.status(), Printable(field.name));
     sources.push_back({field.name, *std::move(source)});

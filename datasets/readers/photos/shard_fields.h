@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,12 +31,17 @@ class ShardFields {
 
   struct Field {
     std::string name;
-    Role role;
+    std::optional<Role> stated;
     Format format;
     size_t position;  // Among the wanted files, or integers.
   };
 
   absl::Status Add(const std::string& name, const std::string& text);
+  std::string EndingsOf(const Field& field) const;
+
+  // `files` has each field's members, and null for an integer.
+  absl::StatusOr<std::vector<FieldInfo>> FindRoles(
+      absl::Span<const FileListPtr> files) const;
 
   std::vector<Field> fields_;
   WantedMembers wanted_;

@@ -1,10 +1,8 @@
-// The ways in which WebDataset names shards. It is parsed here because no
-// library of C or C++ expands ranges in braces.
+// The ways in which WebDataset names shards.
 
 #ifndef HEADRACE_DATASETS_READERS_PHOTOS_SHARD_PATTERN_H_
 #define HEADRACE_DATASETS_READERS_PHOTOS_SHARD_PATTERN_H_
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +11,6 @@
 #include "headrace/datasets/storage/storage.h"
 
 namespace headrace::internal {
-
-inline constexpr size_t kMaxShards = 1 << 20;
 
 // Between the parts of a pattern.
 inline constexpr std::string_view kShardSeparator = "::";
@@ -31,11 +27,6 @@ absl::StatusOr<std::vector<std::string>> SplitShardPattern(
 // and globs too, and HTTP neither.
 absl::StatusOr<std::vector<std::string>> ExpandShardPattern(
     const std::string& pattern, const Storage& storage);
-
-// The objects of a bucket that match a glob. For a folder, that is all those in
-// it.
-absl::StatusOr<std::vector<std::string>> MatchInBucket(const std::string& glob,
-                                                       const Storage& storage);
 
 }  // namespace headrace::internal
 

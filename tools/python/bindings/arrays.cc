@@ -7,11 +7,9 @@
 #include <utility>
 
 #include "dlpack/dlpack.h"
-#include "headrace/core/warning.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/gil.h"
 #include "headrace/tools/python/bindings/numpy_abi.h"
-#include "headrace/tools/python/bindings/warnings.h"
 
 namespace headrace::python {
 namespace {
@@ -170,16 +168,21 @@ nb::object Convert(nb::handle object) {
   return Own(api.from_any(source.ptr(), nullptr, 0, 0, 0, nullptr));
 }
 
-void WarnIfMasked(nb::handle array, std::string_view name) {
-  if (!nb::hasattr(array, "mask") ||
-      !nb::bool_(nb::module_::import_("numpy.ma").attr("is_masked")(array)))
-    return;
-  Warn(absl::StrCat(
-      name,
-      ": the mask of a masked array is ignored, so its masked values count. "
-      "Pass its compressed(), or its filled(np.nan) to a nan form; np.asarray "
-      "silences this"));
-  IssueWarnings();
+// NumPy drops the masks of a list's items when it makes one array of them.
+void RefuseMasked(nb::handle object, std::string_view name, int depth = 0) {
+  if (nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object)) {
+    if (depth == kMaxRank) return;
+    for (const nb::handle item : object) RefuseMasked(item, name, depth + 1);
+  } else if (Py_TYPE(object.ptr()) != api.array_type &&
+             IsInstance(object, api.array_type) &&
+             nb::bool_(
+                 nb::module_::import_("numpy.ma").attr("is_masked")(object))) {
+    Raise(InvalidArgument(
+        name,
+        ": it has masked values, which would count like the others. Pass "
+        "x.compressed(); or x.filled(np.nan), to a nan form such as nanmedian; "
+        "or x.data, if they are to count"));
+  }
 }
 
 nb::object Capsule(const std::shared_ptr<const void>& owner) {
@@ -254,8 +257,7 @@ BorrowedTensor Borrow(nb::handle object, std::string_view name) {
   const bool is_array = IsInstance(object, api.array_type);
   if (!is_array && nb::hasattr(object, "__dlpack__"))
     return FromDLPack(object, name);
-  if (is_array && Py_TYPE(object.ptr()) != api.array_type)
-    WarnIfMasked(object, name);
+  if (Py_TYPE(object.ptr()) != api.array_type) RefuseMasked(object, name);
   nb::object array = is_array ? nb::borrow(object) : Convert(object);
   if (IsSwapped(*AsArray(array).descr))
     array = array.attr("astype")(array.attr("dtype").attr("newbyteorder")());

@@ -17,13 +17,18 @@ nb::tuple BatchConverter::operator()(const Batch& batch) const {
                           Convert(batch.indices), Convert(batch.valid));
   }
   nb::dict fields;
-  for (const BatchField& field : batch.fields)
-    fields[FromText(field.info.name)] = Convert(field);
+  nb::list images;
+  for (const BatchField& field : batch.fields) {
+    const nb::str name = FromText(field.info.name);
+    fields[name] = Convert(field);
+    if (field.info.role == Role::kImage) images.append(name);
+  }
   const auto if_any = [this](const Tensor& sizes) {
     return sizes.size() == 0 ? nb::none() : Convert(sizes);
   };
   return nb::make_tuple(fields, Convert(batch.indices), Convert(batch.valid),
-                        if_any(batch.sizes), if_any(batch.original_sizes));
+                        if_any(batch.sizes), if_any(batch.original_sizes),
+                        nb::tuple(images));
 }
 
 nb::object BatchConverter::Convert(const Tensor& tensor) const {

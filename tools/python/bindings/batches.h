@@ -19,7 +19,8 @@ class BatchConverter {
                  bool to_torch);
 
   // A pair that is stacked gives (data, labels, indices, valid), and any other
-  // batch (its fields by name, indices, valid, sizes, original sizes).
+  // batch (its fields by name, indices, valid, sizes, original sizes, the names
+  // of its images).
   nb::tuple operator()(const Batch& batch) const;
 
  private:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <functional>
+#include "headrace/datasets/readers/fields/roles.h"
 #include "headrace/datasets/transforms/sample_fields.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
@@ -107,6 +108,36 @@ DatasetHandle Join(const nb::dict& sources, nb::handle classes,
       [&] { return MakeFieldDataset(fields, info, std::move(origin)); }))};
 }
 
+// Each clue is (name, role by type, dtype, shape, a few image files). `advise`
+// writes the argument that gives a name a role.
+nb::list FindRoles(const nb::list& described, nb::handle stated,
+                   nb::handle advise) {
+  std::vector<internal::RoleClue> clues;
+  for (const nb::handle each : described) {
+    const auto item = [&](size_t i) { return nb::object(each[i]); };
+    const auto shape = ToParam<std::vector<int64_t>>(item(3), "shape");
+    internal::RoleClue& clue = clues.emplace_back(internal::RoleClue{
+        ToText(item(0)), ToParam<Role>(item(1), "role"),
+        ToParam<DType>(item(2), "dtype"), Shape(shape.begin(), shape.end())});
+    const FileListPtr files = ToFiles(nb::list(item(4)));
+    WithoutGil([&] {
+      clue.DescribeFiles(files->size(),
+                         [&](int64_t index) { return files->Fetch(index); });
+      return 0;
+    });
+  }
+  nb::list roles;
+  for (const FieldInfo& field : Unwrap(internal::FindRoles(
+           clues, ToParam<NamedTexts>(stated, "roles"), /*strict=*/true,
+           [&](const std::string& name, Role role) {
+             return ToText(advise(FromText(name), FromText(NameOf(role))));
+           }))) {
+    roles.append(nb::make_tuple(FromText(NameOf(field.role)),
+                                FromText(NameOf(field.format))));
+  }
+  return roles;
+}
+
 nb::object FromField(const FieldValue& field) {
   if (field.info.role != Role::kText) return ToNumpyOrScalar(field.tensor);
   if (field.info.shape.empty()) return FromText(field.texts[0]);
@@ -149,6 +180,7 @@ void BindFields(nb::module_& module) {
   module.def("text_source", Texts, nb::arg(), nb::arg().none());
   module.def("field_dataset", Join, nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none());
+  module.def("find_roles", FindRoles);
   module.def("sample_fields", FieldsOf);
   module.def("all_of_field", AllOfField);
   module.def(

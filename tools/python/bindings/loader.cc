@@ -132,7 +132,7 @@ void BindLoader(nb::module_& module) {
              const auto [rank, world_size, batch_size] =
                  self.Use([](Loader& loader) {
                    const LoaderOptions& options = loader.options();
-                   return std::array{options.rank, options.world_size,
+                   return std::array{*options.rank, *options.world_size,
                                      options.batch_size};
                  });
              return nb::make_tuple(rank, world_size, batch_size);
@@ -161,6 +161,9 @@ void BindLoader(nb::module_& module) {
     const internal::Rank found =
         internal::RankFromLauncher().value_or(internal::Rank());
     return nb::make_tuple(found.rank, found.world_size);
+  });
+  module.def("check_rank", [](const nb::dict& keywords, int64_t processes) {
+    Check(ToParams<LoaderOptions>(keywords, "loader").CheckRankAmong(processes));
   });
   module.def("describe_loader", [] {
     return Declaration("loader", "", DescribeParams<LoaderOptions>());

@@ -6,11 +6,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "headrace/core/digest.h"
-#include "headrace/datasets/readers/photos/shard_pattern.h"
 #include "headrace/datasets/storage/cache_section.h"
+#include "headrace/datasets/storage/pattern/braces.h"
+#include "headrace/datasets/storage/pattern/glob.h"
 #include "headrace/datasets/storage/url.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
@@ -19,6 +21,14 @@
 
 namespace headrace::python {
 namespace {
+
+// The folder before the first wildcard, and the files.
+nb::tuple FromFound(const internal::FoundFiles& found) {
+  nb::list names;
+  for (const internal::FoundFile& file : found.files)
+    names.append(FromText(file.name));
+  return nb::make_tuple(FromText(found.folder), names);
+}
 
 // `_core.Storage`.
 class StorageHandle {
@@ -39,13 +49,11 @@ class StorageHandle {
                           piece.object_size, piece.identity);
   }
 
-  nb::list Match(nb::handle glob) const {
+  nb::tuple Find(nb::handle glob) const {
     const std::string pattern = ToPath(glob);
-    nb::list names;
-    for (const std::string& name : Unwrap(WithoutGil(
-             [&] { return internal::MatchInBucket(pattern, *storage_); })))
-      names.append(FromText(name));
-    return names;
+    return FromFound(Unwrap(WithoutGil([&] {
+      return internal::FindFiles(pattern, /*recursive=*/true, *storage_);
+    })));
   }
 
  private:
@@ -75,7 +83,16 @@ void BindStorage(nb::module_& module) {
   nb::class_<StorageHandle>(module, "Storage")
       .def(nb::init<nb::handle, const nb::dict&>())
       .def("read", &StorageHandle::Read)
-      .def("match", &StorageHandle::Match);
+      .def("find", &StorageHandle::Find);
+  module.def("expand_braces", [](nb::handle pattern) {
+    return FromTexts(Unwrap(internal::ExpandBraces(ToPath(pattern))));
+  });
+  module.def("select_files", [](nb::handle glob, const nb::list& listing) {
+    std::vector<std::string> names;
+    for (const nb::handle name : listing) names.push_back(ToPath(name));
+    return FromFound(internal::SelectFiles(
+        internal::Glob(ToPath(glob), /*recursive=*/true), std::move(names)));
+  });
   module.def("cache_entries", CacheEntries, nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg());
   module.def("describe_remote", [] {
