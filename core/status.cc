@@ -1,6 +1,10 @@
 #include "headrace/core/status.h"
 
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/cord.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 
 namespace headrace {
@@ -22,6 +26,29 @@ size_t PrintableLength(std::string_view text) {
   constexpr char32_t kLowest[] = {0, 0, 0xa0, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   return code >= kLowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+// Any name in a message may be a URL, or a path that was made of one, so this
+// works on free text. It drops what stands between ":/" and a host, and a query
+// that follows a URL or has a signature.
+std::string WithoutSecrets(std::string_view whole) {
+  std::string text(whole);
+  for (size_t at = 0; (at = text.find(":/", at)) != text.npos;) {
+    at = std::min(text.find_first_not_of(":/", at), text.size());
+    const size_t slash = text.find('/', at), colon = text.find(':', at);
+    const bool has_password = colon < slash && text[colon + 1] != ' ' &&
+                              text.find_first_not_of("0123456789", colon + 1) < slash;
+    const size_t end = text.find('@', at);
+    if (end < slash || (has_password && end != text.npos))
+      text.erase(at, text.rfind('@', text.find('/', end)) + 1 - at);
+  }
+  for (size_t at = 0; (at = text.find('?', at)) != text.npos; ++at) {
+    const std::string query = absl::AsciiStrToLower(text.substr(at, text.find(' ', at) - at));
+    const auto has = [&query](const char* part) { return absl::StrContains(query, part); };
+    if (has("sig=") || has("signature=") || has("token=") || (has("=") && text.find(":/") < at))
+      text.erase(at, query.find_last_not_of("'\":,;)") + 1);
+  }
+  return text;
 }
 
 std::string_view PayloadName(internal::Mistake mistake) {
@@ -52,7 +79,10 @@ absl::Status WithContext(const absl::Status& status, std::string_view context) {
 }
 
 std::string Printable(std::string_view text) {
-  std::string result;
+  // Most names hold no secret, and some are made for every sample.
+  std::string shown, result;
+  if (absl::StrContains(text, '?') || absl::StrContains(text, '@'))
+    text = shown = WithoutSecrets(text);
   while (!text.empty()) {
     const size_t length = PrintableLength(text);
     if (length == 0) {
@@ -67,8 +97,9 @@ std::string Printable(std::string_view text) {
 
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 80;
-  return absl::StrCat("'", Printable(text.substr(0, kLongest)),
-                      text.size() > kLongest ? "...'" : "'");
+  const std::string shown = WithoutSecrets(text);
+  return absl::StrCat("'", Printable(shown.substr(0, kLongest)),
+                      shown.size() > kLongest ? "...'" : "'");
 }
 
 }  // namespace headrace

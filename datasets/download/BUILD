@@ -13,13 +13,6 @@ headrace_library(
 )
 
 headrace_library(
-    name = "transfer",
-    hdrs = ["transfer.h"],
-    visibility = ["//visibility:public"],
-    deps = ["//core:status"],
-)
-
-headrace_library(
     name = "part_file",
     srcs = ["part_file.cc"],
     hdrs = ["part_file.h"],
@@ -38,10 +31,11 @@ headrace_library(
     deps = [
         ":catalog",
         ":part_file",
-        ":transfer",
+        "//datasets/storage/http:transfer",
+        "//datasets/storage:url",
         "//core:environment",
         "//core:params",
-        "//core:stopwatch",
+        "//core:interrupt",
         "//datasets/codecs:sniff",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
@@ -51,14 +45,9 @@ headrace_library(
 
 headrace_library(
     name = "curl_transfer",
-    srcs = ["curl_transfer.cc"],
     hdrs = ["curl_transfer.h"],
     visibility = ["//visibility:public"],
-    deps = [
-        ":transfer",
-        "//datasets/storage:curl_handle",
-        "//third_party:curl",
-    ],
+    deps = ["//datasets/storage/http:client"],
 )
 
 headrace_test(

@@ -1,13 +1,14 @@
 #ifndef HEADRACE_DATASETS_DOWNLOAD_CURL_TRANSFER_H_
 #define HEADRACE_DATASETS_DOWNLOAD_CURL_TRANSFER_H_
 
-#include "headrace/datasets/download/transfer.h"
+#include "headrace/datasets/storage/http/client.h"
 
 namespace headrace {
 
-// A Transfer on libcurl. Certificates
-// come from CURL_CA_BUNDLE or SSL_CERT_FILE, or else from the system.
-absl::Status CurlTransfer(const Request& request, Receiver& receiver);
+// The Transfer to give Download(). Remote storage uses the same client.
+inline absl::Status CurlTransfer(const Request& request, Receiver& receiver) {
+  return internal::HttpGet(request, receiver);
+}
 
 }  // namespace headrace
 

@@ -1,37 +1,27 @@
 #include "headrace/datasets/download/download.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <thread>
-#include <vector>
-
 #include <cstddef>
 #include <numeric>
-#include <utility>
+#include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "headrace/core/environment.h"
-#include "headrace/core/stopwatch.h"
+#include "headrace/core/interrupt.h"
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/download/part_file.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 namespace {
 
 // Up to this many tries that bring new bytes do not count as retries.
 constexpr int kMaxResumes = 100;
-constexpr double kLongestDelay = 10;
-
-bool IsPort(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
-}
 
 absl::StatusOr<std::vector<std::string>> ChooseMirrors(
     const RemoteDataset& dataset, const DownloadOptions& options) {
@@ -40,7 +30,7 @@ absl::StatusOr<std::vector<std::string>> ChooseMirrors(
   if (!options.mirror && given.empty()) return dataset.mirrors;
   std::vector<std::string> mirrors;
   for (std::string_view url : absl::StrSplit(given, ',')) {
-    url = absl::StripSuffix(absl::StripAsciiWhitespace(url), "/");
+    url = absl::StripAsciiWhitespace(url);
     if (!absl::StartsWithIgnoreCase(url, "http://") &&
         !absl::StartsWithIgnoreCase(url, "https://")) {
       return InvalidArgument(options.mirror ? "mirror" : "HEADRACE_MIRROR",
@@ -51,29 +41,15 @@ absl::StatusOr<std::vector<std::string>> ChooseMirrors(
                                  : Quoted(url));
     }
     // Otherwise a part of the password would be taken for the host.
-    const std::string_view rest = url.substr(url.find("//") + 2);
-    const size_t at = rest.rfind('@'), path = rest.find_first_of("/?#");
-    if (at != rest.npos && path < at && rest.find(':') < path &&
-        !IsPort(rest.substr(0, path).substr(rest.rfind(':', path) + 1))) {
+    if (SplitUrl(url).user.find_first_of("/?#") != url.npos) {
       return InvalidArgument(
           options.mirror ? "mirror" : "HEADRACE_MIRROR",
           ": write /, ? and # in a password as %2F, %3F and %23");
     }
     mirrors.emplace_back(url);
-    mirrors.push_back(absl::StrCat(url, "/", dataset.name));
+    mirrors.push_back(UrlBelow(url, dataset.name));
   }
   return mirrors;
-}
-
-// The URL for messages, without any user name and password.
-std::string Shown(std::string url) {
-  const size_t host = url.find("//") + 2;
-  // After a colon, any @ may end a password that holds a slash.
-  const size_t at = url.rfind('@', url.find(':', host) < url.find('/', host)
-                                       ? url.npos
-                                       : url.find('/', host));
-  if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
-  return Printable(url);
 }
 
 // Fetches one file. A mirror's failure leads to another try; a local one, such
@@ -101,40 +77,24 @@ class Fetch final : public Receiver {
       if (part_.size() > most && ++resumes <= kMaxResumes) {
         most = part_.size();
       } else if (failures == options_.retries ||
-                 !Wait(std::min(std::ldexp(options_.retry_delay, failures++),
-                                kLongestDelay))) {
+                 !Own(internal::Backoff(options_.retry_delay, failures++, [this] {
+                   return Report() ? internal::InterruptScope::Check() : own_fault_;
+                 }))) {
         return status;
       }
     }
   }
 
-  bool Begin(int http_status, std::string_view content_range,
-             std::string_view content_length) override {
-    constexpr int kOk = 200, kPartial = 206, kRequestTimeout = 408,
-                  kBadRange = 416, kTooManyRequests = 429;
-    if (http_status == kBadRange && part_.size() > 0)
+  bool Begin(const Response& response) override {
+    if (response.status == 416 && part_.size() > 0)
       return StartOver("the server refuses to resume");
-    if (http_status != kOk && http_status != kPartial) {
-      const bool passing = http_status >= 500 ||
-                           http_status == kRequestTimeout ||
-                           http_status == kTooManyRequests;
-      return Refuse({passing ? absl::StatusCode::kUnavailable
-                             : absl::StatusCode::kNotFound,
-                     absl::StrCat("HTTP status ", http_status)});
-    }
+    if (response.status != 200 && response.status != 206)
+      return Refuse(internal::Refusal(response, absl::StrCat("HTTP status ", response.status)));
     // A server that ignores ranges sends it all again.
-    start_ = 0;
-    std::string_view total = content_length;
-    if (http_status == kPartial) {
-      const std::string_view range = absl::StripPrefix(content_range, "bytes ");
-      if (!absl::SimpleAtoi(range.substr(0, range.find('-')), &start_) ||
-          start_ < 0 || start_ > part_.size())
-        return StartOver("the server sent the wrong range");
-      total = range.substr(range.find('/') + 1);
-    }
-    if (!absl::SimpleAtoi(total, &total_) || total_ < 0) total_ = 0;
-    began_ = true;
-    window_ = {};
+    start_ = response.offset;
+    if (start_ < 0 || start_ > part_.size())
+      return StartOver("the server sent the wrong range");
+    total_ = std::max<int64_t>(response.size, 0);
     return total_ <= max_bytes_ || Refuse(TooLarge());
   }
 
@@ -149,39 +109,20 @@ class Fetch final : public Receiver {
     received_ += std::ssize(bytes);
     if (start_ + received_ > max_bytes_)
       return Own(part_.Truncate(0)) && Refuse(TooLarge());
-    return Own(part_.Append(bytes)) && Report() && KeepsPace(std::ssize(bytes));
+    return Own(part_.Append(bytes)) && Report();
   }
 
  private:
-  // The bytes of the last `timeout` seconds, or fewer.
-  struct Window {
-    internal::Stopwatch stopwatch;
-    int64_t bytes = 0;
-  };
-
-  bool KeepsPace(int64_t bytes) {
-    window_.bytes += bytes;
-    const double seconds = window_.stopwatch.Seconds();
-    if (seconds < options_.timeout || part_.size() == total_) return true;
-    const double speed =
-        static_cast<double>(std::exchange(window_, {}).bytes) / seconds;
-    return speed >= min_speed_ ||
-           Refuse(absl::DeadlineExceededError(absl::StrCat(
-               "too slow: ", std::llround(speed),
-               " bytes a second, and min_speed is ", options_.min_speed)));
-  }
-
   absl::Status Try(const std::string& url) {
-    began_ = false;
     received_ = 0;
     refusal_ = absl::OkStatus();
     const absl::Status status =
-        transfer_({url, part_.size(), options_.timeout}, *this);
+        transfer_({.url = url, .offset = part_.size(), .timeout = options_.timeout, .min_speed = min_speed_}, *this);
     if (absl::IsCancelled(status)) Own(status);
     ABSL_RETURN_IF_ERROR(own_fault_);
     ABSL_RETURN_IF_ERROR(refusal_);
     ABSL_RETURN_IF_ERROR(status);
-    if (!began_ || received_ == 0 || part_.size() < total_)
+    if (received_ == 0 || part_.size() < total_)
       return absl::UnavailableError("the transfer was cut off");
 
     const absl::StatusOr<bool> right =
@@ -194,14 +135,6 @@ class Fetch final : public Receiver {
     return {
         may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kDataLoss,
         absl::StrCat("its checksum is not ", file_.checksum)};
-  }
-
-  bool Wait(double seconds) {
-    constexpr double kStep = 0.1;
-    for (; seconds > 0 && Report(); seconds -= kStep)
-      std::this_thread::sleep_for(
-          std::chrono::duration<double>(std::min(seconds, kStep)));
-    return own_fault_.ok();
   }
 
   bool Report() {
@@ -235,11 +168,9 @@ class Fetch final : public Receiver {
   double min_speed_ = 0;
 
   // The state of the current try.
-  bool began_ = false;
   int64_t start_ = 0;
   int64_t received_ = 0;
   absl::Status refusal_;
-  Window window_;
 };
 
 // The mirror that succeeds moves to the front of `mirrors`, for the next file.
@@ -278,8 +209,7 @@ absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
   for (size_t turn = 0; turn < turns.size(); ++turn) {
     const auto mirror = mirrors.begin() + static_cast<ptrdiff_t>(turns[turn]);
     const bool is_first = turn < mirrors.size();
-    const std::string url =
-        absl::StrCat(absl::StripSuffix(*mirror, "/"), "/", file.name);
+    const std::string url = UrlBelow(*mirror, file.name);
     const absl::Status status =
         fetch.From(url, options.min_speed / (is_first ? 1 : 10));
     ABSL_RETURN_IF_ERROR(fetch.own_fault());
@@ -291,8 +221,9 @@ absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
       turns.push_back(turn);
       continue;
     }
-    absl::StrAppend(&faults, "\n  ", Shown(url), ": ",
-                    Printable(status.message()));
+    absl::StrAppend(&faults, "\n  ", Printable(Redacted(url)), ": ",
+                    Printable(status.message()),
+                    absl::IsDeadlineExceeded(status) ? "; lower min_speed" : "");
   }
   return absl::UnavailableError(
       absl::StrCat(dataset.name, ": cannot download ", file.name, ":", faults,

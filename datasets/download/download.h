@@ -1,4 +1,4 @@
-// Fetches a known dataset. Nothing else in headrace touches the network.
+// Fetches a known dataset.
 //
 //   ABSL_ASSIGN_OR_RETURN(const std::string folder,
 //                         Download("mnist", CurlTransfer));
@@ -20,7 +20,7 @@
 
 #include "headrace/core/params.h"
 #include "headrace/datasets/download/catalog.h"
-#include "headrace/datasets/download/transfer.h"
+#include "headrace/datasets/storage/http/transfer.h"
 
 namespace headrace {
 
@@ -36,7 +36,7 @@ struct DownloadOptions {
   double timeout = 30;
   int retries = 3;
 
-  // The seconds before the first retry. Each further one waits twice as long.
+  // The most seconds before the first retry. Each further one doubles that.
   double retry_delay = 0.5;
 
   // Called often, also while waiting. An error from it ends the download.

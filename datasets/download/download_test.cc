@@ -1,5 +1,5 @@
 // Tests the download logic against a scripted transfer. tests/download tests it
-// with real clients and a server.
+// with the real client and a server.
 
 #include "headrace/datasets/download/download.h"
 
@@ -33,8 +33,7 @@ class DownloadTest : public testing::Test {
   // Sends up to `count` bytes of the range that is asked for.
   static absl::Status Serve(const Request& request, Receiver& receiver,
                             size_t count = kBody.size()) {
-    if (receiver.Begin(206, absl::StrCat("bytes ", request.offset, "-9/10"),
-                       ""))
+    if (receiver.Begin({.status = 206, .offset = request.offset, .size = 10}))
       receiver.Take(kBody.substr(request.offset, count));
     return absl::OkStatus();
   }
@@ -86,7 +85,7 @@ TEST_F(DownloadTest, StartsOverIfTheOldPartWasWrong) {
 TEST_F(DownloadTest, DropsAServerThatSendsTooMuch) {
   const absl::Status status =
       Get([](const Request&, Receiver& receiver) {
-        for (bool wanted = receiver.Begin(200, "", ""); wanted;)
+        for (bool wanted = receiver.Begin({.status = 200}); wanted;)
           wanted = receiver.Take("x");
         return absl::OkStatus();
       }).status();

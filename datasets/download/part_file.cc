@@ -27,7 +27,10 @@ absl::StatusOr<bool> HasChecksum(const std::string& path,
         file->Read(at, std::min(kPieceBytes, file->size() - at)));
     sum.Add(AsText(piece));
   }
-  return sum.Hex() == checksum;
+  const std::string found = sum.Hex();
+  if (found.empty())
+    return absl::UnknownError(file->name() + ": libcrypto refuses to compute its checksum");
+  return found == checksum;
 }
 
 PartFile::~PartFile() {

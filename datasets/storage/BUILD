@@ -58,7 +58,7 @@ headrace_library(
     srcs = ["checksum.cc"],
     hdrs = ["checksum.h"],
     visibility = ["//:from_datasets"],
-    deps = [":file"],
+    deps = ["//third_party:crypto"],
 )
 
 headrace_test(
@@ -102,47 +102,25 @@ headrace_library(
 )
 
 headrace_library(
-    name = "http_client",
-    hdrs = ["http_client.h"],
-    visibility = ["//:from_datasets"],
-    deps = ["//core:status"],
-)
-
-headrace_library(
-    name = "curl_handle",
-    srcs = ["curl_handle.cc"],
-    hdrs = ["curl_handle.h"],
-    visibility = ["//:from_datasets"],
-    deps = [
-        "//core:fork",
-        "//core:version",
-        "//third_party:curl",
-    ],
-)
-
-headrace_library(
     name = "network",
     srcs = ["network.cc"],
     hdrs = ["network.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":curl_handle",
-        ":http_client",
-        "//core:fork",
-        "//core:interrupt",
-        "//core:stopwatch",
-        "//third_party:curl",
+        ":storage",
+        "//datasets/storage/http:client",
     ],
 )
 
 headrace_library(
     name = "aws_profile",
-    srcs = ["aws_profile.cc"],
-    hdrs = ["aws_profile.h"],
+    srcs = ["aws_config.cc", "aws_profile.cc", "s3_xml.cc"],
+    hdrs = ["aws_config.h", "aws_profile.h", "s3_xml.h"],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         ":file",
-        ":http_client",
+        "//datasets/storage/http:transfer",
+        "//core:status",
         ":url",
         "//core:environment",
         "//core:fork",
@@ -170,8 +148,8 @@ headrace_library(
         "//core:digest",
         "//core:environment",
         "//core:interrupt",
-        "//core:random",
-        "//core:stopwatch",
+        "//core:fork",
+        "//datasets/storage/http:transfer",
     ],
 )
 

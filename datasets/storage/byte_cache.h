@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "headrace/core/tensor.h"
@@ -12,10 +13,16 @@
 
 namespace headrace::internal {
 
-// The bytes of remote samples, on disk. In version 1 a slot has their count, a
-// seal of their checksum and the sample's index, and then the bytes.
+// The bytes of remote samples, on disk. A slot has two counts and a seal of the
+// rest and of the sample's index, then the bytes, and then their version.
 class ByteCache {
  public:
+  struct Entry {
+    Tensor bytes;
+    std::string version;
+    uint64_t seal = 0;  // It tells this entry from any other.
+  };
+
   // It keeps nothing.
   ByteCache() = default;
 
@@ -25,10 +32,12 @@ class ByteCache {
       const std::optional<std::string>& folder, uint64_t place,
       uint64_t content, int64_t samples, int64_t limit);
 
-  // What is stored for the sample, or else what `fetch` gives, which is then
-  // stored.
-  absl::StatusOr<Tensor> Through(
-      int64_t index, absl::FunctionRef<absl::StatusOr<Tensor>()> fetch) const;
+  std::optional<Entry> Find(int64_t index) const;
+
+  // Keeps the bytes if there is room for them, and if `is_sound` then agrees.
+  // Returns their seal, or 0.
+  uint64_t Store(int64_t index, const Tensor& bytes, std::string_view version,
+                 absl::FunctionRef<bool()> is_sound) const;
 
  private:
   std::shared_ptr<SlotFile> file_;

@@ -1,16 +1,15 @@
-// The checksums that datasets are published with. They are written out here
-// because a crypto library would be larger than all the rest of the wheel.
-
 #ifndef HEADRACE_DATASETS_STORAGE_CHECKSUM_H_
 #define HEADRACE_DATASETS_STORAGE_CHECKSUM_H_
 
-#include <array>
-#include <cstdint>
+#include <openssl/evp.h>
+
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace headrace {
 
+// The checksums that datasets are published with.
 class Checksum {
  public:
   enum Kind { kMd5, kSha256 };
@@ -19,16 +18,12 @@ class Checksum {
 
   Checksum& Add(std::string_view bytes);
 
-  // The checksum of all bytes added so far, in lower-case hex.
-  std::string Hex() const;
+  // Ends the sum, and gives it in lower-case hex. It is empty if libcrypto
+  // refuses the kind, as it does MD5 in FIPS mode.
+  std::string Hex();
 
  private:
-  static constexpr size_t kBlock = 64;
-
-  Kind kind_;
-  std::array<uint32_t, 8> state_;
-  std::array<char, kBlock> pending_;
-  uint64_t size_ = 0;
+  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_;
 };
 
 }  // namespace headrace

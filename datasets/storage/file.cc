@@ -17,6 +17,10 @@ namespace headrace {
 
 absl::Status FileError(std::string_view path, std::string_view action,
                        int error) {
+  if (IsUrl(path))
+    return InvalidArgument(
+        Printable(Redacted(path)),
+        ": only shards, Parquet and lists of images are read from URLs");
   using Code = absl::StatusCode;
   Code code = Code::kUnavailable;
   if (error == ENOENT || error == ENOTDIR) code = Code::kNotFound;
@@ -53,10 +57,6 @@ uint64_t InputFile::Stamp() const {
 }
 
 absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
-  if (IsUrl(path))
-    return InvalidArgument(
-        Printable(Redacted(path)),
-        ": only shards, Parquet and lists of images are read from URLs");
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
   // Without O_NONBLOCK, opening a pipe waits for its writer.

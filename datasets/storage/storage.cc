@@ -27,6 +27,11 @@ class AnyStorage final : public Storage {
     return Piece{std::move(bytes), file.size(), file.Stamp()};
   }
 
+  absl::StatusOr<Piece> ReadIfChanged(const std::string& name,
+                                      std::string_view version) const override {
+    return remote_ != nullptr && IsUrl(name) ? remote_->ReadIfChanged(name, version) : Read(name, {});
+  }
+
   absl::StatusOr<std::vector<std::string>> List(
       const std::string& prefix) const override {
     if (remote_ == nullptr)

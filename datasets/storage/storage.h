@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -21,6 +22,8 @@ struct Piece {
   Tensor bytes;
   int64_t object_size = 0;
   uint64_t identity = 0;  // It changes when the object is written or replaced.
+  // What ReadIfChanged() takes. It is empty unless the server vouches for it.
+  std::string version;
 };
 
 // Bytes by name and range. Any number of threads may use one at once.
@@ -44,6 +47,10 @@ class Storage {
   // As much of the range as the object has, or all of the object.
   virtual absl::StatusOr<Piece> Read(const std::string& name,
                                      std::optional<Range> range = {}) const = 0;
+
+  // All of the object, but no bytes if it still has that `version`.
+  virtual absl::StatusOr<Piece> ReadIfChanged(const std::string& name,
+                                              std::string_view version) const = 0;
 
   // The s3:// names that start with `prefix`, in order.
   virtual absl::StatusOr<std::vector<std::string>> List(

@@ -15,14 +15,8 @@
 namespace headrace {
 namespace {
 
-// In an s3:// name, "?" is part of a key or of a pattern.
-size_t QueryStart(std::string_view name) {
-  const bool may_have_one = IsUrl(name) && !name.starts_with("s3://");
-  return std::min(may_have_one ? name.find('?') : name.size(), name.size());
-}
-
 std::vector<std::string_view> ParametersOf(std::string_view name) {
-  return absl::StrSplit(name.substr(QueryStart(name)), absl::ByAnyChar("?&"),
+  return absl::StrSplit(SplitUrl(name).query, absl::ByAnyChar("?&"),
                         absl::SkipEmpty());
 }
 
@@ -50,27 +44,50 @@ bool IsOfTheSigning(std::string_view parameter) {
 
 }  // namespace
 
+UrlParts SplitUrl(std::string_view name) {
+  const size_t slashes = name.find("://");
+  if (slashes >= name.find('/')) return {.path = name};
+  const auto take = [&name](size_t count) {
+    const std::string_view part = name.substr(0, count);
+    name.remove_prefix(part.size());
+    return part;
+  };
+  UrlParts url = {.scheme = take(slashes + 3)};
+  const std::string_view authority = name.substr(0, name.find_first_of("/?#"));
+  // A colon that no port follows is in a password, which may hold a slash.
+  const size_t colon = authority.rfind(':');
+  const bool is_cut = colon != name.npos && authority.find_first_of("@[") == name.npos &&
+      !std::ranges::all_of(authority.substr(colon + 1), absl::ascii_isdigit);
+  url.user = take((is_cut ? name : authority).rfind('@') + 1);
+  url.host = take(name.find_first_of("/?#"));
+  // In a bucket, "?" is a part of a key or of a pattern.
+  const size_t mark = name.find('?');
+  const bool has_query = url.scheme.starts_with("http") ||
+      (url.scheme != "s3://" && name.find('=', mark) < name.find('/', mark));
+  url.path = take(has_query ? mark : name.npos);
+  url.query = name;
+  return url;
+}
+
 bool IsUrl(std::string_view name) {
   return name.starts_with("http://") || name.starts_with("https://") ||
          name.starts_with("s3://");
 }
 
 std::string_view OriginOf(std::string_view url) {
-  return url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
+  const UrlParts parts = SplitUrl(url);
+  return url.substr(0, url.size() - parts.path.size() - parts.query.size());
 }
 
 std::string Redacted(std::string_view name) {
-  if (!IsUrl(name)) return std::string(name);
-  name = name.substr(0, QueryStart(name));
-  const size_t host = name.find("://") + 3, at = OriginOf(name).rfind('@');
-  return absl::StrCat(
-      name.substr(0, host),
-      name.substr(at == std::string_view::npos ? host : at + 1));
+  const UrlParts url = SplitUrl(name);
+  // Azure's abfs:// has a container in the place of a user.
+  return absl::StrCat(url.scheme, IsUrl(name) || absl::StrContains(url.user, ':') ? "" : url.user, url.host, url.path);
 }
 
 bool HoldsSecret(std::string_view name) {
-  return IsUrl(name) && (absl::StrContains(OriginOf(name), '@') ||
-                         std::ranges::any_of(ParametersOf(name), IsSecret));
+  return Redacted(name).size() + SplitUrl(name).query.size() < name.size() ||
+         std::ranges::any_of(ParametersOf(name), IsSecret);
 }
 
 std::string LastingName(std::string_view name) {
@@ -81,7 +98,11 @@ std::string LastingName(std::string_view name) {
 }
 
 std::string WithEnding(std::string_view name, std::string_view ending) {
-  return std::string(name).insert(QueryStart(name), ending);
+  return std::string(name).insert(name.size() - SplitUrl(name).query.size(), ending);
+}
+
+std::string UrlBelow(std::string_view folder, std::string_view file) {
+  return WithEnding(folder, absl::StrCat(SplitUrl(folder).path.ends_with('/') ? "" : "/", file));
 }
 
 std::string UrlEncoded(std::string_view text, std::string_view kept) {

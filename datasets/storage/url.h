@@ -6,6 +6,16 @@
 
 namespace headrace {
 
+// The parts of a URL of any scheme, which joined give it back. A name that is
+// no URL is all `path`.
+struct UrlParts {
+  std::string_view scheme;  // With "://".
+  std::string_view user;    // With any password, and "@".
+  std::string_view host;    // With any port.
+  std::string_view path, query;
+};
+UrlParts SplitUrl(std::string_view name);
+
 // Whether it starts with http://, https:// or s3://.
 bool IsUrl(std::string_view name);
 
@@ -25,6 +35,9 @@ std::string LastingName(std::string_view name);
 
 // With `ending` after its path, and so before a query.
 std::string WithEnding(std::string_view name, std::string_view ending);
+
+// The name of `file` in `folder`, with the folder's query.
+std::string UrlBelow(std::string_view folder, std::string_view file);
 
 // Percent signs for all but unreserved characters and those of `kept`; and
 // back, with a space for "+".

@@ -7,6 +7,7 @@
 declare -A compatibility_levels=(
   ["abseil-cpp 20230802.0.bcr.1"]=1
   ["abseil-cpp 20260526.0"]=0
+  ["boringssl 0.20260616.0"]=2
   ["curl 8.21.0.bcr.1"]=0
   ["fast_float 8.2.4"]=6
   ["giflib 5.2.1.bcr.1"]=1

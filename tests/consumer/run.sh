@@ -51,6 +51,9 @@ check_programs() {
   if ldd "$folder/pad_only" | grep -E 'lib(curl|deflate|gif|jpeg|png|tiff|webp|z)[.0-9]'; then
     die "pad_only links a codec or network code"
   fi
+  if ldd "$folder"/{loading,photos} | grep -E 'lib(crypto|curl|ssl)[.0-9]'; then
+    die "a program that reads local files links network code"
+  fi
   say "pad_only is $(strip -o "$work/stripped" "$folder/pad_only" && stat -c %s "$work/stripped") bytes, stripped"
 }
 

@@ -148,6 +148,7 @@ headrace_library(
         "//datasets/readers/photos:shard_index",
         "//datasets/readers/photos:shard_pattern",
         "//datasets/storage:aws_profile",
+        "//datasets/storage:url",
         "//tests/support:archives",
         "//third_party:deflate",
     ],

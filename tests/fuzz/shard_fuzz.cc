@@ -5,7 +5,9 @@
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/photos/shard_index.h"
 #include "headrace/datasets/readers/photos/shard_pattern.h"
-#include "headrace/datasets/storage/aws_profile.h"
+#include "headrace/datasets/storage/aws_config.h"
+#include "headrace/datasets/storage/s3_xml.h"
+#include "headrace/datasets/storage/url.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/fuzz/helpers.h"
 #include "headrace/tests/support/archives.h"
@@ -14,11 +16,16 @@ namespace headrace::fuzz {
 
 // The input is a shard's member names, each with its body after '=', so that no
 // tar checksum stands in the way. With a leading '{' it is a pattern of shards.
-// With a leading '#' it is an index without its checksum, and with '[' a file
-// of AWS profiles.
+// With a leading '#' it is an index without its checksum, with '[' a file of
+// AWS profiles, with '<' a listing of a bucket, and with "http" a URL.
 bool Run(std::string_view input) {
-  if (input.starts_with('['))
-    return internal::IniSection(input, "a").has_value();
+  if (input.starts_with('[')) return internal::ParseAwsFile(input, true).ok();
+  if (input.starts_with('<')) return internal::ParseListing(input).ok();
+  if (input.starts_with("http")) {
+    const UrlParts url = SplitUrl(input);
+    ABSL_CHECK_EQ(absl::StrCat(url.scheme, url.user, url.host, url.path, url.query), input);
+    return Quoted(input).size() > Printable(Redacted(input)).size();
+  }
   if (input.starts_with('#')) {
     const std::string body =
         absl::StrCat("headrace shard index 1\n", input.substr(1));
@@ -47,6 +54,7 @@ bool Run(std::string_view input) {
 std::vector<std::string> Seeds() {
   return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
           "[a]\nb =\n c = d\n; e\n[f]", "#\x80\x10\7\1\1\x80\4\1\1\7\3a.b\1x",
+          "<Key>a&amp;&#x27;%20</Key><EncodingType>url</></ListBucketResult>", "https://a:b/c@d:1/e?sig=f",
           "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}"};
 }
 

@@ -7,7 +7,6 @@ headrace_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":cli",
-        "//datasets/download:curl_transfer",
         "//datasets/storage:network",
     ],
 )
@@ -29,15 +28,11 @@ headrace_library(
 
 headrace_library(
     name = "command",
-    hdrs = [
-        "command.h",
-        "hooks.h",
-    ],
+    hdrs = ["command.h"],
     visibility = ["//:from_tools"],
     deps = [
         ":report",
         "//core:params",
-        "//datasets/download:transfer",
     ],
 )
 
@@ -136,6 +131,7 @@ headrace_library(
         "//datasets/codecs/image:png_writer",
         "//datasets/codecs/npy",
         "//datasets/download",
+        "//datasets/download:curl_transfer",
         "//datasets/io:cache",
         "//datasets/preview",
         "//datasets/readers:source",

@@ -188,12 +188,12 @@ absl::Status Dispatch(const std::vector<std::string>& args, Invocation& call) {
 
 }  // namespace
 
-int RunCli(const std::vector<std::string>& args, const CliHooks& hooks) {
+int RunCli(const std::vector<std::string>& args) {
   if (args.empty()) {
     std::fputs(Overview().c_str(), stderr);
     return 2;
   }
-  Invocation call = {hooks};
+  Invocation call;
   absl::Status status;
   try {
     status = Dispatch(args, call);

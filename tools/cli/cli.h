@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "headrace/tools/cli/hooks.h"
-
 namespace headrace {
 
 // Runs the `headrace` command. `args` leave out the program's name. Returns the
 // exit status: 0 for success, 1 for bad data or I/O, 2 for a usage error.
-int RunCli(const std::vector<std::string>& args, const CliHooks& hooks = {});
+int RunCli(const std::vector<std::string>& args);
 
 }  // namespace headrace
 

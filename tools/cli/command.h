@@ -10,13 +10,11 @@
 #include <vector>
 
 #include "headrace/core/params.h"
-#include "headrace/tools/cli/hooks.h"
 #include "headrace/tools/cli/report.h"
 
 namespace headrace::cli {
 
 struct Invocation {
-  const CliHooks& hooks;
   std::vector<std::string> operands;
   Args flags;
   Args loader_flags;

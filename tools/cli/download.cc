@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "headrace/datasets/download/curl_transfer.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/progress.h"
 
@@ -11,9 +12,6 @@ namespace headrace::cli {
 namespace {
 
 absl::Status Run(const DownloadOptions& flags, Invocation& call) {
-  if (!call.hooks.transfer)
-    return absl::UnimplementedError(
-        "this program was built without a network library");
   ABSL_ASSIGN_OR_RETURN(const RemoteDataset* dataset,
                         RemoteDatasets().Find(call.operands[0]));
 
@@ -28,7 +26,7 @@ absl::Status Run(const DownloadOptions& flags, Invocation& call) {
     return absl::OkStatus();
   };
   ABSL_ASSIGN_OR_RETURN(const std::string folder,
-                        Download(*dataset, call.hooks.transfer, options));
+                        Download(*dataset, CurlTransfer, options));
 
   Value::List files;
   for (const RemoteFile& file : dataset->files)

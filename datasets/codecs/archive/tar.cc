@@ -132,6 +132,8 @@ class Indexer {
                             archive_.Read(header.bytes, kBlock));
       if (got < kBlock) {
         within_header = !header.is_zero();
+        // No header starts with a zero, so any part of an end mark will do.
+        ended |= got > 0 && offset_ > 0 && !within_header && !extended_;
         break;
       }
       if (!header.is_zero() && !header.is_sound()) {

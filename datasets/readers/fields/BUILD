@@ -19,6 +19,7 @@ headrace_library(
     deps = [
         ":file_list",
         "//core:digest",
+        "//datasets/codecs/intact",
         "//datasets/readers/photos:name_list",
         "//datasets/readers/photos:options",
         "//datasets/storage",

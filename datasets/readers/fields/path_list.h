@@ -1,11 +1,12 @@
 #ifndef HEADRACE_DATASETS_READERS_FIELDS_PATH_LIST_H_
 #define HEADRACE_DATASETS_READERS_FIELDS_PATH_LIST_H_
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "headrace/core/digest.h"
 #include "headrace/datasets/readers/fields/file_list.h"
 #include "headrace/datasets/readers/photos/name_list.h"
@@ -46,6 +47,10 @@ class PathList final : public FileList {
 
   std::shared_ptr<const Storage> storage_;
   ByteCache cache_;
+  ImageOptions image_options_;
+  // For each file, the seal of the cache's entry once the server has vouched
+  // for it. It is null without a cache.
+  std::shared_ptr<std::atomic<uint64_t>[]> current_;
   bool is_remote_ = false;
   std::string root_;
   NameList names_;

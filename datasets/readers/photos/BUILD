@@ -132,6 +132,7 @@ headrace_library(
         "//core:tensor",
         "//datasets/codecs/archive:tar",
         "//datasets/codecs/image",
+        "//datasets/codecs/intact",
         "//datasets/storage:byte_cache",
         "//datasets/storage:path",
         "//datasets/storage:url",

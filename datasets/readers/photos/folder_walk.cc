@@ -13,6 +13,7 @@
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace::internal {
 namespace {
@@ -99,6 +100,7 @@ absl::Status RequireFolder(const std::string& path) {
 }
 
 std::string AsFolder(const std::string& path) {
+  if (IsUrl(path)) return UrlBelow(path, "");
   return AbsolutePath(path.ends_with('/') ? path
                       : path.empty()      ? "./"
                                           : path + "/");

@@ -89,15 +89,19 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
                                 const std::string& root,
                                 const std::optional<std::string>& suffix) {
   std::multimap<std::string, std::string, std::less<>> by_stem;
-  if (!suffix && !std::ranges::all_of(manifest.files, HasImageExtension)) {
+  // A server cannot be listed, so a name there is taken as it is.
+  const auto is_whole = [&root](const std::string& name) {
+    return HasImageExtension(name) || IsUrl(name) || IsUrl(root);
+  };
+  if (!suffix && !std::ranges::all_of(manifest.files, is_whole)) {
     ABSL_ASSIGN_OR_RETURN(const Cells images, internal::ListImages(root));
     for (const std::string& image : images)
       by_stem.emplace(internal::StemOf(image), image);
   }
   Cells paths;
   for (const std::string& name : manifest.files) {
-    std::string file = name + suffix.value_or("");
-    if (!suffix && !HasImageExtension(name)) {
+    std::string file = WithEnding(name, suffix.value_or(""));
+    if (!suffix && !is_whole(name)) {
       const size_t count = by_stem.count(name);
       if (count != 1) {
         return manifest.Fault(
@@ -108,7 +112,9 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
       }
       file = by_stem.find(name)->second;
     }
-    paths.push_back(file.starts_with('/') || IsUrl(file) ? file : root + file);
+    paths.push_back(file.starts_with('/') || IsUrl(file)
+                        ? file
+                        : UrlBelow(root, file));
   }
   return paths;
 }

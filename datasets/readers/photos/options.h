@@ -77,6 +77,7 @@ struct TarShardsOptions {
   PhotoOptions photos;
   std::optional<NamedTexts> fields;
   MaskOptions masks;
+  bool allow_missing_end = false;
 
   void Declare(ParamList& list) {
     list.Optional("image_field", image_field,
@@ -93,6 +94,10 @@ struct TarShardsOptions {
             "from the name or the ending, or is given: 'mask:seg.png'.")
         .KeywordOnly();
     masks.Declare(list, /*keyword_only=*/true);
+    list.Optional("allow_missing_end", allow_missing_end,
+                  "Take a shard without an end mark as it is, though it may "
+                  "have been cut off between two members.")
+        .KeywordOnly();
   }
 };
 

@@ -13,6 +13,7 @@
 #include "headrace/core/digest.h"
 #include "headrace/datasets/codecs/archive/tar.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/codecs/intact/intact.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
@@ -230,6 +231,11 @@ absl::StatusOr<std::vector<Tensor>> Shard::Split(const Tensor& bytes,
 absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
                                  const PhotoOptions& options) {
   if (!is_remote_) return absl::OkStatus();
+  image_options_ = options.image;
+  for (const WantedMembers::Endings& endings : wanted.files)
+    is_encoded_.push_back(std::ranges::all_of(endings, [](const std::string& ending) {
+      return HasImageExtension("a." + ending) || ending.ends_with("npy");
+    }));
   Digest place, content;
   for (const auto* kind : {&wanted.files, &wanted.integers}) {
     for (const WantedMembers::Endings& endings : *kind)
@@ -237,7 +243,7 @@ absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
   }
   for (const Shard& shard : shards_) {
     place.Add(CanonicalPath(shard.file().name));
-    content.Add(shard.file().identity);
+    content.Add(shard.file().identity).Add(shard.file().head_digest);
   }
   ABSL_ASSIGN_OR_RETURN(
       cache_,
@@ -248,10 +254,16 @@ absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
 
 absl::StatusOr<std::vector<Tensor>> ShardSet::Fetch(int64_t index) const {
   const Place place = Find(index);
-  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, cache_.Through(index, [&] {
-    return place.shard.Fetch(*storage_, place.index);
-  }));
-  return place.shard.Split(bytes, place.index);
+  if (const auto kept = cache_.Find(index)) return place.shard.Split(kept->bytes, place.index);
+  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, place.shard.Fetch(*storage_, place.index));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files, place.shard.Split(bytes, place.index));
+  cache_.Store(index, bytes, "", [&] {
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (is_encoded_[i] && !IsIntact(files[i], image_options_)) return false;
+    }
+    return true;
+  });
+  return files;
 }
 
 // Threads that ask first each work it out, so that no fork can find a lock

@@ -144,6 +144,8 @@ class ShardSet {
 
   const std::shared_ptr<const Storage> storage_;
   ByteCache cache_;
+  ImageOptions image_options_;
+  std::vector<bool> is_encoded_;  // Which wanted files can be checked.
   bool is_remote_ = false;
   std::vector<Shard> shards_;
   std::vector<int64_t> firsts_;

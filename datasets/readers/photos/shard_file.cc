@@ -30,6 +30,17 @@ absl::Status Keep(const std::string& path, const ShardIndex& index) {
   return out.Commit();
 }
 
+// `tar --append` fills a shard's padding first, which keeps its size and head.
+bool HasGrown(const std::string& path, const ShardIndex& index) {
+  int64_t end = 0;
+  for (const TarMember& member : index.members)
+    end = std::max(end, (member.offset + member.size + kTarBlock - 1) & -kTarBlock);
+  absl::StatusOr<InputFile> rest = InputFile::Open(path);
+  if (rest.ok()) rest = rest->Part("", end, index.size - end);
+  const auto members = rest.ok() ? IndexTar(*rest) : rest.status();
+  return members.ok() && !members->empty();
+}
+
 }  // namespace
 
 const absl::StatusOr<CacheSection>& ShardOpener::Section(
@@ -73,7 +84,7 @@ absl::StatusOr<std::optional<ShardIndex>> ShardOpener::IndexBeside(
     return file.status();
   if (!file.ok()) return std::nullopt;
   absl::StatusOr<ShardIndex> index = ShardIndex::Parse(AsText(file->bytes));
-  if (index.ok() && index->IsOf(head)) return *std::move(index);
+  if (index.ok() && index->IsOf(head) && (IsUrl(name) || !HasGrown(name, *index))) return *std::move(index);
   // One message serves a thousand shards.
   const std::string folder = Redacted(name);
   Warn(
@@ -139,6 +150,7 @@ absl::StatusOr<std::pair<ShardFile, ShardIndex>> ShardOpener::Open(
     ABSL_ASSIGN_OR_RETURN(index, CachedIndex(file, head));
   }
   file.identity = head.identity;
+  file.head_digest = index->head_digest;
   return std::pair(std::move(file), *std::move(index));
 }
 

@@ -19,6 +19,7 @@ struct ShardFile {
   std::string name;      // As it was given, but absolute. It may hold a secret.
   std::string tar_name;  // That, or the inflated copy of a gzipped shard.
   uint64_t identity = 0;
+  uint32_t head_digest = 0;
 };
 
 // Finds shards and their indices. Any number of threads may use it at once.

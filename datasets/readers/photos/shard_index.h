@@ -41,10 +41,9 @@ struct ShardIndex {
 
   int64_t size = 0;
   uint32_t head_digest = 0;
-  bool has_end_mark =
-      false;  // If not, it may have been cut off between two members.
-  std::vector<TarMember>
-      members;  // Of their contents, only what is short or an integer.
+  bool has_end_mark = false;
+  // Only those of their contents are kept that are short, or an integer.
+  std::vector<TarMember> members;
 };
 
 }  // namespace headrace::internal

@@ -13,7 +13,6 @@
 #include "headrace/core/digest.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/waiting_threads.h"
-#include "headrace/core/warning.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/photos/shard.h"
@@ -118,17 +117,15 @@ absl::StatusOr<std::shared_ptr<const ShardSet>> OpenShards(
   return shards;
 }
 
-void ReportMissingEndMarks(const std::vector<Shard>& shards,
-                           DatasetInfo& info) {
+absl::Status CheckEndMarks(const std::vector<Shard>& shards, bool allow_missing, DatasetInfo& info) {
   const auto lacks = [](const Shard& shard) { return !shard.has_end_mark(); };
   const int64_t count = std::ranges::count_if(shards, lacks);
-  if (count == 0) return;
+  if (count == 0) return absl::OkStatus();
   info.details.emplace_back("shards without an end mark", absl::StrCat(count));
-  Warn(
-      absl::StrCat(Printable(std::ranges::find_if(shards, lacks)->path()),
-                   count > 1 ? absl::StrCat(" and ", count - 1, " more") : "",
-                   ": the tar archive has no end mark, so its last samples may "
-                   "be lost. Copy it again, or close the writer that made it"));
+  if (allow_missing) return absl::OkStatus();
+  return DataLoss(Printable(std::ranges::find_if(shards, lacks)->path()),
+                  count > 1 ? absl::StrCat(" and ", count - 1, " more") : "",
+                  ": cut off: the tar archive has no end mark, so its last samples may be lost. Copy it again, or if its writer left it so, give allow_missing_end=True");
 }
 
 absl::StatusOr<TarShards::Location> LocationOf(
@@ -167,6 +164,7 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
       .kind = "tar",
       .details = {{"shards", absl::StrCat(shards->shards().size())}},
       .is_remote = shards->is_remote()};
+  ABSL_RETURN_IF_ERROR(CheckEndMarks(shards->shards(), options.allow_missing_end, info));
   Digest digest;
   int64_t faults = 0;
   absl::Status first_fault;
@@ -186,7 +184,6 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
   if (faults > 0)
     info.details.emplace_back("samples with a bad or missing field",
                               absl::StrCat(faults));
-  ReportMissingEndMarks(shards->shards(), info);
 
   ABSL_ASSIGN_OR_RETURN(const TarShards::Location location,
                         LocationOf(pattern, options));

@@ -69,7 +69,6 @@ headrace_library(
     hdrs = [
         "batches.h",
         "bindings.h",
-        "transfer.h",
     ],
     copts = COPTS,
     linkstatic = True,
@@ -90,7 +89,7 @@ headrace_library(
         "//datasets:views",
         "//datasets/codecs/image",
         "//datasets/download",
-        "//datasets/download:transfer",
+        "//datasets/download:curl_transfer",
         "//datasets/loader",
         "//datasets/loader:batch_queue",
         "//datasets/loader:types",

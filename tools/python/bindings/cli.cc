@@ -1,6 +1,5 @@
 #include "headrace/tools/cli/cli.h"
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,7 +7,6 @@
 #include "headrace/core/warning.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/gil.h"
-#include "headrace/tools/python/bindings/transfer.h"
 #include "headrace/tools/python/bindings/values.h"
 #include "headrace/tools/python/bindings/warnings.h"
 
@@ -19,16 +17,11 @@ void BindCli(nb::module_& module) {
     std::vector<std::string> args;
     for (const nb::handle argument : arguments)
       args.push_back(ToPath(argument));
-    PythonTransfer transfer;
     // The command prints its own warnings.
     SetWarningHandler(nullptr);
     const absl::Cleanup restore = [] { StartQueueingWarnings(); };
-    const int status = [&] {
-      const GilRelease release;
-      return RunCli(args, {.transfer = std::ref(transfer)});
-    }();
-    transfer.RaiseAnyKept();
-    return status;
+    const GilRelease release;
+    return RunCli(args);
   });
 }
 

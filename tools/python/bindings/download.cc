@@ -1,43 +1,15 @@
 #include "headrace/datasets/download/download.h"
 
-#include <functional>
 #include <string>
-#include <utility>
 
+#include "headrace/datasets/download/curl_transfer.h"
 #include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/callback.h"
 #include "headrace/tools/python/bindings/errors.h"
-#include "headrace/tools/python/bindings/transfer.h"
 #include "headrace/tools/python/bindings/values.h"
 #include "headrace/tools/python/bindings/work.h"
 
 namespace headrace::python {
-
-absl::Status PythonTransfer::operator()(const Request& request,
-                                        Receiver& receiver) {
-  return WithGil([&]() -> absl::Status {
-    try {
-      // Imported only when needed, because it loads OpenSSL.
-      const nb::object get = nb::module_::import_("headrace._http").attr("get");
-      bool began = false;
-      for (const nb::handle item :
-           get(FromText(request.url), request.offset, request.timeout)) {
-        const bool wanted =
-            std::exchange(began, true)
-                ? receiver.Take({PyBytes_AsString(item.ptr()), nb::len(item)})
-                : receiver.Begin(nb::cast<int>(item[0]), ToText(item[1]),
-                                 ToText(item[2]));
-        if (!wanted) break;
-      }
-      return absl::OkStatus();
-    } catch (const nb::python_error& error) {
-      if (!error.matches(PyExc_OSError)) throw;
-      return {error.matches(PyExc_ConnectionError)
-                  ? absl::StatusCode::kUnavailable
-                  : absl::StatusCode::kUnknown,
-              ToText(nb::str(ExceptionOf(error)))};
-    }
-  });
-}
 
 void BindDownload(nb::module_& module) {
   module.def("downloadable", [] {
@@ -54,17 +26,13 @@ void BindDownload(nb::module_& module) {
                             const nb::callable& progress) {
     const auto text = ToParam<std::string>(name, "name");
     auto options = ToParams<DownloadOptions>(keywords, "download");
-    PythonTransfer transfer;
-    options.progress = [&](const DownloadProgress& now) {
-      return transfer.WithGil([&] {
-        progress(FromText(now.file), now.done, now.total);
-        return absl::OkStatus();
-      });
+    const Callback callback(progress);
+    options.progress = [&callback](const DownloadProgress& now) {
+      return callback.Call(
+          [&now] { return nb::make_tuple(FromText(now.file), now.done, now.total); },
+          [](nb::handle) { return absl::OkStatus(); });
     };
-    const absl::StatusOr<std::string> folder =
-        WithoutGil([&] { return Download(text, std::ref(transfer), options); });
-    transfer.RaiseAnyKept();
-    return FromText(Unwrap(folder));
+    return FromText(Unwrap(WithoutGil([&] { return Download(text, CurlTransfer, options); })));
   });
 }
 
