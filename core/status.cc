@@ -10,10 +10,10 @@
 namespace headrace {
 namespace {
 
-// The length of the printable UTF-8 character that starts `text`, or 0.
-size_t PrintableLength(std::string_view text) {
+// The length of the UTF-8 character that starts `text`, or 0 if none does.
+size_t CharacterLength(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+  if (lead < 0x80) return 1;
   const size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
   if (lead < 0xc2 || lead > 0xf4 || text.size() < length) return 0;
   char32_t code = lead & (0x7f >> length);
@@ -22,8 +22,8 @@ size_t PrintableLength(std::string_view text) {
     code = code << 6 | (byte & 0x3f);
   }
   // The lowest code point allowed for each length. Anything lower is an
-  // overlong encoding or a C1 control.
-  constexpr char32_t kLowest[] = {0, 0, 0xa0, 0x800, 0x10000};
+  // overlong encoding.
+  constexpr char32_t kLowest[] = {0, 0, 0x80, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   return code >= kLowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
@@ -51,6 +51,12 @@ std::string WithoutSecrets(std::string_view whole) {
   return text;
 }
 
+// The same, but 0 for a control character. UTF-8 sorts as its code points do.
+size_t PrintableLength(std::string_view text) {
+  const bool is_control = text < " " || (text >= "\x7f" && text < "\u00a0");
+  return is_control ? 0 : CharacterLength(text);
+}
+
 std::string_view PayloadName(internal::Mistake mistake) {
   constexpr std::string_view kNames[] = {"headrace/type", "headrace/axis",
                                          "headrace/field", "headrace/storage"};
@@ -76,6 +82,15 @@ absl::Status WithContext(const absl::Status& status, std::string_view context) {
     result.SetPayload(url, payload);
   });
   return result;
+}
+
+bool IsUtf8(std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = CharacterLength(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
 }
 
 std::string Printable(std::string_view text) {

@@ -92,6 +92,12 @@ class DeferredImage {
   // region alone, as [C,H,W], in `scratch` or in memory that this object holds.
   virtual absl::StatusOr<SampleView> Decode(const Region& region,
                                             Scratch& scratch) = 0;
+
+  // A stack of masks may give each one alone, as [1,H,W], so that steps need
+  // not hold them all. Such a stack can be decoded more than once.
+  virtual std::unique_ptr<DeferredImage> Layer(int64_t /*index*/) const {
+    return nullptr;
+  }
 };
 
 namespace internal {

@@ -55,6 +55,19 @@ absl::Status CheckFill(const FieldInfo& field) {
                          NameOf(field.dtype));
 }
 
+absl::Status CheckPairs(const FlipPairs& pairs, Dims shape) {
+  for (const auto& pair : pairs) {
+    const auto [least, most] = std::minmax(pair[0], pair[1]);
+    if (least >= 0 && shape.size() >= 2 &&
+        (shape[1] == kVaries || shape[0] == 0 || most < shape[1]))
+      continue;
+    return InvalidArgument("flip_pairs has [", pair[0], ", ", pair[1],
+                           "], which is outside the second axis of ",
+                           FormatShape(shape));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<BoxFormat> ParamTraits<BoxFormat>::FromValue(
@@ -71,16 +84,9 @@ absl::Status CheckField(const FieldInfo& field, DType dtype, Dims shape) {
   }
   if (shape.size() > kMaxSampleRank)
     return SampleSpec::Of(dtype, shape).status();
-  for (const auto& pair : field.flip_pairs) {
-    const auto [least, most] = std::minmax(pair[0], pair[1]);
-    if (least >= 0 && shape.size() >= 2 &&
-        (shape[1] == kVaries || shape[0] == 0 || most < shape[1]))
-      continue;
-    return InvalidArgument("flip_pairs has [", pair[0], ", ", pair[1],
-                           "], which is outside the second axis of ",
-                           FormatShape(shape));
-  }
-  return absl::OkStatus();
+  for (const auto& [label, pairs] : field.flip_pairs_by_label)
+    ABSL_RETURN_IF_ERROR(CheckPairs(pairs, shape));
+  return CheckPairs(field.flip_pairs, shape);
 }
 
 absl::Status CheckFields(absl::Span<const FieldInfo> fields) {

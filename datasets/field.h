@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,8 @@ enum class Role {
   kMask,
   // float32 [objects,4], in pixels. Geometric steps move them.
   kBoxes,
-  // float32 [objects,points,2], as x and y. Geometric steps move them.
+  // float32 [objects,points,2], as x and y. Geometric steps move them, and set
+  // the visibility of those that leave the image to 0.
   kKeypoints,
   // [objects,...]. An entry is dropped with its box.
   kPerObject,
@@ -69,6 +71,8 @@ struct ParamTraits<BoxFormat> {
   static Value ToValue(BoxFormat field) { return NameOf(field); }
 };
 
+using FlipPairs = std::vector<std::array<int64_t, 2>>;
+
 struct FieldInfo {
   std::string name;
   Role role = Role::kArray;
@@ -81,8 +85,11 @@ struct FieldInfo {
   double fill = 0;
   BoxFormat format = BoxFormat::kXyxy;
   // Entries of the second axis that each flip swaps, such as the left and right
-  // eye. For keypoints, and for per-object values such as their visibility.
+  // eye. The keypoints' pairs also serve their visibility.
   std::vector<std::array<int64_t, 2>> flip_pairs;
+  // The pairs of objects whose entry in the int64 field "labels" is a key. They
+  // replace `flip_pairs`, for classes with skeletons of their own.
+  std::map<int64_t, FlipPairs> flip_pairs_by_label;
 
   // Whether its first axis counts objects. In one sample, all such fields have
   // the same count.
@@ -104,6 +111,12 @@ struct FieldInfo {
 
   // The field that a batch's and a dataset's labels are.
   bool is_label() const { return name == "label" || name == "labels"; }
+
+  // Whether the name is that of the keypoints' visibility, which is a
+  // per-object field of [objects,points].
+  bool is_visibility() const {
+    return name.ends_with("visibility") || name.ends_with("visible");
+  }
 
   bool operator==(const FieldInfo&) const = default;
 };

@@ -132,7 +132,7 @@ headrace_library(
     visibility = ["//datasets/readers:__subpackages__"],
     deps = [
         ":csv_options",
-        ":spelling",
+        "//datasets/codecs/csv:table_file",
     ],
 )
 
@@ -170,7 +170,6 @@ headrace_library(
     deps = [
         ":csv_options",
         ":reader",
-        ":table_doubts",
         ":table_fit",
         ":table_plan",
         ":table_statistics",
@@ -210,19 +209,13 @@ headrace_test(
 )
 
 headrace_library(
-    name = "spelling",
-    srcs = ["tables/spelling.cc"],
-    hdrs = ["tables/spelling.h"],
-)
-
-headrace_library(
-    name = "table_doubts",
-    srcs = ["tables/table_doubts.cc"],
-    hdrs = ["tables/table_doubts.h"],
+    name = "listed_paths",
+    srcs = ["tables/listed_paths.cc"],
+    hdrs = ["tables/listed_paths.h"],
+    visibility = ["//datasets/readers:__subpackages__"],
     deps = [
-        ":spelling",
-        ":table_plan",
-        "//core:warning",
-        "//datasets:dataset",
+        "//core:status",
+        "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+
 #include "absl/log/absl_check.h"
 #include "absl/strings/escaping.h"
 #include "headrace/datasets/codecs/csv/cell.h"
@@ -9,46 +10,42 @@
 #include "headrace/tests/support/dataset_files.h"
 
 namespace headrace::fuzz {
+namespace {
 
-// The numbers of the fast path must be those of each cell's text.
-bool Run(std::string_view input) {
+// The fast path must give the rows of the text, and the number of each cell.
+bool ReadersAgree(std::string_view input, const CsvFormat& format) {
   const absl::StatusOr<csv::TableFile> file =
-      csv::TableFile::Open(StoredFile(InMemory(input)), {});
+      csv::TableFile::Open(StoredFile(InMemory(input)), format);
   if (!file.ok()) return false;
   const csv::Layout& layout = file->layout();
   csv::Scan scan;
   for (int64_t i = 0; i < std::ssize(layout.names); ++i)
     scan.columns.push_back({.column = i, .may_be_missing = true});
-  std::vector<double> values;
+  std::vector<double> fast, slow;
   const absl::Status status =
       file->ReadRows(scan, [&](absl::Span<double> rows) {
-        values.insert(values.end(), rows.begin(), rows.end());
+        fast.insert(fast.end(), rows.begin(), rows.end());
         return absl::OkStatus();
       });
-  if (!status.ok()) return false;
-
-  std::vector<double> last_row;
   const absl::Status as_text =
       file->ReadText([&](int64_t, const std::vector<std::string>& cells) {
-        last_row.clear();
         for (const std::string& cell : cells)
-          last_row.push_back(
+          slow.push_back(
               csv::ParseNumber(csv::Trim(cell), layout.point).value_or(NAN));
         return absl::OkStatus();
       });
-  // Text is read from the top, where a title may open a quote, and has
-  // comments.
-  if (!as_text.ok() || values.empty() || layout.data_line > 2 ||
-      input.find_first_of("#\x80") != std::string_view::npos)
-    return true;
-  // In one column, blank quotes are a missing value, but no record of text.
-  if (scan.columns.size() == 1 && std::isnan(values.back())) return true;
-  for (size_t i = 0; i < std::min(scan.columns.size(), last_row.size()); ++i) {
-    const double value = values[values.size() - scan.columns.size() + i];
-    ABSL_CHECK(std::isnan(last_row[i]) || value == last_row[i])
-        << absl::CEscape(input);
-  }
+  if (!status.ok()) return false;
+  ABSL_CHECK(as_text.ok() && std::ranges::equal(fast, slow, [](double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b));
+  })) << absl::CEscape(input);
   return true;
+}
+
+}  // namespace
+
+bool Run(std::string_view input) {
+  ReadersAgree(input, {.encoding = "windows-1252", .keep_empty_rows = true});
+  return ReadersAgree(input, {});
 }
 
 std::vector<std::string> Seeds() {
@@ -57,6 +54,7 @@ std::vector<std::string> Seeds() {
           "# x y\n 1  2\n3\t4\n",
           "sep=|\n|a\n0|true\n",
           "x\n34\n\"\"",
+          "x,y,z\n1,2,3,\n,,\n,\n# a\n4,5,6\n,,\n",
           test::Utf16("x\ty\n1\t2\n")};
 }
 

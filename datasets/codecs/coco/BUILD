@@ -28,6 +28,7 @@ headrace_library(
     deps = [
         ":json_items",
         ":outline",
+        "//datasets/codecs/text:encoding",#TMP
         "//datasets/storage:stream",
     ],
 )

@@ -3,15 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <utility>
 
-#include <optional>
+#include "absl/strings/numbers.h"
+#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/datasets/codecs/coco/json_items.h"
 
 namespace headrace::coco {
 namespace {
 
+using Box = std::array<float, 4>;
+
+constexpr bool kNumeric = true;
 constexpr std::string_view kImages = "images", kAnnotations = "annotations",
                            kCategories = "categories";
 
@@ -30,6 +35,9 @@ absl::StatusOr<int64_t> Integer(const JsonMember& member,
 absl::StatusOr<std::string> Text(JsonMember& member) {
   if (member.is_list || member.texts.size() != 1)
     return Wrong(member, "a string");
+  if (!IsUtf8(member.texts[0]))
+    return DataLoss(member.key, " ", Quoted(member.texts[0]),
+                    " is not UTF-8; save the file as UTF-8");
   return std::move(member.texts[0]);
 }
 
@@ -47,10 +55,10 @@ class Reader {
   absl::StatusOr<CocoFile> Read(ByteStream& json) && {
     std::vector<JsonMember*> members = {
         &image_id_, &category_id_, &bbox_,   &area_,  &iscrowd_,  &caption_,
-        &id_,       &file_name_,   &height_, &width_, &category_, &name_};
-    if (wanted_.outlines)
+        &id_,       &file_name_,   &height_, &width_, &category_, &name_, &url_};
+    if (wanted_.outlines || wanted_.missing_boxes)
       members.insert(members.end(), {&polygons_, &counts_, &size_});
-    if (wanted_.keypoints)
+    if (wanted_.keypoints || wanted_.missing_boxes)
       members.insert(members.end(), {&keypoints_, &point_names_});
     ABSL_RETURN_IF_ERROR(
         ReadJsonItems(json, members, [this](std::string_view list) {
@@ -58,14 +66,43 @@ class Reader {
                  : list == kImages    ? AddImage()
                                       : AddCategory();
         }));
+    if (!text_codes_.empty()) NumberTextIds();
     return std::move(file_);
   }
 
  private:
+  // An id that is text gets a code below all usual ids, until the file is read.
+  absl::StatusOr<int64_t> ImageId(JsonMember& member) {
+    if (member.texts.empty()) return Integer(member);
+    ABSL_ASSIGN_OR_RETURN(const std::string text, Text(member));
+    if (int64_t id = 0; absl::SimpleAtoi(text, &id) && absl::StrCat(id) == text)
+      return id;
+    return text_codes_.emplace(text, INT64_MIN + std::ssize(text_codes_)).first->second;
+  }
+
+  void NumberTextIds() {
+    std::vector<int64_t*> ids;
+    for (CocoFile::Image& image : file_.images) ids.push_back(&image.id);
+    for (CocoFile::Object& object : file_.objects) ids.push_back(&object.image_id);
+    for (CocoFile::Caption& caption : file_.captions) ids.push_back(&caption.image_id);
+    const int64_t end_of_codes = INT64_MIN + std::ssize(text_codes_);
+    for (const int64_t* id : ids) {
+      if (*id >= end_of_codes) text_codes_.emplace(absl::StrCat(*id), *id);
+    }
+    std::map<int64_t, int64_t> positions;
+    for (const auto& [text, code] : text_codes_) {
+      positions[code] = std::ssize(file_.text_ids);
+      file_.text_ids.push_back(text);
+    }
+    for (int64_t* id : ids) *id = positions[*id];
+  }
+
   absl::Status AddImage() {
     CocoFile::Image& image = file_.images.emplace_back();
-    ABSL_ASSIGN_OR_RETURN(image.id, Integer(id_));
-    ABSL_ASSIGN_OR_RETURN(image.file_name, Text(file_name_));
+    ABSL_ASSIGN_OR_RETURN(image.id, ImageId(id_));
+    image.url = Text(url_).value_or("");
+    ABSL_ASSIGN_OR_RETURN(image.file_name,
+                          file_name_.is_given || image.url.empty() ? Text(file_name_) : image.url);
     ABSL_ASSIGN_OR_RETURN(image.height, Integer(height_, 0));
     ABSL_ASSIGN_OR_RETURN(image.width, Integer(width_, 0));
     return absl::OkStatus();
@@ -73,24 +110,40 @@ class Reader {
 
   absl::Status AddCategory() {
     ABSL_ASSIGN_OR_RETURN(const int64_t id, Integer(category_));
-    file_.categories[id] = Text(name_).value_or("");
-    if (point_names_.texts.size() > file_.keypoint_names.size())
-      file_.keypoint_names = std::move(point_names_.texts);
+    CocoFile::Category& category = file_.categories[id];
+    category.keypoints = std::move(point_names_.texts);
+    if (name_.texts.size() == 1 && !name_.is_list) {
+      ABSL_ASSIGN_OR_RETURN(category.name, Text(name_));
+    } else if (name_.integer) {
+      category.name = absl::StrCat(*name_.integer);
+    }
     return absl::OkStatus();
   }
 
   absl::Status AddAnnotation() {
-    ABSL_ASSIGN_OR_RETURN(const int64_t image_id, Integer(image_id_));
+    ABSL_ASSIGN_OR_RETURN(const int64_t image_id, ImageId(image_id_));
     if (caption_.is_given && !bbox_.is_given) {
       ABSL_ASSIGN_OR_RETURN(std::string text, Text(caption_));
       file_.captions.push_back({image_id, std::move(text)});
       return absl::OkStatus();
     }
-    CocoFile::Object& object = file_.objects.emplace_back();
-    object.image_id = image_id;
-    if (bbox_.numbers.size() != 4 || !HoldsFloats(bbox_))
+    if (keypoints_.numbers.size() % 3 != 0 || !HoldsFloats(keypoints_))
+      return Wrong(keypoints_, "a list of x, y and visibility");
+    CocoFile::Object object = {.image_id = image_id};
+    if (bbox_.numbers.size() == 4 && HoldsFloats(bbox_)) {
+      std::ranges::copy(bbox_.numbers, object.box.begin());
+    } else if (!bbox_.numbers.empty() || !bbox_.texts.empty() || bbox_.holds_objects) {
       return Wrong(bbox_, "four finite numbers");
-    std::ranges::copy(bbox_.numbers, object.box.begin());
+    } else if (!wanted_.missing_boxes) {
+      file_.lacks_boxes = true;
+      return absl::OkStatus();
+    } else {
+      ABSL_ASSIGN_OR_RETURN(const std::optional<Box> box, FindBox());
+      // Some tools mark an image without objects by an empty annotation.
+      if (!box && bbox_.is_given) return absl::OkStatus();
+      if (!box) return DataLoss("it has no bbox, nor a segmentation or keypoints that give one");
+      object.box = *box;
+    }
     ABSL_ASSIGN_OR_RETURN(object.category, Integer(category_id_));
     if (area_.is_given && (area_.numbers.size() != 1 || !HoldsFloats(area_)))
       return Wrong(area_, "a finite number");
@@ -98,49 +151,84 @@ class Reader {
                                  : object.box[2] * object.box[3];
     ABSL_ASSIGN_OR_RETURN(const int64_t is_crowd, Integer(iscrowd_, 0));
     object.is_crowd = is_crowd != 0;
+    file_.objects.push_back(object);
     if (wanted_.outlines) {
       ABSL_ASSIGN_OR_RETURN(file_.outlines.emplace_back(), ReadOutline());
     }
-    if (wanted_.keypoints) {
-      if (keypoints_.numbers.size() % 3 != 0 || !HoldsFloats(keypoints_))
-        return Wrong(keypoints_, "a list of x, y and visibility");
+    if (wanted_.keypoints)
       file_.keypoints.emplace_back(keypoints_.numbers.begin(),
                                    keypoints_.numbers.end());
-    }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Outline> ReadOutline() const {
-    if (!counts_.is_given) {
-      if (!polygons_.is_list || !polygons_.texts.empty())
-        return Wrong(polygons_, "polygons or run lengths");
-      return Outline::OfPolygons(polygons_.numbers, polygons_.ends);
+  // The box around the object's mask, or else around its labelled keypoints.
+  absl::StatusOr<std::optional<Box>> FindBox() const {
+    if (polygons_.is_given) {
+      ABSL_ASSIGN_OR_RETURN(const Outline outline, ReadOutline());
+      if (const std::optional<Box> box = outline.Bounds()) return box;
     }
+    std::vector<float> xs, ys;
+    for (size_t i = 0; i < keypoints_.numbers.size(); i += 3) {
+      if (keypoints_.numbers[i + 2] == 0) continue;
+      xs.push_back(static_cast<float>(keypoints_.numbers[i]));
+      ys.push_back(static_cast<float>(keypoints_.numbers[i + 1]));
+    }
+    if (xs.empty()) return std::nullopt;
+    const auto x = std::ranges::minmax(xs), y = std::ranges::minmax(ys);
+    return Box{x.min, y.min, x.max - x.min, y.max - y.min};
+  }
+
+  absl::StatusOr<Outline> ReadOutline() const {
+    if (counts_.is_given) return ReadRuns();
+    if (!polygons_.is_list || !polygons_.texts.empty() || polygons_.holds_objects)
+      return Wrong(polygons_, "polygons or run lengths");
+    // One polygon may stand alone, as its numbers or as a pair for each corner.
+    const std::vector<size_t>& ends = polygons_.ends;
+    const size_t count = polygons_.numbers.size();
+    bool is_one = count >= 6 && (ends.empty() || count == 2 * ends.size());
+    for (size_t i = 0; is_one && i < ends.size(); ++i) is_one = ends[i] == 2 * (i + 1);
+    return is_one ? Outline::OfPolygons(polygons_.numbers, {count})
+                  : Outline::OfPolygons(polygons_.numbers, ends);
+  }
+
+  // A segmentation is one object of runs, or a list of them.
+  absl::StatusOr<Outline> ReadRuns() const {
     const std::vector<double>& size = size_.numbers;
-    if (size.size() != 2 || !std::ranges::all_of(size, [](double side) {
-          return side == std::trunc(side) && std::abs(side) < 0x1p53;
-        }))
-      return Wrong(size_, "a height and a width");
+    bool is_size = size.size() == 2 * (counts_.ends.size() + 1);
+    for (size_t i = 0; i < size.size(); ++i)
+      is_size &= size[i] == std::trunc(size[i % 2]) && std::abs(size[i]) < 0x1p53;
+    if (!is_size) return Wrong(size_, "a height and a width");
     const auto height = static_cast<int64_t>(size[0]),
                width = static_cast<int64_t>(size[1]);
-    return counts_.texts.empty()
-               ? Outline::OfRuns(counts_.numbers, height, width)
-               : Outline::OfLetters(counts_.texts[0], height, width);
+    Outline all;
+    for (const std::string& letters : counts_.texts) {
+      ABSL_ASSIGN_OR_RETURN(const Outline part, Outline::OfLetters(letters, height, width));
+      all.Join(part);
+    }
+    for (size_t i = 0, first = 0; i <= counts_.ends.size(); ++i) {
+      const size_t end = i < counts_.ends.size() ? counts_.ends[i] : counts_.numbers.size();
+      ABSL_ASSIGN_OR_RETURN(const Outline part,
+          Outline::OfRuns(absl::MakeSpan(counts_.numbers).subspan(first, end - first), height, width));
+      all.Join(part);
+      first = end;
+    }
+    return all;
   }
 
   const Wanted wanted_;
   CocoFile file_;
+  std::map<std::string, int64_t> text_codes_;
 
-  JsonMember id_{kImages, "id"}, file_name_{kImages, "file_name"},
-      height_{kImages, "height"}, width_{kImages, "width"};
+  JsonMember id_{kImages, "id"}, file_name_{kImages, "file_name"}, url_{kImages, "coco_url"},
+      height_{kImages, "height", kNumeric}, width_{kImages, "width", kNumeric};
   JsonMember image_id_{kAnnotations, "image_id"},
-      category_id_{kAnnotations, "category_id"}, bbox_{kAnnotations, "bbox"},
-      area_{kAnnotations, "area"}, iscrowd_{kAnnotations, "iscrowd"},
-      caption_{kAnnotations, "caption"}, keypoints_{kAnnotations, "keypoints"},
-      polygons_{kAnnotations, "segmentation"},
+      category_id_{kAnnotations, "category_id", kNumeric}, bbox_{kAnnotations, "bbox", kNumeric},
+      area_{kAnnotations, "area", kNumeric}, iscrowd_{kAnnotations, "iscrowd", kNumeric},
+      caption_{kAnnotations, "caption"}, keypoints_{kAnnotations, "keypoints", kNumeric},
+      polygons_{kAnnotations, "segmentation", kNumeric},
       counts_{kAnnotations, "segmentation.counts"},
-      size_{kAnnotations, "segmentation.size"};
-  JsonMember category_{kCategories, "id"}, name_{kCategories, "name"},
+      size_{kAnnotations, "segmentation.size", kNumeric};
+  JsonMember category_{kCategories, "id", kNumeric}, name_{kCategories, "name"},
       point_names_{kCategories, "keypoints"};
 };
 

@@ -16,6 +16,7 @@ namespace headrace::coco {
 struct Wanted {
   bool outlines = false;
   bool keypoints = false;
+  bool missing_boxes = false;  // Work these out, which slows the reading.
 };
 
 // What a COCO annotation file says, in its own order. Deques never hold two
@@ -23,8 +24,10 @@ struct Wanted {
 struct CocoFile {
   struct Image {
     int64_t id = 0;
-    std::string file_name;
+    std::string file_name, url;  // LVIS gives only the URL.
     int64_t height = 0, width = 0;  // 0 if the file does not say.
+
+    bool operator==(const Image&) const = default;
   };
 
   struct Object {
@@ -49,11 +52,23 @@ struct CocoFile {
   std::deque<Outline> outlines;
   std::deque<std::vector<float>> keypoints;
 
-  std::map<int64_t, std::string> categories;
-  std::vector<std::string> keypoint_names;  // Of the category with the most.
+  struct Category {
+    std::string name;
+    std::vector<std::string> keypoints;
+  };
+
+  std::map<int64_t, Category> categories;
+
+  // Empty unless some image's id is no integer. All ids, sorted as text, are then
+  // here, and the `id` and `image_id` above are positions in this list.
+  std::vector<std::string> text_ids;
+
+  // Whether an object has no box of its own, so that the file must be read again
+  // with Wanted::missing_boxes.
+  bool lacks_boxes = false;
 };
 
-// An error names the file and the item. It does not check that ids agree.
+// `json` is UTF-8. An error names the file and the item. It does not check that ids agree.
 absl::StatusOr<CocoFile> ReadCocoFile(ByteStream& json, Wanted wanted);
 
 }  // namespace headrace::coco

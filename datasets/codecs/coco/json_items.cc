@@ -85,6 +85,9 @@ class Handler
   bool String(const char* text, unsigned length, bool) {
     if (depth_ < kItem) return Stray();
     if (member_ == nullptr) return true;
+    if (double number = 0; member_->is_numeric && length > 0 &&
+        fast_float::from_chars(text, text + length, number).ptr == text + length)
+      return RawNumber(text, length, false);
     member_->is_given = true;
     member_->texts.emplace_back(text, length);
     return true;
@@ -93,14 +96,17 @@ class Handler
   bool Key(const char* text, unsigned length, bool) {
     const std::string_view key(text, length);
     member_ = nullptr;
+    member_depth_ = depth_;
     if (depth_ == kRoot) {
       const auto found = std::ranges::find(members_, key, &JsonMember::list);
       list_ = found == members_.end() ? "" : (*found)->list;
       position_ = 0;
     } else if (depth_ == kItem && !list_.empty()) {
       member_ = Find(key_ = key);
-    } else if (depth_ == kItem + 1 && !list_.empty()) {
+    } else if (depth_ <= kItem + 2 && !list_.empty()) {
       member_ = Find(absl::StrCat(key_, ".", key));
+      if (member_ != nullptr && member_->is_given)
+        member_->ends.push_back(member_->numbers.size());
     }
     return true;
   }
@@ -109,12 +115,14 @@ class Handler
     if (depth_ == kRoot && !Stray()) return false;
     if (depth_ == kList) {
       for (JsonMember* member : members_) {
-        member->is_given = member->is_list = false;
+        member->is_given = member->is_list = member->holds_objects = false;
         member->integer.reset();
         member->numbers.clear();
         member->texts.clear();
         member->ends.clear();
       }
+    } else if (member_ != nullptr) {
+      member_->is_given = member_->holds_objects = true;
     }
     member_ = nullptr;
     return Deepen();
@@ -132,15 +140,12 @@ class Handler
 
   bool StartArray() {
     if (depth_ != kRoot && depth_ < kItem && !Stray()) return false;
-    if (member_ != nullptr && !member_->is_list) {
-      member_->is_given = member_->is_list = true;
-      member_depth_ = depth_;
-    }
+    if (member_ != nullptr) member_->is_given = member_->is_list = true;
     return Deepen();
   }
 
   bool EndArray(unsigned) {
-    if (--depth_ > member_depth_ && member_ != nullptr)
+    if (--depth_ == member_depth_ + 1 && member_ != nullptr)
       member_->ends.push_back(member_->numbers.size());
     return true;
   }
@@ -191,14 +196,11 @@ class Handler
 absl::Status ReadJsonItems(
     ByteStream& json, absl::Span<JsonMember* const> members,
     absl::FunctionRef<absl::Status(std::string_view list)> take) {
-  ABSL_ASSIGN_OR_RETURN(const std::string start, json.Peek(3));
-  if (start == "\xef\xbb\xbf") ABSL_RETURN_IF_ERROR(json.Skip(3).status());
   Input input(json);
   Handler handler(members, take);
   // Python writes NaN, and a number that is skipped need not be converted.
   constexpr unsigned kFlags = rapidjson::kParseNanAndInfFlag |
-                              rapidjson::kParseNumbersAsStringsFlag |
-                              rapidjson::kParseValidateEncodingFlag;
+                              rapidjson::kParseNumbersAsStringsFlag;
   const rapidjson::ParseResult result =
       rapidjson::Reader().Parse<kFlags>(input, handler);
   ABSL_RETURN_IF_ERROR(input.status());

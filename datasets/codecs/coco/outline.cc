@@ -73,15 +73,18 @@ absl::StatusOr<Outline> Outline::OfPolygons(absl::Span<const double> xy,
   outline.numbers_.reserve(xy.size() + ends.size());
   size_t first = 0;
   for (const size_t end : ends) {
-    if ((end - first) % 2 != 0 || end - first > size_t{1} << 28)
+    // As in pycocotools, a lone number after three or more corners is ignored.
+    const size_t lone = (end - first) % 2;
+    if ((lone != 0 && end - first < 6) || end - first > size_t{1} << 28)
       return DataLoss("a polygon has ", end - first, " coordinates");
     outline.numbers_.push_back(static_cast<int32_t>((end - first) / 2));
-    for (; first < end; ++first) {
+    for (; first < end - lone; ++first) {
       if (!(std::abs(xy[first]) <= kFarthest))
         return DataLoss("a polygon has a corner at ", xy[first]);
       outline.numbers_.push_back(
           static_cast<int32_t>(Rounded(kFine * xy[first])));
     }
+    first = end;
   }
   if (first != xy.size())
     return DataLoss("a segmentation is no list of polygons");
@@ -101,9 +104,10 @@ absl::StatusOr<Outline> Outline::OfRuns(absl::Span<const double> runs,
     if (!(run >= 0 && run <= left) || run != std::trunc(run))
       return DataLoss("a run of ", run, " does not fit a segmentation of ",
                       height, " by ", width);
-    outline.numbers_.push_back(static_cast<int32_t>(run));
     left -= run;
+    outline.numbers_.push_back(static_cast<int32_t>(height * width - static_cast<int64_t>(left)));
   }
+  outline.numbers_.resize(runs.size() / 2 * 2);
   return outline;
 }
 
@@ -129,6 +133,36 @@ absl::StatusOr<Outline> Outline::OfLetters(std::string_view letters,
   }
   if (bits != 0) return DataLoss("a segmentation's counts are cut off");
   return OfRuns(runs, height, width);
+}
+
+void Outline::Join(const Outline& other) {
+  numbers_.insert(numbers_.end(), other.numbers_.begin(), other.numbers_.end());
+  height_ = other.height_;
+  width_ = other.width_;
+}
+
+std::optional<std::array<float, 4>> Outline::Bounds() const {
+  float left = HUGE_VALF, top = HUGE_VALF, right = -HUGE_VALF, bottom = -HUGE_VALF;
+  const auto cover = [&](int64_t x, int64_t y, float steps) {
+    left = std::min(left, static_cast<float>(x) / steps);
+    right = std::max(right, static_cast<float>(x) / steps);
+    top = std::min(top, static_cast<float>(y) / steps);
+    bottom = std::max(bottom, static_cast<float>(y) / steps);
+  };
+  if (height_ == 0) {
+    ForEachPolygon(numbers_, [&](absl::Span<const int32_t> xy) {
+      for (size_t i = 0; i < xy.size(); i += 2) cover(xy[i], xy[i + 1], kFine);
+    });
+  }
+  for (size_t i = 0; height_ != 0 && i < numbers_.size(); i += 2) {
+    const int64_t first = numbers_[i], last = numbers_[i + 1] - 1;
+    if (last < first) continue;
+    const bool wraps = first / height_ != last / height_;
+    cover(first / height_, wraps ? 0 : first % height_, 1);
+    cover(last / height_ + 1, wraps ? height_ : last % height_ + 1, 1);
+  }
+  if (left > right) return std::nullopt;
+  return std::array{left, top, right - left, bottom - top};
 }
 
 absl::Status Outline::CheckSize(int64_t height, int64_t width) const {
@@ -158,9 +192,7 @@ void Outline::Paint(int64_t height, int64_t width, uint8_t* columns) const {
     changes.clear();
   };
   if (height_ != 0) {
-    int64_t end = 0;
-    for (size_t i = 0; i < numbers_.size() / 2 * 2; ++i)
-      changes.push_back(end += numbers_[i]);
+    changes.assign(numbers_.begin(), numbers_.end());
     return paint();
   }
   ForEachPolygon(numbers_, [&](absl::Span<const int32_t> xy) {

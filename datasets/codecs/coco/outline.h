@@ -4,8 +4,10 @@
 #ifndef HEADRACE_DATASETS_CODECS_COCO_OUTLINE_H_
 #define HEADRACE_DATASETS_CODECS_COCO_OUTLINE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +31,13 @@ class Outline {
   static absl::StatusOr<Outline> OfLetters(std::string_view letters,
                                            int64_t height, int64_t width);
 
+  // Adds the pixels of `other`. Both are of runs for one size, or this is new.
+  void Join(const Outline& other);
+
+  // The x, y, width and height of the box around the corners or the runs, if
+  // there are any.
+  std::optional<std::array<float, 4>> Bounds() const;
+
   // Fails if it is of runs for another size.
   absl::Status CheckSize(int64_t height, int64_t width) const;
 
@@ -41,7 +50,7 @@ class Outline {
 
  private:
   // For each polygon its count of corners, then their x and y in fifths of a
-  // pixel; or the runs.
+  // pixel; or where each run of ones starts and ends.
   std::vector<int32_t> numbers_;
   int32_t height_ = 0, width_ = 0;  // 0 for polygons.
 };

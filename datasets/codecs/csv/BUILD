@@ -32,7 +32,11 @@ headrace_library(
 
 headrace_library(
     name = "layout",
-    srcs = ["layout.cc"],
+    srcs = [
+        "first_row.cc",
+        "first_row.h",
+        "layout.cc",
+    ],
     hdrs = ["layout.h"],
     deps = [
         ":cell",

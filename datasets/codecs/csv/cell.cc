@@ -65,10 +65,18 @@ std::optional<double> ParseFormatted(std::string_view text, char point) {
 }  // namespace
 
 std::string_view Trim(std::string_view cell) {
+  constexpr std::string_view kWideSpaces[] = {
+      kNoBreakSpace, "\u2000", "\u2001", "\u2002", "\u2003", "\u2004",
+      "\u2005",      "\u2006", "\u2007", "\u2008", "\u2009", "\u200a",
+      "\u200b",      "\u202f", "\u205f", "\u2060", "\u3000", "\ufeff"};
+  const auto strip = [&](std::string_view space) {
+    return absl::ConsumePrefix(&cell, space) ||
+           absl::ConsumeSuffix(&cell, space);
+  };
   do {
     cell = absl::StripAsciiWhitespace(cell);
-  } while (absl::ConsumePrefix(&cell, kNoBreakSpace) ||
-           absl::ConsumeSuffix(&cell, kNoBreakSpace));
+  } while (!cell.empty() && !absl::ascii_isascii(cell.front() | cell.back()) &&
+           std::ranges::any_of(kWideSpaces, strip));
   return cell;
 }
 
@@ -103,6 +111,17 @@ bool IsMissing(std::string_view cell,
   return std::ranges::any_of(kUsual, [&](std::string_view usual) {
     return absl::EqualsIgnoreCase(cell, usual);
   });
+}
+
+Meaning MeaningAmongCategories(std::string_view cell) {
+  // pandas takes these words for missing, and R does not.
+  constexpr std::string_view kDisputed[] = {"None", "NULL", "null", "NaN", "nan"};
+  if (!IsMissing(cell, std::nullopt)) return Meaning::kCategory;
+  if (cell.empty() || cell == "NA" ||
+      !std::ranges::all_of(cell, absl::ascii_isalpha))
+    return Meaning::kMissing;
+  return std::ranges::count(kDisputed, cell) > 0 ? Meaning::kEither
+                                                 : Meaning::kCategory;
 }
 
 }  // namespace headrace::csv

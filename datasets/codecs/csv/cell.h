@@ -10,7 +10,7 @@
 
 namespace headrace::csv {
 
-// Without the spaces around it, also the non-breaking ones.
+// `cell` without the spaces around it, also Unicode's and those without width.
 std::string_view Trim(std::string_view cell);
 
 // The correctly rounded value of a trimmed cell whose decimal mark is `point`.
@@ -32,6 +32,10 @@ std::string BothWays(std::string_view cell);
 // `markers` as in CsvFormat::missing_values.
 bool IsMissing(std::string_view cell,
                const std::optional<std::vector<std::string>>& markers);
+
+// What a cell in a column of categories means, if no option says.
+enum class Meaning { kCategory, kMissing, kEither };
+Meaning MeaningAmongCategories(std::string_view cell);
 
 }  // namespace headrace::csv
 

@@ -4,14 +4,13 @@
 #include <optional>
 #include <set>
 #include <utility>
-
-#include <functional>
 #include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/csv/first_row.h"
 #include "headrace/datasets/codecs/csv/reading.h"
 #include "headrace/datasets/codecs/csv/records.h"
 
@@ -56,7 +55,6 @@ class Detector {
   }
 
   absl::Status ChooseDelimiter() {
-    if (head_.starts_with("\xef\xbb\xbf")) start_ = 3;
     for (int64_t i = 0; i < format_.skip_lines.value_or(0); ++i)
       start_ = NextLine(head_, start_);
 
@@ -241,80 +239,14 @@ class Detector {
     FindNumericColumns();
   }
 
-  // The row's numbers if they are whole, and rise or fall throughout, as those
-  // that name columns do. Otherwise none.
-  std::vector<int64_t> Series(const Row& row) const {
-    std::vector<int64_t> numbers;
-    for (int64_t i = 0; i < row.width(); ++i) {
-      if (int32_t number; row.kinds[i] == Kind::kNumber) {
-        if (!absl::SimpleAtoi(reading_.Cell(row, i), &number)) return {};
-        numbers.push_back(number);
-      }
-    }
-    const auto is_strictly = [&](auto wrong) {
-      return std::ranges::adjacent_find(numbers, wrong) == numbers.end();
-    };
-    if (!is_strictly(std::greater_equal()) && !is_strictly(std::less_equal()))
-      return {};
-    return numbers;
-  }
-
-  bool IsYear(const Row& row, int64_t column) const {
-    int year = 0;
-    return absl::SimpleAtoi(reading_.Cell(row, column), &year) &&
-           year >= 1800 && year <= 2200;
-  }
-
-  // Columns may be named by numbers, as in "country,2019,2020". With strong
-  // signs of that the user must say; with weak ones the row stays data.
-  absl::Status DoubtFirstRow(size_t first) {
+  absl::Status DoubtFirstRow(size_t first) const {
+    if (!MayBeHeader(reading_, first)) return absl::OkStatus();
     const Row& row = rows()[first];
-    const absl::Span<const Row> below =
-        absl::MakeSpan(rows()).subspan(first + 1);
-    if (below.empty() || row.Count(Kind::kNumber) == 0) return absl::OkStatus();
-    bool years = true, word_above_numbers = false, starts_so = false;
-    int64_t cells_below = 0, years_below = 0;
-    for (int64_t i = 0; i < row.width(); ++i) {
-      const auto count_below = [&](auto holds) {
-        return std::ranges::count_if(below, [&](const Row& other) {
-          return i < other.width() && holds(other);
-        });
-      };
-      const int64_t numbers = count_below(
-          [i](const Row& other) { return other.kinds[i] == Kind::kNumber; });
-      if (row.kinds[i] == Kind::kText && numbers == std::ssize(below)) {
-        word_above_numbers = true;
-        starts_so |= i == 0 && numbers > 1;
-      }
-      if (row.kinds[i] != Kind::kNumber) continue;
-      years &= IsYear(row, i);
-      cells_below += numbers;
-      years_below +=
-          count_below([&](const Row& other) { return IsYear(other, i); });
-    }
-    const std::vector<int64_t> series = Series(row);
-    const auto far = [](int64_t a, int64_t b) {
-      return a - b > 25 || b - a > 25;
-    };
-    const bool run_of_years =
-        years && years_below == 0 &&
-        std::ranges::adjacent_find(series, far) == series.end();
-    if (series.size() > 1 && (run_of_years || starts_so)) {
-      return DataLoss(
-          "line ", LineOf(row.offset), ": ",
-          Quoted(At(reading_.text, {row.cells[0].begin, row.cells.back().end})),
-          " may be a row of data or a header of numbers; set header to True or "
-          "False");
-    }
-    const auto is_no_series = [&](const Row& other) {
-      return Series(other).empty();
-    };
-    layout_.first_row_may_be_header =
-        row.Count(Kind::kText) > 0 &&
-        (word_above_numbers || (years && 2 * years_below <= cells_below) ||
-         (series.size() > 1 && below.size() > 1 &&
-          std::ranges::all_of(below, is_no_series)));
-    return absl::OkStatus();
+    return DataLoss(
+        "line ", LineOf(row.offset), ": ",
+        Quoted(At(reading_.text, {row.cells[0].begin, row.cells.back().end})),
+        " may be a row of data or a header of numbers; set header to True or "
+        "False, as in header=True if it names the columns");
   }
 
   void FindTextColumns(size_t first) {
@@ -324,7 +256,10 @@ class Detector {
         words[i] +=
             (row.kinds[i] == Kind::kText) - (row.kinds[i] == Kind::kNumber);
     }
-    for (const int64_t more : words) layout_.holds_text.push_back(more > 0);
+    for (const int64_t more : words) {
+      layout_.holds_text.push_back(more > 0);
+      layout_.holds_numbers.push_back(more < 0);
+    }
   }
 
   // The sampled rows leave out empty ones, which may be the first of the data.

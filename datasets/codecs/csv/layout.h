@@ -24,14 +24,14 @@ struct Layout {
   bool point_is_sure = false;
 
   int64_t header_line = 0;  // From 1, or 0 if there is none.
-  // One for each column, perhaps empty; not yet UTF-8.
+  // One for each column, perhaps empty, and perhaps not UTF-8.
   std::vector<std::string> names;
   bool has_row_names = false;  // In the first column, as R and pandas write.
 
-  // Whether a sample of the rows has more words than numbers in each column.
-  std::vector<bool> holds_text;
+  // Whether a sample of the rows has more words than numbers in each column, and
+  // whether it has fewer.
+  std::vector<bool> holds_text, holds_numbers;
   bool has_empty_last_column = false;  // It is not among `names`.
-  bool first_row_may_be_header = false;
 
   size_t data_offset = 0;
   int64_t data_line = 1;

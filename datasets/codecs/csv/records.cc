@@ -131,6 +131,31 @@ std::string Unquote(std::string_view text, TextSpan cell) {
                 : std::string(At(text, cell));
 }
 
+RecordKind KindOf(std::string_view text, absl::Span<const TextSpan> cells,
+                  size_t columns) {
+  const auto is_empty = [&](TextSpan cell) {
+    return Trim(At(text, cell)).empty();
+  };
+  if (std::ranges::all_of(cells, is_empty))
+    return cells.size() < columns ? RecordKind::kNoRow : RecordKind::kEmptyRow;
+  if (cells.size() == columns) return RecordKind::kRow;
+  const std::string_view start = text.substr(cells[0].begin);
+  if (start.starts_with("# ") || start.starts_with("##"))
+    return RecordKind::kNoRow;
+  return cells.size() > columns &&
+                 std::ranges::all_of(cells.subspan(columns), is_empty)
+             ? RecordKind::kRow
+             : RecordKind::kWrongWidth;
+}
+
+Fault WrongWidth(std::string_view text, absl::Span<const TextSpan> cells,
+                 size_t columns) {
+  return {cells[0].begin,
+          absl::StrCat("expected ", columns, " cells, found ", cells.size(),
+                       ": ",
+                       Quoted(At(text, {cells[0].begin, cells.back().end})))};
+}
+
 Fault LineTooLong(int64_t max_line_bytes) {
   return {
       0,
@@ -147,7 +172,6 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
                          '\n', '\r', '"'};
   starts_.assign(1, 0);
   line_ends_ = 0;
-  first_left_out_ = kNone;
   uint32_t count = 0;      // The cells in use. cells_ itself only grows.
   uint32_t begin = 0;      // Where the current cell starts.
   uint32_t quote_end = 0;  // After the latest closing quote.
@@ -224,9 +248,6 @@ std::optional<Fault> Records::Split(std::string_view text, char delimiter,
         starts_.push_back(count);
         continue;
       }
-      if (filler == Filler::kDelimiters)
-        first_left_out_ =
-            std::min<size_t>(first_left_out_, cells[starts_.back()].begin);
       count = starts_.back();
     }
     if (count - starts_.back() > max_columns) {

@@ -71,16 +71,19 @@ class Records {
 
   int64_t line_ends() const { return line_ends_; }
 
-  // The offset of the first record of bare delimiters that was left out, or
-  // npos.
-  size_t first_left_out() const { return first_left_out_; }
-
  private:
   std::vector<TextSpan> cells_;
   std::vector<uint32_t> starts_ = {0};
   int64_t line_ends_ = 0;
-  size_t first_left_out_ = std::string_view::npos;
 };
+
+// What a record is in a table of `columns`. Empty cells past the last column do
+// not count.
+enum class RecordKind { kRow, kEmptyRow, kNoRow, kWrongWidth };
+RecordKind KindOf(std::string_view text, absl::Span<const TextSpan> cells,
+                  size_t columns);
+Fault WrongWidth(std::string_view text, absl::Span<const TextSpan> cells,
+                 size_t columns);
 
 // Reads a stream in blocks of whole records.
 class BlockReader {

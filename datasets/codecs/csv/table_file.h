@@ -12,13 +12,12 @@
 #include <utility>
 #include <vector>
 
-#include <set>
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "headrace/datasets/codecs/archive/stored_file.h"
 #include "headrace/datasets/codecs/csv/format.h"
 #include "headrace/datasets/codecs/csv/layout.h"
-#include "headrace/datasets/codecs/text/encoding.h"
+#include "headrace/datasets/codecs/csv/records.h"
 
 namespace headrace::csv {
 
@@ -31,8 +30,6 @@ struct Categories {
   std::unordered_map<std::string, int64_t> codes;
   // A new text is an error, and does not get the next code.
   bool closed = false;
-  // Words such as "None" that were read as missing by default.
-  std::set<std::string> taken_for_missing;
 };
 
 struct ColumnScan {
@@ -49,9 +46,6 @@ struct Scan {
   bool suggest_options = true;  // Those of the csv reader, in messages.
   // Ends the error for a word in a column that holds text.
   std::string text_advice;
-  // If not null, gets the line of the first empty row that was left out by
-  // default though data follows it.
-  int64_t* left_out_line = nullptr;
 };
 
 class TableFile {
@@ -62,10 +56,13 @@ class TableFile {
       absl::Span<const std::string> wanted_names = {});
 
   const std::string& name() const { return file_.name(); }
-  const Layout& layout() const { return layout_; }  // With its names in UTF-8.
+  const Layout& layout() const { return layout_; }
 
   // What was detected, for DatasetInfo.
   std::vector<std::pair<std::string, std::string>> Details() const;
+
+  // The cause and the cure for a name or a cell that IsUtf8() refuses.
+  std::string WrongEncoding(std::string_view text) const;
 
   // Parses blocks on ParallelFor. `sink` gets whole rows of the chosen columns,
   // in the file's order and on one thread at a time. The error is the file's
@@ -74,12 +71,17 @@ class TableFile {
       const Scan& scan,
       absl::FunctionRef<absl::Status(absl::Span<double>)> sink) const;
 
-  // Each record that is not empty, from the first line on, as text, with the
-  // line that it starts on.
-  absl::Status ReadText(
-      absl::FunctionRef<absl::Status(int64_t line,
-                                     const std::vector<std::string>& cells)>
-          sink) const;
+  // A record's cells, whose encoding is not checked, and the line that it starts
+  // on.
+  using TextSink = absl::FunctionRef<absl::Status(
+      int64_t line, const std::vector<std::string>& cells)>;
+
+  // Gives `sink` the rows that ReadRows() does, with a cell for each column.
+  absl::Status ReadText(TextSink sink) const;
+
+  // Gives `sink` each record that is not empty, of any width, from the first
+  // line on.
+  absl::Status ReadRecords(TextSink sink) const;
 
  private:
   class Block;
@@ -90,11 +92,21 @@ class TableFile {
   absl::StatusOr<StreamPtr> StreamFrom(size_t offset) const;
   absl::StatusOr<std::string> ReadHead() const;
   absl::Status SeekPoint();
-  absl::StatusOr<std::string> CellToUtf8(std::string text) const;
+  absl::Status ForEachRecord(
+      size_t offset, int64_t line, KeepEmpty keep,
+      absl::FunctionRef<absl::Status(int64_t line, std::string_view text,
+                                     absl::Span<const TextSpan> cells)>
+          visit) const;
+
+  KeepEmpty EmptyRowsToKeep() const;
+  // Whether an empty row counts only if data follows it.
+  bool DropsLastEmptyRows() const {
+    return layout_.names.size() > 1 && !format_.keep_empty_rows;
+  }
 
   StoredFile file_;
   CsvFormat format_;
-  Encoding encoding_ = Encoding::kUtf8;
+  std::string encoding_;
   Layout layout_;
 };
 

@@ -9,14 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include <set>
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/cell_memo.h"
 #include "headrace/datasets/codecs/csv/records.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
+#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/kernels/scan/scan.h"
 
 namespace headrace::csv {
@@ -24,6 +23,15 @@ namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 constexpr int64_t kNotLookedUp = -1;
+constexpr std::string_view kEmptyRow =
+    "the row is empty; set keep_empty_rows=False to leave such rows out, or "
+    "else set missing to drop, fill or keep";
+
+// The empty rows since the last row of data. They count only if more follows.
+struct Gap {
+  int64_t line = 0;  // Of the first.
+  int64_t rows = 0;
+};
 
 }  // namespace
 
@@ -58,11 +66,11 @@ class TableFile::Block {
 
   void Parse() {
     if (!pending_ || !status_.ok()) return;
-    values_size_ = 0;
+    values_size_ = data_end_ = 0;
     if (fault_) return;
     // Each stage sees only what lies before the last one's fault.
     fault_ = records_.Split(text_, layout_.delimiter,
-                            table_.format_.max_columns, EmptyRowsToKeep());
+                            table_.format_.max_columns, table_.EmptyRowsToKeep());
     ChooseCells();
     if (IsPadded()) TrimNumbers();
     if (values_.size() < values_size_) {
@@ -76,9 +84,10 @@ class TableFile::Block {
   }
 
   absl::Status Deliver(
-      int64_t& line, int64_t& gap_line,
+      int64_t& line, Gap& gap,
       absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
     if (!std::exchange(pending_, false) || !status_.ok()) return status_;
+    if (data_end_ > 0) ABSL_RETURN_IF_ERROR(DeliverGap(std::exchange(gap, {}), sink));
     LookUpCategories();
     if (fault_) {
       line += CountLineEnds(std::string_view(text_).substr(0, fault_->offset));
@@ -86,9 +95,10 @@ class TableFile::Block {
                       fault_->message.starts_with("column") ? ", " : ": ",
                       fault_->message);
     }
-    for (const auto& [categories, word] : std::exchange(missing_words_, {}))
-      categories->taken_for_missing.insert(word);
-    NoteGap(line, gap_line);
+    for (size_t i = data_end_; i < records_.size(); ++i) {
+      if (KindAt(i) != RecordKind::kEmptyRow || gap.rows++ > 0) continue;
+      gap.line = line + CountLineEnds(std::string_view(text_).substr(0, records_[i][0].begin));
+    }
     line += records_.line_ends();
     return sink({values_.data(), values_size_});
   }
@@ -96,41 +106,20 @@ class TableFile::Block {
  private:
   size_t width() const { return scan_.columns.size(); }
 
-  KeepEmpty EmptyRowsToKeep() const {
-    const std::optional<bool> keep = table_.format_.keep_empty_rows;
-    if (layout_.names.size() > 1)
-      return keep == true ? KeepEmpty::kDelimited : KeepEmpty::kNone;
-    return !keep   ? KeepEmpty::kQuoted
-           : *keep ? KeepEmpty::kAll
-                   : KeepEmpty::kNone;
+  RecordKind KindAt(size_t record) const {
+    return KindOf(text_, records_[record], layout_.names.size());
   }
 
-  size_t FirstBlankLine() const {
-    if (text_.starts_with('\n') || text_.starts_with('\r')) return 0;
-    // Without one, each record has a line end, or the last has none.
-    if (records_.line_ends() <=
-        static_cast<int64_t>(records_.size()) -
-            (text_.ends_with('\n') || text_.ends_with('\r') ? 0 : 1))
-      return text_.npos;
-    const size_t end =
-        std::min({text_.find("\n\n"), text_.find("\n\r"), text_.find("\r\r")});
-    return end == text_.npos ? end : end + 1;
-  }
-
-  // `gap_line` is that of the file's first empty row, or 0. The block starts on
-  // `line`.
-  void NoteGap(int64_t line, int64_t& gap_line) const {
-    if (scan_.left_out_line == nullptr || table_.format_.keep_empty_rows)
-      return;
-    size_t gap = 0;
-    if (gap_line == 0) {
-      gap = layout_.names.size() > 1 ? records_.first_left_out()
-                                     : FirstBlankLine();
-      if (gap == text_.npos) return;
-      gap_line = line + CountLineEnds(std::string_view(text_).substr(0, gap));
+  absl::Status DeliverGap(
+      Gap gap, absl::FunctionRef<absl::Status(absl::Span<double>)> sink) const {
+    if (gap.rows == 0 || scan_.drop_incomplete_rows) return absl::OkStatus();
+    if (!std::ranges::all_of(scan_.columns, &ColumnScan::may_be_missing))
+      return DataLoss(table_.name(), ": line ", gap.line, ": ", kEmptyRow);
+    for (std::vector<double> row; gap.rows > 0; --gap.rows) {
+      row.assign(width(), kMissing);
+      ABSL_RETURN_IF_ERROR(sink(absl::MakeSpan(row)));
     }
-    if (records_.size() > 0 && records_[records_.size() - 1][0].begin >= gap)
-      *scan_.left_out_line = gap_line;
+    return absl::OkStatus();
   }
 
   void ChooseCells() {
@@ -140,20 +129,18 @@ class TableFile::Block {
         std::min(records_.size(), text_.size() / expected + 1) * width();
     if (spans_.size() < most) spans_.resize(most);
     TextSpan* chosen = spans_.data();
-    for (size_t i = 0; i < records_.size(); ++i) {
+    data_end_ = records_.size();
+    while (table_.DropsLastEmptyRows() && data_end_ > 0 &&
+           (KindAt(data_end_ - 1) == RecordKind::kEmptyRow ||
+            KindAt(data_end_ - 1) == RecordKind::kNoRow))
+      --data_end_;
+    for (size_t i = 0; i < data_end_; ++i) {
       const absl::Span<const TextSpan> cells = records_[i];
       if (cells.size() != expected) [[unlikely]] {
-        if (IsComment(cells)) continue;
-        const auto is_empty = [&](TextSpan cell) {
-          return Trim(At(text_, cell)).empty();
-        };
-        if (cells.size() < expected ||
-            !std::ranges::all_of(cells.subspan(expected), is_empty)) {
-          fault_ = {
-              cells[0].begin,
-              absl::StrCat(
-                  "expected ", expected, " cells, found ", cells.size(), ": ",
-                  Quoted(At(text_, {cells[0].begin, cells.back().end})))};
+        const RecordKind kind = KindAt(i);
+        if (kind == RecordKind::kNoRow) continue;
+        if (kind == RecordKind::kWrongWidth) {
+          fault_ = WrongWidth(text_, cells, expected);
           break;
         }
       }
@@ -161,12 +148,6 @@ class TableFile::Block {
         *chosen++ = cells[column.column];
     }
     values_size_ = chosen - spans_.data();
-  }
-
-  bool IsComment(absl::Span<const TextSpan> cells) const {
-    const std::string_view start =
-        std::string_view(text_).substr(cells[0].begin);
-    return start.starts_with("# ") || start.starts_with("##");
   }
 
   // As in "1, 2". A wrong answer costs only time.
@@ -255,33 +236,57 @@ class TableFile::Block {
 
   // `value` is the kernel's result. A category is left as an index of `codes_`.
   bool ParseCell(const ColumnScan& column, TextSpan span, double& value) {
-    std::string converted;
-    std::string_view cell = Trim(At(text_, span));
+    const std::string_view cell = Trim(At(text_, span));
     const auto& markers = table_.format_.missing_values;
     if (!(markers && IsMissing(cell, markers))) {
       if (column.categories != nullptr) {
-        value = static_cast<double>(codes_.size());
-        codes_.push_back(kNotLookedUp);
-        if (!IsMissing(cell, markers)) return true;
-        if (!cell.empty() && std::ranges::all_of(cell, absl::ascii_isalpha))
-          missing_words_.emplace(column.categories, cell);
+        const Meaning meaning = MeaningOf(column, cell);
+        if (meaning == Meaning::kEither) {
+          return Fail(column, span,
+              absl::StrCat(Quoted(cell), " may be a category or a missing value; set "
+                           "missing_values=['NA'] to keep it, or missing_values=['NA', ",
+                           Quoted(cell), "] if it is missing"));
+        }
+        if (meaning == Meaning::kCategory) {
+          value = static_cast<double>(codes_.size());
+          codes_.push_back(kNotLookedUp);
+          return true;
+        }
       } else {
         if (std::isnan(value))
           value = ParseNumber(cell, layout_.point).value_or(kMissing);
-        if (std::isnan(value) && !IsUtf8(cell)) {
-          converted =
-              ToUtf8(cell, Encoding::kWindows1252).value_or(std::string(cell));
-          cell = Trim(converted);
-          value = ParseNumber(cell, layout_.point).value_or(kMissing);
-        }
         if (!std::isnan(value)) return CheckNumber(column, span, cell, value);
         if (!IsMissing(cell, markers))
           return Fail(column, span, NotANumber(column, span, cell));
       }
     }
     value = kMissing;
-    return column.may_be_missing ||
-           Fail(column, span,
+    return column.may_be_missing || FailOnMissing(column, span, cell);
+  }
+
+  // `cell` is none of the stated missing values.
+  Meaning MeaningOf(const ColumnScan& column, std::string_view cell) const {
+    if (table_.format_.missing_values) return Meaning::kCategory;
+    const Meaning meaning = MeaningAmongCategories(cell);
+    if (meaning != Meaning::kEither) return meaning;
+    const Categories& known = *column.categories;
+    if (known.closed && known.codes.contains(std::string(cell)))
+      return Meaning::kCategory;
+    // Among numbers, pandas and R agree that NaN is missing.
+    return layout_.holds_numbers[column.column] && absl::EqualsIgnoreCase(cell, "nan")
+               ? Meaning::kMissing
+               : meaning;
+  }
+
+  bool FailOnMissing(const ColumnScan& column, TextSpan span,
+                     std::string_view cell) {
+    size_t record = 0;
+    while (records_[record].back().end < span.begin) ++record;
+    if (table_.DropsLastEmptyRows() && KindAt(record) == RecordKind::kEmptyRow) {
+      fault_ = {span.begin, std::string(kEmptyRow)};
+      return false;
+    }
+    return Fail(column, span,
                 absl::StrCat("a value is missing: found ",
                              cell.empty() ? "an empty cell" : Quoted(cell),
                              Suggest("; set missing to drop, fill or keep")));
@@ -304,6 +309,7 @@ class TableFile::Block {
 
   std::string NotANumber(const ColumnScan& column, TextSpan span,
                          std::string_view cell) const {
+    if (!IsUtf8(cell)) return table_.WrongEncoding(cell);
     const std::string message =
         absl::StrCat("expected a number, found ", Quoted(cell));
     if (IsNumber(cell))
@@ -340,10 +346,8 @@ class TableFile::Block {
   bool LookUp(const ColumnScan& column, TextSpan span, int64_t& code) {
     auto& codes = column.categories->codes;
     const bool closed = column.categories->closed;
-    const absl::StatusOr<std::string> utf8 =
-        table_.CellToUtf8(Unquote(text_, span));
-    if (!utf8.ok()) return Fail(column, span, utf8.status().message());
-    const std::string text(Trim(*utf8));
+    const std::string text(Trim(Unquote(text_, span)));
+    if (!IsUtf8(text)) return Fail(column, span, table_.WrongEncoding(text));
     const auto found =
         closed ? codes.find(text) : codes.try_emplace(text, codes.size()).first;
     if (found == codes.end())
@@ -385,13 +389,13 @@ class TableFile::Block {
   std::optional<Fault> fault_;
   std::string text_;
   Records records_;
+  size_t data_end_ = 0;  // The records from here on may be the start of a Gap.
   std::vector<TextSpan> spans_;
   std::vector<double> values_;
   std::vector<size_t> rest_;
   size_t values_size_ = 0;  // The three vectors only grow.
   CellMemo memo_;
   std::vector<int64_t> codes_;
-  std::set<std::pair<Categories*, std::string>> missing_words_;
 };
 
 absl::Status TableFile::ReadRows(
@@ -406,12 +410,13 @@ absl::Status TableFile::ReadRows(
   const int threads = ParallelWidth();
   const size_t set_size = threads == 1 ? 1 : std::clamp(threads, 6, 12);
   std::vector<Block> parsing(set_size, Block(*this, scan)), moving = parsing;
-  int64_t line = layout_.data_line, gap_line = 0, blocks_read = 0;
+  int64_t line = layout_.data_line, blocks_read = 0;
+  Gap gap;
   bool more = true;
   absl::Status status;
   const auto move = [&] {
     for (Block& block : moving) {
-      if (status = block.Deliver(line, gap_line, sink); !status.ok()) return;
+      if (status = block.Deliver(line, gap, sink); !status.ok()) return;
       if (more) more = block.Read(reader, blocks_read++ == 0);
     }
   };

@@ -56,7 +56,7 @@ char* DecodePickledUnicode(std::string_view text, char* out) {
   }
   const absl::StatusOr<std::string> utf8 =
       ToUtf8({reinterpret_cast<const char*>(codes.data()), 4 * codes.size()},
-             Encoding::kUtf32Le);
+             "UCS-4LE");
   return utf8.ok() ? out + utf8->copy(out, utf8->size()) : nullptr;
 }
 

@@ -7,7 +7,6 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         "//core:fork",
-        "//datasets/codecs:sniff",
         "//datasets/storage:stream",
     ],
 )

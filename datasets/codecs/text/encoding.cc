@@ -9,59 +9,73 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "headrace/core/fork.h"
-#include "headrace/datasets/codecs/sniff.h"
 
 namespace headrace {
 namespace {
 
-struct Charset {
-  const char* name;
-  size_t unit_bytes;
-};
+using std::string_view_literals::operator""sv;
 
-// In the order of Encoding.
-constexpr Charset kCharsets[] = {{"UTF-8", 1},
-                                 {"UTF-16LE", 2},
-                                 {"UTF-16BE", 2},
-                                 {"UCS-4LE", 4},
-                                 {"CP1252", 1}};
+constexpr std::string_view kUtf8 = "utf-8";
+
+// UTF-32's mark comes first, since it starts with UTF-16's.
+constexpr std::pair<std::string_view, std::string_view> kByteOrderMarks[] = {
+    {"\xff\xfe\0\0"sv, "utf-32le"},
+    {"\0\0\xfe\xff"sv, "utf-32be"},
+    {"\xff\xfe", "utf-16le"},
+    {"\xfe\xff", "utf-16be"},
+    {"\xef\xbb\xbf", kUtf8}};
+
+std::string WithoutDashes(std::string_view name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(name),
+                             {{"-", ""}, {"_", ""}});
+}
 
 class Converter {
  public:
-  static absl::StatusOr<Converter> Open(Encoding from) {
-    const char* name = kCharsets[static_cast<int>(from)].name;
-    const internal::ForkDelay delay;  // glibc takes a lock of its own here.
-    const iconv_t handle = iconv_open("UTF-8", name);
-    if (handle == reinterpret_cast<iconv_t>(-1))
-      return absl::UnavailableError(
-          absl::StrCat("this system's iconv cannot read ", name,
-                       "; install glibc's gconv modules, or save it as UTF-8"));
-    return Converter(handle, from);
-  }
-
-  size_t unit_bytes() const {
-    return kCharsets[static_cast<int>(from_)].unit_bytes;
-  }
-
-  // Leaves in `text` only the start of a character whose end is missing.
-  std::string Convert(std::string_view& text) {
-    std::string utf8(3 * text.size(), '\0');
-    char* in = const_cast<char*>(text.data());
-    char* out = utf8.data();
-    size_t left = text.size(), room = utf8.size();
-    while (iconv(handle_.get(), &in, &left, &out, &room) == size_t(-1) &&
-           errno == EILSEQ) {
-      const std::string substitute = from_ == Encoding::kWindows1252
-                                         ? std::string{'\xc2', *in}
-                                         : "\xef\xbf\xbd";
-      out += substitute.copy(out, room);
-      room -= substitute.size();
-      in += unit_bytes();
-      left -= unit_bytes();
+  static absl::StatusOr<Converter> Open(std::string_view name) {
+    // Python spells some of iconv's names otherwise: latin-1 and utf_16_le.
+    for (const std::string& spelling :
+         {absl::StrReplaceAll(name, {{"_", "-"}}), std::string(name),
+          WithoutDashes(name)}) {
+      // To iconv, a name without letters or digits means the locale's encoding.
+      if (name.empty() || !absl::ascii_isalnum(name[0])) break;
+      Converter converter(spelling);
+      if (converter.handle_ == nullptr) continue;
+      std::string_view zeros = "\0\0\0\0"sv;
+      const size_t characters = Converter(spelling).Convert(zeros).size();
+      converter.unit_bytes_ = characters == 1 ? 4 : characters == 2 ? 2 : 1;
+      return converter;
     }
-    text = {in, left};
-    utf8.resize(utf8.size() - room);
+    return InvalidArgument("encoding: this system's iconv does not know ",
+                           Quoted(name), "; `iconv -l` lists its names, and "
+                           "glibc's gconv modules add more");
+  }
+
+  // Leaves in `bytes` only the start of a character whose end is missing.
+  std::string Convert(std::string_view& bytes) {
+    std::string utf8;
+    char* in = const_cast<char*>(bytes.data());
+    size_t left = bytes.size();
+    for (int error = 0; left > 0 && error != EINVAL;) {
+      error = Append(&in, &left, utf8);
+      if (error != EILSEQ) continue;
+      const size_t skipped = std::min(unit_bytes_, left);
+      utf8 += '\xff';
+      in += skipped;
+      left -= skipped;
+    }
+    bytes = {in, left};
+    return utf8;
+  }
+
+  // Some encodings hold a letter back until they see whether an accent follows.
+  std::string Finish() {
+    std::string utf8;
+    Append(nullptr, nullptr, utf8);
     return utf8;
   }
 
@@ -73,10 +87,25 @@ class Converter {
     }
   };
 
-  Converter(iconv_t handle, Encoding from) : handle_(handle), from_(from) {}
+  explicit Converter(const std::string& name) {
+    const internal::ForkDelay delay;  // glibc takes a lock of its own here.
+    const iconv_t handle = iconv_open("UTF-8", name.c_str());
+    if (handle != reinterpret_cast<iconv_t>(-1)) handle_.reset(handle);
+  }
+
+  // Returns iconv's errno, or 0.
+  int Append(char** in, size_t* left, std::string& utf8) {
+    char piece[16 << 10];
+    char* out = piece;
+    size_t room = sizeof piece;
+    const int error =
+        iconv(handle_.get(), in, left, &out, &room) == size_t(-1) ? errno : 0;
+    utf8.append(piece, out);
+    return error;
+  }
 
   std::unique_ptr<void, Closer> handle_;
-  Encoding from_;
+  size_t unit_bytes_ = 1;  // What is skipped after bytes that are no character.
 };
 
 class ConvertedStream final : public ByteStream {
@@ -88,7 +117,8 @@ class ConvertedStream final : public ByteStream {
 
  private:
   absl::StatusOr<int64_t> Produce(char* out, int64_t count) override {
-    if (given_ == converted_.size()) ABSL_RETURN_IF_ERROR(Refill());
+    while (given_ == converted_.size() && !ended_)
+      ABSL_RETURN_IF_ERROR(Refill());
     const size_t copied = converted_.copy(out, count, given_);
     given_ += copied;
     return copied;
@@ -98,11 +128,12 @@ class ConvertedStream final : public ByteStream {
     char piece[16 << 10];
     ABSL_ASSIGN_OR_RETURN(const int64_t got,
                           source_->Read(piece, sizeof piece));
-    if (got % converter_.unit_bytes() != 0)
+    if (got == 0 && !unfinished_.empty())
       return DataLoss(name(), ": cut off within a character");
-    std::string_view text = unfinished_.append(piece, got);
-    converted_ = converter_.Convert(text);
-    unfinished_.erase(0, unfinished_.size() - text.size());
+    ended_ = got == 0;
+    std::string_view bytes = unfinished_.append(piece, got);
+    converted_ = ended_ ? converter_.Finish() : converter_.Convert(bytes);
+    unfinished_.erase(0, unfinished_.size() - bytes.size());
     given_ = 0;
     return absl::OkStatus();
   }
@@ -112,44 +143,54 @@ class ConvertedStream final : public ByteStream {
   std::string unfinished_;  // A character that two pieces share.
   std::string converted_;
   size_t given_ = 0;
+  bool ended_ = false;
 };
+
+// Removes the byte-order mark from `bytes`, and gives its encoding.
+std::optional<std::string_view> TakeMark(std::string_view& bytes) {
+  for (const auto& [mark, encoding] : kByteOrderMarks) {
+    if (absl::ConsumePrefix(&bytes, mark)) return encoding;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
-absl::StatusOr<std::string> ToUtf8(std::string_view text, Encoding from) {
-  ABSL_ASSIGN_OR_RETURN(Converter converter, Converter::Open(from));
-  return converter.Convert(text);
+absl::StatusOr<std::string> ToUtf8(std::string_view bytes,
+                                   std::string_view encoding) {
+  ABSL_ASSIGN_OR_RETURN(Converter converter, Converter::Open(encoding));
+  std::string utf8 = converter.Convert(bytes);
+  return utf8.append(bytes.empty() ? converter.Finish() : "\xff");
 }
 
-absl::StatusOr<StreamPtr> Utf8Stream(StreamPtr source, Encoding from) {
-  absl::StatusOr<Converter> converter = Converter::Open(from);
-  if (!converter.ok()) return WithContext(converter.status(), source->name());
-  return std::make_unique<ConvertedStream>(std::move(source),
-                                           *std::move(converter));
+absl::StatusOr<std::string> DecodeText(std::string_view file) {
+  const std::string_view encoding = TakeMark(file).value_or(kUtf8);
+  absl::StatusOr<std::string> text =
+      encoding == kUtf8 ? std::string(file) : ToUtf8(file, encoding);
+  if (!text.ok() || IsUtf8(*text)) return text;
+  int64_t number = 1;
+  for (const std::string_view line : absl::StrSplit(*text, '\n')) {
+    if (!IsUtf8(line)) break;
+    ++number;
+  }
+  return DataLoss("the text is not ", absl::AsciiStrToUpper(encoding),
+                  " on line ", number, "; save it as UTF-8");
 }
 
-bool IsUtf8(std::string_view text) {
-  return std::ranges::all_of(text, absl::ascii_isascii) ||
-         ToUtf8(text, Encoding::kUtf8).value_or("") == text;
-}
-
-Encoding DetectEncoding(std::string_view head) {
-  if (head.starts_with("\xef\xbb\xbf")) return Encoding::kUtf8;
-  if (head.starts_with("\xff\xfe")) return Encoding::kUtf16Le;
-  if (head.starts_with("\xfe\xff")) return Encoding::kUtf16Be;
-
-  // In a table most characters are ASCII, so in UTF-16 every other byte is
-  // zero.
-  const size_t units = std::min<size_t>(head.size(), kSniffBytes) / 2;
-  size_t zeros[2] = {};
-  for (size_t at = 0; at < 2 * units; ++at) zeros[at % 2] += head[at] == '\0';
-  if (zeros[1] > units / 2 && zeros[0] <= units / 16) return Encoding::kUtf16Le;
-  if (zeros[0] > units / 2 && zeros[1] <= units / 16) return Encoding::kUtf16Be;
-
-  // `head` may end within a character.
-  const size_t last_line = head.find_last_of("\r\n");
-  return IsUtf8(head.substr(0, last_line)) ? Encoding::kUtf8
-                                           : Encoding::kWindows1252;
+absl::StatusOr<TextStream> OpenText(
+    StreamPtr bytes, const std::optional<std::string>& encoding) {
+  ABSL_ASSIGN_OR_RETURN(const std::string head, bytes->Peek(4));
+  std::string_view rest = head;
+  const std::string name(
+      TakeMark(rest).value_or(encoding ? *encoding : kUtf8));
+  ABSL_RETURN_IF_ERROR(bytes->Skip(head.size() - rest.size()).status());
+  if (WithoutDashes(name) == "utf8" || WithoutDashes(name) == "utf8sig")
+    return TextStream{std::move(bytes), std::string(kUtf8)};
+  absl::StatusOr<Converter> converter = Converter::Open(name);
+  if (!converter.ok()) return WithContext(converter.status(), bytes->name());
+  return TextStream{std::make_unique<ConvertedStream>(std::move(bytes),
+                                                      *std::move(converter)),
+                    name};
 }
 
 }  // namespace headrace

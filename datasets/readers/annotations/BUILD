@@ -2,13 +2,19 @@ load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "coco",
-    srcs = ["coco.cc"],
+    srcs = [
+        "coco.cc",
+        "coco_sides.cc",
+        "coco_sides.h",
+    ],
     hdrs = ["coco.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":coco_sources",
         "//datasets/codecs/archive:stored_file",
         "//datasets/codecs/coco:coco_file",
+        "//datasets/codecs/text:encoding",
+        "//datasets/readers:listed_paths",
         "//datasets/readers:reader",
         "//datasets/readers/photos:folder_walk",
         "//datasets/readers/photos:options",

@@ -1,6 +1,7 @@
 #ifndef HEADRACE_DATASETS_READERS_ANNOTATIONS_COCO_H_
 #define HEADRACE_DATASETS_READERS_ANNOTATIONS_COCO_H_
 
+#include <optional>
 #include <string>
 
 #include "headrace/datasets/readers/photos/options.h"
@@ -12,7 +13,7 @@ struct CocoOptions {
   std::string annotation_file;
   bool masks = false;
   bool keypoints = false;
-  bool swap_sides = false;
+  std::optional<bool> swap_sides;
   PhotoOptions photos;
 
   void Declare(ParamList& list) {
@@ -25,10 +26,11 @@ struct CocoOptions {
                   "Add the field 'masks', one for each object.");
     list.Optional("keypoints", keypoints,
                   "Add the fields 'keypoints' and 'visibility'.");
-    list.Optional("swap_sides", swap_sides,
-                  "Let each flip swap the keypoints that are named left and "
-                  "right.");
-    photos.Declare(list);
+    list.Optional(
+        "swap_sides", swap_sides,
+        "Whether each flip swaps the keypoints that are named left and "
+        "right. None does so if there are any.");
+    photos.Declare(list, /*takes_urls=*/false);
   }
 };
 
@@ -40,13 +42,14 @@ struct CocoOptions {
 //   labels      int64 [objects]: the category's id, which indexes `classes`
 //   area        float32 [objects], as the file says: no step changes it
 //   iscrowd     int64 [objects]
-//   image_id    int64
+//   image_id    int64, or text if the file's ids are no integers
 //   masks       uint8 [objects,H,W], with the pixels of pycocotools
 //   keypoints   float32 [objects,points,2]
 //   visibility  uint8 [objects,points]: 0 unlabelled, 1 hidden and 2 visible
 //
-// A file of captions gives image, captions and image_id. An image of another
-// size than the file says is an error of its sample.
+// A file of captions gives image, captions and image_id. A photo is turned
+// upright, or left as it is stored, if only that gives the size that the file
+// states. An image of another size is an error of its sample.
 absl::StatusOr<DatasetPtr> OpenCoco(const std::string& image_folder,
                                     const CocoOptions& options);
 

@@ -10,32 +10,33 @@ namespace {
 
 class SizedImages final : public FieldSource {
  public:
-  SizedImages(FieldSourcePtr images, std::shared_ptr<const CocoImages> stated)
+  SizedImages(FieldSourcePtr images, FieldSourcePtr turned, std::shared_ptr<const CocoImages> stated, bool has_objects)
       : FieldSource(images->info(), images->files()),
         images_(std::move(images)),
-        stated_(std::move(stated)) {}
+        turned_(std::move(turned)), stated_(std::move(stated)), has_objects_(has_objects) {}
 
   absl::Status Read(int64_t index, const Tensor& file,
                     SampleSlot& slot) const override {
     ABSL_RETURN_IF_ERROR(images_->Read(index, file, slot));
     const auto [id, height, width] = stated_->stated[index];
-    const SampleSpec& found = slot.spec();
-    if (height == 0 || width == 0 ||
-        (found.height() == height && found.width() == width))
+    const SampleSpec found = slot.spec();
+    if (height != width && found.height() == width && found.width() == height)
+      ABSL_RETURN_IF_ERROR(turned_->Read(index, file, slot));
+    if (!has_objects_ || height == 0 || width == 0 ||
+        (slot.spec().height() == height && slot.spec().width() == width))
       return absl::OkStatus();
     return DataLoss(files()->Name(index), ": it is ", found.height(), " by ",
                     found.width(), ", but ", stated_->file_name, " says ",
                     height, " by ", width,
-                    found.height() == width && found.width() == height
-                        ? "; try the other exif_orientation"
-                        : "");
+                    "; give the photo that was labelled, or correct that size");
   }
 
   bool reduces_images() const override { return images_->reduces_images(); }
 
  private:
-  const FieldSourcePtr images_;
+  const FieldSourcePtr images_, turned_;
   const std::shared_ptr<const CocoImages> stated_;
+  const bool has_objects_;
 };
 
 class DeferredOutlines final : public DeferredImage {
@@ -62,6 +63,10 @@ class DeferredOutlines final : public DeferredImage {
       CopyToRowMajor(wanted, masks + i * wanted.size());
     }
     return SampleView::RowMajor(spec, masks);
+  }
+
+  std::unique_ptr<DeferredImage> Layer(int64_t index) const override {
+    return std::make_unique<DeferredOutlines>(outlines_.subspan(index, 1), image_);
   }
 
  private:
@@ -124,9 +129,9 @@ absl::Status CheckMasks(absl::Span<const coco::Outline> outlines,
 
 }  // namespace
 
-FieldSourcePtr WithStatedSizes(FieldSourcePtr images,
-                               std::shared_ptr<const CocoImages> stated) {
-  return std::make_shared<SizedImages>(std::move(images), std::move(stated));
+FieldSourcePtr WithStatedSizes(FieldSourcePtr images, FieldSourcePtr turned,
+                               std::shared_ptr<const CocoImages> stated, bool has_objects) {
+  return std::make_shared<SizedImages>(std::move(images), std::move(turned), std::move(stated), has_objects);
 }
 
 absl::StatusOr<FieldSourcePtr> OutlineSource(
@@ -141,7 +146,7 @@ absl::StatusOr<FieldSourcePtr> OutlineSource(
             CheckMasks(source->Of(i), image, max_pixels);
         !status.ok())
       return WithContext(status,
-                         absl::StrCat(images->file_name, ": image ", image.id));
+                         absl::StrCat(images->file_name, ": image ", images->IdOf(image.id)));
   }
   return source;
 }

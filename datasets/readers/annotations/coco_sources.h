@@ -20,14 +20,21 @@ struct StatedImage {
 };
 
 struct CocoImages {
+  std::string IdOf(int64_t id) const {
+    return text_ids.empty() ? absl::StrCat(id) : Quoted(text_ids[id]);
+  }
+
   std::string file_name;  // Of the annotations, for messages.
   std::vector<StatedImage> stated;
+  std::vector<std::string> text_ids;  // As in CocoFile.
 };
 
-// `images`, but one of another size than stated is an error: its boxes would be
-// in the wrong place.
-FieldSourcePtr WithStatedSizes(FieldSourcePtr images,
-                               std::shared_ptr<const CocoImages> stated);
+// Reads each photo from `images`, or from `turned`, which has the other
+// exif_orientation, if only that gives the stated size. With `has_objects`, a
+// photo of any other size is an error: its boxes would be in the wrong place.
+FieldSourcePtr WithStatedSizes(FieldSourcePtr images, FieldSourcePtr turned,
+                               std::shared_ptr<const CocoImages> stated,
+                               bool has_objects);
 
 // Sample i has the outlines from offsets[i] up to offsets[i + 1]. Fails if an
 // image has no stated size, or masks of absurd size or detail.

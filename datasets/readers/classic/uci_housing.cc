@@ -97,7 +97,7 @@ absl::StatusOr<std::vector<double>> ReadNumberStream(const csv::TableFile& file,
                                                      int64_t skip_lines) {
   std::vector<double> values;
   ABSL_RETURN_IF_ERROR(
-      file.ReadText([&](int64_t line, const std::vector<std::string>& cells) {
+      file.ReadRecords([&](int64_t line, const std::vector<std::string>& cells) {
         const bool is_prose = 2 * std::ranges::count_if(cells, csv::IsNumber) <=
                               std::ssize(cells);
         if (line <= skip_lines || (values.empty() && is_prose))
@@ -141,9 +141,11 @@ absl::StatusOr<DatasetPtr> OpenUciHousing(const std::string& path,
     return InvalidArgument("dtype: the features are floats, not ",
                            NameOf(dtype));
   ABSL_ASSIGN_OR_RETURN(StoredFile stored, Locate(path));
-  ABSL_ASSIGN_OR_RETURN(
-      const csv::TableFile file,
-      csv::TableFile::Open(std::move(stored), options.format));
+  CsvFormat format = options.format;
+  // This table has no missing values, so an empty row is none of its rows.
+  format.keep_empty_rows = format.keep_empty_rows.value_or(false);
+  ABSL_ASSIGN_OR_RETURN(const csv::TableFile file,
+                        csv::TableFile::Open(std::move(stored), format));
   const std::vector<int64_t> places = FindNames(file.layout());
   const bool is_stream = file.layout().delimiter == csv::kSpaces &&
                          !file.layout().has_row_names &&

@@ -53,9 +53,9 @@ class TextFiles final : public FieldSource {
 
   absl::Status Read(int64_t index, const Tensor& file,
                     SampleSlot& slot) const override {
-    if (!IsUtf8(AsText(file)))
-      return DataLoss(files()->Name(index), ": the text is not UTF-8");
-    slot.AddText(AsText(file));
+    const absl::StatusOr<std::string> text = DecodeText(AsText(file));
+    if (!text.ok()) return WithContext(text.status(), files()->Name(index));
+    slot.AddText(*text);
     return absl::OkStatus();
   }
 };

@@ -71,6 +71,7 @@ headrace_library(
         "//datasets/codecs/csv:cell",
         "//datasets/codecs/csv:table_file",
         "//datasets/readers:reader",
+        "//datasets/readers:listed_paths",
         "//datasets/readers:table_columns",
         "//datasets/readers/fields:path_list",
         "//datasets/storage:file",

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -8,8 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <iterator>
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
@@ -17,7 +19,10 @@
 #include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/readers/photos/image_files.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/codecs/text/encoding.h"//TMP
+#include "headrace/datasets/readers/tables/listed_paths.h"
 #include "headrace/datasets/readers/tables/table_columns.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/url.h"
 
 namespace headrace {
@@ -32,23 +37,35 @@ struct Manifest {
   }
 
   std::string name;
-  char point = '.';
+  csv::Layout layout;
+  bool header_is_a_guess = false;
   std::vector<int64_t> lines;
   Cells files;
   std::vector<Cells> labels;  // By column.
 };
+
+// A table of words alone does not show whether it has a header. Names of columns
+// among the options do, and so does an image's name in the first row.
+std::optional<bool> HasHeader(const std::string& path, CsvFormat format,
+                              const Cells& wanted) {
+  if (format.header) return format.header;
+  if (!wanted.empty()) return true;
+  format.header = true;
+  const auto file = csv::TableFile::Open(StoredFile(path), format);
+  if (file.ok() && HasImageExtension(file->layout().names[0])) return false;
+  return std::nullopt;
+}
 
 absl::StatusOr<Manifest> ReadManifest(const std::string& path,
                                       const ManifestOptions& options) {
   Cells wanted = options.label.value_or(Cells());
   if (options.image) wanted.push_back(*options.image);
   CsvFormat format = options.format;
-  // A table of words alone does not show whether it has a header.
-  if (!wanted.empty()) format.header = true;
+  format.header = HasHeader(path, format, wanted);
   ABSL_ASSIGN_OR_RETURN(const csv::TableFile file,
                         csv::TableFile::Open(StoredFile(path), format, wanted));
   const csv::Layout& layout = file.layout();
-  const TableColumns columns(layout.names);
+  const TableColumns columns(file);
   const auto find = [&](std::string_view option, const Cells& names) {
     const std::vector<Column> asked(names.begin(), names.end());
     absl::StatusOr<std::vector<int64_t>> found = columns.Find(option, asked);
@@ -63,22 +80,23 @@ absl::StatusOr<Manifest> ReadManifest(const std::string& path,
     image = found[0];
   }
 
-  Manifest manifest = {file.name(), layout.point};
+  Manifest manifest = {file.name(), layout,
+ !format.header && layout.header_line > 0};
   manifest.labels.resize(labels.size());
   ABSL_RETURN_IF_ERROR(
       file.ReadText([&](int64_t line, const Cells& cells) -> absl::Status {
-        if (line < layout.data_line) return absl::OkStatus();
+        // A row without any cell names no image, and so is no sample.
+        if (std::ranges::all_of(cells, &std::string_view::empty, csv::Trim))
+          return absl::OkStatus();
         manifest.lines.push_back(line);
-        if (std::ssize(cells) - layout.has_empty_last_column > columns.size() ||
-            std::ssize(cells) < columns.size()) {
-          return manifest.Fault(manifest.files.size(),
-                                absl::StrCat("it has ", cells.size(),
-                                             " cells, not ", columns.size()));
-        }
-        manifest.files.emplace_back(csv::Trim(cells[image]));
+        const auto take = [&](int64_t column, Cells& texts) {
+          const std::string& text = texts.emplace_back(csv::Trim(cells[column]));
+          return IsUtf8(text) ? absl::OkStatus()
+                              : manifest.Fault(texts.size() - 1, file.WrongEncoding(text));
+        };
         for (size_t i = 0; i < labels.size(); ++i)
-          manifest.labels[i].emplace_back(csv::Trim(cells[labels[i]]));
-        return absl::OkStatus();
+          ABSL_RETURN_IF_ERROR(take(labels[i], manifest.labels[i]));
+        return take(image, manifest.files);
       }));
   if (manifest.files.empty()) return DataLoss(file.name(), ": it has no rows");
   return manifest;
@@ -98,11 +116,20 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
     for (const std::string& image : images)
       by_stem.emplace(internal::StemOf(image), image);
   }
+  if (const std::string& top = manifest.layout.names[0];
+      manifest.header_is_a_guess &&
+      (by_stem.contains(top) || (suffix && Exists(root + top + *suffix)))) {
+    return DataLoss(manifest.name, ": line ", manifest.layout.header_line, ": ",
+                    Quoted(top), " may name a column or an image; set header=False "
+                    "if it is an image, or else header=True");
+  }
+  internal::ListedPaths listed(root);
   Cells paths;
   for (const std::string& name : manifest.files) {
     std::string file = WithEnding(name, suffix.value_or(""));
     if (!suffix && !is_whole(name)) {
-      const size_t count = by_stem.count(name);
+      const std::string stem = by_stem.contains(name) ? name : absl::StrReplaceAll(name, {{"\\", "/"}});
+      const size_t count = by_stem.count(stem);
       if (count != 1) {
         return manifest.Fault(
             paths.size(),
@@ -110,11 +137,11 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
                          count == 0 ? "no" : "several", " images named ",
                          Quoted(name), "; set image, root or suffix"));
       }
-      file = by_stem.find(name)->second;
+      file = by_stem.find(stem)->second;
     }
-    paths.push_back(file.starts_with('/') || IsUrl(file)
-                        ? file
-                        : UrlBelow(root, file));
+    absl::StatusOr<std::string> path = IsUrl(file) ? file : listed.Find(file);
+    if (!path.ok()) return manifest.Fault(paths.size(), path.status().message());
+    paths.push_back(*std::move(path));
   }
   return paths;
 }
@@ -125,9 +152,12 @@ absl::StatusOr<Tensor> AsNumbers(const Manifest& manifest) {
   std::vector<float> values;
   for (int64_t row = 0; row < rows; ++row) {
     for (const Cells& column : manifest.labels) {
-      const auto number = csv::ParseNumber(column[row], manifest.point);
+      const auto number = csv::ParseNumber(column[row], manifest.layout.point);
       if (!number)
         return manifest.Fault(row, Quoted(column[row]) + " is no number");
+      if (!manifest.layout.point_is_sure && absl::StrContains(column[row], ',') &&
+          csv::ParseNumber(column[row], ','))
+        return manifest.Fault(row, csv::BothWays(column[row]));
       values.push_back(static_cast<float>(*number));
     }
   }

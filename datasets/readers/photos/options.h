@@ -129,9 +129,7 @@ struct ManifestOptions {
     list.Optional("suffix", suffix,
                   "What to add to each name, such as '.jpg'. None adds an "
                   "image's extension where a name lacks it.");
-    list.Optional(
-        "delimiter", format.delimiter,
-        "One character, or comma, semicolon or tab. None detects it.");
+    format.Declare(list, /*is_manifest=*/true);
     photos.Declare(list);
   }
 };

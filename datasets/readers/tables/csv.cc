@@ -11,7 +11,6 @@
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/datasets/readers/table_statistics.h"
-#include "headrace/datasets/readers/tables/table_doubts.h"
 #include "headrace/datasets/readers/tables/table_fit.h"
 #include "headrace/datasets/readers/tables/table_plan.h"
 #include "headrace/datasets/storage/output_file.h"
@@ -100,7 +99,6 @@ class TableReader {
         dtype_(dtype) {}
 
   absl::StatusOr<DatasetPtr> Run() && {
-    plan_.scan.left_out_line = &left_out_line_;
     if (NeedsSurvey()) ABSL_RETURN_IF_ERROR(Survey());
     if (!options_.statistics) ABSL_RETURN_IF_ERROR(Fit());
     ABSL_ASSIGN_OR_RETURN(DatasetPtr dataset, Collect());
@@ -275,7 +273,6 @@ class TableReader {
       }
     }
     if (plan_.has_classes) info.classes = statistics.targets[0].categories;
-    ReportDoubts(file_, plan_, options_, left_out_line_, info);
     return MakeArrayDataset(std::move(data), std::move(targets),
                             std::move(info));
   }
@@ -319,7 +316,6 @@ class TableReader {
   TablePlan plan_;
   const CsvOptions& options_;
   const DType dtype_;
-  int64_t left_out_line_ = 0;
   size_t rows_ = 0;            // In both splits, once a pass has counted them.
   std::vector<bool> is_test_;  // Empty while all are training rows.
 };

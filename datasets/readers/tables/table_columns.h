@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/datasets/readers/csv_options.h"
 
 namespace headrace {
@@ -15,8 +16,8 @@ namespace headrace {
 // Finds a table's columns from what a user calls them.
 class TableColumns {
  public:
-  // A name may be empty or repeated.
-  explicit TableColumns(const std::vector<std::string>& names);
+  // `file` must outlive the result. Its names may be empty or repeated.
+  explicit TableColumns(const csv::TableFile& file);
 
   int64_t size() const { return std::ssize(labels_); }
 
@@ -36,6 +37,7 @@ class TableColumns {
  private:
   absl::Status Add(const Column& column, std::vector<int64_t>& found) const;
 
+  const csv::TableFile& file_;
   std::vector<std::string> labels_;
   std::vector<bool> repeated_;
   std::unordered_map<std::string, int64_t> by_label_;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "headrace/datasets/codecs/csv/cell.h"
+#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/datasets/readers/tables/table_columns.h"
 #include "headrace/datasets/readers/tables/table_fit.h"
 
@@ -48,7 +49,7 @@ void SortCategories(std::vector<std::string>& categories, char point) {
 
 void Close(csv::Categories& categories, const std::vector<std::string>& texts) {
   for (size_t code = 0; code < texts.size(); ++code)
-    categories.codes[texts[code]] = code;
+    categories.codes[std::string(csv::Trim(texts[code]))] = code;
   categories.closed = true;
 }
 
@@ -56,7 +57,8 @@ class Planner {
  public:
   Planner(const csv::TableFile& file, const CsvOptions& options, DType dtype,
           const std::optional<TableStatistics>& saved)
-      : columns_(file.layout().names),
+      : file_(file),
+ columns_(file),
         layout_(file.layout()),
         options_(options),
         dtype_(dtype),
@@ -64,6 +66,11 @@ class Planner {
 
   absl::StatusOr<TablePlan> Run() && {
     ABSL_RETURN_IF_ERROR(ChooseColumns());
+    for (const csv::ColumnScan& scan : plan_.scan.columns) {
+      if (const std::string& name = layout_.names[scan.column]; !IsUtf8(name))
+        return DataLoss("line ", layout_.header_line, ", column ",
+                        scan.column + 1, ": ", file_.WrongEncoding(name));
+    }
     plan_.scan.text_advice = AdviceOnText();
     return std::move(plan_);
   }
@@ -188,6 +195,7 @@ class Planner {
     plan_.scan.columns.push_back(scan);
   }
 
+  const csv::TableFile& file_;
   const TableColumns columns_;
   const csv::Layout& layout_;
   const CsvOptions& options_;

@@ -27,7 +27,11 @@ headrace_library(
 
 headrace_library(
     name = "annotations",
-    srcs = ["annotations.cc"],
+    srcs = [
+        "annotations.cc",
+        "mask_stack.cc",
+        "mask_stack.h",
+    ],
     hdrs = ["annotations.h"],
     deps = [
         ":box",

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <functional>
+
+#include "headrace/datasets/transforms/engine/mask_stack.h"
 
 namespace headrace::internal {
 namespace {
@@ -16,14 +19,17 @@ absl::StatusOr<absl::Span<Item>> EditAs(Plane& plane) {
                         plane.spec().byte_size() / sizeof(Item));
 }
 
-absl::Status SwapPairs(const FieldInfo& info, Plane& plane) {
+// `labels` is empty, or has an entry for each object.
+absl::Status SwapPairs(const FieldInfo& info, absl::Span<const int64_t> labels,
+                       Plane& plane) {
   const SampleSpec spec = plane.spec();
-  if (info.flip_pairs.empty() || !plane.has_pixels() || spec.size() == 0)
-    return absl::OkStatus();
+  if (!plane.has_pixels() || spec.size() == 0) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(std::byte * object, plane.Edit());
   const int64_t bytes = spec.byte_size() / spec.dims[0] / spec.dims[1];
+  const auto& by_label = info.flip_pairs_by_label;
   for (int64_t i = 0; i < spec.dims[0]; ++i, object += spec.dims[1] * bytes) {
-    for (const auto& [a, b] : info.flip_pairs) {
+    const auto own = labels.empty() ? by_label.end() : by_label.find(labels[i]);
+    for (const auto& [a, b] : own == by_label.end() ? info.flip_pairs : own->second) {
       if (a == b) continue;
       std::swap_ranges(object + a * bytes, object + (a + 1) * bytes,
                        object + b * bytes);
@@ -32,13 +38,26 @@ absl::Status SwapPairs(const FieldInfo& info, Plane& plane) {
   return absl::OkStatus();
 }
 
+bool HasPairs(const FieldInfo& info) {
+  return !info.flip_pairs.empty() || !info.flip_pairs_by_label.empty();
+}
+
 }  // namespace
 
-absl::Status Annotations::ForMasks(
-    absl::FunctionRef<absl::Status(Plane&, double)> change) {
+void Annotations::Add(const FieldInfo& info, Plane& plane) {
+  fields_.push_back({&info, &plane, info.format,
+                     info.role == Role::kMask ? MaskStack::For(plane) : nullptr});
+}
+
+// `change` may run long after this call, so it must capture by value.
+template <class Change>
+absl::Status Annotations::ForMasks(const Change& change) {
   for (const Field& field : fields_) {
-    if (field.info->role == Role::kMask)
-      ABSL_RETURN_IF_ERROR(change(*field.plane, field.info->fill));
+    if (field.info->role != Role::kMask) continue;
+    const auto step = [change, fill = field.info->fill](Plane& mask) {
+      return change(mask, fill);
+    };
+    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Record(step) : step(*field.plane));
   }
   return absl::OkStatus();
 }
@@ -69,6 +88,63 @@ const FieldInfo* Annotations::FirstPlaced() const {
   return nullptr;
 }
 
+// Among several sets of points, "hand_visibility" belongs to "hand_keypoints".
+const Annotations::Field* Annotations::KeypointsOf(const Field& field) const {
+  const SampleSpec& flags = field.plane->spec();
+  if (field.info->role != Role::kPerObject || flags.rank < 2 ||
+      !field.info->is_visibility())
+    return nullptr;
+  const Field* best = nullptr;
+  ptrdiff_t most_shared = -1;
+  for (const Field& points : fields_) {
+    const SampleSpec& spec = points.plane->spec();
+    if (points.info->role != Role::kKeypoints || spec.dims[1] != flags.dims[1] ||
+        spec.size() != 2 * flags.size())
+      continue;
+    const std::string& name = points.info->name;
+    const ptrdiff_t shared =
+        std::ranges::mismatch(name, field.info->name).in1 - name.begin();
+    if (shared <= most_shared) continue;
+    best = &points;
+    most_shared = shared;
+  }
+  return best;
+}
+
+absl::Status Annotations::HidePointsOutside(Size image) {
+  for (const Field& field : fields_) {
+    const Field* keypoints = KeypointsOf(field);
+    if (keypoints == nullptr || !field.plane->has_pixels()) continue;
+    ABSL_ASSIGN_OR_RETURN(const auto points, EditAs<Point>(*keypoints->plane));
+    ABSL_ASSIGN_OR_RETURN(std::byte* const flags, field.plane->Edit());
+    const int size = SizeOf(field.plane->spec().dtype);
+    for (size_t i = 0; i < points.size(); ++i) {
+      const auto [x, y] = points[i];
+      const bool is_inside = x >= 0 && x < static_cast<float>(image.width) &&
+                             y >= 0 && y < static_cast<float>(image.height);
+      if (!is_inside) std::memset(flags + i * size, 0, size);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Annotations::SwapSides() {
+  for (const Field& field : fields_) {
+    const Field* owner = HasPairs(*field.info) ? &field : KeypointsOf(field);
+    if (owner == nullptr || !HasPairs(*owner->info)) continue;
+    absl::Span<const int64_t> labels;
+    for (const Field& other : fields_) {
+      const SampleSpec& spec = other.plane->spec();
+      if (owner->info->flip_pairs_by_label.empty() || other.info->name != "labels" ||
+          spec.dtype != DType::kInt64 || spec.rank != 1)
+        continue;
+      ABSL_ASSIGN_OR_RETURN(labels, EditAs<int64_t>(*other.plane));
+    }
+    ABSL_RETURN_IF_ERROR(SwapPairs(*owner->info, labels, *field.plane));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Annotations::Shift(int64_t right, int64_t down, Size result) {
   const Point by = {static_cast<float>(right), static_cast<float>(down)};
   const Point limit = {static_cast<float>(result.width),
@@ -86,8 +162,10 @@ absl::Status Annotations::Shift(int64_t right, int64_t down, Size result) {
 
 absl::Status Annotations::Crop(const Region& region) {
   ABSL_RETURN_IF_ERROR(ForMasks(
-      [&](Plane& mask, double fill) { return mask.Crop(region, {fill}); }));
-  return Shift(-region.left, -region.top, {region.height, region.width});
+      [=](Plane& mask, double fill) { return mask.Crop(region, {fill}); }));
+  const Size result = {region.height, region.width};
+  ABSL_RETURN_IF_ERROR(Shift(-region.left, -region.top, result));
+  return HidePointsOutside(result);
 }
 
 absl::Status Annotations::Pad(const Margins& margins, Border border,
@@ -103,7 +181,7 @@ absl::Status Annotations::Pad(const Margins& margins, Border border,
                         Quoted(field.info->name), " would lack; use constant"),
         Mistake::kField);
   }
-  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double fill) {
+  ABSL_RETURN_IF_ERROR(ForMasks([=](Plane& mask, double fill) {
     return mask.Pad(margins, border, {fill});
   }));
   return Shift(margins.left, margins.top, padded);
@@ -112,7 +190,7 @@ absl::Status Annotations::Pad(const Margins& margins, Border border,
 absl::Status Annotations::Flip(bool horizontally, Size size) {
   const int axis = horizontally ? 0 : 1;
   const auto side = static_cast<float>(horizontally ? size.width : size.height);
-  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double) {
+  ABSL_RETURN_IF_ERROR(ForMasks([=](Plane& mask, double) {
     return horizontally ? mask.FlipHorizontally() : mask.FlipVertically();
   }));
   ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat format) {
@@ -125,9 +203,7 @@ absl::Status Annotations::Flip(bool horizontally, Size size) {
   // A keypoint is a pixel's number, and a box's corner is a pixel's edge.
   ABSL_RETURN_IF_ERROR(
       ForPoints([&](Point& point) { point[axis] = side - 1 - point[axis]; }));
-  for (const Field& field : fields_)
-    ABSL_RETURN_IF_ERROR(SwapPairs(*field.info, *field.plane));
-  return absl::OkStatus();
+  return SwapSides();
 }
 
 absl::Status Annotations::Resize(Size from, Size to,
@@ -137,7 +213,7 @@ absl::Status Annotations::Resize(Size from, Size to,
                               static_cast<double>(before));
   };
   const Point by = {ratio(to.width, from.width), ratio(to.height, from.height)};
-  ABSL_RETURN_IF_ERROR(ForMasks([&](Plane& mask, double) {
+  ABSL_RETURN_IF_ERROR(ForMasks([=](Plane& mask, double) {
     return mask.ResizeMask(to.height, to.width, filter);
   }));
   ABSL_RETURN_IF_ERROR(ForBoxes([&](Box& box, BoxFormat) {
@@ -153,7 +229,7 @@ absl::Status Annotations::Warp(const WarpPlan& plan, Size from,
   picking.interpolation = Interpolation::kNearest;
   picking.alpha = false;
   ABSL_RETURN_IF_ERROR(ForMasks(
-      [&](Plane& mask, double fill) { return mask.Warp(picking, {fill}); }));
+      [=](Plane& mask, double fill) { return mask.Warp(picking, {fill}); }));
 
   // The plan maps the result to the image, so points go by its inverse: here
   // its adjugate, whose scale cancels.
@@ -191,10 +267,16 @@ absl::Status Annotations::Warp(const WarpPlan& plan, Size from,
     }
     box = FromCorners(box, format);
   }));
-  return ForPoints([&](Point& point) {
+  ABSL_RETURN_IF_ERROR(ForPoints([&](Point& point) {
     const auto [x, y] = move(point[0], point[1]);
     point = {static_cast<float>(x), static_cast<float>(y)};
-  });
+  }));
+  // A warp mirrors the image where its Jacobian is negative: here at the centre.
+  const double determinant = a * inverse[0] + b * inverse[3] + c * inverse[6];
+  const double depth = 1 + (g * static_cast<double>(plan.width) +
+                            h * static_cast<double>(plan.height)) / 2;
+  if (determinant * depth < 0) ABSL_RETURN_IF_ERROR(SwapSides());
+  return HidePointsOutside({plan.height, plan.width});
 }
 
 bool Annotations::has_boxes() const {
@@ -223,7 +305,7 @@ absl::Status Annotations::KeepObjects(absl::Span<const int64_t> objects) {
             objects.end() ||
         (!objects.empty() && (objects.front() < 0 || objects.back() >= count)))
       return InvalidArgument("the objects to keep must ascend, within ", count);
-    ABSL_RETURN_IF_ERROR(field.plane->Keep(objects));
+    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Keep(objects) : field.plane->Keep(objects));
   }
   return absl::OkStatus();
 }

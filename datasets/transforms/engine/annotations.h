@@ -2,6 +2,7 @@
 #define HEADRACE_DATASETS_TRANSFORMS_ENGINE_ANNOTATIONS_H_
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -11,10 +12,13 @@
 
 namespace headrace::internal {
 
+class MaskStack;
+
 // The fields that follow an image: masks, boxes, keypoints and per-object
 // values. Each method does to them what the Plane's method of its name does to
 // the image. Boxes and keypoints move as in torchvision v2: a crop or a
-// pad clamps boxes to the image, and nothing clamps keypoints.
+// pad clamps boxes to the image, and nothing clamps keypoints. A keypoint
+// that a crop or a warp puts outside the image gets the visibility 0.
 class Annotations {
  public:
   struct Size {
@@ -22,9 +26,7 @@ class Annotations {
   };
 
   void Clear() { fields_.clear(); }
-  void Add(const FieldInfo& info, Plane& plane) {
-    fields_.push_back({&info, &plane, info.format});
-  }
+  void Add(const FieldInfo& info, Plane& plane);
 
   // The first field that has places in the image, or null.
   const FieldInfo* FirstPlaced() const;
@@ -36,7 +38,7 @@ class Annotations {
 
   absl::Status Warp(const WarpPlan& plan, Size from, bool to_corner);
 
-  // These are Canvas's.
+  // Canvas documents these methods.
   bool has_boxes() const;
   absl::StatusOr<std::vector<Box>> Corners();
   absl::Status KeepObjects(absl::Span<const int64_t> objects);
@@ -53,14 +55,21 @@ class Annotations {
     const FieldInfo* info;
     Plane* plane;
     BoxFormat format;
+    std::shared_ptr<MaskStack> stack;  // Null unless the masks are many.
   };
 
   // Each skips the fields of other roles.
-  absl::Status ForMasks(absl::FunctionRef<absl::Status(Plane&, double)> change);
+  template <class Change>
+  absl::Status ForMasks(const Change& change);
   absl::Status ForBoxes(absl::FunctionRef<void(Box&, BoxFormat)> change);
   absl::Status ForPoints(absl::FunctionRef<void(Point&)> change);
 
   absl::Status Shift(int64_t right, int64_t down, Size result);
+  absl::Status SwapSides();
+  absl::Status HidePointsOutside(Size image);
+
+  // The keypoints whose visibility `field` is, or null.
+  const Field* KeypointsOf(const Field& field) const;
 
   std::vector<Field> fields_;
 };

@@ -73,6 +73,7 @@ class Plane {
   const SampleSpec& spec() const { return spec_; }
   bool has_pixels() const { return has_pixels_; }
   Scratch& scratch() const { return *scratch_; }
+  const DeferredImage* deferred() const { return deferred_; }
 
   absl::Status RequireImage() const {
     return is_image_ ? absl::OkStatus() : NotAnImage();

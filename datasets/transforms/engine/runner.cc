@@ -37,7 +37,7 @@ absl::Status Runner::RunSteps(const DatasetInfo& info, const SamplePlan& plan,
 // Views share one decode. Their crops would save little of it between them.
 absl::Status Runner::DecodeWhole() {
   for (SlotEntry& entry : slot_.entries_) {
-    if (entry.deferred == nullptr) continue;
+    if (entry.deferred == nullptr || entry.deferred->Layer(0)) continue;
     const SampleSpec spec = entry.view.spec;
     const Stopwatch stopwatch;
     const absl::StatusOr<SampleView> whole = entry.deferred->Decode(
