@@ -22,7 +22,6 @@ headrace_library(
         "//core:params",
         "//core:status",
         "//core:tensor",
-        "//core:warning",
     ],
 )
 

@@ -74,6 +74,9 @@ struct DatasetInfo {
   // flight.
   bool is_remote = false;
 
+  // Advice for when a loader's state is refused as another dataset's.
+  std::string state_advice;
+
   int64_t label_bytes() const {
     return ElementCount(label_shape) * SizeOf(label_dtype);
   }
@@ -98,6 +101,9 @@ class DeferredImage {
   virtual std::unique_ptr<DeferredImage> Layer(int64_t /*index*/) const {
     return nullptr;
   }
+
+  // As in SampleView.
+  virtual std::optional<bool> has_alpha() const { return std::nullopt; }
 };
 
 namespace internal {

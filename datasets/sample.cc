@@ -1,8 +1,6 @@
 #include "headrace/datasets/sample.h"
 
 #include <algorithm>
-#include <string>
-#include "headrace/core/warning.h"
 
 namespace headrace {
 
@@ -40,14 +38,12 @@ absl::StatusOr<SampleView> internal::ImageView(
                            FormatShape(shape));
   }
   constexpr int64_t kMostChannels = 4;
+  // A square of many bands is taken at its word.
   if (!layout && shape.size() == 3 && shape[2] > kMostChannels &&
-      shape[0] < shape[2]) {
-    const std::string doubt =
-        absl::StrCat("an image is [H,W,C], but ", FormatShape(shape),
+      shape[0] < shape[2] && (shape[0] <= kMostChannels || shape[0] != shape[1])) {
+    return InvalidArgument("an image is [H,W,C], but ", FormatShape(shape),
                      " looks like [C,H,W]; state its layout with "
                      "channels_first=True or False (in C++, an AxisOrder)");
-    if (shape[0] <= kMostChannels) return InvalidArgument(doubt);
-    Warn("transform: " + doubt);
   }
   const auto as_chw = [&](Dims axes,
                           int64_t one_channel) -> std::array<int64_t, 3> {

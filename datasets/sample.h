@@ -41,10 +41,27 @@ struct SampleSpec {
   bool operator==(const SampleSpec&) const = default;
 };
 
+// What is added to each side of an image.
+struct Margins {
+  int64_t left = 0, top = 0, right = 0, bottom = 0;
+};
+
+// A rectangle of an image.
+struct Region {
+  int64_t top = 0;
+  int64_t left = 0;
+  int64_t height = 0;
+  int64_t width = 0;
+
+  bool operator==(const Region&) const = default;
+};
+
 struct SampleView {
   SampleSpec spec;
   const std::byte* data = nullptr;
   std::array<int64_t, kMaxSampleRank> strides = {};  // In bytes.
+  // Whether the last of an image's 2 or 4 channels is alpha, if that is known.
+  std::optional<bool> has_alpha = std::nullopt;
 
   static SampleView RowMajor(const SampleSpec& spec, const void* data) {
     SampleView view{spec, static_cast<const std::byte*>(data)};
@@ -69,6 +86,14 @@ struct SampleView {
   // A read-only tensor over the same memory, which it does not keep alive.
   Tensor AsTensor() const;
 
+  // A part of a [C,H,W] image.
+  SampleView Cropped(const Region& region) const {
+    return {SampleSpec::Image(spec.dtype, spec.channels(), region.height,
+                              region.width),
+            data + region.top * strides[1] + region.left * strides[2], strides,
+            has_alpha};
+  }
+
   bool is_contiguous() const {
     return IsRowMajor(spec.shape(),
                       {strides.data(), static_cast<size_t>(spec.rank)},
@@ -88,21 +113,6 @@ absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
                                      std::optional<AxisOrder> layout);
 
 }  // namespace internal
-
-// What is added to each side of an image.
-struct Margins {
-  int64_t left = 0, top = 0, right = 0, bottom = 0;
-};
-
-// A rectangle of an image.
-struct Region {
-  int64_t top = 0;
-  int64_t left = 0;
-  int64_t height = 0;
-  int64_t width = 0;
-
-  bool operator==(const Region&) const = default;
-};
 
 }  // namespace headrace
 

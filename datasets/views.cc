@@ -137,6 +137,7 @@ absl::Status JoinFields(std::vector<FieldInfo>& all,
 }
 
 absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
+  if (all.state_advice.empty()) all.state_advice = part.state_advice;
   ABSL_RETURN_IF_ERROR(JoinFields(all.fields, part.fields));
   if (part.sample_shape.size() != all.sample_shape.size() ||
       part.sample_dtype != all.sample_dtype) {

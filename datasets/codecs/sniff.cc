@@ -46,7 +46,9 @@ constexpr Signature kSignatures[] = {
     {"ftyphei", {kImage, "a HEIC image"}, 4},
     {"ftypmif1", {kImage, "a HEIC image"}, 4},
     {"ftypavif", {kImage, "an AVIF image"}, 4},
+    {"ftypavis", {kImage, "an AVIF image"}, 4},
     {"II+\0"sv, {kImage, "a TIFF image"}},
+    {"MM\0+"sv, {kImage, "a TIFF image"}},
     {"\x0cjP  \r\n", {kImage, "a JPEG 2000 image"}, 3},
     {"\xff\x4f\xff\x51", {kImage, "a JPEG 2000 image"}},
     {"\x0cJXL \r\n", {kImage, "a JPEG XL image"}, 3},
@@ -107,6 +109,11 @@ Sniffed Sniff(std::string_view head) {
   if (head.find_first_not_of('\0') == std::string_view::npos)
     return {kBinary, "zero bytes"};
   if (std::ranges::none_of(head, IsControl)) return {kText, "text"};
+  // Text may start as these do.
+  if (head.starts_with("BM")) return {kImage, "a BMP image"};
+  if (head.size() > 2 && head[0] == 'P' && head[1] >= '4' && head[1] <= '7' &&
+      absl::ascii_isspace(head[2]))
+    return {kImage, "a PNM image"};
   return {kBinary, "unknown binary data"};
 }
 

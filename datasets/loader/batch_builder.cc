@@ -28,6 +28,7 @@ auto Guarded(const Work& work) -> decltype(work()) {
 
 bool IsNoFaultOfTheSample(const absl::Status& status) {
   return absl::IsResourceExhausted(status) ||
+         IsMarked(status, Mistake::kField) ||
          IsMarked(status, Mistake::kStorage);
 }
 

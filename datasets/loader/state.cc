@@ -44,14 +44,15 @@ std::string Show(const Json& value) {
 }
 
 absl::Status CheckSame(const std::string& part, const Json& state,
-                       const Json& ours) {
+                       const Json& ours, std::string_view advice = "") {
   for (const auto& item : ours.items()) {
     const Json& saved = Member(Member(state, part), item.key());
     if (saved == item.value()) continue;
     return InvalidArgument("it is from another ",
                            item.key() == "seed" ? "seed" : part, ": its ", part,
                            "'s ", item.key(), " is ", Show(saved),
-                           ", and this loader's is ", Show(item.value()));
+                           ", and this loader's is ", Show(item.value()),
+ advice.empty() ? "" : ". ", advice);
   }
   return absl::OkStatus();
 }
@@ -95,7 +96,7 @@ absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
                            ", and this release reads version ", kVersion);
   }
   ABSL_RETURN_IF_ERROR(
-      CheckSame("dataset", state, DatasetOf(recipe, fingerprint)));
+      CheckSame("dataset", state, DatasetOf(recipe, fingerprint), recipe.dataset->info().state_advice));
   ABSL_RETURN_IF_ERROR(CheckSame("order", state, OrderOf(recipe)));
   Cursor cursor;
   ABSL_ASSIGN_OR_RETURN(cursor.epoch, Count(state, "epoch", kMaxEpoch));

@@ -24,7 +24,8 @@ absl::Status Canvas::Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
     return planes_[i].Start(
         {entry.view,
          entry.view.data == nullptr ? entry.deferred.get() : nullptr,
-         &slot.scratch_, output, has_pixels});
+         &slot.scratch_, output, has_pixels,
+         entry.deferred != nullptr ? entry.deferred->has_alpha() : entry.view.has_alpha});
   };
   trace_ = trace;
   if (fields.empty() && fields_.empty()) return start(0, dtype);

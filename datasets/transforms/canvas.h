@@ -53,7 +53,8 @@ class Canvas {
   absl::Status FlipVertically();
 
   // Needs uint8, uint16 or float32. A later crop still narrows what is resized
-  // and decoded. `alpha` is as in ResizeParams.
+  // and decoded. Unless `alpha` is given, the image's source must say whether
+  // it has any.
   absl::Status Resize(int64_t height, int64_t width,
                       Interpolation interpolation,
                       std::optional<bool> alpha = std::nullopt) {

@@ -16,12 +16,15 @@ using Place = absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)>;
 
 absl::Status Render(const Transform& transform, const ImageInput& input,
                     const PreprocessOptions& options, Place place) {
-  if (const auto* pixels = std::get_if<Tensor>(&input)) {
+  const auto* known = std::get_if<ImagePixels>(&input);
+  if (const auto* pixels =
+          known != nullptr ? &known->pixels : std::get_if<Tensor>(&input)) {
     ABSL_ASSIGN_OR_RETURN(
         SampleView view,
         internal::ImageView(pixels->dtype(), pixels->shape(), pixels->strides(),
                             options.layout));
     view.data = pixels->data();
+    if (known != nullptr) view.has_alpha = known->has_alpha;
     return transform.Render(
         options.key,
         [&](Canvas& canvas) { return canvas.Start(view, options.dtype); },

@@ -27,8 +27,14 @@ struct ImageBytes {
   std::string_view bytes;
 };
 
+// Pixels whose source says whether the last of 2 or 4 channels is alpha.
+struct ImagePixels {
+  Tensor pixels;
+  bool has_alpha = false;
+};
+
 // A tensor is [H,W,C] or [H,W], unless the options' layout says otherwise.
-using ImageInput = std::variant<ImagePath, ImageBytes, Tensor>;
+using ImageInput = std::variant<ImagePath, ImageBytes, Tensor, ImagePixels>;
 
 struct PreprocessOptions {
   ImageOptions image;

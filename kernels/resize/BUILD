@@ -36,7 +36,6 @@ headrace_library(
         ":resize_rows",
         "//core:status",
         "//core:tensor",
-        "//core:warning",
         "//kernels/color:alpha",
         "//kernels/crop",
         "//kernels/transpose:copy",

@@ -2,6 +2,7 @@
 #define HEADRACE_KERNELS_RESIZE_INTERPOLATION_H_
 
 #include <array>
+#include <cstdint>
 
 #include <optional>
 #include <string>
@@ -103,9 +104,22 @@ struct ResizeFilter {
 inline void DeclareAlpha(ParamList& list, std::optional<bool>& alpha) {
   list.Optional("alpha", alpha,
                 "Whether the last of 2 or 4 channels is alpha, by which the "
-                "others are weighted. None means that it is, with a warning.")
+                "others are weighted. None leaves that to the image's file or "
+"PIL mode, and for a bare array is an error.")
       .OmittedIfNone();
 }
+
+namespace internal {
+
+inline absl::Status AlphaIsUnknown(int64_t channels) {
+  return Marked(
+      InvalidArgument("an array does not say whether the last of its ", channels,
+                      " channels is alpha; set alpha=True if it is, or "
+                      "alpha=False if they are separate bands"),
+      Mistake::kField);
+}
+
+}  // namespace internal
 
 inline void DeclareArithmetic(ParamList& list,
                               std::optional<Arithmetic>& arithmetic) {

@@ -7,7 +7,6 @@
 #include <numeric>
 #include <utility>
 
-#include "headrace/core/warning.h"
 #include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/resize/deep.h"
 #include "headrace/kernels/resize/resize_rows.h"
@@ -273,12 +272,6 @@ absl::Status ResizePlan::Check() const {
         " needs a uint8 image, not ", NameOf(dtype));
   if (filter.alpha == true && channels != 2 && channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ", channels);
-  if (!filter.alpha && WeighsByAlpha()) {
-    Warn(
-        "resize: the last of 2 or 4 channels is taken for alpha, as in Pillow, "
-        "and the others are weighted by it. Set alpha=False if they are "
-        "separate bands, or alpha=True if it is alpha");
-  }
   if (channels < 1 || channels > kMostChannels)
     return InvalidArgument("an image has 1 to ", kMostChannels,
                            " channels, not ", channels);
@@ -289,6 +282,7 @@ absl::Status ResizePlan::Check() const {
                            " to ", rows.to, " by ", columns.to,
                            ": a side has 1 to ", kLongestSide, " pixels");
   }
+  if (!filter.alpha && WeighsByAlpha()) return internal::AlphaIsUnknown(channels);
   return absl::OkStatus();
 }
 

@@ -32,7 +32,6 @@ struct ResizePlan {
 
   // The other methods require that Check() passes, and that the windows are
   // inside the result and not empty.
-  // It warns if a channel is taken for alpha without being said to be.
   absl::Status Check() const;
 
   Interval SourceRows() const {

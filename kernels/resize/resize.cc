@@ -18,8 +18,8 @@ constexpr Operator::Text kText = {
     .summary = "Resizes an image, with Pillow's bits or PyTorch's.",
     .details =
         "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
-        "when it shrinks. The last of 2 or 4 channels is alpha, and colours "
-        "are weighted by it, unless alpha=False.",
+        "when it shrinks. For 2 or 4 channels of uint8, alpha says whether "
+"the last is alpha, by which colours are weighted.",
     .dtypes =
         "uint8; or uint16 or float32, band by band, as Pillow's modes I;16 and "
         "F. The result has the same.",

@@ -16,7 +16,6 @@ headrace_library(
         ":warp_rows",
         "//core:status",
         "//core:tensor",
-        "//core:warning",
         "//kernels/color:alpha",
         "//kernels/crop",
         "//kernels/crop:window",

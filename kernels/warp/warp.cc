@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "headrace/core/tensor.h"
-#include "headrace/core/warning.h"
 #include "headrace/kernels/color/alpha.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/transpose/copy.h"
@@ -197,12 +196,8 @@ absl::Status WarpPlan::Check(const StridedImage& image) const {
   if (alpha == true && image.channels != 2 && image.channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ",
                            image.channels);
-  if (!alpha && WeighsByAlpha(*this, image)) {
-    Warn(
-        "a warp takes the last of 2 or 4 channels for alpha, as Pillow does. "
-        "Set "
-        "alpha=False if they are separate bands, or alpha=True if it is alpha");
-  }
+  if (!alpha && WeighsByAlpha(*this, image))
+    return internal::AlphaIsUnknown(image.channels);
   return absl::OkStatus();
 }
 

@@ -29,14 +29,29 @@ headrace_library(
 )
 
 headrace_library(
+    name = "external_decoder",
+    srcs = ["external_decoder.cc"],
+    hdrs = ["external_decoder.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:fork",
+        "//core:registry",
+        "//core:tensor",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_library(
     name = "decoders",
     srcs = [
         "bmp.cc",
         "decoder.cc",
+        "external.cc",
         "gif.cc",
         "jpeg.cc",
         "jpeg_markers.cc",
         "png.cc",
+        "png_chunks.cc",
         "pnm.cc",
         "tiff.cc",
         "tiff_file.cc",
@@ -45,11 +60,13 @@ headrace_library(
     hdrs = [
         "decoder.h",
         "jpeg_markers.h",
+        "png_chunks.h",
         "tiff_file.h",
     ],
     visibility = ["//datasets/readers/fields:__pkg__"],
     deps = [
         ":bytes",
+        ":external_decoder",
         ":orientation",
         "//datasets:dataset",
         "//datasets/codecs:sniff",
@@ -57,12 +74,14 @@ headrace_library(
         "//datasets/codecs/image/fast_jpeg:progressive",
         "//datasets/codecs/image/fast_png",
         "//kernels/simd:target",
+        "//kernels/transpose:copy",
         "//third_party:gif",
         "//third_party:jpeg",
         "//third_party:png",
         "//third_party:tiff",
         "//third_party:webp",
         "//third_party:webpdemux",
+        "//third_party:zlib",
     ],
 )
 
@@ -97,6 +116,16 @@ headrace_test(
         "//tests/support:tensors",
         "//third_party:webp",
         "//third_party:zlib",
+    ],
+)
+
+headrace_test(
+    name = "external_decoder_test",
+    srcs = ["external_decoder_test.cc"],
+    deps = [
+        ":external_decoder",
+        ":image",
+        "//datasets/storage:file",
     ],
 )
 

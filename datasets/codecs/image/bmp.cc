@@ -61,8 +61,7 @@ class BmpDecoder final : public ImageDecoder {
         (compression_ == kRuns4 && bits_ == 4) ||
         (compression_ == kBitFields && IsOneOf(bits_, {16, 24, 32}));
     if (!known)
-      return DataLoss("this is a BMP of ", bits_, " bits with compression ",
-                      compression_, ", which is not read");
+      return NotRead("a BMP of ", bits_, " bits with compression ", compression_);
 
     size_t tables_end = header_end;
     if (bits_ <= 8) {
@@ -93,6 +92,14 @@ class BmpDecoder final : public ImageDecoder {
   absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch) override {
     return alpha_mask_ != 0 ? DecodeStored(scratch)
                             : ImageDecoder::DecodeRgba(scratch);
+  }
+
+  // Runs may skip whole rows, so theirs is only a generous bound. Other rows
+  // are measured before any memory is taken.
+  int64_t LeastBytes() const override {
+    return compression_ == kRuns8 || compression_ == kRuns4
+               ? height_ * width_ / 8192
+               : 0;
   }
 
   SampleSpec StoredSpec() const override {

@@ -1,13 +1,15 @@
 #include "headrace/datasets/codecs/image/decoder.h"
 
+#include <algorithm>
 #include <cstring>
+
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace::internal {
 namespace {
 
-DecoderOr OpenByContent(std::string_view file) {
+DecoderOr OpenBuiltIn(std::string_view file, Reading reading) {
   if (file.starts_with("\xff\xd8\xff")) return OpenJpeg(file);
   if (file.starts_with("\x89PNG\r\n\x1a\n")) return OpenPng(file);
   if (file.starts_with("RIFF") && file.size() >= 12 &&
@@ -19,13 +21,27 @@ DecoderOr OpenByContent(std::string_view file) {
   using std::string_view_literals::operator""sv;
   for (const std::string_view start :
        {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (file.starts_with(start)) return OpenTiff(file);
+    if (file.starts_with(start)) return OpenTiff(file, reading);
   }
   if (file.starts_with("GIF87a") || file.starts_with("GIF89a"))
     return OpenGif(file);
-  return DataLoss(
+  return absl::UnimplementedError(absl::StrCat(
       "expected a JPEG, PNG, WebP, TIFF, GIF, BMP or PNM image, found ",
-      Sniff(file).description);
+      Sniff(file).description));
+}
+
+DecoderOr OpenByContent(std::string_view file, Reading reading) {
+  DecoderOr built_in = OpenBuiltIn(file, reading);
+  if (!absl::IsUnimplemented(built_in.status())) return built_in;
+  DecoderOr external = OpenExternal(file);
+  if (!external.ok() || *external != nullptr) return external;
+  const Content content = Sniff(file).content;
+  return DataLoss(built_in.status().message(),
+                  content == Content::kImage || content == Content::kBinary
+                      ? ". Python hands other formats to Pillow and its "
+                        "plug-ins (pip install pillow pillow-heif); a C++ "
+                        "program can call RegisterImageDecoder"
+                      : "");
 }
 
 }  // namespace
@@ -45,10 +61,10 @@ absl::StatusOr<SampleView> ImageDecoder::DecodeRgba(Scratch& scratch) {
   return Packed(BytesOf(4), pixels);
 }
 
-DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels) {
+DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels, Reading reading) {
   ABSL_RETURN_IF_ERROR(InitSimd());
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<ImageDecoder> decoder,
-                        OpenByContent(file));
+OpenByContent(file, reading));
   const int64_t height = decoder->height(), width = decoder->width();
   if (height <= 0 || width <= 0)
     return DataLoss("the image claims to be ", width, " wide and ", height,
@@ -59,12 +75,20 @@ DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels) {
   }
   // The largest pixel of the other formats has four bands of 16 bits.
   constexpr int64_t kPixelBytes = 8;
-  if (const SampleSpec stored = decoder->StoredSpec();
-      stored.channels() * SizeOf(stored.dtype) >
+  const SampleSpec stored = decoder->StoredSpec();
+  if (stored.channels() * SizeOf(stored.dtype) >
       max_pixels * kPixelBytes / (height * width)) {
     return DataLoss("the image claims ", Describe(stored.dtype, stored.shape()),
                     ", more than ", kPixelBytes,
                     " bytes times max_pixels=", max_pixels);
+  }
+  // Codecs make up the pixels that a file lacks. That is allowed for a modest
+  // image, as in Pillow, but must not let a tiny file take gigabytes.
+  constexpr int64_t kModest = 1 << 24;
+  if (std::max(height * width, stored.byte_size() / kPixelBytes) > kModest &&
+      std::ssize(file) < decoder->LeastBytes()) {
+    return DataLoss("the image claims ", width, " x ", height,
+                    " pixels, which its ", file.size(), " bytes cannot hold");
   }
   return decoder;
 }

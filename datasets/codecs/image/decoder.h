@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "headrace/datasets/dataset.h"
@@ -15,7 +16,7 @@ namespace headrace::internal {
 class EntryPointStore;
 
 // Making a decoder reads only the file's header, and takes no memory in
-// proportion to the image. Decode() gives packed RGB rows, in the stored
+// proportion to the image. Decode() gives RGB, in the stored
 // orientation.
 class ImageDecoder : public DeferredImage {
  public:
@@ -32,6 +33,15 @@ class ImageDecoder : public DeferredImage {
   virtual absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) {
     return Decode({0, 0, height_, width_}, scratch);
   }
+
+  // These describe the stored bands.
+  std::optional<bool> has_alpha() const override {
+    return StoredSpec().channels() % 2 == 0;
+  }
+  virtual bool is_lossy() const { return false; }
+
+  // A file of fewer bytes cannot code as many pixels as this one claims.
+  virtual int64_t LeastBytes() const { return 0; }
 
   // In place of Decode(): the whole image, as RGBA. By default it is opaque.
   virtual absl::StatusOr<SampleView> DecodeRgba(Scratch& scratch);
@@ -69,22 +79,30 @@ class ImageDecoder : public DeferredImage {
 
 using DecoderOr = absl::StatusOr<std::unique_ptr<ImageDecoder>>;
 
-// Tells the format by the content, and refuses more than `max_pixels`.
-DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels);
+// What a decoder is opened for. All but the first are for DecodeStored().
+enum class Reading { kColours, kOnlyPage, kFirstPage, kAllPages };
 
-// Each takes a file that starts with the format's signature.
+// Tells the format by the content, and refuses more than `max_pixels`.
+DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels,
+                      Reading reading);
+
+// Gives null if no registered decoder knows the file.
+DecoderOr OpenExternal(std::string_view file);
+
+// Each takes a file that starts with the format's signature. A variant that it
+// does not read is NotRead().
 DecoderOr OpenBmp(std::string_view file);
 DecoderOr OpenGif(std::string_view file);
 DecoderOr OpenJpeg(std::string_view file);
 DecoderOr OpenPng(std::string_view file);
 DecoderOr OpenPnm(std::string_view file);
-DecoderOr OpenTiff(std::string_view file);
+DecoderOr OpenTiff(std::string_view file, Reading reading);
 DecoderOr OpenWebp(std::string_view file);
 
-template <class Decoder>
-DecoderOr OpenAs(std::string_view file) {
+template <class Decoder, class... Choices>
+DecoderOr OpenAs(std::string_view file, Choices... choices) {
   auto decoder = std::make_unique<Decoder>(file);
-  ABSL_RETURN_IF_ERROR(decoder->ReadHeader());
+  ABSL_RETURN_IF_ERROR(decoder->ReadHeader(choices...));
   return decoder;
 }
 
@@ -108,6 +126,12 @@ inline absl::Status CutOff(std::string_view format) {
 template <class... Parts>
 absl::Status Corrupt(std::string_view format, const Parts&... cause) {
   return DataLoss("bad ", format, " file: ", cause...);
+}
+
+template <class... Parts>
+absl::Status NotRead(const Parts&... variant) {
+  return absl::UnimplementedError(
+      absl::StrCat("this is ", variant..., ", which is not read"));
 }
 
 }  // namespace headrace::internal

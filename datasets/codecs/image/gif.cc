@@ -39,6 +39,9 @@ class GifDecoder final : public ImageDecoder {
     return absl::OkStatus();
   }
 
+  // A code of 12 bits stands for at most 4096 pixels.
+  int64_t LeastBytes() const override { return height_ * width_ / 4096; }
+
   SampleSpec StoredSpec() const override { return BytesOf(1); }
 
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {

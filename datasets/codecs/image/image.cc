@@ -14,6 +14,7 @@ namespace headrace {
 namespace {
 
 using internal::ImageDecoder;
+using internal::Reading;
 
 bool IsPacked(const SampleView& view) {
   const int size = SizeOf(view.spec.dtype);
@@ -53,7 +54,7 @@ class UprightImage final : public DeferredImage {
                const ImageOptions& options, std::string name)
       : stored_(std::move(stored)),
         orientation_(options.exif_orientation ? stored_->Orientation() : 1),
-        color_(options.color),
+        color_(options.color.value_or(Color::kRgb)),
         name_(std::move(name)) {}
 
   SampleSpec spec() const {
@@ -67,6 +68,11 @@ class UprightImage final : public DeferredImage {
                                 stored_->width());
     if (orientation_.transposed()) std::swap(spec.dims[1], spec.dims[2]);
     return spec;
+  }
+
+  std::optional<bool> has_alpha() const override {
+    return color_ == Color::kUnchanged ? stored_->has_alpha()
+                                       : color_ == Color::kRgba;
   }
 
   absl::StatusOr<SampleView> Decode(const Region& region,
@@ -92,14 +98,11 @@ class UprightImage final : public DeferredImage {
                             stored_->Decode(region, scratch));
       return ToGray(rgb, scratch);
     }
-    ABSL_ASSIGN_OR_RETURN(SampleView view,
+    ABSL_ASSIGN_OR_RETURN(const SampleView whole,
                           color_ == Color::kRgba
                               ? stored_->DecodeRgba(scratch)
                               : stored_->DecodeStored(scratch));
-    view.data += region.top * view.strides[1] + region.left * view.strides[2];
-    view.spec = SampleSpec::Image(view.spec.dtype, view.spec.channels(),
-                                  region.height, region.width);
-    return view;
+    return whole.Cropped(region);
   }
 
   std::unique_ptr<ImageDecoder> stored_;
@@ -107,6 +110,24 @@ class UprightImage final : public DeferredImage {
   Color color_;
   std::string name_;
 };
+
+absl::StatusOr<Reading> ReadingFor(const ImageOptions& options) {
+  if (options.color == Color::kUnchanged) {
+    return !options.pages                   ? Reading::kOnlyPage
+           : options.pages == Pages::kFirst ? Reading::kFirstPage
+                                            : Reading::kAllPages;
+  }
+  if (options.pages == Pages::kChannels)
+    return InvalidArgument("pages='channels' needs color='unchanged'");
+  return Reading::kColours;
+}
+
+bool EndsInOneOf(std::string_view name,
+                 absl::Span<const std::string_view> endings) {
+  return std::ranges::any_of(endings, [name](std::string_view ending) {
+    return absl::EndsWithIgnoreCase(name, ending);
+  });
+}
 
 }  // namespace
 
@@ -122,14 +143,16 @@ absl::StatusOr<EncodedImage> internal::OpenImage(std::string_view file,
                                                  EntryPointStore* store,
                                                  int64_t index) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  internal::DecoderOr decoder = internal::OpenDecoder(file, options.max_pixels);
+  ABSL_ASSIGN_OR_RETURN(const Reading reading, ReadingFor(options));
+  DecoderOr decoder = OpenDecoder(file, options.max_pixels, reading);
   if (!decoder.ok()) return Named(decoder.status(), name);
   if (store != nullptr) (*decoder)->UseEntryPoints(*store, index);
   if (options.draft) (*decoder)->Reduce(*options.draft);
+  const SampleSpec stored = (*decoder)->StoredSpec();
   auto image = std::make_unique<UprightImage>(*std::move(decoder), options,
                                               std::move(name));
   const SampleSpec spec = image->spec();
-  return EncodedImage{spec, std::move(image)};
+  return EncodedImage{spec, std::move(image), stored.channels() <= 2, stored.dtype};
 }
 
 absl::StatusOr<Tensor> DecodeImage(std::string_view file,
@@ -146,14 +169,18 @@ absl::StatusOr<Tensor> DecodeImage(std::string_view file,
   return hwc;
 }
 
+bool internal::HasCommonImageExtension(std::string_view file_name) {
+  return EndsInOneOf(file_name, kCommonImageExtensions);
+}
+
 bool HasImageExtension(std::string_view file_name) {
-  static constexpr std::string_view kExtensions[] = {
-      ".jpg", ".jpeg", ".png", ".webp", ".bmp", ".ppm",
-      ".pgm", ".pbm",  ".pnm", ".tif",  ".tiff"};
-  return std::ranges::any_of(
-      kExtensions, [file_name](std::string_view extension) {
-        return absl::EndsWithIgnoreCase(file_name, extension);
-      });
+  static constexpr std::string_view kRarer[] = {
+      ".jfif", ".jpe", ".jif", ".pjpeg", ".pjp", ".mpo", ".gif", ".apng",
+      ".dib", ".avif", ".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c",
+      ".jpc", ".jpf", ".jpx", ".jxl", ".tga", ".pcx", ".qoi", ".dds", ".sgi",
+      ".ras"};
+  return internal::HasCommonImageExtension(file_name) ||
+         EndsInOneOf(file_name, kRarer);
 }
 
 }  // namespace headrace

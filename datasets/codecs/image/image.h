@@ -1,7 +1,8 @@
-// Decodes JPEG, PNG, WebP, BMP and PNM, which it tells apart by their content.
-// The result is always 8-bit RGB, with the bytes of Pillow's `convert("RGB")`:
-// alpha is dropped, and no colour profile or gamma is applied. Of 16-bit grey
-// the high byte is kept, where Pillow clips.
+// Decodes JPEG, PNG, WebP, TIFF, GIF, BMP and PNM, which it tells apart by their
+// content; external_decoder.h adds other formats. By default the result is 8-bit
+// RGB, with the bytes of Pillow's `convert("RGB")`: alpha is dropped, and no
+// colour profile or gamma is applied. Of 16-bit grey the high byte is kept, where
+// Pillow clips.
 //
 // A file that is cut off, corrupt, too large or of another format is kDataLoss.
 // What the codec only warns of is no error, as in Pillow.
@@ -38,11 +39,20 @@ constexpr auto EnumNames(Color) {
                                          {Color::kUnchanged, "unchanged"}});
 }
 
+// What is read of a TIFF that has several pages of full size.
+enum class Pages { kFirst, kChannels };
+
+constexpr auto EnumNames(Pages) {
+  return std::to_array<EnumName<Pages>>(
+      {{Pages::kFirst, "first"}, {Pages::kChannels, "channels"}});
+}
+
 struct ImageOptions {
   bool exif_orientation = false;
   int64_t max_pixels = 178'956'970;  // Where Pillow refuses too.
   std::optional<int64_t> draft;
-  Color color = Color::kRgb;
+  std::optional<Color> color;
+  std::optional<Pages> pages;
 
   void Declare(ParamList& list) {
     list.Optional(
@@ -59,7 +69,12 @@ struct ImageOptions {
         .AtLeast(1);
     list.Optional("color", color,
                   "The bands of an image. unchanged keeps the file's own, and "
-                  "its depth.")
+                  "its depth. None means rgb, but refuses a dataset whose first "
+                  "image is grey of over 8 bits.")
+        .KeywordOnly();
+    list.Optional("pages", pages,
+                  "With color='unchanged', what is read of a TIFF that has "
+                  "several pages of full size. None makes it an error.")
         .KeywordOnly();
   }
 };
@@ -74,6 +89,10 @@ struct EncodedImage {
   // Decodes any region to the same bytes as a whole decode has there. Whether
   // it fails does not depend on the region.
   std::unique_ptr<DeferredImage> pixels;
+
+  // What the file stores, whatever the options make of it. Grey may have alpha.
+  bool is_gray_or_palette = false;
+  DType stored_dtype = DType::kUInt8;
 };
 
 // `file` must outlive the result. Errors, now and later, start with `name`
@@ -93,10 +112,17 @@ absl::StatusOr<EncodedImage> OpenImage(std::string_view file,
                                        std::string name, EntryPointStore* store,
                                        int64_t index);
 
+// The first of the endings that HasImageExtension() knows. Saved states may be
+// of a listing that took only these.
+inline constexpr std::string_view kCommonImageExtensions[] = {
+    ".jpg", ".jpeg", ".png", ".webp", ".bmp", ".ppm",
+    ".pgm", ".pbm",  ".pnm", ".tif",  ".tiff"};
+bool HasCommonImageExtension(std::string_view file_name);
+
 }  // namespace internal
 
-// Whether `file_name` has an image's extension, in any letter case. A GIF's
-// does not count, so that a folder's samples stay those that it has always had.
+// Whether `file_name` has an image's extension, in any letter case. The list is
+// fixed, so that no listing depends on which decoders are registered.
 bool HasImageExtension(std::string_view file_name);
 
 }  // namespace headrace

@@ -90,8 +90,7 @@ class JpegDecoder final : public ImageDecoder {
       return jpeg_read_header(&info_, TRUE) == JPEG_HEADER_OK;
     }));
     if (info_.data_precision != 8)
-      return DataLoss("this is a ", info_.data_precision,
-                      "-bit JPEG; only 8-bit ones are read");
+      return NotRead("a ", info_.data_precision, "-bit JPEG");
     if (info_.num_components == 2 || info_.num_components > 4)
       return Corrupt(kFormat, "it has ", info_.num_components, " channels");
     height_ = info_.image_height;
@@ -102,6 +101,16 @@ class JpegDecoder final : public ImageDecoder {
   int Orientation() const override {
     return ParseOrientation(FindApp1(file_, "Exif"),
                             FindApp1(file_, "http://ns.adobe.com/xap/1.0/"));
+  }
+
+  std::optional<bool> has_alpha() const override { return false; }
+  bool is_lossy() const override { return !is_lossless(); }
+
+  // A block takes at least one bit of Huffman code. Only a blank image comes
+  // near the bound for arithmetic codes.
+  int64_t LeastBytes() const override {
+    return std::ssize(file_) - static_cast<int64_t>(source_.bytes_in_buffer) +
+           height_ * width_ / (info_.arith_code ? 1 << 16 : 8 * DCTSIZE2);
   }
 
   void UseEntryPoints(EntryPointStore& store, int64_t index) override {
@@ -123,7 +132,6 @@ class JpegDecoder final : public ImageDecoder {
                                     Scratch& scratch) override {
     const std::string_view scan =
         file_.substr(file_.size() - source_.bytes_in_buffer);
-    ABSL_RETURN_IF_ERROR(CheckClaimedSize(scan));
     ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> fast,
                           DecodeFast(scan, region, scratch));
     if (fast) return *fast;
@@ -193,21 +201,6 @@ class JpegDecoder final : public ImageDecoder {
   absl::Status Call(const Calls& calls) {
     if (setjmp(on_error_) != 0) return LastError();
     return calls() ? absl::OkStatus() : CutOff(kFormat);
-  }
-
-  // libjpeg makes up grey for the blocks that a file lacks. That is allowed for
-  // a modest image, as in Pillow, but must not let a tiny file take gigabytes.
-  absl::Status CheckClaimedSize(std::string_view scans) const {
-    constexpr int64_t kModest = 1 << 24;
-    // A block takes at least one bit of Huffman code.
-    constexpr int64_t kMostPixelsPerByte = int64_t{8} * DCTSIZE2;
-    const int64_t pixels = int64_t{info_.image_height} * info_.image_width;
-    if (info_.arith_code ||
-        pixels <= std::max(kModest, kMostPixelsPerByte * std::ssize(scans)))
-      return absl::OkStatus();
-    return Corrupt(kFormat, "it claims ", info_.image_width, " x ",
-                   info_.image_height, " pixels, which its ", scans.size(),
-                   " bytes of data cannot hold");
   }
 
   absl::Status LastError() {

@@ -16,25 +16,12 @@
 #include "headrace/datasets/codecs/image/bytes.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/fast_png/fast_png.h"
-#include "headrace/datasets/codecs/image/orientation.h"
+#include "headrace/datasets/codecs/image/png_chunks.h"
 
 namespace headrace::internal {
 namespace {
 
 constexpr std::string_view kFormat = "PNG";
-
-// The data of the first chunk of this type that starts with `prefix`, or empty.
-// libpng would have to decode the pixels to reach a chunk that follows them.
-std::string_view FindChunk(std::string_view file, std::string_view type,
-                           std::string_view prefix = "") {
-  for (size_t at = 8; at + 8 <= file.size();) {
-    const size_t length = BigEndianAt(file, at, 4);
-    const std::string_view data = file.substr(at + 8, length);
-    if (file.substr(at + 4, 4) == type && data.starts_with(prefix)) return data;
-    at += length + 12;
-  }
-  return {};
-}
 
 // Whether the file ends within a chunk's data.
 bool EndsWithinChunk(std::string_view file) {
@@ -70,9 +57,11 @@ class PngDecoder final : public ImageDecoder {
     });
   }
 
-  int Orientation() const override {
-    return ParseOrientation(FindChunk(file_, "eXIf"),
-                            FindChunk(file_, "iTXt", "XML:com.adobe.xmp"));
+  int Orientation() const override { return PngOrientation(file_); }
+
+  // A byte of deflate stands for at most 1032.
+  int64_t LeastBytes() const override {
+    return height_ * static_cast<int64_t>(png_get_rowbytes(png_, info_)) / 1032;
   }
 
   // Decodes every row, so that corruption outside `region` is an error too.

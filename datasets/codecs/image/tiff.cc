@@ -1,16 +1,19 @@
-// A TIFF's first page, with Pillow's colours. As in Pillow it is always
-// upright.
+// A TIFF's first page, with Pillow's colours, or the bands of all its pages. As
+// in Pillow it is always upright.
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
 #include "headrace/datasets/codecs/image/tiff_file.h"
+#include "headrace/kernels/transpose/copy.h"
 
 namespace headrace::internal {
 namespace {
@@ -21,33 +24,61 @@ class TiffDecoder final : public ImageDecoder {
  public:
   explicit TiffDecoder(std::string_view bytes) : file_(bytes) {}
 
-  absl::Status ReadHeader() {
+  absl::Status ReadHeader(Reading reading) {
     ABSL_RETURN_IF_ERROR(file_.Open());
+    if (reading == Reading::kColours &&
+        file_.photometric() > PHOTOMETRIC_YCBCR)
+      return NotRead("a TIFF in Lab or another photometric kind (",
+                     file_.photometric(), ")");
+    if (reading != Reading::kColours && reading != Reading::kFirstPage &&
+        TIFFLastDirectory(file_.handle()) == 0) {
+      ABSL_ASSIGN_OR_RETURN(pages_, file_.FindPages());
+      if (reading == Reading::kOnlyPage && pages_.size() > 1) {
+        return DataLoss("this TIFF has ", pages_.size(),
+                        " pages of full size; for an image, pages='channels' "
+                        "reads them as channels, and pages='first' reads the "
+                        "first alone");
+      }
+      ABSL_RETURN_IF_ERROR(file_.GoTo(pages_[0]));
+    }
+    page_ = file_.spec();
     orientation_ = internal::Orientation(file_.Short(TIFFTAG_ORIENTATION));
     height_ = file_.spec().dims[orientation_.transposed() ? 2 : 1];
     width_ = file_.spec().dims[orientation_.transposed() ? 1 : 2];
     uint16_t count = 0, *extras = nullptr;
     if (TIFFGetField(file_.handle(), TIFFTAG_EXTRASAMPLES, &count, &extras) !=
             0 &&
-        count > 0)
+        count > 0) {
       first_extra_ = extras[0];
+      ends_in_alpha_ = extras[count - 1] == EXTRASAMPLE_UNASSALPHA;
+    }
     return absl::OkStatus();
   }
 
   SampleSpec StoredSpec() const override {
-    return SampleSpec::Image(file_.spec().dtype, file_.spec().channels(),
+    return SampleSpec::Image(page_.dtype, page_.channels() * page_count(),
                              height_, width_);
   }
 
+  // Associated alpha does not count: the colours are weighted by it already.
+  std::optional<bool> has_alpha() const override {
+    return ends_in_alpha_ && page_count() == 1;
+  }
+
+  bool is_lossy() const override {
+    const uint16_t compression = file_.Short(TIFFTAG_COMPRESSION);
+    return compression == COMPRESSION_JPEG ||
+           compression == COMPRESSION_OJPEG || compression == COMPRESSION_WEBP;
+  }
+
+  int64_t LeastBytes() const override {
+    return file_.LeastBytes() * page_count();
+  }
+
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
-    ABSL_ASSIGN_OR_RETURN(const SampleView stored, file_.Read(scratch));
-    if (file_.photometric() == PHOTOMETRIC_MINISWHITE &&
-        stored.spec.dtype == DType::kUInt8 && stored.spec.channels() == 1) {
-      auto* const values =
-          const_cast<std::byte*>(stored.data);  // It is scratch memory.
-      for (int64_t i = 0; i < stored.spec.size(); ++i)
-        values[i] ^= static_cast<std::byte>((1 << file_.bits()) - 1);
-    }
+    ABSL_ASSIGN_OR_RETURN(
+        const SampleView stored,
+        page_count() == 1 ? ReadPage(scratch) : ReadAllPages(scratch));
     return orientation_.ToUpright(stored);
   }
 
@@ -61,6 +92,40 @@ class TiffDecoder final : public ImageDecoder {
   }
 
  private:
+  int64_t page_count() const { return std::max<int64_t>(std::ssize(pages_), 1); }
+
+  absl::StatusOr<SampleView> ReadPage(Scratch& scratch) {
+    ABSL_ASSIGN_OR_RETURN(const SampleView stored, file_.Read(scratch));
+    if (file_.photometric() == PHOTOMETRIC_MINISWHITE &&
+        stored.spec.dtype == DType::kUInt8 && stored.spec.channels() == 1) {
+      auto* const values =
+          const_cast<std::byte*>(stored.data);  // It is scratch memory.
+      for (int64_t i = 0; i < stored.spec.size(); ++i)
+        values[i] ^= static_cast<std::byte>((1 << file_.bits()) - 1);
+    }
+    return stored;
+  }
+
+  absl::StatusOr<SampleView> ReadAllPages(Scratch& scratch) {
+    SampleSpec spec = page_;
+    spec.dims[0] *= page_count();
+    ABSL_ASSIGN_OR_RETURN(std::byte* const planes,
+                          scratch.Allocate(spec.byte_size()));
+    for (int64_t i = 0; i < page_count(); ++i) {
+      ABSL_RETURN_IF_ERROR(file_.GoTo(pages_[i]));
+      if (file_.spec() != page_) {
+        return DataLoss("this TIFF has pages of ",
+                        Describe(page_.dtype, page_.shape()), " and of ",
+                        Describe(file_.spec().dtype, file_.spec().shape()),
+                        "; pages='first' reads the first alone");
+      }
+      Scratch own;
+      ABSL_ASSIGN_OR_RETURN(const SampleView page, ReadPage(own));
+      CopyToRowMajor(page.AsTensor(), planes + i * page_.byte_size());
+    }
+    return SampleView::RowMajor(spec, planes);
+  }
+
   // The bands that make a colour. Any after them are alpha, or have no meaning.
   absl::StatusOr<int> ColourBands() {
     const int kind = file_.photometric();
@@ -152,6 +217,9 @@ class TiffDecoder final : public ImageDecoder {
   }
 
   TiffFile file_;
+  std::vector<tdir_t> pages_;  // Empty if only the first directory is read.
+  SampleSpec page_;
+  bool ends_in_alpha_ = false;
   internal::Orientation orientation_{1};
   int first_extra_ =
       -1;  // What the first band after the colours is, if the file says.
@@ -160,6 +228,6 @@ class TiffDecoder final : public ImageDecoder {
 
 }  // namespace
 
-DecoderOr OpenTiff(std::string_view file) { return OpenAs<TiffDecoder>(file); }
+DecoderOr OpenTiff(std::string_view file, Reading reading) { return OpenAs<TiffDecoder>(file, reading); }
 
 }  // namespace headrace::internal

@@ -100,8 +100,64 @@ absl::Status TiffFile::Open() {
         return 1;
       },
       [](thandle_t, void*, toff_t) {}, options.get());
-  if (tiff_ == nullptr) return Failure();
+  return tiff_ == nullptr ? Failure() : ReadTags();
+}
 
+absl::StatusOr<std::vector<tdir_t>> TiffFile::FindPages() {
+  std::vector<tdir_t> pages;
+  uint64_t full_size = 0;
+  do {
+    uint32_t kind = 0, height = 0, width = 0;
+    TIFFGetField(tiff_, TIFFTAG_SUBFILETYPE, &kind);
+    TIFFGetField(tiff_, TIFFTAG_IMAGELENGTH, &height);
+    TIFFGetField(tiff_, TIFFTAG_IMAGEWIDTH, &width);
+    // Not every writer marks its thumbnails.
+    if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0 &&
+        uint64_t{height} * width >= full_size) {
+      if (pages.empty()) full_size = uint64_t{height} * width;
+      pages.push_back(TIFFCurrentDirectory(tiff_));
+    }
+    error_.clear();
+  } while (TIFFReadDirectory(tiff_) != 0);
+  if (!error_.empty())
+    return Corrupt(kFormat, "a later page is damaged (", Printable(error_),
+                   "); for an image, pages='first' reads the first alone");
+  if (pages.empty()) pages.push_back(0);
+  return pages;
+}
+
+absl::Status TiffFile::GoTo(tdir_t directory) {
+  if (TIFFSetDirectory(tiff_, directory) == 0) return Failure();
+  const absl::Status status = ReadTags();
+  // No other decoder would read the same page.
+  return status.ok() ? status : DataLoss(status.message());
+}
+
+int64_t TiffFile::LeastBytes() const {
+  const int64_t bytes = spec_.size() * bits_ / 8;
+  switch (Short(TIFFTAG_COMPRESSION)) {
+    case COMPRESSION_NONE:
+      return bytes / 4;  // Chroma may be subsampled.
+    case COMPRESSION_CCITTFAX3:
+    case COMPRESSION_CCITTFAX4:
+      return spec_.height() / 8;  // A row takes a bit, however long it is.
+    case COMPRESSION_ADOBE_DEFLATE:
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_JPEG:
+    case COMPRESSION_LZW:
+    case COMPRESSION_PACKBITS:
+      return bytes >> 12;
+    default:
+      return bytes >> 16;
+  }
+}
+
+absl::Status TiffFile::ReadTags() {
+  if (const uint16_t compression = Short(TIFFTAG_COMPRESSION);
+      TIFFIsCODECConfigured(compression) == 0)
+    return NotRead("a TIFF with compression ", compression);
+  photometric_ = PHOTOMETRIC_MINISWHITE;
+  needs_conversion_ = false;
   uint32_t height = 0, width = 0;
   TIFFGetField(tiff_, TIFFTAG_IMAGELENGTH, &height);
   TIFFGetField(tiff_, TIFFTAG_IMAGEWIDTH, &width);
@@ -111,8 +167,8 @@ absl::Status TiffFile::Open() {
   const std::optional<DType> dtype =
       DTypeOf(Short(TIFFTAG_SAMPLEFORMAT), bits_);
   if (!dtype)
-    return DataLoss("this is a TIFF of ", bits_, " bits in sample format ",
-                    Short(TIFFTAG_SAMPLEFORMAT), ", which is not read");
+    return NotRead("a TIFF of ", bits_, " bits in sample format ",
+                    Short(TIFFTAG_SAMPLEFORMAT));
   spec_ =
       SampleSpec::Image(*dtype, Short(TIFFTAG_SAMPLESPERPIXEL), height, width);
   if (spec_.channels() < 1) return Corrupt(kFormat, "it has no bands");
@@ -168,6 +224,10 @@ absl::Status TiffFile::ReadBlocks(std::byte* out, Scratch& scratch) {
                    " bytes, for an image of ", spec_.byte_size());
   ABSL_ASSIGN_OR_RETURN(std::byte* const block, scratch.Allocate(block_bytes));
 
+  // Damage may show only at the end of a tile's codes, or in their checksum, so
+  // the rows below the image are decoded too.
+  const bool reads_all =
+      is_tiled && Short(TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
   uint32_t number = 0;
   for (int64_t plane = 0; plane < planes; ++plane) {
     for (int64_t top = 0; top < height; top += rows) {
@@ -178,7 +238,7 @@ absl::Status TiffFile::ReadBlocks(std::byte* out, Scratch& scratch) {
         // Some codecs leave what a damaged file lacks unwritten.
         std::fill_n(block, used_rows * row_bytes, std::byte{0});
         if ((is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                tiff_, number++, block, used_rows * row_bytes) <
+                tiff_, number++, block, reads_all ? block_bytes : used_rows * row_bytes) <
             used_rows * row_bytes)
           return Failure();
         for (int64_t y = 0; y < used_rows; ++y) {

@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "headrace/datasets/sample.h"
 #include "headrace/datasets/scratch.h"
 
 namespace headrace::internal {
 
-// The numbers of a TIFF's first page, through libtiff, as they are stored.
+// The numbers of one of a TIFF's pages, through libtiff, as they are stored.
 class TiffFile {
  public:
   explicit TiffFile(std::string_view bytes) : bytes_(bytes) {}
@@ -20,7 +21,13 @@ class TiffFile {
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
 
+  // Goes to the first directory.
   absl::Status Open();
+
+  // The directories that are pages. Thumbnails, the levels of a pyramid and
+  // masks of transparency are not. Call GoTo() afterwards.
+  absl::StatusOr<std::vector<tdir_t>> FindPages();
+  absl::Status GoTo(tdir_t directory);
 
   // Each value is in the smallest dtype that holds it.
   const SampleSpec& spec() const { return spec_; }
@@ -28,6 +35,9 @@ class TiffFile {
 
   // What the bands mean. Luma and chroma come as RGB.
   uint16_t photometric() const { return photometric_; }
+
+  // A file of fewer bytes cannot code this page.
+  int64_t LeastBytes() const;
 
   // A tag of one short, or 0.
   uint16_t Short(uint32_t tag) const;
@@ -37,6 +47,7 @@ class TiffFile {
 
  private:
   absl::Status Failure() const;
+  absl::Status ReadTags();
   absl::Status ReadBlocks(std::byte* out, Scratch& scratch);
   void Unpack(const std::byte* in, int64_t count, std::byte* out) const;
 

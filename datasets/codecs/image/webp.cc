@@ -48,6 +48,22 @@ class WebpDecoder final : public ImageDecoder {
     return DecodeFrame(4, scratch);
   }
 
+  bool is_lossy() const override {
+    constexpr int kLossless = 2;
+    WebPIterator frame;
+    WebPBitstreamFeatures features = {};
+    if (WebPDemuxGetFrame(chunks_.get(), 1, &frame) != 0)
+      WebPGetFeatures(frame.fragment.bytes, frame.fragment.size, &features);
+    WebPDemuxReleaseIterator(&frame);
+    return features.format != kLossless;
+  }
+
+  // The format has no bound. Of a blank image, libwebp codes some 600 pixels in
+  // a byte, or 25,000 without loss.
+  int64_t LeastBytes() const override {
+    return height_ * width_ / (is_lossy() ? 1 << 12 : 1 << 16);
+  }
+
   SampleSpec StoredSpec() const override {
     WebPBitstreamFeatures features;
     const bool is_read =

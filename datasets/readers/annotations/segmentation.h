@@ -1,6 +1,7 @@
 #ifndef HEADRACE_DATASETS_READERS_ANNOTATIONS_SEGMENTATION_H_
 #define HEADRACE_DATASETS_READERS_ANNOTATIONS_SEGMENTATION_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct SegmentationOptions {
   bool skip_unpaired = false;
   std::vector<std::string> classes;
   PhotoOptions photos;
+  std::optional<std::vector<std::string>> extensions;
 
   void Declare(ParamList& list) {
     list.Required("mask_folder", mask_folder, "Where the masks are.").Path();
@@ -32,6 +34,10 @@ struct SegmentationOptions {
                   "image.");
     list.Optional("classes", classes, "The name of each id.");
     photos.Declare(list, /*takes_urls=*/false);
+    list.Optional("extensions", extensions,
+                  "The endings of the images and masks to take, in any letter "
+                  "case. None means the usual ones of images.")
+        .KeywordOnly();
   }
 };
 

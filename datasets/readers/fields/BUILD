@@ -101,7 +101,6 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":mask_converter",
-        "//core:warning",
         "//datasets:dataset",
         "//datasets/codecs/image:decoders",
         "//datasets/storage:file",

@@ -69,6 +69,7 @@ absl::StatusOr<SampleView> ArrayAdapter::ViewOf(const Tensor& array) const {
   ABSL_ASSIGN_OR_RETURN(SampleView view, ImageView(array.dtype(), array.shape(),
                                                    array.strides(), layout_));
   view.data = array.data();
+  view.has_alpha = has_alpha_;
   return view;
 }
 

@@ -23,6 +23,7 @@ class ArrayAdapter {
                                              std::optional<AxisOrder> layout);
 
   const FieldInfo& info() const { return info_; }
+  void set_has_alpha(std::optional<bool> value) { has_alpha_ = value; }
 
   // With `copies`, the sample does not depend on `array` afterwards.
   absl::Status Show(Tensor array, bool copies, SampleSlot& slot) const;
@@ -35,6 +36,7 @@ class ArrayAdapter {
   FieldInfo info_;
   std::optional<MaskConverter> masks_;
   std::optional<AxisOrder> layout_;
+  std::optional<bool> has_alpha_;
 };
 
 // What is wrong with an array is the fault of its sample.

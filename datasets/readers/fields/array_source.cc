@@ -74,7 +74,8 @@ class NpyFiles final : public FieldSource {
 
 absl::StatusOr<FieldSourcePtr> InMemory(ArrayRows rows, FieldInfo like,
                                         const MaskOptions& masks,
-                                        std::optional<AxisOrder> layout) {
+                                        std::optional<AxisOrder> layout,
+                                        std::optional<bool> has_alpha = {}) {
   ABSL_RETURN_IF_ERROR(rows.Check());
   const bool converts =
       IsCoordinates(like.role) || (like.role == Role::kMask && masks.dtype);
@@ -83,6 +84,7 @@ absl::StatusOr<FieldSourcePtr> InMemory(ArrayRows rows, FieldInfo like,
       ArrayAdapter adapter,
       ArrayAdapter::Create(std::move(like), common.first,
                            std::move(common.second), masks, layout));
+  adapter.set_has_alpha(has_alpha);
   if (rows.size() > 0) ABSL_RETURN_IF_ERROR(adapter.ViewOf(rows[0]).status());
   return std::make_shared<MemorySource>(std::move(rows), std::move(adapter));
 }
@@ -90,8 +92,10 @@ absl::StatusOr<FieldSourcePtr> InMemory(ArrayRows rows, FieldInfo like,
 }  // namespace
 
 absl::StatusOr<FieldSourcePtr> ImageSource(ArrayRows images,
-                                           std::optional<AxisOrder> layout) {
-  return InMemory(std::move(images), {.role = Role::kImage}, {}, layout);
+                                           std::optional<AxisOrder> layout,
+                                           std::optional<bool> has_alpha) {
+  return InMemory(std::move(images), {.role = Role::kImage}, {}, layout,
+                  has_alpha);
 }
 
 absl::StatusOr<FieldSourcePtr> MaskSource(ArrayRows masks,

@@ -110,7 +110,8 @@ class ArrayRows {
 absl::StatusOr<FieldSourcePtr> ImageSource(FileListPtr files,
                                            const PhotoOptions& options = {});
 absl::StatusOr<FieldSourcePtr> ImageSource(
-    ArrayRows images, std::optional<AxisOrder> layout = std::nullopt);
+    ArrayRows images, std::optional<AxisOrder> layout = std::nullopt,
+    std::optional<bool> has_alpha = std::nullopt);
 
 // Masks from image files, which keep the integers that they store: a palette's
 // indices, or grey of up to 16 bits. Or from arrays of [H,W] or [objects,H,W].

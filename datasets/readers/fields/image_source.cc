@@ -69,7 +69,8 @@ absl::StatusOr<FieldSourcePtr> ImageSource(FileListPtr files,
                         ImageOpener::Create(
                             options, files->size(),
                             [&files](int64_t i) { return files->Fetch(i); },
-                            {place, place}, files->Fingerprint()));
+                            {place, place}, files->Fingerprint(),
+[&files](int64_t i) { return files->Name(i); }));
   return std::make_shared<ImageFileSource>(std::move(files), options,
                                            std::move(opener));
 }
@@ -83,6 +84,13 @@ absl::StatusOr<FieldSourcePtr> MaskSource(FileListPtr files,
                     .fill = options.fill};
   ABSL_ASSIGN_OR_RETURN(MaskConverter converter,
                         MaskConverter::Create(options, info.dtype));
+  // A loader that skips bad samples would otherwise skip them all.
+  if (files->size() > 0) {
+    if (const absl::StatusOr<Tensor> first = files->Fetch(0); first.ok()) {
+      ABSL_RETURN_IF_ERROR(WithContext(
+          internal::CheckMaskFormat(*first, converter, max_pixels), files->Name(0)));
+    }
+  }
   return std::make_shared<MaskFileSource>(std::move(info), std::move(files),
                                           std::move(converter), max_pixels);
 }

@@ -39,6 +39,7 @@ absl::Status Store(Chunk& values, int64_t count, DType dtype, std::byte* out) {
 
 absl::StatusOr<MaskConverter> MaskConverter::Create(const MaskOptions& options,
                                                     DType dtype) {
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
   if (options.other_ids && !options.ids)
     return InvalidArgument("other_ids needs ids");
   if (options.ids) {
@@ -81,6 +82,8 @@ absl::Status MaskConverter::ConvertValues(DType from, const std::byte* in,
     const int64_t length = std::min(kChunk, count - first);
     CastElements(from, in + first * SizeOf(from), DType::kFloat64,
                  BytesOf(values), length);
+    for (int64_t i = 0; options_.threshold && i < length; ++i)
+      values[i] = values[i] >= *options_.threshold ? 1 : 0;
     for (int64_t i = 0; options_.ids && i < length; ++i) {
       if (values[i] != last) {
         last = values[i];
@@ -106,7 +109,8 @@ absl::Status MaskConverter::ConvertValues(DType from, const std::byte* in,
 absl::StatusOr<SampleView> MaskConverter::Convert(SampleView mask,
                                                   Scratch& scratch) const {
   const DType from = mask.spec.dtype;
-  if (from == dtype_ && !options_.ids) return mask;
+  const bool maps = options_.ids || options_.threshold;
+  if (from == dtype_ && !maps) return mask;
   if (!mask.is_contiguous()) {
     ABSL_ASSIGN_OR_RETURN(std::byte * copy,
                           scratch.Allocate(mask.spec.byte_size()));
@@ -122,7 +126,7 @@ absl::StatusOr<SampleView> MaskConverter::Convert(SampleView mask,
     MapBytes(byte_table_, reinterpret_cast<const uint8_t*>(mask.data), count,
              reinterpret_cast<uint8_t*>(out));
     done = !failure_ || std::memchr(out, *failure_, count) == nullptr;
-  } else if (from == DType::kUInt8 && !options_.ids) {
+  } else if (from == DType::kUInt8 && !maps) {
     CastElements(from, mask.data, dtype_, out, count);
     done = true;
   }

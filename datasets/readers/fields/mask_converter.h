@@ -19,6 +19,7 @@ class MaskConverter {
                                               DType dtype);
 
   DType dtype() const { return dtype_; }
+  const MaskOptions& options() const { return options_; }
 
   // `mask` itself, or a copy in `scratch`. A value that has no id, or that the
   // dtype cannot hold, is kDataLoss.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <algorithm>
-#include "headrace/core/warning.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/storage/bytes.h"
 
@@ -31,6 +30,31 @@ absl::Status RequireGrey(const SampleView& image) {
   return absl::OkStatus();
 }
 
+// A threshold needs no exact grey, which lossy formats do not keep. It sees each
+// pixel's brightest colour.
+absl::StatusOr<SampleView> Brightest(const SampleView& image,
+                                     Scratch& scratch) {
+  const SampleSpec spec = SampleSpec::Image(DType::kUInt8, 1, image.spec.height(),
+                                            image.spec.width());
+  ABSL_ASSIGN_OR_RETURN(std::byte* const values, scratch.Allocate(spec.size()));
+  std::byte* out = values;
+  for (int64_t y = 0; y < spec.height(); ++y) {
+    const std::byte* pixel = image.data + y * image.strides[1];
+    for (int64_t x = 0; x < spec.width(); ++x, pixel += image.strides[2])
+      *out++ = std::max({pixel[0], pixel[image.strides[0]], pixel[2 * image.strides[0]]});
+  }
+  return SampleView::RowMajor(spec, values);
+}
+
+absl::Status CheckLoss(const ImageDecoder& decoder, const MaskOptions& options) {
+  if (options.threshold || options.allow_lossy || !decoder.is_lossy())
+    return absl::OkStatus();
+  return DataLoss(
+      "this mask has a lossy format, such as JPEG, which makes up classes along "
+      "edges. If it has two classes, threshold=128 makes values from 128 up 1 "
+      "and the others 0; otherwise save the original as PNG");
+}
+
 class DeferredMask final : public DeferredImage {
  public:
   DeferredMask(std::unique_ptr<ImageDecoder> decoder,
@@ -41,12 +65,9 @@ class DeferredMask final : public DeferredImage {
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
-    absl::StatusOr<SampleView> mask = Whole(scratch);
+    const absl::StatusOr<SampleView> mask = Whole(scratch);
     if (!mask.ok()) return WithContext(mask.status(), name_);
-    mask->data +=
-        region.top * mask->strides[1] + region.left * mask->strides[2];
-    mask->spec.dims = {1, region.height, region.width};
-    return mask;
+    return mask->Cropped(region);
   }
 
  private:
@@ -55,6 +76,10 @@ class DeferredMask final : public DeferredImage {
     ABSL_ASSIGN_OR_RETURN(SampleView stored, decoder_->DecodeStored(scratch));
     if (const int64_t bands = stored.spec.channels(); bands == 2 || bands == 4)
       --stored.spec.dims[0];  // Alpha.
+    if (converter_.options().threshold && stored.spec.channels() == 3 &&
+        stored.spec.dtype == DType::kUInt8) {
+      ABSL_ASSIGN_OR_RETURN(stored, Brightest(stored, scratch));
+    }
     ABSL_RETURN_IF_ERROR(RequireGrey(stored));
     stored.spec.dims[0] = 1;
     return converter_.Convert(stored, scratch);
@@ -67,16 +92,18 @@ class DeferredMask final : public DeferredImage {
 
 }  // namespace
 
+absl::Status CheckMaskFormat(const Tensor& file, const MaskConverter& converter,
+                             int64_t max_pixels) {
+  const DecoderOr decoder = OpenDecoder(AsText(file), max_pixels, Reading::kFirstPage);
+  return decoder.ok() ? CheckLoss(**decoder, converter.options()) : absl::OkStatus();
+}
+
 absl::Status OpenMaskFile(const Tensor& file, const MaskConverter& converter,
                           int64_t max_pixels, std::string name,
                           SampleSlot& slot) {
-  DecoderOr decoder = OpenDecoder(AsText(file), max_pixels);
-  if (!decoder.ok()) return WithContext(decoder.status(), name);
-  if (AsText(file).starts_with("\xff\xd8")) {
-    Warn(
-        "some masks are JPEG files, whose compression makes up values near "
-        "edges. Save them as PNG, or map their values with ids");
-  }
+  DecoderOr decoder = OpenDecoder(AsText(file), max_pixels, Reading::kOnlyPage);
+  ABSL_RETURN_IF_ERROR(WithContext(
+      decoder.ok() ? CheckLoss(**decoder, converter.options()) : decoder.status(), name));
   const SampleSpec spec = {
       converter.dtype(), 2, {(*decoder)->height(), (*decoder)->width()}};
   slot.Defer(spec, std::make_unique<DeferredMask>(*std::move(decoder),

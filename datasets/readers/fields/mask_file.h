@@ -9,6 +9,11 @@
 
 namespace headrace::internal {
 
+// Fails if `file` is an image that `converter` refuses for its lossy format. Any
+// other fault is left to OpenMaskFile().
+absl::Status CheckMaskFormat(const Tensor& file, const MaskConverter& converter,
+                             int64_t max_pixels);
+
 // Puts the ids that an image file stores in `slot`. `file` and `converter` must
 // outlive the sample. Errors, now and later, start with `name`.
 absl::Status OpenMaskFile(const Tensor& file, const MaskConverter& converter,

@@ -30,6 +30,8 @@ struct MaskOptions {
   std::optional<DType> dtype;
   std::optional<IdTable> ids;
   std::optional<int64_t> other_ids;
+  std::optional<double> threshold;
+  bool allow_lossy = false;
 
   void Declare(ParamList& list, bool keyword_only = false) {
     const auto place = [keyword_only](ParamList::Field& field) {
@@ -46,6 +48,15 @@ struct MaskOptions {
         list.Optional("other_ids", other_ids,
                       "The new id of those that ids lacks. None makes them an "
                       "error."));
+    list.Optional("threshold", threshold,
+                  "For masks of two classes, such as JPEG files: values of at "
+                  "least this become 1, and the others 0, before ids applies.")
+        .Between(-1e300, 1e300)
+        .KeywordOnly();
+    list.Optional("allow_lossy", allow_lossy,
+                  "With no threshold, take the values of a lossy file for ids, "
+                  "even those that its compression made up.")
+        .KeywordOnly();
   }
 };
 

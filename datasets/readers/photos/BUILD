@@ -60,6 +60,7 @@ headrace_library(
         ":shard_fields",
         ":shard_index",
         ":shard_pattern",
+        ":sibling_classes",
         "//core:digest",
         "//core:interrupt",
         "//core:threads",
@@ -145,10 +146,24 @@ headrace_library(
     srcs = ["passed_over.cc"],
     hdrs = ["passed_over.h"],
     deps = [
+        ":folder_walk",
+        ":name_list",
         "//core:warning",
         "//datasets:dataset",
         "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:path",
+    ],
+)
+
+headrace_library(
+    name = "sibling_classes",
+    srcs = ["sibling_classes.cc"],
+    hdrs = ["sibling_classes.h"],
+    deps = [
+        ":folder_walk",
+        "//core:status",
+        "//datasets/storage:path",
     ],
 )
 
@@ -156,7 +171,7 @@ headrace_library(
     name = "image_opener",
     srcs = ["image_opener.cc"],
     hdrs = ["image_opener.h"],
-    visibility = ["//datasets/readers:__subpackages__"],
+    visibility = ["//:from_datasets"],
     deps = [
         ":options",
         ":pixel_cache",

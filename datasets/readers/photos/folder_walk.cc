@@ -7,8 +7,10 @@
 #include <cerrno>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/storage/file.h"
@@ -26,6 +28,22 @@ bool IsSample(std::string_view name, const Extensions& extensions) {
 }
 
 }  // namespace
+
+absl::StatusOr<Extensions> WithDots(Extensions extensions) {
+  if (!extensions) return extensions;
+  if (extensions->empty()) return InvalidArgument("extensions is empty");
+  for (std::string& extension : *extensions) {
+    if (!extension.empty() && extension[0] != '.') extension.insert(0, 1, '.');
+  }
+  return extensions;
+}
+
+std::string AdviceOnListing(std::string_view name) {
+  if (HasCommonImageExtension(name)) return "";
+  return absl::StrCat("Earlier releases left out files such as ", Quoted(name),
+                      "; a state of theirs loads with extensions=['",
+                      absl::StrJoin(kCommonImageExtensions, "', '"), "']");
+}
 
 absl::StatusOr<FolderEntries> ListFolder(const std::string& path,
                                          const Extensions& extensions) {
@@ -80,15 +98,24 @@ absl::Status WalkFolders(
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root) {
+absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root, const Extensions& extensions) {
   std::vector<std::string> paths;
   ABSL_RETURN_IF_ERROR(
-      WalkFolders(root, "", std::nullopt, {},
+      WalkFolders(root, "", extensions, {},
                   [&](const std::string& path, const FolderEntries& entries) {
                     for (int64_t i = 0; i < entries.images.size(); ++i)
                       paths.push_back(Below(path, entries.images[i]));
                   }));
   std::ranges::sort(paths);
+  if (extensions || std::ranges::all_of(paths, HasCommonImageExtension))
+    return paths;
+  std::set<std::string, std::less<>> common;
+  for (const std::string& path : paths) {
+    if (HasCommonImageExtension(path)) common.emplace(StemOf(path));
+  }
+  std::erase_if(paths, [&common](const std::string& path) {
+    return !HasCommonImageExtension(path) && common.contains(StemOf(path));
+  });
   return paths;
 }
 

@@ -31,6 +31,12 @@ struct FolderEntries {
 // Each starts with a dot. Nothing means those of images.
 using Extensions = std::optional<std::vector<std::string>>;
 
+// From the user's endings, which may lack their dots.
+absl::StatusOr<Extensions> WithDots(Extensions extensions);
+
+// For DatasetInfo::state_advice, if the default listing has taken `name`.
+std::string AdviceOnListing(std::string_view name);
+
 absl::StatusOr<FolderEntries> ListFolder(const std::string& path,
                                          const Extensions& extensions);
 
@@ -43,8 +49,10 @@ absl::Status WalkFolders(
     absl::FunctionRef<void(const std::string&, const FolderEntries&)> visit);
 
 // The path from `root`, which ends with a slash, of every image below it,
-// sorted.
-absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root);
+// sorted. Unless `extensions` are given, a file such as a.heic yields to a copy
+// in a common format, such as a.jpg.
+absl::StatusOr<std::vector<std::string>> ListImages(
+    const std::string& root, const Extensions& extensions = std::nullopt);
 
 // The path of `name` in `folder`, which is empty for the root.
 inline std::string Below(std::string_view folder, std::string_view name) {

@@ -17,6 +17,7 @@
 #include "headrace/datasets/readers/photos/passed_over.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/readers/photos/sibling_classes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"
 
@@ -56,13 +57,16 @@ struct Listing {
     for (const int64_t i : order) {
       names.Add(images[i]);
       digest.Add(images[i]);
+      if (!extensions && state_advice.empty())
+        state_advice = internal::AdviceOnListing(images[i]);
     }
     folders.push_back(std::move(folder));
   }
 
   std::string root;  // Ends with a slash.
   Extensions extensions;
-  internal::PassedOver passed_over;
+  internal::PassedOver passed_over{root, extensions.has_value()};
+  std::string state_advice;
   std::vector<Folder> folders;
   NameList names;
   Digest digest;
@@ -98,15 +102,6 @@ class ImageFolder final : public internal::PhotoDataset {
   const Listing listing_;
 };
 
-absl::StatusOr<Extensions> WithDots(Extensions extensions) {
-  if (!extensions) return extensions;
-  if (extensions->empty()) return InvalidArgument("extensions is empty");
-  for (std::string& extension : *extensions) {
-    if (!extension.empty() && extension[0] != '.') extension.insert(0, 1, '.');
-  }
-  return extensions;
-}
-
 absl::Status ListClasses(const std::string& path,
                          const ImageFolderOptions& options, Listing& listing,
                          DatasetInfo& info) {
@@ -122,9 +117,12 @@ absl::Status ListClasses(const std::string& path,
             : ""));
   }
   std::ranges::sort(top.folders);
-  info.classes = options.classes.value_or(top.folders);
+  if (!options.classes)
+    ABSL_RETURN_IF_ERROR(internal::CheckSiblingClasses(listing.root, top.folders));
+  info.classes = options.classes && !options.classes->empty() ? *options.classes : top.folders;
   ABSL_ASSIGN_OR_RETURN(const auto labels,
                         internal::LabelsByName(info.classes));
+  const std::string* empty = nullptr;
   for (const std::string& name : top.folders) {
     const auto label = labels.find(name);
     if (label == labels.end())
@@ -132,12 +130,14 @@ absl::Status ListClasses(const std::string& path,
                              ": this folder is not one of classes");
     const int64_t before = listing.names.size();
     ABSL_RETURN_IF_ERROR(listing.AddClass(name, label->second, {top.identity}));
-    if (listing.names.size() == before && !options.allow_empty) {
+    if (listing.names.size() == before && empty == nullptr) empty = &name;
+  }
+  ABSL_RETURN_IF_ERROR(listing.passed_over.Check(listing.names));
+  if (empty != nullptr && !options.allow_empty) {
       return absl::NotFoundError(
-          absl::StrCat(Printable(listing.root + name),
+          absl::StrCat(Printable(listing.root + *empty),
                        ": this class has no images; allow_empty=True accepts "
                        "that, and extensions chooses which files are images"));
-    }
   }
   for (int64_t i = 0; i < top.images.size(); ++i)
     listing.passed_over.AddLoose(std::string(top.images[i]));
@@ -147,8 +147,9 @@ absl::Status ListClasses(const std::string& path,
 absl::Status ListUnlabelled(const std::string& path,
                             const ImageFolderOptions& options, Listing& listing,
                             DatasetInfo& /*info*/) {
-  if (options.classes) return InvalidArgument("classes needs labelled=True");
+  if (options.classes && !options.classes->empty()) return InvalidArgument("classes needs labelled=True");
   ABSL_RETURN_IF_ERROR(listing.AddClass("", 0, {}));
+  ABSL_RETURN_IF_ERROR(listing.passed_over.Check(listing.names));
   if (listing.names.size() == 0 && !options.allow_empty)
     return absl::NotFoundError(Printable(path) + ": it holds no images");
   return absl::OkStatus();
@@ -162,15 +163,16 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
   ABSL_ASSIGN_OR_RETURN(const Extensions extensions,
-                        WithDots(options.extensions));
+internal::WithDots(options.extensions));
   DatasetInfo info = {.kind = "folder"};
   Listing listing = {internal::AsFolder(path), extensions};
   ABSL_RETURN_IF_ERROR((options.labelled ? ListClasses : ListUnlabelled)(
       path, options, listing, info));
   info.size = listing.names.size();
+  info.state_advice = listing.state_advice;
 
   const std::string canonical = CanonicalPath(listing.root);
-  listing.passed_over.Report(canonical, extensions.has_value(), info);
+  listing.passed_over.Report(info);
   ImageFolder::Location location = {Digest().Add(canonical),
                                     Digest().Add(listing.root)};
   // Another choice of samples or labels has its own cache, and does not replace
@@ -187,7 +189,8 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
       internal::ImageOpener::Create(
           options.photos, info.size,
           [&listing](int64_t i) { return ReadFile(listing.PathOf(i)); },
-          location, listing.digest.value()));
+          location, listing.digest.value(),
+[&listing](int64_t i) { return Printable(listing.PathOf(i)); }));
   return std::make_shared<ImageFolder>(std::move(info), std::move(listing),
                                        options, std::move(opener));
 }

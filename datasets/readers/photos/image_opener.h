@@ -14,6 +14,15 @@
 
 namespace headrace::internal {
 
+using FetchFile = absl::FunctionRef<absl::StatusOr<Tensor>(int64_t)>;
+using NameFile = absl::FunctionRef<std::string(int64_t)>;
+
+// What each of a dataset's `count` image files decodes to. Unless the options'
+// color settles that, it reads the header of the first good one.
+absl::StatusOr<FieldInfo> FieldOfImages(const ImageOptions& options,
+                                        int64_t count, FetchFile fetch,
+                                        NameFile name);
+
 // Turns the bytes of a dataset's image files into samples, through its cache of
 // pixels if the options ask for one.
 class ImageOpener {
@@ -24,14 +33,11 @@ class ImageOpener {
     Digest canonical, as_spelt;
   };
 
-  using Fetch = absl::FunctionRef<absl::StatusOr<Tensor>(int64_t)>;
-
-  // `fingerprint` is a digest of which `count` files they are. With
-  // color='unchanged', it fetches the first, for its bands and dtype.
-  static absl::StatusOr<ImageOpener> Create(const PhotoOptions& options,
-                                            int64_t count, Fetch fetch,
-                                            const Location& location,
-                                            uint64_t fingerprint);
+  // `fingerprint` is a digest of which `count` files they are.
+  static absl::StatusOr<ImageOpener> Create(
+      const PhotoOptions& options, int64_t count, FetchFile fetch,
+      const Location& location, uint64_t fingerprint,
+      NameFile name = [](int64_t i) { return absl::StrCat("sample ", i); });
 
   // What every sample is.
   const FieldInfo& field() const { return field_; }
@@ -41,8 +47,6 @@ class ImageOpener {
                     SampleSlot& slot) const;
 
  private:
-  absl::Status FindField(int64_t count, Fetch fetch);
-
   ImageOptions options_;
   FieldInfo field_;
   std::unique_ptr<SlotFile> cache_;

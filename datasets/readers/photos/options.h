@@ -58,7 +58,9 @@ struct ImageFolderOptions {
     list.Optional(
             "classes", classes,
             "The name of each label, such as the training set's classes. Every "
-            "subfolder must be one of them. None means the subfolders, sorted.")
+            "subfolder must be one of them. None means the subfolders, sorted, "
+"unless a sibling named train would number them otherwise. [] means them "
+"in any case.")
         .KeywordOnly();
     list.Optional("extensions", extensions,
                   "The endings of the files to take, in any letter case. None "

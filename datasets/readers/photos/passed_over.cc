@@ -1,13 +1,14 @@
 #include "headrace/datasets/readers/photos/passed_over.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "headrace/core/warning.h"
 #include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/readers/photos/folder_walk.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/file.h"
 
 namespace headrace::internal {
@@ -15,13 +16,14 @@ namespace {
 
 constexpr size_t kMostNames = 10, kMostExtensions = 20;
 
-// Notes and annotations often lie beside the images.
-bool HoldsText(const std::string& path) {
+bool HoldsImage(const std::string& path) {
   const absl::StatusOr<InputFile> file = InputFile::Open(path);
-  if (!file.ok()) return false;
-  const Content content = Sniff(file->Head(kSniffBytes).value_or("")).content;
-  return content == Content::kText || content == Content::kWebPage ||
-         content == Content::kEmpty;
+  return file.ok() &&
+         Sniff(file->Head(kSniffBytes).value_or("")).content == Content::kImage;
+}
+
+std::string ExtensionOf(std::string_view path) {
+  return absl::AsciiStrToLower(path.substr(StemOf(path).size()));
 }
 
 }  // namespace
@@ -41,38 +43,48 @@ std::string PassedOver::Group::Names() const {
 void PassedOver::AddLoose(std::string path) { loose_.Add(std::move(path)); }
 
 void PassedOver::AddOther(std::string path) {
-  std::string extension =
-      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+  const std::string extension = ExtensionOf(path);
   // Names such as "1.2.840.7" would each make a group.
-  if (by_extension_.size() >= kMostExtensions &&
-      !by_extension_.contains(extension))
-    extension.clear();
-  by_extension_[extension].Add(std::move(path));
+  const bool has_group = !extension.empty() && (by_extension_.size() < kMostExtensions ||
+                         by_extension_.contains(extension));
+  Group& group = by_extension_[has_group ? extension : ""];
+  // Each image may have a note beside it, so only the first few of an ending are
+  // opened. Which those are must not depend on the file system.
+  const bool is_early = group.first.size() < kMostNames || path < group.first.back();
+  if (!chosen_extensions_ && (!has_group || is_early) && HoldsImage(root_ + path)) {
+    misnamed_.Add(path);
+    misnamed_extensions_.insert(extension);
+  }
+  group.Add(std::move(path));
 }
 
-void PassedOver::Report(const std::string& root, bool chosen_extensions,
-                        DatasetInfo& info) const {
-  std::vector<std::string> all, suspect;
+absl::Status PassedOver::Check(const NameList& samples) const {
+  if (misnamed_.count == 0) return absl::OkStatus();
+  std::set<std::string> taken;
+  for (int64_t i = 0; i < samples.size(); ++i) taken.insert(ExtensionOf(samples[i]));
+  const auto option = [](const std::set<std::string>& endings) {
+    return Printable(absl::StrCat("extensions=['", absl::StrJoin(endings, "', '"), "']"));
+  };
+  const std::string without =
+      taken.empty() ? "" : absl::StrCat(", and ", option(taken), " leaves them out");
+  taken.insert(misnamed_extensions_.begin(), misnamed_extensions_.end());
+  // The empty ending takes every file.
+  if (taken.contains("") || taken.size() > 2 * kMostExtensions) taken = {""};
+  return DataLoss(Printable(root_), ": some files hold images, but are not named so: ",
+                  Printable(absl::StrJoin(misnamed_.first, ", ")), ". ", option(taken), " takes them", without);
+}
+
+void PassedOver::Report(DatasetInfo& info) const {
+  std::vector<std::string> all;
   if (loose_.count > 0) {
     all.push_back(loose_.Names());
     info.details.emplace_back("images left out for having no class",
                               absl::StrCat(loose_.count));
     Warn(absl::StrCat(
-        Printable(root), ": passed over images that are in no class's folder: ",
+        Printable(CanonicalPath(root_)), ": passed over images that are in no class's folder: ",
         loose_.Names(), ". Move them into one, or list them in ImageFiles"));
   }
-  for (const auto& [extension, group] : by_extension_) {
-    all.push_back(group.Names());
-    if (!chosen_extensions && !HoldsText(root + group.first[0]))
-      suspect.push_back(all.back());
-  }
-  if (!suspect.empty()) {
-    Warn(absl::StrCat(Printable(root),
-                      ": passed over files that are not named as images: ",
-                      absl::StrJoin(suspect, "; "),
-                      ". Set extensions to all the endings to take, such as "
-                      "['.jpg', '.jfif']"));
-  }
+  for (const auto& [extension, group] : by_extension_) all.push_back(group.Names());
   if (!all.empty())
     info.details.emplace_back("passed over", absl::StrJoin(all, "; "));
 }

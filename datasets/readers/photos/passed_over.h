@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/photos/name_list.h"
 
 namespace headrace::internal {
 
@@ -14,16 +17,22 @@ namespace headrace::internal {
 // think are. Paths are from the root.
 class PassedOver {
  public:
+  // `root` ends with a slash. If the user has `chosen_extensions`, any other
+  // file is meant to be left out.
+  PassedOver(std::string root, bool chosen_extensions)
+      : root_(std::move(root)), chosen_extensions_(chosen_extensions) {}
+
   // An image that is in no class's folder.
   void AddLoose(std::string path);
 
   // A file in a class's folder that is not named as an image.
   void AddOther(std::string path);
 
-  // Lists them in `info.details`. It warns of loose images, and of other files
-  // unless they hold text or the user has `chosen_extensions`.
-  void Report(const std::string& root, bool chosen_extensions,
-              DatasetInfo& info) const;
+  // Fails if one of the other files is an image nonetheless.
+  absl::Status Check(const NameList& samples) const;
+
+  // Lists the files in `info.details`, and warns of loose images.
+  void Report(DatasetInfo& info) const;
 
  private:
   struct Group {
@@ -34,7 +43,10 @@ class PassedOver {
     std::vector<std::string> first;  // Sorted.
   };
 
-  Group loose_;
+  std::string root_;
+  bool chosen_extensions_;
+  Group loose_, misnamed_;
+  std::set<std::string> misnamed_extensions_;
   std::map<std::string, Group> by_extension_;
 };
 

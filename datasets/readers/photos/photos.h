@@ -1,6 +1,6 @@
-// Datasets of image files. A sample is an RGB image of [3,H,W] with values 0 to
-// 255; see codecs/image/image.h for the formats. Opening lists the files and
-// decodes none, so a bad file is an error of its own sample.
+// Datasets of image files. By default a sample is an RGB image of [3,H,W] with
+// values 0 to 255; see codecs/image/image.h for the formats. Opening lists the
+// files and decodes none, so a bad file is an error of its own sample.
 
 #ifndef HEADRACE_DATASETS_READERS_PHOTOS_PHOTOS_H_
 #define HEADRACE_DATASETS_READERS_PHOTOS_PHOTOS_H_
@@ -18,8 +18,10 @@ namespace headrace {
 
 // A class for each subfolder of `path`, with the images at any depth below it,
 // all in torchvision's order. Links are followed. Hidden names, and what
-// archivers and desktops leave behind, are passed over. Without labels it is
-// every image below `path`, as the one field "image".
+// archivers and desktops leave behind, are passed over. An image under an
+// unknown ending is an error, and so are labels that a sibling "train" would
+// number otherwise. Without labels it is every image below `path`, as the one
+// field "image".
 absl::StatusOr<DatasetPtr> OpenImageFolder(
     const std::string& path, const ImageFolderOptions& options = {});
 

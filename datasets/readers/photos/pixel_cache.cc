@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "headrace/core/digest.h"
@@ -24,6 +25,10 @@ class CachedImage final : public DeferredImage {
         image_(std::move(image)),
         row_bytes_(image_.spec.byte_size() / image_.spec.height()),
         stride_(row_bytes_ + kSealBytes) {}
+
+  std::optional<bool> has_alpha() const override {
+    return image_.pixels->has_alpha();
+  }
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {

@@ -53,11 +53,12 @@ std::string_view FieldOf(const TarMember& member) {
 absl::StatusOr<const TarMember*> FindField(
     absl::Span<const TarMember> sample, const WantedMembers::Endings& endings) {
   int64_t count = 0;
-  for (size_t i = 0; count == 0 && i < std::max<size_t>(endings.size(), 1);
+  for (size_t i = 0; count == 0 && i < (endings.empty() ? 2 : endings.size());
        ++i) {
     const auto matches = [&](const TarMember& member) {
       return endings.empty()
-                 ? HasImageExtension(member.name)
+                 ? (i == 0 ? HasCommonImageExtension
+                           : HasImageExtension)(member.name)
                  : absl::EqualsIgnoreCase(FieldOf(member), endings[i]);
     };
     count = std::ranges::count_if(sample, matches);

@@ -52,6 +52,7 @@ absl::Status Plane::Start(const Source& source) {
   output_dtype_ = source.output_dtype;
   has_pixels_ = source.has_pixels;
   if (absl::Status status = Adopt(); !status.ok()) return status;
+  has_alpha_ = source.has_alpha;
   channels_last_ = false;
   only_recorded_ = view_.data != nullptr && view_.data == loaded_.data;
   return absl::OkStatus();
@@ -76,6 +77,7 @@ absl::Status Plane::Adopt() {
     view_ = SampleView::RowMajor(
         SampleSpec::Image(spec_.dtype, 1, 1, spec_.size()), view_.data);
   }
+  if (view_.spec.channels() != channels()) has_alpha_.reset();
   source_ = view_.spec;
   region_ = {0, 0, source_.height(), source_.width()};
   window_ = {.height = source_.height(), .width = source_.width()};
@@ -94,6 +96,15 @@ absl::Status Plane::Adopt() {
 absl::Status Plane::NotAnImage() const {
   return InvalidArgument("needs an image, but the sample has shape ",
                          FormatShape(spec_.shape()));
+}
+
+// What a step has `stated` wins over what the source says. Shapes do not depend
+// on it, so without pixels it need not be known.
+std::optional<bool> Plane::AlphaOr(std::optional<bool> stated) const {
+  if (stated) return stated;
+  const bool can_weigh = has_pixels_ && spec_.dtype == DType::kUInt8 &&
+                         (channels() == 2 || channels() == 4);
+  return can_weigh ? has_alpha_ : false;
 }
 
 absl::Status Plane::SetSize(int64_t height, int64_t width) {
@@ -194,8 +205,9 @@ absl::Status Plane::FlipVertically() {
 }
 
 absl::Status Plane::Resize(int64_t height, int64_t width,
-                           const ResizeFilter& filter) {
+                           ResizeFilter filter) {
   if (!is_image_) return NotAnImage();
+  if (!filter.is_torch()) filter.alpha = AlphaOr(filter.alpha);
   const ResizePlan plan = {
       channels(), ResizeAxis::Whole(window_.height, height),
       ResizeAxis::Whole(window_.width, width), filter, spec_.dtype};
@@ -277,8 +289,9 @@ absl::Status Plane::RunResize() {
   return absl::OkStatus();
 }
 
-absl::Status Plane::Warp(const WarpPlan& plan, absl::Span<const double> fill) {
+absl::Status Plane::Warp(WarpPlan plan, absl::Span<const double> fill) {
   if (!is_image_) return NotAnImage();
+  plan.alpha = AlphaOr(plan.alpha);
   const DType dtype = spec_.dtype;
   if (dtype != DType::kUInt8 && dtype != DType::kUInt16 &&
       dtype != DType::kFloat32 && plan.interpolation != Interpolation::kNearest)

@@ -54,6 +54,7 @@ class Plane {
     Scratch* scratch = nullptr;
     std::optional<DType> output_dtype;
     bool has_pixels = true;
+    std::optional<bool> has_alpha = std::nullopt;
   };
 
   absl::Status Start(const Source& source);
@@ -88,14 +89,13 @@ class Plane {
                    absl::Span<const double> fill);
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
-  absl::Status Resize(int64_t height, int64_t width,
-                      const ResizeFilter& filter);
+  absl::Status Resize(int64_t height, int64_t width, ResizeFilter filter);
 
   // Picks the pixels that a nearest Resize() would, for any dtype.
   absl::Status ResizeMask(int64_t height, int64_t width,
                           const ResizeFilter& filter);
 
-  absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill);
+  absl::Status Warp(WarpPlan plan, absl::Span<const double> fill);
 
   // Makes three channels of one to four, as Pillow does of L, LA and RGBA.
   absl::Status ToRgb();
@@ -152,6 +152,7 @@ class Plane {
 
   absl::Status NotAnImage() const;
   absl::Status Adopt();
+  std::optional<bool> AlphaOr(std::optional<bool> stated) const;
   absl::Status SetSize(int64_t height, int64_t width);
   absl::StatusOr<StridedImage> SourceImage();
   absl::Status RecordResize(int64_t height, int64_t width,
@@ -182,6 +183,7 @@ class Plane {
   SampleSpec interleaved_spec_;  // [H,W,C], if `channels_last_`.
   bool is_image_ = false;
   bool has_pixels_ = false;
+  std::optional<bool> has_alpha_;
   bool channels_last_ = false;
   std::optional<DType> output_dtype_;
   double decode_seconds_ = 0;

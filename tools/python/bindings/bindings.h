@@ -30,6 +30,9 @@ void BindOperators(nb::module_& module);
 void BindDatasets(nb::module_& module);
 void BindFields(nb::module_& module);
 void BindViews(nb::module_& module);
+// Whether the last of 2 or 4 channels is alpha, if `image` has a PIL mode.
+std::optional<bool> HasAlpha(nb::handle image);
+
 void BindImages(nb::module_& module);
 void BindTransform(nb::module_& module);
 void BindLoader(nb::module_& module);

@@ -53,7 +53,9 @@ SourceHandle ImageFiles(const nb::list& items, const nb::dict& keywords) {
 }
 
 SourceHandle ImageArrays(nb::handle items, nb::handle channels_first) {
-  return {Unwrap(ImageSource(ToRows(items), ToLayout(channels_first)))};
+  const bool has_items = nb::isinstance<nb::list>(items) && nb::len(items) > 0;
+  return {Unwrap(ImageSource(ToRows(items), ToLayout(channels_first),
+                             has_items ? HasAlpha(items[0]) : std::nullopt))};
 }
 
 SourceHandle Masks(nb::handle items, bool are_files, const nb::dict& keywords) {

@@ -4,12 +4,16 @@
 
 #include <optional>
 #include <utility>
+#include "headrace/datasets/codecs/image/external_decoder.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/readers/photos/image_opener.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/kernels/transpose/copy.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/callback.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/values.h"
 #include "headrace/tools/python/bindings/work.h"
@@ -50,9 +54,79 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
       }))};
 }
 
+// The dtype and the channels of a dataset whose first image has this path or
+// these bytes.
+nb::tuple FieldOfFiles(nb::handle first, const nb::dict& keywords) {
+  const auto options = ToParams<ImageOptions>(keywords, "FromPython");
+  const bool is_path = nb::isinstance<nb::str>(first);
+  const std::string name = is_path ? ToPath(first) : "sample 0";
+  const Tensor bytes = is_path ? Tensor() : ToTensor(first, "the image");
+  const FieldInfo field = Unwrap(WithoutGil([&] {
+    return internal::FieldOfImages(
+        options, 1, [&](int64_t) { return is_path ? ReadFile(name) : bytes; },
+        [&](int64_t) { return Printable(name); });
+  }));
+  return nb::make_tuple(FromText(NameOf(field.dtype)), field.shape[0]);
+}
+
+absl::Status Damaged(nb::handle cause) { return DataLoss(Printable(ToText(cause))); }
+
+// headrace/_pillow.py has the two functions.
+void RegisterPillow(nb::handle read_header, nb::handle decode) {
+  using Header = ExternalDecoder::Header;
+  ExternalDecoder pillow = {"pillow"};
+  pillow.read_header = [function = Callback(read_header)](std::string_view file)
+      -> absl::StatusOr<std::optional<Header>> {
+    std::optional<Header> header;
+    ABSL_RETURN_IF_ERROR(function.Call(
+        [&] { return nb::make_tuple(nb::bytes(file.data(), file.size())); },
+        [&](nb::handle result) -> absl::Status {
+          if (result.is_none()) return absl::OkStatus();
+          if (nb::isinstance<nb::str>(result)) return Damaged(result);
+          const auto item = [&](int i) { return nb::object(result[i]); };
+          ABSL_ASSIGN_OR_RETURN(
+              const SampleSpec stored,
+              SampleSpec::Of(ToParam<DType>(item(0), "dtype"),
+                             ToParam<std::vector<int64_t>>(item(1), "shape")));
+          header = {stored, nb::cast<bool>(item(2)), nb::cast<bool>(item(3)), nb::cast<int>(item(4))};
+          return absl::OkStatus();
+        }));
+    return header;
+  };
+  pillow.decode = [function = Callback(decode)](std::string_view file, ExternalDecoder::Bands bands)
+      -> absl::StatusOr<Tensor> {
+    Tensor pixels;
+    ABSL_RETURN_IF_ERROR(function.Call(
+        [&] {
+          return nb::make_tuple(nb::bytes(file.data(), file.size()), static_cast<int>(bands));
+        },
+        [&](nb::handle result) -> absl::Status {
+          if (nb::isinstance<nb::str>(result)) return Damaged(result);
+          // A loader's thread could not free Python's array, so it takes a copy.
+          const BorrowedTensor array = Borrow(result, "the image");
+          ABSL_ASSIGN_OR_RETURN(pixels, Tensor::Allocate(array.tensor.dtype(), array.tensor.shape()));
+          CopyToRowMajor(array.tensor, pixels.mutable_data());
+          return absl::OkStatus();
+        }));
+    return pixels;
+  };
+  // This fails only if the package is imported afresh, and the first still serves.
+  RegisterImageDecoder(std::move(pillow)).IgnoreError();
+}
+
 }  // namespace
 
+std::optional<bool> HasAlpha(nb::handle image) {
+  const nb::object attribute = nb::getattr(image, "mode", nb::none());
+  if (!nb::isinstance<nb::str>(attribute)) return std::nullopt;
+  const std::string mode = ToText(attribute);
+  // La and RGBa are weighted by their alpha already.
+  return mode == "LA" || mode == "RGBA";
+}
+
 void BindImages(nb::module_& module) {
+  module.def("register_pillow", RegisterPillow);
+  module.def("field_of_files", FieldOfFiles);
   module.def("decode_bytes", DecodeBytes);
   module.def("decode_file", DecodeFile, nb::arg().none(), nb::arg());
   module.def("image_files", FromFiles, nb::arg(), nb::arg().none(), nb::arg());

@@ -35,6 +35,16 @@ constexpr int64_t kSmallInput = 4096;
 // over a second.
 constexpr int64_t kHugeInput = int64_t{1} << 24;
 
+// PyTorch's arithmetic knows no alpha.
+void AddAlphaOfMode(nb::handle image, Args& args) {
+  std::erase(args, Args::value_type("alpha", Value()));
+  const std::optional<bool> has_alpha = HasAlpha(image);
+  if (has_alpha && std::ranges::none_of(args, [](const auto& arg) {
+        return arg.first == "alpha" || arg.second == Value("torch");
+      }))
+    args.emplace_back("alpha", *has_alpha);
+}
+
 class Function {
  public:
   explicit Function(const Operator& op)
@@ -46,6 +56,7 @@ class Function {
         positional_(CountPositional(params_)),
         reduces_(std::ranges::count(params_, "keepdims", &ParamDoc::name) != 0),
         keeps_size_(std::ranges::count(kSizeKeeping, op.name) != 0),
+        takes_alpha_(std::ranges::count(params_, "alpha", &ParamDoc::name) != 0),
         doc_(Docstring()),
         definition_{
             name_.c_str(),
@@ -94,7 +105,9 @@ class Function {
     const LastCall::Key key = {absl::MakeSpan(values, count + keyword_count)
                                    .subspan(count > 0 ? 1 : 0),
                                keywords};
-    if (const auto bound = count > 0 ? last_call_.Find(key) : nullptr) {
+    // A PIL image's mode may add an argument.
+    const bool is_keyed = count > 0 && (!takes_alpha_ || IsNumpy(values[0]));
+    if (const auto bound = is_keyed ? last_call_.Find(key) : nullptr) {
       const BorrowedTensor x = Borrow(values[0], input_name_);
       if (!IsLongReduction(x)) return Run(x, *bound);
     }
@@ -126,9 +139,10 @@ class Function {
     }
     if (!input.is_valid()) RaiseArgumentError(input_name_ + " is required");
     const BorrowedTensor x = Borrow(input, input_name_);
+    if (takes_alpha_ && !IsNumpy(input)) AddAlphaOfMode(input, args);
     if (!out.is_none()) return RunInto(x, args, out);
     if (IsLongReduction(x)) return RunLongReduction(x, args);
-    if (count == 0 || !LastCall::CanKeep(key)) {
+    if (!is_keyed || !LastCall::CanKeep(key)) {
       return Run(
           x, [&](const Tensor& tensor) { return op_.run(tensor, args); },
           &args);
@@ -211,6 +225,7 @@ class Function {
   const size_t positional_;
   const bool reduces_;  // NumPy's reductions alone turn rank 0 into a scalar.
   const bool keeps_size_;
+  const bool takes_alpha_;
   const std::string doc_;
   PyMethodDef definition_;
   LastCall last_call_;

@@ -38,11 +38,13 @@ class PythonDataset final : public Dataset {
   // pair's label. Each is an array, a list of strings, a file's bytes, or its
   // path as a string.
   PythonDataset(DatasetInfo info, std::vector<FieldInfo> fields,
-                nb::handle read, std::vector<internal::MaskConverter> masks)
+                nb::handle read, std::vector<internal::MaskConverter> masks,
+                const ImageOptions& images)
       : Dataset(std::move(info)),
         fields_(std::move(fields)),
         read_(read),
-        masks_(std::move(masks)) {}
+        masks_(std::move(masks)),
+        images_(images) {}
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
     std::vector<File> files;
@@ -104,8 +106,10 @@ class PythonDataset final : public Dataset {
             Tensor kept, Keep({bytes.c_str(), bytes.size()}, slot.scratch()));
         files.push_back({i, "", std::move(kept)});
       } else {
-        ABSL_ASSIGN_OR_RETURN(const SampleView view,
+        ABSL_ASSIGN_OR_RETURN(SampleView view,
                               CopyToScratch(value, slot.scratch()));
+        if (view.spec.rank == 3 && view.spec.channels() % 2 == 0)
+          view.has_alpha = HasAlpha(value);
         slot.field(i).Show(view);
       }
     }
@@ -137,7 +141,7 @@ class PythonDataset final : public Dataset {
                                     slot.field(file.field));
     }
     ABSL_ASSIGN_OR_RETURN(EncodedImage image,
-                          OpenImage(AsText(file.bytes), {}, std::move(name)));
+                          OpenImage(AsText(file.bytes), images_, std::move(name)));
     slot.field(file.field).Defer(image.spec, std::move(image.pixels));
     return absl::OkStatus();
   }
@@ -145,6 +149,7 @@ class PythonDataset final : public Dataset {
   const std::vector<FieldInfo> fields_;
   const Callback read_;
   const std::vector<internal::MaskConverter> masks_;  // One for each field.
+  const ImageOptions images_;
 };
 
 // From (name, role, dtype, shape, fill, format), with -1 for an axis that
@@ -161,7 +166,8 @@ FieldInfo ToField(nb::handle described) {
 }
 
 DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
-                   bool is_pair, nb::handle classes, nb::handle dtype) {
+                   bool is_pair, nb::handle classes, nb::handle dtype,
+                   const nb::dict& image_options, const nb::dict& mask_options) {
   DatasetInfo info = {
       .kind = "python",
       .size = size,
@@ -172,8 +178,9 @@ DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
   std::vector<internal::MaskConverter> masks;
   for (const nb::handle field : described) {
     fields.push_back(ToField(field));
-    masks.push_back(
-        Unwrap(internal::MaskConverter::Create({}, fields.back().dtype)));
+    masks.push_back(Unwrap(internal::MaskConverter::Create(
+        ToParams<MaskOptions>(mask_options, "FromPython"),
+        fields.back().dtype)));
   }
   Check(CheckFields(fields));
   const auto image =
@@ -190,8 +197,9 @@ DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
   } else {
     info.fields = fields;
   }
-  return {std::make_shared<PythonDataset>(std::move(info), std::move(fields),
-                                          read, std::move(masks))};
+  return {std::make_shared<PythonDataset>(
+      std::move(info), std::move(fields), read, std::move(masks),
+      ToParams<ImageOptions>(image_options, "FromPython"))};
 }
 
 }  // namespace

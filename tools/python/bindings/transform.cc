@@ -27,6 +27,8 @@ ImageInput ToInput(nb::handle image, std::vector<nb::object>& sources) {
   }
   BorrowedTensor pixels = Borrow(image, "image");
   sources.push_back(std::move(pixels.source));
+  if (const auto has_alpha = IsNumpy(image) ? std::nullopt : HasAlpha(image))
+    return ImagePixels{std::move(pixels.tensor), *has_alpha};
   return std::move(pixels.tensor);
 }
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from headrace import _core
+from headrace import _core, _pillow
 from headrace._errors import ArgumentError
 from headrace._types import Array, PathLike
 
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 def decode_image(
     source: "PathLike | bytes | bytearray | memoryview | Array", **options: "Unpack[ImageOptions]"
 ) -> Array:
-    """A JPEG, PNG, WebP, TIFF, GIF, BMP or PNM image as [H,W,C]: by default Pillow's RGB.
+    """An image as [H,W,C]: by default Pillow's RGB.
+
+    headrace reads JPEG, PNG, WebP, TIFF, GIF, BMP and PNM, and hands any other format to Pillow.
 
     Parameters
     ----------
@@ -52,11 +54,21 @@ def pillow_arithmetic() -> str:
     return "pillow13" if int(version.partition(".")[0]) >= 13 else "pillow12"
 
 
+class _PlanesWithMode(np.ndarray[Any, Any]):
+    """Keeps a PIL image's mode, which says that the last plane is alpha."""
+
+    mode: str
+
+
 def as_planes(image: Any, channels_first: bool | None = None) -> Array:
     """A [C,H,W] view of a PIL image, a PyTorch tensor, or an array that is [H,W,C] by default."""
     if is_pillow_image(image):
         keeps = image.mode in ("L", "RGB", "LA", "RGBA", "I", "I;16", "F")
         image, channels_first = image if keeps else image.convert("RGB"), False
+        if image.mode in ("LA", "RGBA"):
+            planes = _core.image_planes(np.asarray(image), False).view(_PlanesWithMode)
+            planes.mode = image.mode
+            return planes
     elif hasattr(image, "is_cuda"):
         channels_first = True
     return _core.image_planes(np.asarray(image), channels_first)
@@ -68,3 +80,4 @@ def document_options(documented: Any, params_doc: str) -> None:
 
 
 document_options(decode_image, _core.describe_images()[0].params_doc)
+_core.register_pillow(_pillow.read_header, _pillow.decode)

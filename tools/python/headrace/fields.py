@@ -110,6 +110,10 @@ class Mask(Field):
         The new id of each that is stored.
     other_ids : int | None
         The new id of those that `ids` lacks. None makes them an error.
+    threshold : float | None
+        For masks of two classes, such as JPEG files: values of at least this become 1, others 0.
+    allow_lossy : bool
+        With no threshold, take a lossy file's values for ids, even those that it made up.
     """
 
     def __init__(
@@ -120,9 +124,12 @@ class Mask(Field):
         dtype: "DTypeLike | None" = None,
         ids: Mapping[int, int] | Sequence[int] | None = None,
         other_ids: int | None = None,
+        threshold: float | None = None,
+        allow_lossy: bool = False,
     ) -> None:
         self._samples, self._are_files = _pictures(samples)
         self._options = {"fill": fill, "mask_dtype": dtype, "ids": ids, "other_ids": other_ids}
+        self._options |= {"threshold": threshold, "allow_lossy": allow_lossy}
 
     def _source(self) -> _core.FieldSource:
         return _core.mask_source(self._samples, self._are_files, self._options)

@@ -40,6 +40,11 @@ class FromPython(Dataset):
         The name of each label. None means the source's `classes`, if it has them.
     dtype : dtype | None
         What images are cast to, after any transform. None means the default dtype.
+    color, pages : str | None
+        For image files, as in `ImageFolder`.
+    threshold : float | None
+    allow_lossy : bool
+        For mask files, as in `Segmentation`.
     """
 
     __module__ = "headrace.datasets"
@@ -54,6 +59,10 @@ class FromPython(Dataset):
         box_format: str = "xyxy",
         classes: Sequence[str] | None = None,
         dtype: "DTypeLike | None" = None,
+        color: str | None = None,
+        pages: str | None = None,
+        threshold: float | None = None,
+        allow_lossy: bool = False,
     ) -> None:
         if not (hasattr(source, "__len__") and hasattr(source, "__getitem__")):
             raise ArgumentError(f"source: {type(source).__name__} lacks __len__ or __getitem__")
@@ -69,8 +78,10 @@ class FromPython(Dataset):
         found = {name: _role_of(name, value) for name, value in values.items()} | given
         if "boxes" in (found | dict(roles or {})).values():
             found |= dict.fromkeys(_PER_OBJECT & values.keys(), "per_object")
+        self._images = {"color": color, "pages": pages}
+        self._masks = {"threshold": threshold, "allow_lossy": allow_lossy}
         self._fields = [
-            _Field.like(values[name], name, role, channels_first)
+            _Field.like(values[name], name, role, channels_first, self._images)
             for name, role in (found | dict(roles or {})).items()
         ]
         names = getattr(source, "classes", ()) if classes is None else classes
@@ -84,7 +95,14 @@ class FromPython(Dataset):
         read = functools.partial(_read, self.source, self._fields, self._is_pair)
         described = [(f.name, f.role, f.dtype, f.shape, fill, box_format) for f in self._fields]
         return _core.python_dataset(
-            read, len(self.source), described, self._is_pair, classes, dtype
+            read,
+            len(self.source),
+            described,
+            self._is_pair,
+            classes,
+            dtype,
+            self._images,
+            self._masks,
         )
 
 
@@ -125,13 +143,18 @@ class _Field:
     shape: Sequence[int] = ()  # -1 for an axis that may vary.
 
     @staticmethod
-    def like(first: Any, name: str, role: str, channels_first: bool | None) -> "_Field":
+    def like(
+        first: Any, name: str, role: str, channels_first: bool | None, images: dict[str, Any]
+    ) -> "_Field":
         field = _Field(name, role, channels_first)
         value = field.convert(first)
         if role == "text":
             field.dtype, field.shape = "uint8", [] if isinstance(first, str) else [-1]
+        elif isinstance(value, str | bytes) and role == "image":
+            field.dtype, channels = _core.field_of_files(value, images)
+            field.shape = [channels, -1, -1]
         elif isinstance(value, str | bytes):
-            field.dtype, field.shape = "uint8", [3, -1, -1] if role == "image" else [-1, -1]
+            field.dtype, field.shape = "uint8", [-1, -1]
         else:
             field.dtype, field.shape = value.dtype, list(value.shape)
             varies = {"image": [-2, -1], "mask": range(value.ndim), "array": []}.get(role, [0])

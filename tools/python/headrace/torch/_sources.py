@@ -22,7 +22,9 @@ class Source(NamedTuple):
 def _files(samples: list[Any], load: Callable[[Any], Any]) -> Source:
     paths = [os.fspath(sample[0]) for sample in samples]
     labels = np.asarray([sample[1] for sample in samples])
-    return Source(lambda dtype: datasets.ImageFiles(paths, labels, dtype=dtype), load(paths[0]))
+    return Source(
+        lambda dtype: datasets.ImageFiles(paths, labels, dtype=dtype, color="rgb"), load(paths[0])
+    )
 
 
 def _image_folder(dataset: Any) -> Source:
