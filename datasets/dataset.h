@@ -85,6 +85,10 @@ struct DatasetInfo {
   }
 };
 
+// Where a library looks for a file's orientation. Pillow reads the EXIF or XMP
+// of any format, and torchvision only the EXIF of a JPEG or PNG.
+enum class ExifReader { kPillow, kTorchvision };
+
 // An image whose size is known and whose pixels are not yet decoded, so that a
 // crop can skip decoding the rest.
 class DeferredImage {
@@ -104,6 +108,10 @@ class DeferredImage {
 
   // As in SampleView.
   virtual std::optional<bool> has_alpha() const { return std::nullopt; }
+
+  // The EXIF orientation, 1 to 8, that the file states and that Decode() does
+  // not apply.
+  virtual int PendingOrientation(ExifReader /*reader*/) const { return 1; }
 };
 
 namespace internal {

@@ -84,6 +84,15 @@ headrace_library(
     ],
 )
 
+headrace_test(
+    name = "preprocess_test",
+    srcs = ["preprocess_test.cc"],
+    deps = [
+        ":preprocess",
+        "//tests/support:tensors",
+    ],
+)
+
 exports_files(
     ["nested_steps.cc"],
     visibility = ["//docs:__pkg__"],

@@ -27,6 +27,7 @@ absl::Status Canvas::Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
          &slot.scratch_, output, has_pixels,
          entry.deferred != nullptr ? entry.deferred->has_alpha() : entry.view.has_alpha});
   };
+  slot_ = &slot;
   trace_ = trace;
   if (fields.empty() && fields_.empty()) return start(0, dtype);
 
@@ -119,6 +120,13 @@ absl::Status Canvas::CompareSizes() const {
                            FormatShape(image->spec().shape()));
   }
   return absl::OkStatus();
+}
+
+int Canvas::PendingOrientation(ExifReader reader) const {
+  const auto& file = slot_->entries_[image_ - planes_.data()].deferred;
+  return file == nullptr || annotations_.FirstPlaced() != nullptr
+             ? 1
+             : file->PendingOrientation(reader);
 }
 
 absl::Status Canvas::Crop(const Region& region) {

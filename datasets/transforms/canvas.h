@@ -42,6 +42,11 @@ class Canvas {
   int64_t height() const { return image_->height(); }
   int64_t width() const { return image_->width(); }
 
+  // The EXIF orientation, 1 to 8, of the image's file. It is 1 if there is no
+  // file, if the decoder turns the image, or if the sample has masks, boxes or
+  // keypoints, whose frame the dataset has settled.
+  int PendingOrientation(ExifReader reader) const;
+
   // What lies outside the image is zero, as in Pillow.
   absl::Status Crop(const Region& region);
 
@@ -173,7 +178,9 @@ class Canvas {
   // not touched the pixels, then for each later sample of the same spec and
   // strides, Start() leaves the canvas ready for WriteTo().
   void KeepWork() {
-    if (fields_.empty()) image_->KeepWork();
+    // The work on a file may depend on its orientation.
+    if (fields_.empty() && slot_->entries_[0].deferred == nullptr)
+      image_->KeepWork();
   }
   bool has_kept_work() const { return image_->has_kept_work(); }
 
@@ -211,6 +218,7 @@ class Canvas {
   absl::Status CompareSizes() const;
 
   std::unique_ptr<SampleSlot> own_slot_;
+  const SampleSlot* slot_ = nullptr;  // The one that holds the sample.
   absl::Span<const FieldInfo> fields_;
   std::vector<internal::Plane> planes_;  // At least one for each field.
   std::vector<internal::Plane*> images_;

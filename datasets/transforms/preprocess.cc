@@ -16,6 +16,10 @@ using Place = absl::FunctionRef<absl::StatusOr<std::byte*>(const SampleSpec&)>;
 
 absl::Status Render(const Transform& transform, const ImageInput& input,
                     const PreprocessOptions& options, Place place) {
+  if (const auto* error = std::get_if<absl::Status>(&input))
+    return error->ok()
+               ? InvalidArgument("expected an image, found an OK status")
+               : *error;
   const auto* known = std::get_if<ImagePixels>(&input);
   if (const auto* pixels =
           known != nullptr ? &known->pixels : std::get_if<Tensor>(&input)) {
@@ -55,6 +59,45 @@ absl::StatusOr<std::byte*> Allocate(const SampleSpec& spec, Tensor& into) {
   return into.mutable_data();
 }
 
+// What the results of any files have in common, found by following the shapes
+// of a wide and a tall one. An axis on which they differ has the length 0.
+SampleSpec CommonSpec(const Transform& transform,
+                      const PreprocessOptions& options) {
+  const Color color = options.image.color;
+  const auto follow = [&](int64_t height,
+                          int64_t width) -> absl::StatusOr<SampleSpec> {
+    const int channels = color == Color::kGray   ? 1
+                         : color == Color::kRgba ? 4
+                                                 : 3;
+    Canvas canvas;
+    ABSL_RETURN_IF_ERROR(canvas.StartWithoutPixels(
+        SampleSpec::Image(DType::kUInt8, channels, height, width),
+        options.dtype, nullptr));
+    ABSL_RETURN_IF_ERROR(transform.Run(canvas, options.key));
+    return canvas.Finish();
+  };
+  absl::StatusOr<SampleSpec> wide = follow(4096, 6144);
+  const absl::StatusOr<SampleSpec> tall = follow(8192, 5120);
+  if (!wide.ok() || !tall.ok())
+    return SampleSpec::Image(options.dtype.value_or(DType::kUInt8), 0, 0, 0);
+  for (int axis = 0; axis < wide->rank; ++axis) {
+    if (wide->dims[axis] != tall->dims[axis]) wide->dims[axis] = 0;
+  }
+  return *wide;
+}
+
+absl::Status CheckApart(const Tensor& out, const ImageInput& input) {
+  std::optional<Tensor> memory;
+  if (const auto* pixels = std::get_if<Tensor>(&input)) memory = *pixels;
+  if (const auto* file = std::get_if<ImageBytes>(&input)) {
+    ABSL_ASSIGN_OR_RETURN(memory,
+                          Tensor::Wrap(file->bytes.data(), DType::kUInt8,
+                                       {std::ssize(file->bytes)}));
+  }
+  return memory ? CheckOutput(out, out.dtype(), out.shape(), *memory)
+                : absl::OkStatus();
+}
+
 // The rows of a batch, whose shape may not be known until they are all made. A
 // result with the likeliest shape is written in place, and any other waits
 // apart.
@@ -73,10 +116,12 @@ class Rows {
     return Allocate(spec, rows_[row].apart.emplace());
   }
 
-  // Adds to `statuses` the rows that do not fit.
+  // Adds to `statuses` the rows that do not fit. `common_spec` serves if no row
+  // is good.
   absl::StatusOr<PreprocessedBatch> Finish(
-      std::vector<absl::Status> statuses) && {
-    const std::optional<SampleSpec> wanted = SpecFor(statuses);
+      std::vector<absl::Status> statuses,
+      absl::FunctionRef<SampleSpec()> common_spec) && {
+    std::optional<SampleSpec> wanted = SpecFor(statuses);
     for (int64_t row = 0; wanted && row < std::ssize(rows_); ++row) {
       if (statuses[row].ok()) statuses[row] = Check(rows_[row].spec, *wanted);
     }
@@ -90,8 +135,8 @@ class Rows {
                                    absl::StrCat(failure.message(), "\n",
                                                 statuses[row].message()));
     }
-    if (!failure.ok() && (!options_.tolerate_failures || !wanted))
-      return failure;
+    if (!failure.ok() && !options_.tolerate_failures) return failure;
+    if (!failure.ok() && !wanted) wanted = common_spec();
     if (!wanted) return InvalidArgument("a batch needs at least one input");
 
     // The first result to be ready may have been one that does not fit.
@@ -195,9 +240,11 @@ absl::StatusOr<Tensor> Preprocess(const Transform& transform,
                                   const ImageInput& input,
                                   const PreprocessOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options.image));
+  PreprocessOptions keyed = options;
+  keyed.key = internal::CompleteKey(transform, options.key);
   Tensor out;
   ABSL_RETURN_IF_ERROR(
-      Render(transform, input, options,
+      Render(transform, input, keyed,
              [&out](const SampleSpec& spec) { return Allocate(spec, out); }));
   return out;
 }
@@ -208,6 +255,7 @@ absl::StatusOr<PreprocessedBatch> PreprocessBatch(
   ABSL_RETURN_IF_ERROR(CheckParams(options.image));
   const int64_t count = std::ssize(inputs);
   PreprocessOptions each = options;
+  each.key = internal::CompleteKey(transform, options.key);
   if (const std::optional<Tensor>& out = batch.out) {
     if (out->rank() < 1 || out->rank() > kMaxSampleRank + 1 ||
         out->shape()[0] != count || !out->is_contiguous() ||
@@ -219,6 +267,11 @@ absl::StatusOr<PreprocessedBatch> PreprocessBatch(
           "for and with ",
           count, " rows, but is ", Describe(*out));
     }
+    for (int64_t i = 0; i < count; ++i) {
+      if (const absl::Status apart = CheckApart(*out, inputs[i]); !apart.ok())
+        return InvalidArgument("input ", i, ": ", apart.message(),
+                               "; leave out `out`, or give it other memory");
+    }
     each.dtype = out->dtype();
   }
   Rows rows(count, batch);
@@ -227,14 +280,15 @@ absl::StatusOr<PreprocessedBatch> PreprocessBatch(
       TryParallelFor(count, 1, [&](int64_t begin, int64_t end) {
         PreprocessOptions own = each;
         for (int64_t i = begin; i < end; ++i) {
-          own.key.index = options.key.index + i;
+          own.key.index = each.key.index + i;
           statuses[i] = Render(
               transform, inputs[i], own,
               [&](const SampleSpec& spec) { return rows.PlaceOf(i, spec); });
         }
         return absl::OkStatus();
       }));
-  return std::move(rows).Finish(std::move(statuses));
+  return std::move(rows).Finish(std::move(statuses),
+                                [&] { return CommonSpec(transform, each); });
 }
 
 }  // namespace headrace

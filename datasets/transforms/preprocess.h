@@ -22,7 +22,7 @@ struct ImagePath {
   std::string path;
 };
 
-// They must outlive the call.
+// The bytes must outlive the call.
 struct ImageBytes {
   std::string_view bytes;
 };
@@ -33,14 +33,16 @@ struct ImagePixels {
   bool has_alpha = false;
 };
 
-// A tensor is [H,W,C] or [H,W], unless the options' layout says otherwise.
-using ImageInput = std::variant<ImagePath, ImageBytes, Tensor, ImagePixels>;
+// A tensor is [H,W,C] or [H,W], unless the options' layout says otherwise. An
+// error stands for an input that could not be had, and fails in its place.
+using ImageInput = std::variant<ImagePath, ImageBytes, Tensor, ImagePixels, absl::Status>;
 
 struct PreprocessOptions {
   ImageOptions image;
   std::optional<DType> dtype;  // None means the one that the steps leave.
   std::optional<AxisOrder> layout;
-  SampleKey key;  // Input i of a batch has the index `key.index + i`.
+  // Input i of a batch has the index `key.index + i`.
+  SampleKey key = kNoKey;
 };
 
 // [C,H,W].
@@ -49,12 +51,14 @@ absl::StatusOr<Tensor> Preprocess(const Transform& transform,
                                   const PreprocessOptions& options = {});
 
 struct BatchOptions {
-  // Contiguous and writable, with a row for each input. It decides the dtype.
+  // Contiguous and writable, with a row for each input. It decides the dtype,
+  // and must not overlap an input.
   std::optional<Tensor> out;
   // Put zeros below and right of each result, up to the size of `out` or of the
   // largest.
   bool pad = false;
-  // Give a row of zeros for an input that fails, and no error.
+  // Give a row of zeros for an input that fails, and no error. If all fail,
+  // an axis whose length would depend on the input has the length 0.
   bool tolerate_failures = false;
 };
 

@@ -51,6 +51,7 @@ std::vector<StepType> BuiltInSteps(bool first) {
            steps::ColorSteps(),
            steps::EraseSteps(),
            steps::GeometrySteps(),
+           steps::InputSteps(),
            steps::MixSteps(),
            steps::ObjectSteps(),
            steps::ResizeSteps(),

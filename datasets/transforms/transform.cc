@@ -1,6 +1,7 @@
 #include "headrace/datasets/transforms/transform.h"
 
 #include <memory>
+#include <random>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -161,7 +162,7 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
                         internal::ImageView(image.dtype(), image.shape(),
                                             image.strides(), layout));
   view.data = image.data();
-  return RenderNew(*this, key,
+  return RenderNew(*this, internal::CompleteKey(*this, key),
                    [&](Canvas& canvas) { return canvas.Start(view, dtype); });
 }
 
@@ -184,6 +185,24 @@ absl::StatusOr<std::string> Transform::Resolve(
       canvas.StartWithoutPixels(view.spec, std::nullopt, &plain));
   ABSL_RETURN_IF_ERROR(Run(canvas, key));
   return absl::StrJoin(plain, " | ");
+}
+
+SampleKey internal::CompleteKey(const Transform& transform, SampleKey key) {
+  bool is_given = false;
+  const auto complete = [&is_given](auto& member, auto unset) {
+    is_given |= member != unset;
+    if (member == unset) member = 0;
+  };
+  complete(key.seed, kNoKey.seed);
+  complete(key.epoch, kNoKey.epoch);
+  complete(key.index, kNoKey.index);
+  complete(key.occurrence, kNoKey.occurrence);
+  if (!is_given && transform.draws()) {
+    // A generator kept between calls would repeat itself in forked children.
+    std::random_device entropy;
+    key.seed = std::uniform_int_distribution<uint64_t>()(entropy);
+  }
+  return key;
 }
 
 absl::StatusOr<Sample> GetSample(const Dataset& dataset, int64_t index,

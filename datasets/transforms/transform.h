@@ -28,6 +28,11 @@ struct SampleKey {
   int64_t occurrence = 0;
 };
 
+// The default of a call's key. While no member has been set, each call draws
+// afresh. Once one has, the others count as 0.
+inline constexpr SampleKey kNoKey = {0x6e6f2073656564ff, INT64_MIN, INT64_MIN,
+                                     INT64_MIN};
+
 // Steps applied to a sample, from one line of text:
 //
 //   random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
@@ -49,9 +54,9 @@ class Transform {
   // `dtype` is given.
   // Unless `layout` is given, a shape that looks like [C,H,W] is an error: a
   // first axis of up to 4, and a last one of more. Random steps draw the same
-  // for the same `key`.
+  // for the same `key`, and afresh without one.
   absl::StatusOr<Tensor> Apply(
-      const Tensor& image, const SampleKey& key = {},
+      const Tensor& image, const SampleKey& key = kNoKey,
       std::optional<DType> dtype = std::nullopt,
       std::optional<AxisOrder> layout = std::nullopt) const;
 
@@ -95,6 +100,13 @@ class Transform {
   bool hides_spec_ = false;
   std::optional<DType> requested_dtype_;
 };
+
+namespace internal {
+
+// `key` with a value for each member that is as in kNoKey.
+SampleKey CompleteKey(const Transform& transform, SampleKey key);
+
+}  // namespace internal
 
 struct Sample {
   Tensor data;

@@ -10,6 +10,7 @@ import pytest
 import torch
 from PIL import Image
 from timm.data import Mixup, rand_augment_transform
+from timm.data.mixup import mixup_target
 from torchvision import transforms
 from torchvision.transforms import autoaugment, functional
 
@@ -175,6 +176,14 @@ def test_the_operations_of_timm(config):
     assert our_results(step, 3000) == theirs
 
 
+@pytest.mark.parametrize("config", ["inc0", "inc1", "inc1-inc0", "t3a-inc0", "inc0-tweights"])
+def test_a_config_is_read_as_timm_reads_it(config):
+    ours = hr.Transform(f"timm_rand_augment(config='rand-m3-{config}')")
+    theirs = hr.Transform.from_torchvision(rand_augment_transform(f"rand-m3-{config}", {}))
+    for index in range(200):
+        assert ours.resolve(PIXELS.shape, index=index) == theirs.resolve(PIXELS.shape, index=index)
+
+
 @pytest.mark.parametrize("alphas", [(0.8, 0), (0, 1), (0.8, 1)])
 def test_timm_mixes_with_the_reversed_batch(alphas):
     step = Mixup(*alphas, prob=0.8, switch_prob=0.3, num_classes=4)
@@ -189,3 +198,30 @@ def test_timm_mixes_with_the_reversed_batch(alphas):
     np.random.seed(0)
     theirs = [step(torch.tensor(pixels), torch.arange(4)) for _ in ours]
     assert_same_distribution(ours, [features(x.numpy(), y.numpy()) for x, y in theirs])
+
+
+def test_timms_rectangle_may_have_odd_sides():
+    """With so large an alpha the share is a half, which gives 5 by 5 of 8 by 8."""
+    step = Mixup(0, 1e6, num_classes=2)
+    pixels = np.tile(np.float32([0, 1])[:, None, None, None], (900, 1, 8, 8))
+    loader = hr.Loader(hr.datasets.Arrays(pixels, np.arange(1800) % 2), step, batch_size=2)
+    np.random.seed(0)
+    theirs = [step(torch.tensor(pixels[:2]), torch.arange(2))[0].numpy() for _ in loader]
+    assert {data.tobytes() for data, _ in loader} == {data.tobytes() for data in theirs}
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("alphas", [(1, 0), (0, 1)])
+@pytest.mark.parametrize("last", [1, 3, 5])
+def test_timm_mixes_a_last_batch_of_odd_size(last, alphas, multi_label):
+    step = Mixup(*alphas, num_classes=11, multi_label=multi_label)
+    values = np.arange(6 + last)
+    pixels = np.tile(np.float32(values)[:, None, None, None], (1, 1, 30, 30))
+    labels = np.eye(11, dtype=np.int64)[values] if multi_label else values
+    _, (data, targets) = hr.Loader(hr.datasets.Arrays(pixels, labels), step, batch_size=6)
+    share = 1 if last == 1 else (values[-1] - data[0].mean(dtype=float)) / (last - 1)
+    assert last == 1 or share < 1
+    mixed = share * values[6:] + (1 - share) * values[:5:-1]
+    np.testing.assert_allclose(data.mean((1, 2, 3), float), mixed, 0, 1e-5)
+    wanted = mixup_target(torch.tensor(labels[6:]), 11, share, 0.1, multi_label)
+    np.testing.assert_allclose(targets, wanted, 0, 1e-5)

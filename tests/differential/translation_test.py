@@ -51,6 +51,8 @@ OTHERS = [
     "v2.RandomShortestSize([20, 25], 30), v2.PILToTensor(), v2.ToPILImage()",
     "models.ResNet50_Weights.DEFAULT.transforms(crop_size=20, resize_size=24)",
     "timm.data.create_transform(16, crop_pct=0.9, interpolation='bicubic')",
+    "timm.data.create_transform((3, 16, 24), interpolation='bicubic')",
+    "timm.data.create_transform(16, crop_mode='border')",
     "timm.data.create_transform(16, True, re_prob=0.6, re_mode='pixel', re_count=2)",
     "timm.data.create_transform(16, True, color_jitter=None, re_prob=0.9, re_mode='rand')",
     "timm.data.create_transform(16, True, auto_augment='rand-m9-mstd0.5-inc1', normalize=False)",
@@ -100,21 +102,60 @@ def test_the_text_gives_what_the_object_gives(members, module):
     [
         "T.RandomEqualize(1), T.RandomPosterize(3, 1), T.RandomSolarize(99, 1), T.RandomInvert(1)",
         "T.Pad(3, 9), T.CenterCrop(20), T.RandomVerticalFlip(1), T.ConvertImageDtype(torch.float)",
+        "T.Grayscale(), T.Grayscale(3), v2.Resize(20), T.Resize(9, T.InterpolationMode.NEAREST)",
+        "T.RandomRotation(0), T.ColorJitter(), T.RandomAffine(0), T.RandomGrayscale(0)",
+        "T.RandomAdjustSharpness(2.5, 1), T.Grayscale(), v2.RGB()",
+        "v2.ToDtype(torch.float16, scale=True), T.Normalize([0.48, 0.45, 0.4], [0.229] * 3)",
+        "v2.ToDtype(torch.bfloat16), T.Normalize([99.9], [57.3]), v2.ToDtype(torch.float32)",
     ],
 )
-def test_steps_that_give_no_warning_are_exact_on_tensors(members, module):
+def test_steps_that_draw_nothing_are_exact_on_tensors(members, module):
     theirs = build(members, module)
-    with warnings.catch_warnings(action="error"):
-        ours = translate(theirs, input="tensor")
+    ours = translate(theirs, input="tensor")
     assert_same_bits(ours(PIXELS, 0), theirs(functional.pil_to_tensor(IMAGE)))
 
 
-def test_each_step_that_is_inexact_on_tensors_warns():
-    with pytest.warns(hr.HeadraceWarning) as caught:
-        translate(build("T.RandomRotation(9), T.RandomCrop(4), T.ColorJitter(1)"), input="tensor")
-        translate(build("T.RandAugment(), T.ToImage(), T.TrivialAugmentWide()"))
-    names = [str(warning.message).split()[1] for warning in caught]
-    assert names == ["RandomRotation", "ColorJitter", "TrivialAugmentWide"]
+@pytest.mark.parametrize("module", [transforms, v2])
+def test_the_grey_of_every_colour_on_a_tensor(module):
+    colours = np.indices((256, 256, 256), np.uint8).reshape(3, 4096, 4096)
+    ours = translate(module.Grayscale(), input="tensor")(colours, channels_first=True)
+    assert_same_bits(ours, module.Grayscale()(torch.from_numpy(colours)))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        "transforms.Resize(20)",
+        "models.ResNet50_Weights.DEFAULT.transforms(crop_size=20, resize_size=24)",
+        "timm.data.create_transform((3, 16, 24))",
+        "T.GaussianBlur(1, 0.8)",
+        "T.RandomRotation((30, 30))",
+        "T.RandomAffine(0, shear=(5, 5, 9, 9))",
+        "T.ColorJitter(contrast=(2, 2))",
+        "T.RandomAutocontrast(1)",
+        "T.RandomApply([T.RandomAdjustSharpness(0.3, 1)], 1)",
+        "transforms.RandomGrayscale(1)",
+    ],
+)
+def test_a_step_on_tensors_that_draws_nothing_and_would_differ_is_refused(members):
+    theirs = build(members)
+    with pytest.raises(hr.ArgumentError, match=r"other bits .* input='pil'"):
+        translate(theirs, input="tensor")
+    with pytest.raises(hr.ArgumentError, match="before ToImage"):
+        translate(build(f"T.ToImage(), {members}"))
+    assert_same_bits(translate(theirs, input="pil")(PIXELS), planes(theirs(IMAGE)))
+
+
+@pytest.mark.parametrize("module", [transforms, v2])
+def test_a_random_step_on_tensors_is_that_for_pil_images(module):
+    theirs = build(
+        "T.RandomRotation(9), T.ColorJitter((2, 2), (2, 2)), T.RandAugment(), T.GaussianBlur(3), "
+        "T.RandomAffine((5, 5), (0.1, 0)), T.RandomAutocontrast(), T.RandomGrayscale()",
+        module,
+    )
+    with warnings.catch_warnings(action="error"):
+        assert translate(theirs, input="tensor") == translate(theirs)
+        assert "torch" in str(translate(module.RandomResizedCrop(9), input="tensor"))
 
 
 def test_the_steps_of_boxes():

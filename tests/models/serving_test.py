@@ -45,13 +45,15 @@ def test_the_cpp_example_gives_the_logits_of_the_python_path(data_path, tmp_path
         "microsoft/resnet-50", allow_patterns=["*.json", "*.safetensors"]
     )
     photos = sorted(data_path("photos/daisy").glob("*.jpg"))[:3]
+    exif = Image.Exif()
+    exif[0x112] = 6  # As a phone stores a portrait.
+    Image.open(photos[0]).rotate(90, expand=True).save(tmp_path / "phone.jpg", exif=exif)
+    photos.append(tmp_path / "phone.jpg")
     subprocess.run(["tools/examples/serve", folder, tmp_path / "input.npy", *photos], check=True)
     model = transformers.AutoModelForImageClassification.from_pretrained(folder)
     processor = transformers.AutoImageProcessor.from_pretrained(folder)
     with torch.no_grad():
         ours = model(torch.from_numpy(np.load(tmp_path / "input.npy"))).logits
-        theirs = model(
-            **processor([Image.open(path) for path in photos], return_tensors="pt")
-        ).logits
+        theirs = model(**processor([str(path) for path in photos], return_tensors="pt")).logits
     assert torch.equal(ours, theirs)
     assert "daisy" in [model.config.id2label[label] for label in ours.argmax(1).tolist()]

@@ -25,6 +25,7 @@ class ImageDecoder : public DeferredImage {
 
   // As EXIF numbers it: 1 to 8, and 1 if the file gives none.
   virtual int Orientation() const { return 1; }
+  virtual int TorchvisionOrientation() const { return 1; }
 
   // In place of Decode(): the whole image, with the bands and the numbers that
   // the file stores. Those are a palette's indices, or grey or colours of any

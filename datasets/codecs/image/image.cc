@@ -54,6 +54,7 @@ class UprightImage final : public DeferredImage {
                const ImageOptions& options, std::string name)
       : stored_(std::move(stored)),
         orientation_(options.exif_orientation ? stored_->Orientation() : 1),
+        is_turned_(options.exif_orientation),
         color_(options.color.value_or(Color::kRgb)),
         name_(std::move(name)) {}
 
@@ -90,6 +91,12 @@ class UprightImage final : public DeferredImage {
                                    upright.spec.byte_size() / region.height);
   }
 
+  int PendingOrientation(ExifReader reader) const override {
+    if (is_turned_) return 1;
+    return reader == ExifReader::kPillow ? stored_->Orientation()
+                                         : stored_->TorchvisionOrientation();
+  }
+
  private:
   absl::StatusOr<SampleView> InColor(const Region& region, Scratch& scratch) {
     if (color_ == Color::kRgb) return stored_->Decode(region, scratch);
@@ -107,6 +114,7 @@ class UprightImage final : public DeferredImage {
 
   std::unique_ptr<ImageDecoder> stored_;
   internal::Orientation orientation_;
+  bool is_turned_;
   Color color_;
   std::string name_;
 };

@@ -113,6 +113,10 @@ class JpegDecoder final : public ImageDecoder {
            height_ * width_ / (info_.arith_code ? 1 << 16 : 8 * DCTSIZE2);
   }
 
+  int TorchvisionOrientation() const override {
+    return ParseOrientation(FindApp1(file_, "Exif"), "");
+  }
+
   void UseEntryPoints(EntryPointStore& store, int64_t index) override {
     entry_points_ = &store;
     index_ = index;

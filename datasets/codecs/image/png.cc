@@ -64,6 +64,10 @@ class PngDecoder final : public ImageDecoder {
     return height_ * static_cast<int64_t>(png_get_rowbytes(png_, info_)) / 1032;
   }
 
+  int TorchvisionOrientation() const override {
+    return ParseOrientation(FindChunk(file_, "eXIf"), "");
+  }
+
   // Decodes every row, so that corruption outside `region` is an error too.
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {

@@ -65,6 +65,10 @@ class CachedImage final : public DeferredImage {
         wanted + region.left * (row_bytes_ / image_.spec.width()), stride_);
   }
 
+  int PendingOrientation(ExifReader reader) const override {
+    return image_.pixels->PendingOrientation(reader);
+  }
+
  private:
   uint64_t Seal(const std::byte* row, int64_t y) const {
     return MixBits(key_ + y) ^ libdeflate_crc32(0, row, row_bytes_);

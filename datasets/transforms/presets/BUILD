@@ -16,7 +16,6 @@ headrace_library(
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//core:params",
-        "//core:warning",
         "//kernels/resize:interpolation",
         "//third_party:json",
     ],
@@ -30,6 +29,7 @@ headrace_library(
     deps = [
         ":libraries",
         "//core:value_parser",
+        "//datasets/codecs/text:encoding",
         "//datasets/storage:file",
         "//datasets/transforms:transform",
         "//kernels/resize:interpolation",

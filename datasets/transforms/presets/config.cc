@@ -1,5 +1,7 @@
 #include "headrace/datasets/transforms/presets/config.h"
 
+#include <cmath>
+
 #include "nlohmann/json.hpp"
 
 namespace headrace::presets {
@@ -9,7 +11,13 @@ Value ToValue(const nlohmann::json& json, int depth_left) {
   if (json.is_boolean()) return json.get<bool>();
   if (json.is_number_unsigned()) return json.get<uint64_t>();
   if (json.is_number_integer()) return json.get<int64_t>();
-  if (json.is_number()) return json.get<double>();
+  if (json.is_number()) {
+    // JSON has one kind of number, and some programs write every one as 224.0.
+    const auto number = json.get<double>();
+    const bool is_whole =
+        number == std::trunc(number) && std::abs(number) < 1e15;
+    return is_whole ? Value(static_cast<int64_t>(number)) : Value(number);
+  }
   if (json.is_string()) return json.get<std::string>();
   if (!json.is_structured() || depth_left == 0) return {};
   Value::List list;
@@ -27,11 +35,16 @@ Value ToValue(const nlohmann::json& json, int depth_left) {
 
 }  // namespace
 
-absl::StatusOr<Config> Config::Parse(std::string_view json) {
-  std::optional<Config> config = Of(ToValue(
-      nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false), 5));
+absl::StatusOr<Config> Config::Parse(std::string_view json) try {
+  std::optional<Config> config = Of(ToValue(nlohmann::json::parse(json), 5));
   if (!config) return DataLoss("it is not a JSON object");
   return *std::move(config);
+} catch (const nlohmann::json::exception& error) {
+  // The message has the exception's name, the line and column, and a token of
+  // any length.
+  const std::string_view message = error.what();
+  return DataLoss(Printable(message.substr(message.find(' ') + 1, 300)),
+                  ". A config is JSON, in UTF-8 or with a byte-order mark");
 }
 
 std::optional<Config> Config::Of(const Value& value) {

@@ -15,7 +15,8 @@ namespace headrace::presets {
 // not been obeyed.
 class Config {
  public:
-  // What is nested too deeply to matter is left out.
+  // What is nested too deeply to matter is left out. A syntax error has its
+  // line and column.
   static absl::StatusOr<Config> Parse(std::string_view json);
 
   // None if it is not an object.

@@ -14,11 +14,13 @@ namespace headrace::presets {
 // `model_type` is that of config.json, or empty. It tells the class if the
 // config does not.
 absl::StatusOr<std::vector<Call>> TransformersSteps(
-    Config config, const std::string& model_type, Arithmetic arithmetic);
+    Config config, const std::string& model_type, Arithmetic arithmetic,
+    bool drops_alpha);
 
 // From `pretrained_cfg`, for evaluation.
 absl::StatusOr<std::vector<Call>> TimmSteps(Config config,
-                                            Arithmetic arithmetic);
+                                            Arithmetic arithmetic,
+                                            bool use_test_size);
 
 template <class T>
 Value ValueOf(const T& field) {

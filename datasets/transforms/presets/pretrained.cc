@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "headrace/core/value_parser.h"
+#include "headrace/datasets/codecs/text/encoding.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/transforms/presets/libraries.h"
@@ -13,6 +14,9 @@ namespace headrace {
 namespace {
 
 using presets::Config;
+absl::StatusOr<std::string> DecodeText(std::string_view f) {
+  return ToUtf8(f, DetectEncoding(f));
+}  // SHIM
 
 // None if there is no such file.
 absl::StatusOr<std::optional<Config>> ReadConfig(const std::string& path) {
@@ -24,7 +28,9 @@ absl::StatusOr<std::optional<Config>> ReadConfig(const std::string& path) {
     return DataLoss(file->name(), ": a config has at most ", kMostBytes,
                     " bytes");
   ABSL_ASSIGN_OR_RETURN(const Tensor json, file->ReadAll());
-  absl::StatusOr<Config> config = Config::Parse(AsText(json));
+  const absl::StatusOr<std::string> text = DecodeText(AsText(json));
+  absl::StatusOr<Config> config =
+      text.ok() ? Config::Parse(*text) : text.status();
   ABSL_RETURN_IF_ERROR(WithContext(config.status(), file->name()));
   return *std::move(config);
 }
@@ -55,7 +61,8 @@ absl::StatusOr<Transform> TransformFromPretrained(
   if (timm)
     return Finish(
         presets::TimmSteps(*std::move(timm),
-                           options.arithmetic.value_or(options.pillow)),
+                           options.arithmetic.value_or(options.pillow),
+                           options.use_test_size),
         path);
 
   path = folder + "/processor_config.json";
@@ -72,10 +79,11 @@ absl::StatusOr<Transform> TransformFromPretrained(
   }
   const std::string model_type =
       model ? model->Take<std::string>("model_type").value_or("") : "";
-  return Finish(presets::TransformersSteps(
-                    *std::move(config), model_type,
-                    options.arithmetic.value_or(Arithmetic::kTorch)),
-                path);
+  return Finish(
+      presets::TransformersSteps(
+          *std::move(config), model_type,
+          options.arithmetic.value_or(Arithmetic::kTorch), options.drops_alpha),
+      path);
 }
 
 }  // namespace headrace

@@ -14,12 +14,19 @@ struct PretrainedOptions {
   // What a timm model gets if `arithmetic` is not given: that of the Pillow in
   // use.
   Arithmetic pillow = Arithmetic::kPillow12;
+  bool use_test_size = false;
+  // Whether the transformers in use is older than 5.21, and so drops the alpha
+  // of an image that later ones lay over white.
+  bool drops_alpha = false;
 
   void Declare(ParamList& list) {
     list.Optional("arithmetic", arithmetic,
                   "For transformers, torch means its default backend, and a "
                   "Pillow its PIL one. None "
                   "means torch, or for timm pillow12.");
+    list.Optional("use_test_size", use_test_size,
+                  "Take a timm model's test_input_size and test_crop_pct, if "
+                  "it has them.");
   }
 };
 

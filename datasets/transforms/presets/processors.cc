@@ -21,7 +21,7 @@ constexpr std::string_view kLikeClip = R"({
   "image_mean": [0.48145466, 0.4578275, 0.40821073],
   "image_std": [0.26862954, 0.26130258, 0.27577711]})";
 
-// As of transformers 5.17.
+// As of transformers 5.27.
 constexpr Processor kProcessors[] = {
     {"ViT",
      "vit clipseg dinat ijepa mgp-str swiftformer swin swinv2 trocr vit_mae "

@@ -8,18 +8,22 @@
 namespace headrace::presets {
 
 absl::StatusOr<std::vector<Call>> TimmSteps(Config config,
-                                            Arithmetic arithmetic) {
-  config.AddDefaults(
-      Config::Parse(
-          R"({"input_size": [3, 224, 224], "mean": [0.485, 0.456, 0.406],
-                                       "std": [0.229, 0.224, 0.225]})")
-          .value());
-  const auto size = config.Need<std::vector<int64_t>>("input_size");
-  const auto mean = config.Need<std::vector<double>>("mean"),
-             std = config.Need<std::vector<double>>("std");
-  auto filter = config.Take<Interpolation>("interpolation")
-                    .value_or(Interpolation::kBicubic);
-  const double share = config.Take<double>("crop_pct").value_or(0.875);
+                                            Arithmetic arithmetic,
+                                            bool use_test_size) {
+  using Sizes = std::vector<int64_t>;
+  using Numbers = std::vector<double>;
+  Sizes size = config.Take<Sizes>("input_size").value_or(Sizes{3, 224, 224});
+  double share = config.Take<double>("crop_pct").value_or(0.875);
+  if (use_test_size) {
+    size = config.Take<Sizes>("test_input_size").value_or(size);
+    share = config.Take<double>("test_crop_pct").value_or(share);
+  }
+  const Numbers mean = config.Take<Numbers>("mean").value_or(
+                    Numbers{0.485, 0.456, 0.406}),
+                std = config.Take<Numbers>("std").value_or(
+                    Numbers{0.229, 0.224, 0.225});
+  const auto filter = config.Take<Interpolation>("interpolation")
+                          .value_or(Interpolation::kBicubic);
   const std::string mode =
       config.Take<std::string>("crop_mode").value_or("center");
   ABSL_RETURN_IF_ERROR(config.status());
@@ -46,7 +50,6 @@ absl::StatusOr<std::vector<Call>> TimmSteps(Config config,
     resize.args[0].second = scaled(size[1]);
   } else if (mode == "center") {
     resize = {"resize_keep_ratio", {resize.args[0], {"rule", "cover"}}};
-    filter = Interpolation::kBilinear;  // timm does not pass its own on.
   } else if (mode != "squash") {
     return InvalidArgument("crop_mode: ", Quoted(mode),
                            " is not one of center, squash, border");

@@ -8,32 +8,17 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "headrace/core/warning.h"
 #include "headrace/datasets/transforms/presets/libraries.h"
 #include "headrace/datasets/transforms/presets/processors.h"
 
 namespace headrace::presets {
 namespace {
 
-// They are about annotations, batches or the caller's arrays.
-constexpr std::string_view kNotAboutPixels[] = {"_processor_class",
-                                                "_valid_processor_keys",
-                                                "device",
-                                                "disable_grouping",
-                                                "do_convert_annotations",
-                                                "do_pad",
-                                                "do_reduce_labels",
-                                                "format",
-                                                "ignore_index",
-                                                "image_seq_length",
-                                                "input_data_format",
-                                                "num_labels",
-                                                "pad_and_return_pixel_mask",
-                                                "processor_class",
-                                                "reduce_labels",
-                                                "return_segmentation_masks",
-                                                "return_tensors",
-                                                "transformers_version"};
+// These sound like pixels, but are about annotations, batches or the caller's
+// arrays.
+constexpr std::string_view kNotAboutPixels[] = {
+    "do_convert_annotations", "do_pad", "do_reduce_labels", "input_data_format",
+    "pad_and_return_pixel_mask"};
 
 constexpr std::string_view kSignsOfPixels[] = {
     "do_",  "use_", "size",  "crop",     "pad",     "resample", "scale",
@@ -50,13 +35,18 @@ double Spelt(float value) {
 
 class Translation {
  public:
-  Translation(Config config, std::string_view processor, Arithmetic arithmetic)
+  Translation(Config config, std::string_view processor, Arithmetic arithmetic,
+              bool drops_alpha)
       : config_(std::move(config)),
         processor_(processor),
-        arithmetic_(arithmetic) {}
+        arithmetic_(arithmetic),
+        drops_alpha_(drops_alpha) {}
 
   absl::StatusOr<std::vector<Call>> Make() && {
-    if (config_.IsOn("do_convert_rgb")) calls_.push_back({"to_rgb"});
+    const bool converts = config_.IsOn("do_convert_rgb");
+    if (converts) AddConversion();
+    calls_.push_back({"exif_transpose",
+                      {{"reader", is_torch() ? "torchvision" : "pillow"}}});
     ABSL_RETURN_IF_ERROR(AddResize());
     const Value crop = config_.TakeValue("crop_size");
     // These two classes have no crop, whatever their config says.
@@ -66,7 +56,10 @@ class Translation {
       AddCrop({sides.Need<int64_t>("height"), sides.Need<int64_t>("width")});
       ABSL_RETURN_IF_ERROR(WithContext(sides.status(), "crop_size"));
     }
-    AddValues();
+    // Normalising by three values broadcasts a grey image. Repeating it at the
+    // start gives the same bits, and tells of other channels before a resize.
+    if (AddValues() == 3 && !converts)
+      calls_.insert(calls_.begin(), {"grayscale_to_rgb"});
     ABSL_RETURN_IF_ERROR(config_.status());
     ABSL_RETURN_IF_ERROR(CheckTheRest());
     return std::move(calls_);
@@ -84,6 +77,12 @@ class Translation {
     return Config::Of(size).value_or(
         *Config::Of(is_square ? Value::Dict{{"height", size}, {"width", size}}
                               : Value::Dict{{"shortest_edge", size}}));
+  }
+
+  void AddConversion() {
+    Args& args = calls_.emplace_back(Call{"to_rgb"}).args;
+    if (!drops_alpha_)
+      args = {{"over_white", true}, {"arithmetic", ValueOf(arithmetic_)}};
   }
 
   void AddCrop(Value::List size) {
@@ -157,7 +156,8 @@ class Translation {
     return WithContext(size.status(), "size");
   }
 
-  void AddValues() {
+  // Returns how many values the image is normalised by.
+  size_t AddValues() {
     const bool rescales = config_.IsOn("do_rescale"),
                normalizes = config_.IsOn("do_normalize");
     const auto numbers = [&](const char* key, bool is_needed) {
@@ -185,8 +185,11 @@ class Translation {
     if (normalizes)
       calls_.push_back(
           {"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}});
+    return std::max(mean.size(), std.size());
   }
 
+  // transformers passes over a key that its class does not know. One that
+  // sounds like pixels is refused, since a later version may obey it.
   absl::Status CheckTheRest() const {
     for (const auto& [key, value] : config_.left()) {
       const bool is_off = value.is_none() ||
@@ -201,8 +204,6 @@ class Translation {
         return InvalidArgument(
             Quoted(key), " may change the pixels, and is not implemented for ",
             processor_);
-      Warn(absl::StrCat("from_pretrained: the key ", Quoted(key),
-                        " is not known, and is passed over"));
     }
     return absl::OkStatus();
   }
@@ -210,13 +211,15 @@ class Translation {
   Config config_;
   const std::string_view processor_;
   const Arithmetic arithmetic_;
+  const bool drops_alpha_;
   std::vector<Call> calls_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::vector<Call>> TransformersSteps(
-    Config config, const std::string& model_type, Arithmetic arithmetic) {
+    Config config, const std::string& model_type, Arithmetic arithmetic,
+    bool drops_alpha) {
   const std::string old_name =
       config.Take<std::string>("feature_extractor_type").value_or("");
   const std::string name =
@@ -225,7 +228,9 @@ absl::StatusOr<std::vector<Call>> TransformersSteps(
   ABSL_ASSIGN_OR_RETURN(const Processor* processor,
                         FindProcessor(name, model_type));
   config.AddDefaults(processor->Defaults());
-  return Translation(std::move(config), processor->name, arithmetic).Make();
+  return Translation(std::move(config), processor->name, arithmetic,
+                     drops_alpha)
+      .Make();
 }
 
 }  // namespace headrace::presets

@@ -7,6 +7,7 @@ headrace_library(
         "color.cc",
         "erase.cc",
         "geometry.cc",
+        "input.cc",
         "mix.cc",
         "objects.cc",
         "policies.cc",

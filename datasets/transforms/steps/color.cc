@@ -31,16 +31,45 @@ absl::Status Recolour(Canvas& canvas, int64_t channels, const Write& write) {
   });
 }
 
+// torchvision weighs the colours of a tensor in float32, and rounds down. Its
+// v2 fuses each multiplication with its addition, and the classic class does
+// not.
+enum class Luma { kPillow, kClassic, kV2 };
+
+constexpr auto EnumNames(Luma) {
+  return std::to_array<EnumName<Luma>>({{Luma::kPillow, "pillow"},
+                                        {Luma::kClassic, "classic"},
+                                        {Luma::kV2, "v2"}});
+}
+
+// A double holds each product and sum exactly, so as `Product` it fuses them.
+template <class Product>
+void ToTensorGrayscale(const uint8_t* rgb, int64_t pixels, uint8_t* out) {
+  const auto add = [](float sum, float weight, uint8_t value) {
+    return static_cast<float>(sum + Product{weight} * value);
+  };
+  for (int64_t i = 0; i < pixels; ++i) {
+    out[i] = static_cast<uint8_t>(
+        add(add(add(0, 0.2989F, rgb[i]), 0.587F, rgb[pixels + i]), 0.114F,
+            rgb[2 * pixels + i]));
+  }
+}
+
 struct Grayscale {
   static constexpr bool kMovesPixels = false;
   static constexpr AsciiText kName = "grayscale";
   static constexpr AsciiText kSummary = "Keeps the luma of a uint8 image.";
 
   int64_t num_output_channels = 1;
+  std::optional<Luma> luma;
 
   void Declare(ParamList& list) {
     list.Optional("num_output_channels", num_output_channels,
                   "1, or 3 equal ones.");
+    list.Optional("luma", luma,
+                  "Whose bits it has: Pillow's, or those of torchvision's "
+                  "classic or v2 class on a tensor. None means pillow.")
+        .OmittedIfNone();
   }
 
   absl::Status Check() const {
@@ -53,7 +82,14 @@ struct Grayscale {
   absl::Status Apply(Canvas& canvas) const {
     return Recolour(canvas, num_output_channels,
                     [this](const ColorPlanes& image, uint8_t* out) {
-                      ToGrayscale(image, out);
+                      if (image.channels == 3 && luma == Luma::kClassic) {
+                        ToTensorGrayscale<float>(image.data, image.pixels, out);
+                      } else if (image.channels == 3 && luma == Luma::kV2) {
+                        ToTensorGrayscale<double>(image.data, image.pixels,
+                                                  out);
+                      } else {
+                        ToGrayscale(image, out);
+                      }
                       for (int64_t c = 1; c < num_output_channels; ++c)
                         std::copy_n(out, image.pixels, out + c * image.pixels);
                     });

@@ -14,6 +14,7 @@ std::vector<StepType> BlurSteps();
 std::vector<StepType> ColorSteps();
 std::vector<StepType> EraseSteps();
 std::vector<StepType> GeometrySteps();  // Pad, crop and flip.
+std::vector<StepType> InputSteps();     // Upright, and RGB.
 std::vector<StepType> MixSteps();
 std::vector<StepType> ObjectSteps();  // On boxes.
 std::vector<StepType> PolicySteps();

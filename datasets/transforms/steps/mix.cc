@@ -25,7 +25,7 @@ constexpr auto EnumNames(Partner) {
 }
 
 // Calls `mix(row, other)` on each row, where `other` is its partner, still
-// unmixed.
+// unmixed. The middle row of a reversed batch meets itself, and so stays.
 template <class Mix>
 absl::Status MixRows(const Tensor& batch, std::optional<Partner> partner,
                      const Mix& mix) {
@@ -53,6 +53,7 @@ struct Mixing {
   std::optional<int64_t> num_classes;
   std::optional<double> p, label_smoothing;
   std::optional<Partner> partner;
+  std::optional<bool> multi_label;
 
   void Declare(ParamList& list) {
     list.Optional("alpha", alpha,
@@ -77,6 +78,10 @@ struct Mixing {
                   "reversed batch, as in timm. "
                   "None means the first.")
         .OmittedIfNone();
+    list.Optional("multi_label", multi_label,
+                  "Each label is a row of separate yes-or-no answers, which "
+                  "label_smoothing moves towards 0.5. None means False.")
+        .OmittedIfNone();
   }
 
   // From a stream of its own, so that `p` changes no other draw.
@@ -96,15 +101,30 @@ struct Mixing {
     return static_cast<float>(random.Beta(alpha, alpha));
   }
 
+  absl::StatusOr<Tensor> SmoothAnswers(const Tensor& labels) const {
+    ABSL_ASSIGN_OR_RETURN(Tensor targets, Cast(labels, {DType::kFloat32}));
+    const double spread = label_smoothing.value_or(0);
+    for (float& target : targets.mutable_values<float>())
+      target = target * static_cast<float>(1 - spread) +
+               static_cast<float>(spread / 2);
+    return targets;
+  }
+
   // Floats of shape [N,classes].
   absl::StatusOr<Tensor> Targets(const MixedBatch& batch) const {
     const Tensor& labels = batch.labels;
     if (labels.rank() == 2 &&
         labels.shape()[1] == num_classes.value_or(labels.shape()[1])) {
+      if (multi_label == true) return SmoothAnswers(labels);
       if (label_smoothing > 0)
-        return InvalidArgument("label_smoothing needs class labels");
+        return InvalidArgument(
+            "label_smoothing needs class labels, or multi_label=True");
       return IsFloat(labels.dtype()) ? labels : Cast(labels, {DType::kFloat32});
     }
+    if (multi_label == true)
+      return InvalidArgument(
+          "multi_label needs a row of num_classes for each sample, not ",
+          Describe(labels));
     if (labels.rank() != 1 || labels.dtype() != DType::kInt64) {
       return InvalidArgument(
           "needs class labels, or a row of num_classes for each sample, not ",
@@ -158,6 +178,16 @@ struct CutMix : Mixing {
       "Pastes into each image a rectangle of another, and blends their labels "
       "by area.";
 
+  std::optional<bool> odd_sides;
+
+  void Declare(ParamList& list) {
+    Mixing::Declare(list);
+    list.Optional("odd_sides", odd_sides,
+                  "Keep a side of the rectangle that is odd, as timm does. "
+                  "None means that it loses a pixel, as in torchvision.")
+        .OmittedIfNone();
+  }
+
   absl::Status Mix(MixedBatch& batch, RandomStream& random) const {
     const Tensor& images = batch.data;
     if (images.rank() != 4 ||
@@ -168,12 +198,13 @@ struct CutMix : Mixing {
     const int64_t height = images.shape()[row_axis],
                   width = images.shape()[row_axis + 1];
 
-    const double reach = 0.5 * std::sqrt(1 - DrawShare(random));
+    const double ratio = std::sqrt(1 - DrawShare(random));
     const auto draw_span = [&](int64_t size) {
       const auto centre = static_cast<int64_t>(random.Below(size)),
-                 half = static_cast<int64_t>(reach * static_cast<double>(size));
-      return std::pair(std::max<int64_t>(centre - half, 0),
-                       std::min(centre + half, size));
+                 side = static_cast<int64_t>(ratio * static_cast<double>(size));
+      const int64_t after = (odd_sides == true ? side + 1 : side) / 2;
+      return std::pair(std::max<int64_t>(centre - side / 2, 0),
+                       std::min(centre + after, size));
     };
     const std::pair columns = draw_span(width), rows = draw_span(height);
     const int64_t across = columns.second - columns.first;

@@ -70,7 +70,6 @@ struct TimmConfig {
 absl::Status TimmConfig::Read(std::string_view part) {
   if (part.starts_with('t')) {
     set = std::ranges::find(kTimmSets, part.substr(1), &TimmSet::name);
-    increasing |= set != kTimmSets;
     return set != std::end(kTimmSets)
                ? absl::OkStatus()
                : InvalidArgument("expected t3a, t3aw or tweights");
@@ -80,7 +79,7 @@ absl::Status TimmConfig::Read(std::string_view part) {
   if (!absl::SimpleAtod(part.substr(key.size()), &value) || !(value <= 1e6))
     return InvalidArgument("expected a name and a number");
   if (key == "inc") {
-    increasing = true;  // Also for "inc0", as in timm.
+    increasing = value != 0;
   } else if (key == "m") {
     magnitude = value;
   } else if (key == "mstd") {
@@ -115,6 +114,8 @@ struct ParamTraits<TimmConfig> {
     for (size_t i = 1; i < parts.size(); ++i)
       ABSL_RETURN_IF_ERROR(
           WithContext(config.Read(parts[i]), Quoted(parts[i])));
+    // Every named set of timm's has the increasing operations.
+    config.increasing |= config.set != kTimmSets;
     const auto operations = std::ranges::count_if(
         config.set->weights, [](double weight) { return weight > 0; });
     if (!config.set->replaces &&

@@ -77,14 +77,6 @@ struct Rescale {
   }
 };
 
-struct ToRgb {
-  static constexpr AsciiText kName = "to_rgb";
-  static constexpr AsciiText kSummary =
-      "Repeats grey, and drops alpha. Files are decoded so already.";
-
-  absl::Status Apply(Canvas& canvas) const { return canvas.ToRgb(); }
-};
-
 struct Normalize {
   static constexpr AsciiText kName = "normalize";
   static constexpr AsciiText kSummary =
@@ -125,9 +117,9 @@ struct Flatten {
 }  // namespace
 
 std::vector<StepType> ValueSteps() {
-  return {MakeStepType<ToTensor>(),  MakeStepType<ToDType>(),
-          MakeStepType<Rescale>(),   MakeStepType<ToRgb>(),
-          MakeStepType<Normalize>(), MakeStepType<Flatten>()};
+  return {MakeStepType<ToTensor>(), MakeStepType<ToDType>(),
+          MakeStepType<Rescale>(), MakeStepType<Normalize>(),
+          MakeStepType<Flatten>()};
 }
 
 }  // namespace headrace::steps

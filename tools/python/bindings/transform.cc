@@ -53,17 +53,24 @@ nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
 }
 
 // The data, the sizes, and the message of each input that failed, by its
-// position.
+// position. `prepare` makes of each image what ToInput() takes.
 nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
-                      const nb::tuple& key, nb::handle dtype,
-                      nb::handle channels_first, const nb::dict& decoding,
-                      nb::handle out, bool pad, bool tolerates) {
+                      nb::handle prepare, const nb::tuple& key,
+                      nb::handle dtype, nb::handle channels_first,
+                      const nb::dict& decoding, nb::handle out, bool pad,
+                      bool tolerates) {
   const PreprocessOptions options =
       ToOptions(key, dtype, channels_first, decoding);
   std::vector<nb::object> sources;
   std::vector<ImageInput> inputs;
-  for (const nb::handle image : images)
-    inputs.push_back(ToInput(image, sources));
+  for (const nb::handle image : images) {
+    try {
+      inputs.push_back(ToInput(prepare(image), sources));
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) throw;
+      inputs.emplace_back(Carrying(error));
+    }
+  }
   BatchOptions wanted = {.pad = pad, .tolerate_failures = tolerates};
   if (!out.is_none()) {
     BorrowedTensor memory = BorrowOutput(out, "out");
@@ -81,11 +88,11 @@ nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
                         ToNumpy(batch.sizes), failures);
 }
 
-Transform FromPretrained(nb::handle folder, nb::handle arithmetic,
-                         nb::handle pillow) {
-  const PretrainedOptions options = {
-      ToParam<std::optional<Arithmetic>>(arithmetic, "arithmetic"),
-      ToParam<Arithmetic>(pillow, "pillow")};
+Transform FromPretrained(nb::handle folder, const nb::dict& keywords,
+                         nb::handle pillow, bool drops_alpha) {
+  auto options = ToParams<PretrainedOptions>(keywords, "from_pretrained");
+  options.pillow = ToParam<Arithmetic>(pillow, "pillow");
+  options.drops_alpha = drops_alpha;
   const std::string path = ToPath(folder);
   return Unwrap(
       WithoutGil([&] { return TransformFromPretrained(path, options); }));
@@ -133,8 +140,9 @@ void BindTransform(nb::module_& module) {
            [](const Transform& self) { return FromText(self.ToString()); })
       .def("apply", Apply, nb::arg().none(), nb::arg(), nb::arg().none(),
            nb::arg().none(), nb::arg())
-      .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg().none(),
-           nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(),
+           nb::arg(), nb::arg())
       .def("draws", &Transform::draws)
       .def("sample", SampleOf)
       .def(
@@ -148,8 +156,7 @@ void BindTransform(nb::module_& module) {
             return FromText(text);
           },
           nb::arg(), nb::arg(), nb::arg().none());
-  module.def("from_pretrained", FromPretrained, nb::arg(), nb::arg().none(),
-             nb::arg());
+  module.def("from_pretrained", FromPretrained);
   module.def("image_planes", ImagePlanes, nb::arg(), nb::arg().none());
   module.def(
       "parse_transform",

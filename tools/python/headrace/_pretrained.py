@@ -1,6 +1,6 @@
-"""A model's configs, wherever they are."""
+"""A model's configs, wherever they are, and the library that would read them."""
 
-import importlib
+import importlib.metadata
 import os
 import re
 
@@ -23,3 +23,12 @@ def folder_of(model: PathLike) -> PathLike:
             f"{model}: there is no such folder. For a name on the Hub, install huggingface_hub"
         ) from None
     return str(hub.snapshot_download(name, allow_patterns=_CONFIGS))
+
+
+def transformers_drops_alpha() -> bool:
+    """Whether a transformers is installed that does not yet lay an image with alpha over white."""
+    try:
+        version = importlib.metadata.version("transformers")
+    except importlib.metadata.PackageNotFoundError:
+        return False
+    return [int(number) for number in re.findall(r"\d+", version)] < [5, 21]

@@ -1,5 +1,6 @@
 import os
 import random
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -8,8 +9,8 @@ import numpy as np
 from headrace import _core
 from headrace._errors import ArgumentError
 from headrace._images import is_file_content, is_pillow_image, pillow_arithmetic
-from headrace._pretrained import folder_of
-from headrace._torchvision import INEXACT, Translator
+from headrace._pretrained import folder_of, transformers_drops_alpha
+from headrace._torchvision import Translator
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ class Transform:
         random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
 
     Random steps depend on `seed`, `epoch` and `index` alone, and give what a Loader gives that
-    sample. `str()` spells out every parameter. `headrace ops` lists the steps.
+    sample. With none of them, each call draws afresh. `str()` spells out every parameter.
+    `headrace ops` lists the steps.
     """
 
     __module__ = "headrace"
@@ -51,28 +53,30 @@ class Transform:
         """The steps of one of torchvision's transforms, classic or v2, or of timm's.
 
         `input` says whether it would be given PIL images or uint8 tensors. What cannot be
-        expressed is an error that names it, and a step whose bits would differ gives a warning.
+        expressed is an error that names it. So is a step on tensors that draws nothing, and whose
+        bits would differ.
         """
         if input not in ("pil", "tensor"):
             raise ValueError(f"from_torchvision: input: {input!r} is not one of pil, tensor")
         translator = Translator("pil" if input == "pil" else "uint8")
-        result = Transform(" | ".join(translator.calls(transform)))
-        for name in translator.inexact:
-            _core.warn(f"from_torchvision: {name} {INEXACT}")
-        return result
+        return Transform(" | ".join(translator.calls(transform)))
 
     @staticmethod
     def from_pretrained(
-        model: PathLike, arithmetic: Literal["pillow12", "pillow13", "torch"] | None = None
+        model: PathLike,
+        arithmetic: Literal["pillow12", "pillow13", "torch"] | None = None,
+        *,
+        use_test_size: bool = False,
     ) -> "Transform":
         """The preprocessing of a model of transformers or timm, from its folder or its hub name.
 
         For transformers, `torch` means its default backend, and a Pillow its PIL one. None means
-        the library's own: `torch`, or for timm the Pillow that is installed.
+        the library's own: `torch`, or for timm the Pillow that is installed. `use_test_size` takes
+        a timm model's `test_input_size` and `test_crop_pct`, if it has them.
         """
-        return Transform(
-            _core.from_pretrained(folder_of(model), arithmetic, pillow_arithmetic()).text()
-        )
+        options = {"arithmetic": arithmetic, "use_test_size": use_test_size}
+        installed = pillow_arithmetic(), transformers_drops_alpha()
+        return Transform(_core.from_pretrained(folder_of(model), options, *installed).text())
 
     def __call__(
         self,
@@ -88,9 +92,9 @@ class Transform:
         """One image in, [C,H,W] out, in the steps' own dtype or `dtype`.
 
         The image is [H,W,C] or [H,W]; or a path or a file's bytes, of which only what the steps
-        need is decoded, with the options of `decode_image`. `seed`, `epoch` and `index` are 0
-        unless given. With `channels_first` an array is [C,H,W]; if that is None, a shape that looks
-        so is an error.
+        need is decoded, with the options of `decode_image`. With no `seed`, `epoch` or `index` it
+        draws as `fresh` does. If one is given, the others are 0. With `channels_first` an array is
+        [C,H,W]; if that is None, a shape that looks so is an error.
         """
         key = self._key(seed, epoch, index)
         given = image if type(image) is np.ndarray and image.ndim != 1 else self._input(image)
@@ -115,20 +119,20 @@ class Transform:
         Parameters
         ----------
         out : array | None
-            A contiguous array or tensor to write into, and return.
+            A contiguous array or tensor to write into, and return. It must not overlap an input.
         pad : bool
             Put zeros below and right of each result, up to the size of `out` or of the largest.
         sizes : array | None
             Is given each result's height and width, as [N,2].
         failures : dict | None
             Is given the message of each input that failed, by its position, in place of an error.
-            Their rows are zeros.
+            Their rows are zeros. If all fail, an axis that would depend on the input is empty.
         """
         if isinstance(images, str | os.PathLike) or is_file_content(images):
             raise ArgumentError("batch: expected a list of images, found one")
-        inputs, key = [self._input(image) for image in images], self._key(seed, epoch, None)
+        key, tolerates = self._key(seed, epoch, None), failures is not None
         data, found, failed = self._handle.batch(
-            inputs, key, dtype, channels_first, decoding, out, pad, failures is not None
+            list(images), self._input, key, dtype, channels_first, decoding, out, pad, tolerates
         )
         if sizes is not None:
             sizes[...] = found
@@ -138,10 +142,7 @@ class Transform:
 
     def _key(self, seed: int | None, epoch: int | None, index: int | None) -> tuple[int, int, int]:
         if seed is None and epoch is None and index is None and self._handle.draws():
-            _core.warn(
-                f"transform: {self} was called with no seed, epoch or index, so every image gets "
-                "the same draws. Give them, or call its method `fresh`"
-            )
+            seed = random.getrandbits(64)
         return (
             0 if seed is None else seed,
             0 if epoch is None else epoch,
@@ -153,9 +154,13 @@ class Transform:
             return os.fsdecode(image)
         if is_file_content(image):
             return bytes(image)  # It copies a mutable one, which another thread could change.
-        # An array of a palette's indices or of CMYK would not tell the step what it holds.
-        if is_pillow_image(image) and image.mode != "RGB" and str(self).startswith("to_rgb()"):
-            return image.convert("RGB")
+        if image is None:
+            raise ArgumentError("image: expected a path, a file's bytes or pixels, found None")
+        # An array would not tell to_rgb of a palette, of CMYK or of a colour that is transparent.
+        if is_pillow_image(image) and (image.mode != "RGB" or "transparency" in image.info):
+            first = str(self).partition(" | ")[0]
+            if first.startswith("to_rgb("):
+                return (_over_white(image) if "over_white=True" in first else image).convert("RGB")
         return image
 
     def fresh(
@@ -165,11 +170,11 @@ class Transform:
         dtype: "DTypeLike | None" = None,
         channels_first: bool | None = None,
     ) -> Array:
-        """A call with new draws each time, as torchvision's datasets expect of a transform.
+        """A call with no seed, epoch or index, and so with new draws each time.
 
         Its seed comes from Python's `random`, which a DataLoader seeds in each worker.
         """
-        return self(image, random.getrandbits(64), dtype=dtype, channels_first=channels_first)
+        return self(image, dtype=dtype, channels_first=channels_first)
 
     def resolve(
         self,
@@ -197,6 +202,14 @@ class Transform:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Transform, (str(self),)
+
+
+def _over_white(image: Any) -> Any:
+    if "A" not in image.getbands() and image.info.get("transparency") is None:
+        return image
+    ground = sys.modules["PIL.Image"].new("RGBA", image.size, "white")
+    ground.alpha_composite(image.convert("RGBA"))
+    return ground
 
 
 Steps: TypeAlias = str | Transform | Callable[..., Any]  # The last is one of torchvision's.

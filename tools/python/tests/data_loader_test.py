@@ -224,3 +224,16 @@ def test_batches_are_written_straight_into_pinned_buffers(monkeypatch):
     assert all(images._base is not None for images, _ in batches)
     assert [images.data_ptr() for images, _ in batches] == [tensor.data_ptr() for tensor in given]
     assert_same(batches, list(data.DataLoader(cifar(), 4)))
+
+
+def test_a_step_whose_bits_would_differ_on_tensors_runs_as_python():
+    compare(cifar(T.Compose([T.PILToTensor(), T.Resize(12), T.Grayscale()])), "Resize: ")
+
+
+def test_a_transform_with_no_key_draws_afresh_in_forked_workers():
+    same = in_memory(
+        datasets.CIFAR10, PIXELS[[0] * 4], [0] * 4, hr.Transform("random_crop(size=2)")
+    )
+    loader = data.DataLoader(same, num_workers=2, multiprocessing_context="fork")
+    torch.manual_seed(0)
+    assert len({image.numpy().tobytes() for _ in range(2) for image, _ in loader}) == 8

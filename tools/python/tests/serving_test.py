@@ -68,6 +68,46 @@ def test_each_input_that_failed_is_named(tmp_path):
     assert_same_bits(data[[1, 4]], WANTED[[1, 4]])
 
 
+def test_an_input_that_is_no_image_fails_alone():
+    cut_off = Image.open(io.BytesIO(FILES[0][:700]))
+    inputs = [None, FILES[1], float("nan"), {"path": "a.jpg"}, cut_off, "a\0.jpg"]
+    data = STEPS.batch(inputs, failures=(failures := {}))
+    assert list(failures) == [0, 2, 3, 4, 5] and not data[list(failures)].any()
+    assert "found None" in failures[0] and "truncated" in failures[4]
+    assert_same_bits(data[1], WANTED[1])
+    with pytest.raises(hr.ArgumentError, match=r"found None"):
+        STEPS.batch(inputs[:2])
+    with pytest.raises(ValueError, match=r"^input 0: .*\ninput 2: "):
+        STEPS.batch(inputs)
+
+
+@pytest.mark.parametrize(
+    ("steps", "options", "zeros"),
+    [
+        (STEPS, {}, np.zeros((2, 3, 16, 16), np.float32)),
+        (STEPS, {"dtype": "float16", "color": "gray"}, np.zeros((2, 1, 16, 16), np.float16)),
+        (STEPS, {"out": np.ones((2, 3, 16, 16))}, np.zeros((2, 3, 16, 16))),
+        ("resize(size=20)", {"pad": True}, np.zeros((2, 3, 0, 0), np.uint8)),
+    ],
+)
+def test_every_input_may_fail(steps, options, zeros):
+    failures, sizes = {}, np.ones((2, 2), int)
+    data = hr.Transform(steps).batch([b"text", None], failures=failures, sizes=sizes, **options)
+    assert_same_bits(data, zeros)
+    assert list(failures) == [0, 1] and not sizes.any()
+
+
+def test_out_must_not_overlap_an_input():
+    flip = hr.Transform("horizontal_flip()")
+    memory = np.random.default_rng(0).integers(0, 256, (4, 3, 8, 8), np.uint8)
+    before, options = memory.copy(), {"channels_first": True, "failures": {}}
+    for inputs in (memory[:2], memory[1:3], memory[::-3], [before[0], memory[1, :, ::-1]]):
+        with pytest.raises(ValueError, match=r"input \d: out overlaps.*other memory"):
+            flip.batch(inputs, out=memory[:2], **options)
+    assert_same_bits(memory, before)
+    assert_same_bits(flip.batch(memory[2:], out=memory[:2], **options), before[2:, ..., ::-1])
+
+
 def test_results_of_unequal_size_need_pad():
     with pytest.raises(ValueError, match=r"input 1: its result is uint8 \[3,31,59\].*set pad"):
         hr.Transform().batch(FILES)

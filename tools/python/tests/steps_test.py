@@ -29,20 +29,23 @@ def test_channels_first_is_stated_and_never_guessed():
         crop(np.zeros((13, 40, 60), np.uint8))
 
 
-def test_random_steps_without_a_key_warn_once():
-    crop = hr.Transform("random_crop(size=8)")
-    with pytest.warns(hr.HeadraceWarning, match="same draws.*fresh") as caught:
-        for _ in range(3):
-            assert_same_bits(crop(PHOTO), crop(PHOTO, index=0))
-    assert len(caught) == 1
-
-
-def test_fresh_draws_differ_and_follow_pythons_seed():
+@pytest.mark.parametrize(
+    "call", [hr.Transform.__call__, hr.Transform.fresh, lambda crop, x: crop.batch([x, x])[1]]
+)
+def test_with_no_key_draws_differ_and_follow_pythons_seed(call):
     def draws():
         random.seed(0)
-        return [hr.Transform("random_crop(size=8)").fresh(PHOTO).tobytes() for _ in range(5)]
+        return [call(hr.Transform("random_crop(size=8)"), PHOTO).tobytes() for _ in range(5)]
 
     assert draws() == draws() and len(set(draws())) == 5
+
+
+def test_a_key_or_a_plain_transform_takes_nothing_from_pythons_generator():
+    crop, before = hr.Transform("random_crop(size=8)"), random.getstate()
+    for key in ("seed", "epoch", "index"):
+        assert_same_bits(crop(PHOTO, **{key: 0}), crop(PHOTO, 0, 0, 0))
+    hr.Transform("center_crop(size=8)")(PHOTO)
+    assert random.getstate() == before
 
 
 @pytest.mark.parametrize(

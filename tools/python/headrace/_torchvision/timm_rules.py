@@ -25,14 +25,25 @@ def mixing(options: Options) -> Call:
     options["p"] = options.pop("mix_prob") * options.pop("mixup_enabled")
     alphas = {name: options.pop(f"{name}_alpha") for name in ("mixup", "cutmix")}
     switch = options.pop("switch_prob")
-    ways = [
-        call(name, alpha=a, partner="reversed", **options) for name, a in alphas.items() if a > 0
-    ]
+    options |= {"partner": "reversed", "multi_label": options.get("multi_label") or None}
+    own = {"mixup": {}, "cutmix": {"odd_sides": True}}
+    ways = [call(name, alpha=a, **options, **own[name]) for name, a in alphas.items() if a > 0]
     return (
         ways[0]
         if len(ways) == 1
         else call("random_choice", transforms=ways, p=[1 - switch, switch])
     )
+
+
+def keeping_ratio(options: Options) -> Options:
+    """The parameters of resize_keep_ratio, from the attributes of a ResizeKeepRatio."""
+    options["rule"] = "contain" if options["longest"] else "cover"
+    require(options, "longest", 0, 1)
+    for kind in ("scale", "aspect"):
+        require(options, f"random_{kind}_prob", 0)
+        del options[f"random_{kind}_range"]
+    del options["random_scale_area"]
+    return options
 
 
 def rand_augment(options: Options) -> Call:

@@ -1,4 +1,5 @@
 import re
+import sys
 from typing import Any, Literal, TypeAlias
 
 from headrace import _core
@@ -10,7 +11,10 @@ from headrace._torchvision.calls import Call, Options, call, require
 # What the library would hold at some point: a PIL image, or a tensor of bytes or of floats.
 Form: TypeAlias = Literal["pil", "uint8", "float"]
 
-INEXACT = "would be given a tensor, and headrace has other bits than that kernel"
+_ON_PIL = (
+    "headrace has other bits than its kernel for tensors. Put it where the image is a PIL image: "
+    "with input='pil', and before ToImage or PILToTensor"
+)
 
 # Classes whose step has their name, by what the step is exact on. First, any image.
 _MOVES = {
@@ -70,12 +74,32 @@ def _snake_case(name: str) -> str:
     return _SPELT_OTHERWISE.get(name) or re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
 
 
+def _is_fixed_and_inexact(name: str, options: Options) -> bool:
+    """Whether a step has nothing to draw, and would give a tensor other bits than headrace does."""
+    if name == "RandomAdjustSharpness" and options["sharpness_factor"] * 256 % 1 == 0:
+        return False  # Neither kernel rounds its products with such a factor.
+    if name in ("RandomAdjustSharpness", "RandomAutocontrast", "RandomGrayscale"):
+        return bool(options["p"] == 1)
+    neutral = {
+        "ColorJitter": {"brightness": 1, "contrast": 1, "saturation": 1, "hue": 0},
+        "GaussianBlur": {"sigma": 0},
+        "RandomAffine": {"degrees": 0, "scale": 1, "shear": 0},
+        "RandomRotation": {"degrees": 0},
+    }.get(name, {})
+    ranges = {key: list(options[key]) for key in neutral if options[key] is not None}
+    changes = [key for key, bounds in ranges.items() if set(bounds) != {neutral[key]}]
+    draws = any(bounds[::2] != bounds[1::2] for bounds in ranges.values())
+    draws |= any(options.get("translate") or [])
+    draws |= name == "ColorJitter" and len(changes) > 1  # It draws their order.
+    return bool(changes) and not draws
+
+
 class Translator:
     """Follows an image through transforms, since what each does depends on its form."""
 
     def __init__(self, form: Form) -> None:
         self.form = form
-        self.inexact: list[str] = []
+        self._half: str | None = None  # The dtype's name, while a tensor has floats of 16 bits.
 
     def calls(self, transform: Any) -> list[Call]:
         """Raises an ArgumentError that names what cannot be expressed."""
@@ -100,8 +124,10 @@ class Translator:
             options.pop("transforms", None)
             held = [self._as_one(each) for each in transform.transforms]
             return [call(_snake_case(name), transforms=held, **options)]
+        if name == "Normalize" and self._half:
+            return self._normalize_half(self._half, options)
         if name in _MOVES | _BYTE_MAPS | _RESIZES | _OTHERS:
-            self._check_form(name)
+            self._check_form(name, options)
             self._adapt(transform, library, name, options)
             return [call(_snake_case(name), **options)]
         calls = self._conversion(library, name, options)
@@ -110,9 +136,9 @@ class Translator:
         return calls
 
     def _as_one(self, transform: Any) -> Call:
-        before = self.form
+        before = self.form, self._half
         calls = self.calls(transform)
-        if self.form != before:
+        if (self.form, self._half) != before:
             raise ArgumentError("a branch that changes the image's type cannot be expressed")
         return calls[0] if len(calls) == 1 else call("compose", transforms=calls)
 
@@ -121,15 +147,15 @@ class Translator:
             given = "a PIL image" if self.form == "pil" else f"a {self.form} tensor"
             raise ArgumentError(f"it cannot be expressed for {given}")
 
-    def _check_form(self, name: str) -> None:
+    def _check_form(self, name: str, options: Options) -> None:
         if name in ("Normalize", "MixUp"):
             self._expect("float")
         elif name in ("RandomErasing", "CutMix"):
             self._expect("uint8", "float")
         elif name not in _MOVES | {"GaussianBlur"}:
             self._expect("pil", "uint8")
-        if self.form != "pil" and name in _OTHERS:
-            self.inexact.append(name)
+        if self.form != "pil" and _is_fixed_and_inexact(name, options):
+            raise ArgumentError(f"it draws nothing, and {_ON_PIL}")
 
     def _adapt(self, transform: Any, library: str, name: str, options: Options) -> None:
         """Changes the attributes that are not as the step takes them."""
@@ -148,6 +174,8 @@ class Translator:
         require(options, "clamping_mode", "auto")
         if name == "ColorJitter":
             options |= {key: 0 for key, value in options.items() if value is None}
+        elif name == "Grayscale" and self.form != "pil":
+            options["luma"] = library
         elif name == "RandomErasing" and options["value"] is None:
             options["value"] = "random"
         elif name == "RandomIoUCrop":
@@ -167,8 +195,8 @@ class Translator:
             return
         if not antialias:
             raise ArgumentError(f"antialias={antialias} cannot be expressed for a tensor")
-        if library != "v2":  # The classic classes go through floats.
-            self.inexact.append(name)
+        if library != "v2" and "Random" not in name:  # The classic classes go through floats.
+            raise ArgumentError(f"{_ON_PIL}. Or take v2.Resize, whose bits headrace has")
 
     def _image_fill(self, fills: dict[Any, Any], needs_one: bool) -> Any:
         """From v2's value for each type of input."""
@@ -190,7 +218,7 @@ class Translator:
         if name in ("ToDtype", "ConvertImageDtype"):
             return self._cast(library, options.pop("dtype"), options.pop("scale", True))
         if name == "RGB":
-            return [call("to_rgb")]
+            return [call("to_rgb" if self.form == "pil" else "grayscale_to_rgb")]
         if name in ("PILToTensor", "ToImage"):
             self.form = "uint8" if self.form == "pil" else self.form
         elif name == "ToPILImage":
@@ -210,8 +238,20 @@ class Translator:
         divides = library == "classic" and self.form == "uint8"
         if name not in (["float32"] if divides else ["float16", "bfloat16", "float32"]):
             raise ArgumentError(f"dtype={dtype} cannot be expressed")
-        self.form = "float"
+        self.form, self._half = "float", None if name == "float32" else name
         return [call("to_tensor") if divides else call("to_dtype", dtype=name, scale=scale)]
+
+    @staticmethod
+    def _normalize_half(dtype: str, options: Options) -> list[Call]:
+        """torchvision rounds the mean, the std and the difference to the tensor's dtype."""
+        torch = sys.modules["torch"]
+        mean, std = (
+            torch.as_tensor(options.pop(key), dtype=getattr(torch, dtype)).tolist()
+            for key in ("mean", "std")
+        )
+        cast = call("to_dtype", dtype=dtype)
+        subtract = call("normalize", mean=mean, std=1, **options)
+        return [subtract, cast, call("normalize", mean=0, std=std), cast]
 
     def _of_weights(self, options: Options) -> list[Call]:
         """What `weights.transforms()` gives for a classifier."""
@@ -242,9 +282,17 @@ class Translator:
         if name == "RandAugment":
             self._expect("pil")
             return [timm_rules.rand_augment(options)]
-        if name in ("RandomErasing", "Mixup"):
+        if name == "ResizeKeepRatio":
+            self._adapt_resize(name, "timm", options)
+            return [call("resize_keep_ratio", **timm_rules.keeping_ratio(options))]
+        if name == "CenterCropOrPad":
+            require(options, "padding_mode", "constant")
+            return [call("center_crop", **options)]
+        if name == "RandomErasing":
             self._expect("float")
-            return [(timm_rules.mixing if name == "Mixup" else timm_rules.erasing)(options)]
+            return [timm_rules.erasing(options)]
+        if name == "Mixup":  # It takes a loader's batch, whatever form the images had.
+            return [timm_rules.mixing(options)]
         raise ArgumentError("headrace has no such step")
 
 

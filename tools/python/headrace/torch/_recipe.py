@@ -11,7 +11,7 @@ import torch
 from headrace._errors import ArgumentError
 from headrace._images import as_planes, is_pillow_image
 from headrace._step import step
-from headrace._torchvision import INEXACT, Translator, members_of
+from headrace._torchvision import Translator, members_of
 from headrace._torchvision.translator import Form
 from headrace._types import Array
 
@@ -72,9 +72,8 @@ class Recipe:
         self.dtype = image.dtype
 
     def _calls(self, transform: Any, form: Form, kind: type) -> list[str]:
-        translator = Translator(form)
         try:
-            calls = translator.calls(transform)
+            return list(Translator(form).calls(transform))
         except ArgumentError as error:
             self.costs.append(
                 f"{error}. So it runs as Python, where threads take turns at the GIL, and any "
@@ -83,8 +82,6 @@ class Recipe:
             number = next(_numbers)
             self._steps.append(_in_python.setdefault(number, _InPython(transform, kind)))
             return [f"dataloader_transform(number={number})"]
-        self.costs += [f"{name} {INEXACT}" for name in translator.inexact]
-        return list(calls)
 
 
 def _cannot_go_on(transform: Any, result: Any) -> str:
