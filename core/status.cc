@@ -36,16 +36,21 @@ std::string WithoutSecrets(std::string_view whole) {
   for (size_t at = 0; (at = text.find(":/", at)) != text.npos;) {
     at = std::min(text.find_first_not_of(":/", at), text.size());
     const size_t slash = text.find('/', at), colon = text.find(':', at);
-    const bool has_password = colon < slash && text[colon + 1] != ' ' &&
-                              text.find_first_not_of("0123456789", colon + 1) < slash;
+    const bool has_password =
+        colon < slash && text[colon + 1] != ' ' &&
+        text.find_first_not_of("0123456789", colon + 1) < slash;
     const size_t end = text.find('@', at);
     if (end < slash || (has_password && end != text.npos))
       text.erase(at, text.rfind('@', text.find('/', end)) + 1 - at);
   }
   for (size_t at = 0; (at = text.find('?', at)) != text.npos; ++at) {
-    const std::string query = absl::AsciiStrToLower(text.substr(at, text.find(' ', at) - at));
-    const auto has = [&query](const char* part) { return absl::StrContains(query, part); };
-    if (has("sig=") || has("signature=") || has("token=") || (has("=") && text.find(":/") < at))
+    const std::string query =
+        absl::AsciiStrToLower(text.substr(at, text.find(' ', at) - at));
+    const auto has = [&query](const char* part) {
+      return absl::StrContains(query, part);
+    };
+    if (has("sig=") || has("signature=") || has("token=") ||
+        (has("=") && text.find(":/") < at))
       text.erase(at, query.find_last_not_of("'\":,;)") + 1);
   }
   return text;

@@ -36,8 +36,11 @@ absl::Status DataLoss(const Parts&... parts) {
 // `status` with "context: " before its message. An OK status stays OK.
 absl::Status WithContext(const absl::Status& status, std::string_view context);
 
-// `text` that is safe on a terminal: control characters and bytes that are not
-// UTF-8 become escapes.
+bool IsUtf8(std::string_view text);
+
+// `text` that is safe on a terminal and in a log: control characters and bytes
+// that are not UTF-8 become escapes, and a URL loses its password and its
+// query.
 std::string Printable(std::string_view text);
 
 // Printable(text) in single quotes, cut short if it is long. For messages.

@@ -38,6 +38,20 @@
 
 namespace headrace {
 
+// What a dataset's images are cast to, after any transform. Unless it was
+// stated, it is DefaultDType(), and yields to a dtype that `to_dtype` asks for.
+struct OutputDType {
+  // NOLINTBEGIN(google-explicit-constructor): it stands in for a DType.
+  OutputDType(std::optional<DType> stated = std::nullopt)
+      : value(stated.value_or(DefaultDType())), is_stated(stated.has_value()) {}
+  OutputDType(DType stated) : value(stated), is_stated(true) {}
+  operator DType() const { return value; }
+  // NOLINTEND(google-explicit-constructor)
+
+  DType value;
+  bool is_stated;
+};
+
 struct DatasetInfo {
   std::string kind;   // "mnist".
   std::string split;  // "train", "test" or empty.
@@ -47,8 +61,7 @@ struct DatasetInfo {
   Shape sample_shape;
   DType sample_dtype = DType::kUInt8;
 
-  // What samples are cast to, after any transform.
-  DType dtype = DefaultDType();
+  OutputDType dtype;
 
   // Class labels are int64 scalars, which index `classes` if it is not empty.
   Shape label_shape;

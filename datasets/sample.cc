@@ -40,10 +40,12 @@ absl::StatusOr<SampleView> internal::ImageView(
   constexpr int64_t kMostChannels = 4;
   // A square of many bands is taken at its word.
   if (!layout && shape.size() == 3 && shape[2] > kMostChannels &&
-      shape[0] < shape[2] && (shape[0] <= kMostChannels || shape[0] != shape[1])) {
-    return InvalidArgument("an image is [H,W,C], but ", FormatShape(shape),
-                     " looks like [C,H,W]; state its layout with "
-                     "channels_first=True or False (in C++, an AxisOrder)");
+      shape[0] < shape[2] &&
+      (shape[0] <= kMostChannels || shape[0] != shape[1])) {
+    return InvalidArgument(
+        "an image is [H,W,C], but ", FormatShape(shape),
+        " looks like [C,H,W]; state its layout with "
+        "channels_first=True or False (in C++, an AxisOrder)");
   }
   const auto as_chw = [&](Dims axes,
                           int64_t one_channel) -> std::array<int64_t, 3> {

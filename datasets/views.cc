@@ -145,9 +145,10 @@ absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
         "its samples are ", Describe(part.sample_dtype, part.sample_shape),
         ", not ", Describe(all.sample_dtype, all.sample_shape));
   }
-  if (part.dtype != all.dtype)
-    return InvalidArgument("its dtype is ", NameOf(part.dtype), ", not ",
-                           NameOf(all.dtype));
+  if (part.dtype.value != all.dtype.value)
+    return InvalidArgument("its dtype is ", NameOf(part.dtype.value), ", not ",
+                           NameOf(all.dtype.value));
+  all.dtype.is_stated |= part.dtype.is_stated;
   if (part.label_shape != all.label_shape ||
       part.label_dtype != all.label_dtype) {
     return InvalidArgument(

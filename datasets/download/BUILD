@@ -31,15 +31,15 @@ headrace_library(
     deps = [
         ":catalog",
         ":part_file",
-        "//datasets/storage/http:transfer",
-        "//datasets/storage:url",
         "//core:environment",
-        "//core:params",
         "//core:interrupt",
+        "//core:params",
         "//datasets/codecs:sniff",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
         "//datasets/storage:path",
+        "//datasets/storage:url",
+        "//datasets/storage/http:transfer",
     ],
 )
 

@@ -77,9 +77,11 @@ class Fetch final : public Receiver {
       if (part_.size() > most && ++resumes <= kMaxResumes) {
         most = part_.size();
       } else if (failures == options_.retries ||
-                 !Own(internal::Backoff(options_.retry_delay, failures++, [this] {
-                   return Report() ? internal::InterruptScope::Check() : own_fault_;
-                 }))) {
+                 !Own(internal::Backoff(
+                     options_.retry_delay, failures++, [this] {
+                       return Report() ? internal::InterruptScope::Check()
+                                       : own_fault_;
+                     }))) {
         return status;
       }
     }
@@ -89,7 +91,8 @@ class Fetch final : public Receiver {
     if (response.status == 416 && part_.size() > 0)
       return StartOver("the server refuses to resume");
     if (response.status != 200 && response.status != 206)
-      return Refuse(internal::Refusal(response, absl::StrCat("HTTP status ", response.status)));
+      return Refuse(internal::Refusal(
+          response, absl::StrCat("HTTP status ", response.status)));
     // A server that ignores ranges sends it all again.
     start_ = response.offset;
     if (start_ < 0 || start_ > part_.size())
@@ -116,8 +119,11 @@ class Fetch final : public Receiver {
   absl::Status Try(const std::string& url) {
     received_ = 0;
     refusal_ = absl::OkStatus();
-    const absl::Status status =
-        transfer_({.url = url, .offset = part_.size(), .timeout = options_.timeout, .min_speed = min_speed_}, *this);
+    const absl::Status status = transfer_({.url = url,
+                                           .offset = part_.size(),
+                                           .timeout = options_.timeout,
+                                           .min_speed = min_speed_},
+                                          *this);
     if (absl::IsCancelled(status)) Own(status);
     ABSL_RETURN_IF_ERROR(own_fault_);
     ABSL_RETURN_IF_ERROR(refusal_);
@@ -221,9 +227,10 @@ absl::Status DownloadFile(const RemoteDataset& dataset, const RemoteFile& file,
       turns.push_back(turn);
       continue;
     }
-    absl::StrAppend(&faults, "\n  ", Printable(Redacted(url)), ": ",
-                    Printable(status.message()),
-                    absl::IsDeadlineExceeded(status) ? "; lower min_speed" : "");
+    absl::StrAppend(
+        &faults, "\n  ", Printable(Redacted(url)), ": ",
+        Printable(status.message()),
+        absl::IsDeadlineExceeded(status) ? "; lower min_speed" : "");
   }
   return absl::UnavailableError(
       absl::StrCat(dataset.name, ": cannot download ", file.name, ":", faults,

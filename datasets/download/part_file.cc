@@ -29,7 +29,8 @@ absl::StatusOr<bool> HasChecksum(const std::string& path,
   }
   const std::string found = sum.Hex();
   if (found.empty())
-    return absl::UnknownError(file->name() + ": libcrypto refuses to compute its checksum");
+    return absl::UnknownError(file->name() +
+                              ": libcrypto refuses to compute its checksum");
   return found == checksum;
 }
 

@@ -12,6 +12,7 @@ namespace headrace {
 namespace {
 
 using internal::Cursor;
+using internal::Progress;
 using Clock = std::chrono::steady_clock;
 
 bool IsStorageFault(const absl::Status& status) {
@@ -44,7 +45,7 @@ class Loader::Impl {
 
   absl::Status StartPass() {
     ABSL_RETURN_IF_ERROR(feed_.Start());
-    MoveTo(IsInPass() ? NextEpoch() : cursor_);
+    MoveTo(IsInPass() ? NextEpoch() : Here());
     phase_ = Phase::kInPass;
     RequestAhead();
     return absl::OkStatus();
@@ -97,8 +98,8 @@ class Loader::Impl {
       next_epoch_ = epoch;
       return feed_.CheckNotForked();
     }
-    return Seek(!handed_out_ && epoch == cursor_.epoch ? cursor_
-                                                       : Cursor{epoch, 0});
+    return Seek(!handed_out_ && epoch == cursor_.epoch ? Here()
+                                                       : Progress{{epoch, 0}});
   }
 
   // The pass under way is being read for as long as `loop` lives.
@@ -107,14 +108,14 @@ class Loader::Impl {
   std::string SaveState() {
     const bool moves_on = next_epoch_ && !HasStepAt(cursor_.position);
     return internal::EncodeState(recipe_, Fingerprint(),
-                                 moves_on ? NextEpoch() : cursor_);
+                                 moves_on ? NextEpoch() : Here());
   }
 
   absl::Status LoadState(std::string_view json) {
-    const absl::StatusOr<Cursor> cursor =
+    const absl::StatusOr<Progress> saved =
         internal::DecodeState(recipe_, Fingerprint(), json);
-    return cursor.ok() ? Seek(*cursor)
-                       : WithContext(cursor.status(), "cannot load the state");
+    return saved.ok() ? Seek(*saved)
+                      : WithContext(saved.status(), "cannot load the state");
   }
 
   LoaderStats stats() const {
@@ -130,8 +131,9 @@ class Loader::Impl {
     return phase_ == Phase::kInPass || phase_ == Phase::kStopped;
   }
 
-  Cursor NextEpoch() const {
-    return {next_epoch_.value_or(cursor_.epoch + 1), 0};
+  Progress Here() const { return {cursor_, next_epoch_}; }
+  Progress NextEpoch() const {
+    return {{next_epoch_.value_or(cursor_.epoch + 1), 0}};
   }
 
   int64_t StepLength() const {
@@ -148,19 +150,19 @@ class Loader::Impl {
     return *fingerprint_;
   }
 
-  void MoveTo(Cursor cursor) {
+  void MoveTo(Progress progress) {
     feed_.Clear();
     ready_.reset();
-    next_epoch_.reset();
+    next_epoch_ = progress.next_epoch;
     loop_.reset();
     handed_out_ = false;
-    cursor_ = cursor;
-    requested_to_ = cursor.position;
+    cursor_ = progress.cursor;
+    requested_to_ = cursor_.position;
   }
 
-  absl::Status Seek(Cursor cursor) {
+  absl::Status Seek(Progress progress) {
     ABSL_RETURN_IF_ERROR(feed_.CheckNotForked());
-    MoveTo(cursor);
+    MoveTo(progress);
     phase_ = Phase::kBeforePass;
     return absl::OkStatus();
   }

@@ -48,11 +48,10 @@ absl::Status CheckSame(const std::string& part, const Json& state,
   for (const auto& item : ours.items()) {
     const Json& saved = Member(Member(state, part), item.key());
     if (saved == item.value()) continue;
-    return InvalidArgument("it is from another ",
-                           item.key() == "seed" ? "seed" : part, ": its ", part,
-                           "'s ", item.key(), " is ", Show(saved),
-                           ", and this loader's is ", Show(item.value()),
- advice.empty() ? "" : ". ", advice);
+    return InvalidArgument(
+        "it is from another ", item.key() == "seed" ? "seed" : part, ": its ",
+        part, "'s ", item.key(), " is ", Show(saved), ", and this loader's is ",
+        Show(item.value()), advice.empty() ? "" : ". ", advice);
   }
   return absl::OkStatus();
 }
@@ -70,18 +69,21 @@ absl::StatusOr<int64_t> Count(const Json& state, const std::string& key,
 }  // namespace
 
 std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
-                        Cursor cursor) {
-  return Json{{"format", kFormat},
-              {"version", kVersion},
-              {"dataset", DatasetOf(recipe, fingerprint)},
-              {"order", OrderOf(recipe)},
-              {"epoch", cursor.epoch},
-              {"position", cursor.position}}
-      .dump();
+                        const Progress& progress) {
+  const Cursor cursor = progress.cursor;
+  Json state = {{"format", kFormat},
+                {"version", kVersion},
+                {"dataset", DatasetOf(recipe, fingerprint)},
+                {"order", OrderOf(recipe)},
+                {"epoch", cursor.epoch},
+                {"position", cursor.position}};
+  if (progress.next_epoch.value_or(cursor.epoch + 1) != cursor.epoch + 1)
+    state["next_epoch"] = *progress.next_epoch;
+  return state.dump();
 }
 
-absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
-                                   std::string_view json) {
+absl::StatusOr<Progress> DecodeState(const Recipe& recipe, uint64_t fingerprint,
+                                     std::string_view json) {
   constexpr size_t kLongest = 64 << 10;
   const Json state =
       json.size() > kLongest
@@ -95,14 +97,20 @@ absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
                            Show(Member(state, "version")),
                            ", and this release reads version ", kVersion);
   }
-  ABSL_RETURN_IF_ERROR(
-      CheckSame("dataset", state, DatasetOf(recipe, fingerprint), recipe.dataset->info().state_advice));
+  ABSL_RETURN_IF_ERROR(CheckSame("dataset", state,
+                                 DatasetOf(recipe, fingerprint),
+                                 recipe.dataset->info().state_advice));
   ABSL_RETURN_IF_ERROR(CheckSame("order", state, OrderOf(recipe)));
-  Cursor cursor;
+  Progress progress;
+  Cursor& cursor = progress.cursor;
   ABSL_ASSIGN_OR_RETURN(cursor.epoch, Count(state, "epoch", kMaxEpoch));
   ABSL_ASSIGN_OR_RETURN(cursor.position,
                         Count(state, "position", recipe.order.length()));
-  return cursor;
+  if (state.contains("next_epoch")) {
+    ABSL_ASSIGN_OR_RETURN(progress.next_epoch,
+                          Count(state, "next_epoch", kMaxEpoch));
+  }
+  return progress;
 }
 
 }  // namespace headrace::internal

@@ -4,6 +4,7 @@
 #define HEADRACE_DATASETS_LOADER_STATE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,14 +15,20 @@ namespace headrace::internal {
 inline constexpr int64_t kMaxEpoch = int64_t{1}
                                      << 52;  // Exact in any JSON reader.
 
+struct Progress {
+  Cursor cursor;
+  // The epoch that follows this pass, if SetEpoch has named one.
+  std::optional<int64_t> next_epoch;
+};
+
 // `fingerprint` is that of the recipe's dataset.
 std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
-                        Cursor cursor);
+                        const Progress& progress);
 
 // Fails, with the reason, unless the state was saved with this recipe's dataset
 // and order.
-absl::StatusOr<Cursor> DecodeState(const Recipe& recipe, uint64_t fingerprint,
-                                   std::string_view json);
+absl::StatusOr<Progress> DecodeState(const Recipe& recipe, uint64_t fingerprint,
+                                     std::string_view json);
 
 }  // namespace headrace::internal
 

@@ -36,13 +36,6 @@ inline void DeclareDType(ParamList& list, std::optional<DType>& dtype) {
                 "default dtype.");
 }
 
-inline void DeclareStrictRoles(ParamList& list, bool& strict_roles) {
-  list.Optional("strict_roles", strict_roles,
-                "False takes a role from a name's last word or else from the "
-                "type, also for a field that may be a mask.")
-      .KeywordOnly();
-}
-
 // A reader with its types erased, as the CLI and Python see it.
 struct Reader {
   std::string_view name;  // The KIND in a source's KIND:PATH.

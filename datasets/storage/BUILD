@@ -114,17 +114,25 @@ headrace_library(
 
 headrace_library(
     name = "aws_profile",
-    srcs = ["aws_config.cc", "aws_profile.cc", "s3_xml.cc"],
-    hdrs = ["aws_config.h", "aws_profile.h", "s3_xml.h"],
+    srcs = [
+        "aws_config.cc",
+        "aws_profile.cc",
+        "s3_xml.cc",
+    ],
+    hdrs = [
+        "aws_config.h",
+        "aws_profile.h",
+        "s3_xml.h",
+    ],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         ":file",
-        "//datasets/storage/http:transfer",
-        "//core:status",
         ":url",
         "//core:environment",
         "//core:fork",
         "//core:interrupt",
+        "//core:status",
+        "//datasets/storage/http:transfer",
         "//third_party:json",
     ],
 )
@@ -147,8 +155,8 @@ headrace_library(
         ":url",
         "//core:digest",
         "//core:environment",
-        "//core:interrupt",
         "//core:fork",
+        "//core:interrupt",
         "//datasets/storage/http:transfer",
     ],
 )

@@ -15,8 +15,10 @@ std::string ConfigName(std::string_view name) {
   if (name == "default") return "profile default";
   const size_t space = name.find_first_of(" \t");
   if (space == name.npos) return std::string(name);
-  return absl::StrCat(name.substr(0, space), " ",
-      absl::StrReplaceAll(StripAsciiWhitespace(name.substr(space)), {{"\"", ""}, {"'", ""}}));
+  return absl::StrCat(
+      name.substr(0, space), " ",
+      absl::StrReplaceAll(StripAsciiWhitespace(name.substr(space)),
+                          {{"\"", ""}, {"'", ""}}));
 }
 
 }  // namespace
@@ -41,25 +43,29 @@ absl::StatusOr<std::map<std::string, AwsSection>> ParseAwsFile(
       is_sound = sections.try_emplace(name).second || name == "DEFAULT";
     } else if (is_sound) {
       const std::string_view left = StripAsciiWhitespace(line.substr(0, split)),
-                             right = StripAsciiWhitespace(line.substr(split + 1));
+                             right =
+                                 StripAsciiWhitespace(line.substr(split + 1));
       AwsSection& section = sections[name];
       if (is_nested) {
         is_sound = section[key].empty();
         section[absl::StrCat(key, ".", left)] = right;
       } else {
         key_indent = indent;
-        is_sound = section.emplace(key = absl::AsciiStrToLower(left), right).second;
+        is_sound =
+            section.emplace(key = absl::AsciiStrToLower(left), right).second;
       }
     }
     if (!is_sound)
       return InvalidArgument("line ", number,
-                             ": expected a new [section], or in one a new `key = value` that is indented as the others are");
+                             ": expected a new [section], or in one a new `key "
+                             "= value` that is indented as the others are");
   }
   // [DEFAULT] serves every section. A later spelling of a name replaces an
   // earlier one.
   std::map<std::string, AwsSection> named;
   for (const std::string& each : order) {
-    AwsSection& section = named[is_config ? ConfigName(each) : each] = sections[each];
+    AwsSection& section = named[is_config ? ConfigName(each) : each] =
+        sections[each];
     section.merge(AwsSection(sections["DEFAULT"]));
   }
   return named;

@@ -40,7 +40,9 @@ absl::StatusOr<ByteCache> ByteCache::Open(
   ABSL_ASSIGN_OR_RETURN(
       cache.file_,
       SlotFile::Open(
-          section.Entry({place, place}, Digest().Add(content).Add(kFormat).value(), "bytes"), samples, limit,
+          section.Entry({place, place},
+                        Digest().Add(content).Add(kFormat).value(), "bytes"),
+          samples, limit,
           "The other samples are fetched each time; free some space, lower "
           "remote_cache_bytes or choose another cache_folder"));
   return cache;
@@ -50,7 +52,8 @@ std::optional<ByteCache::Entry> ByteCache::Find(int64_t index) const {
   if (file_ == nullptr) return std::nullopt;
   const SlotFile::Extent slot = file_->Find(index);
   Header header = {};
-  if (slot.bytes < kHeaderBytes || !file_->ReadAt(slot.offset, kHeaderBytes, &header))
+  if (slot.bytes < kHeaderBytes ||
+      !file_->ReadAt(slot.offset, kHeaderBytes, &header))
     return std::nullopt;
   const int64_t count = int64_t{header.count} + header.version_count;
   absl::StatusOr<Tensor> stored = AllocateBytes(std::min(count, slot.bytes));
@@ -58,18 +61,22 @@ std::optional<ByteCache::Entry> ByteCache::Find(int64_t index) const {
       !file_->ReadAt(slot.offset + kHeaderBytes, count, stored->mutable_data()))
     return std::nullopt;
   Entry entry = {stored->Slice(0, 0, header.count),
-                 std::string(AsText(*stored).substr(header.count)), header.seal};
-  if (Seal(index, AsText(entry.bytes), entry.version) != entry.seal) return std::nullopt;
+                 std::string(AsText(*stored).substr(header.count)),
+                 header.seal};
+  if (Seal(index, AsText(entry.bytes), entry.version) != entry.seal)
+    return std::nullopt;
   return entry;
 }
 
-uint64_t ByteCache::Store(int64_t index, const Tensor& bytes, std::string_view version,
+uint64_t ByteCache::Store(int64_t index, const Tensor& bytes,
+                          std::string_view version,
                           absl::FunctionRef<bool()> is_sound) const {
   if (file_ == nullptr || bytes.size() > UINT32_MAX) return 0;
   const int64_t end = kHeaderBytes + bytes.size(),
                 offset = file_->Reserve(index, end + std::ssize(version));
   if (offset == 0 || !is_sound()) return 0;
-  const Header header = {static_cast<uint32_t>(bytes.size()), static_cast<uint32_t>(version.size()),
+  const Header header = {static_cast<uint32_t>(bytes.size()),
+                         static_cast<uint32_t>(version.size()),
                          Seal(index, AsText(bytes), version)};
   file_->WriteAt(offset + kHeaderBytes, bytes.size(), bytes.data());
   file_->WriteAt(offset + end, std::ssize(version), version.data());

@@ -46,7 +46,7 @@ std::string AbsolutePath(std::string_view path) {
 }
 
 std::string CanonicalPath(std::string_view path) {
-  if (IsUrl(path)) return LastingName(path);
+  if (IsUrl(path)) return UnsignedName(path);
   std::string absolute = AbsolutePath(path);
   std::error_code error;
   const auto canonical = std::filesystem::weakly_canonical(absolute, error);

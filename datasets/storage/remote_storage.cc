@@ -37,8 +37,11 @@ struct Reply final : Receiver {
   bool Begin(const Response& head) override {
     response = head;
     const bool is_content = head.status == 200 || head.status == 206;
-    most_bytes = !is_content ? kErrorBytes : count > 0 ? count : kMostWholeBytes;
-    body.reserve(std::clamp<int64_t>(head.size, 0, std::min<int64_t>(most_bytes, 16 << 20)));
+    most_bytes = !is_content ? kErrorBytes
+                 : count > 0 ? count
+                             : kMostWholeBytes;
+    body.reserve(std::clamp<int64_t>(head.size, 0,
+                                     std::min<int64_t>(most_bytes, 16 << 20)));
     return head.status == 304 || !IsUnchanged();
   }
   bool Take(std::string_view bytes) override {
@@ -49,7 +52,8 @@ struct Reply final : Receiver {
   std::string Version() const {
     if (response.etag.starts_with('"')) return response.etag;
     return response.is_settled
-               ? absl::StrCat(response.size, " ", response.last_modified, response.etag)
+               ? absl::StrCat(response.size, " ", response.last_modified,
+                              response.etag)
                : "";
   }
   bool IsUnchanged() const {
@@ -60,7 +64,9 @@ struct Reply final : Receiver {
   // What a 200, 206 or 416 says of the range from `offset` on.
   absl::StatusOr<Piece> ToPiece(int64_t offset) {
     const int64_t got = std::ssize(body),
-                  size = response.status == 200 ? got : std::max<int64_t>(response.size, 0);
+                  size = response.status == 200
+                             ? got
+                             : std::max<int64_t>(response.size, 0);
     if (response.status == 416) {
       body.clear();
     } else if (got > most_bytes && count == 0) {
@@ -68,8 +74,10 @@ struct Reply final : Receiver {
     } else if (got > most_bytes || (response.status == 200 && offset != 0)) {
       return absl::UnknownError(
           "the server ignores ranges, so it cannot serve random access");
-    } else if (response.status == 206 && (response.offset != offset || size <= offset)) {
-      return absl::UnknownError("the server sent a range that was not asked for");
+    } else if (response.status == 206 &&
+               (response.offset != offset || size <= offset)) {
+      return absl::UnknownError(
+          "the server sent a range that was not asked for");
     } else if (got < std::min(most_bytes, size - offset)) {
       return absl::UnavailableError("the body was cut off");
     }
@@ -80,7 +88,8 @@ struct Reply final : Receiver {
             .value();
     const auto owner = std::make_shared<const std::string>(std::move(body));
     ABSL_ASSIGN_OR_RETURN(Tensor bytes,
-        Tensor::Wrap(owner->data(), DType::kUInt8, {std::ssize(*owner)}, {}, owner));
+                          Tensor::Wrap(owner->data(), DType::kUInt8,
+                                       {std::ssize(*owner)}, {}, owner));
     return Piece{std::move(bytes), size, identity, Version()};
   }
 
@@ -105,7 +114,8 @@ class Targets {
       if (found == targets_.end()) return "";
       auto& [url, renewing] = found->second;
       if (!renewing && url != refused) return url;
-      if (std::exchange(renewing, ForkGeneration()) != ForkGeneration()) return "";
+      if (std::exchange(renewing, ForkGeneration()) != ForkGeneration())
+        return "";
     }
   }
 
@@ -118,7 +128,8 @@ class Targets {
  private:
   std::mutex mutex_;
   // Beside each URL is the fork generation of a thread that is renewing it.
-  std::map<std::string, std::pair<std::string, std::optional<uint32_t>>> targets_;
+  std::map<std::string, std::pair<std::string, std::optional<uint32_t>>>
+      targets_;
 };
 
 class RemoteStorage final : public Storage {
@@ -162,13 +173,17 @@ class RemoteStorage final : public Storage {
     ListingPage page;
     while (tokens.insert(page.next_token).second) {
       const std::string query = absl::StrCat(
-          page.next_token.empty() ? "" : "continuation-token=" + UrlEncoded(page.next_token) + "&",
+          page.next_token.empty()
+              ? ""
+              : "continuation-token=" + UrlEncoded(page.next_token) + "&",
           "encoding-type=url&list-type=2&prefix=", start);
-      ABSL_RETURN_IF_ERROR(Get({.name = bucket, .query = query, .page = &page}).status());
+      ABSL_RETURN_IF_ERROR(
+          Get({.name = bucket, .query = query, .page = &page}).status());
       for (const std::string& key : page.keys) names.insert(bucket + key);
     }
     if (page.next_token.empty()) return std::vector(names.begin(), names.end());
-    return DataLoss(Printable(prefix), ": the server's listing goes in circles");
+    return DataLoss(Printable(prefix),
+                    ": the server's listing goes in circles");
   }
 
  private:
@@ -197,12 +212,16 @@ class RemoteStorage final : public Storage {
         if (status.ok()) continue;
       }
       status = WithContext(
-          status, absl::StrCat(Printable(Redacted(call.name)),
-                               tries > 1 ? absl::StrCat(", after ", tries, " tries") : ""));
+          status,
+          absl::StrCat(
+              Printable(Redacted(call.name)),
+              tries > 1 ? absl::StrCat(", after ", tries, " tries") : ""));
       // These are S3's, Azure's and the Hugging Face Hub's words.
       constexpr std::string_view kNoStore[] = {
-          "NoSuchBucket", "ContainerNotFound", "RepoNotFound", "RevisionNotFound"};
-      return absl::IsNotFound(status) && std::ranges::count(kNoStore, response.error_code) == 0
+          "NoSuchBucket", "ContainerNotFound", "RepoNotFound",
+          "RevisionNotFound"};
+      return absl::IsNotFound(status) &&
+                     std::ranges::count(kNoStore, response.error_code) == 0
                  ? status
                  : Marked(std::move(status), Mistake::kStorage);
     }
@@ -210,12 +229,14 @@ class RemoteStorage final : public Storage {
 
   // Asks the kept target of a redirect, and the origin once that refuses. A
   // `patient` try keeps a target whose fault may pass.
-  absl::StatusOr<Piece> Try(const Call& call, bool patient, Response& response) const {
+  absl::StatusOr<Piece> Try(const Call& call, bool patient,
+                            Response& response) const {
     if (call.range.count == 0) return Send(call, "", response);
     ABSL_ASSIGN_OR_RETURN(std::string target, targets_.Find(call.name, ""));
     while (!target.empty()) {
       absl::StatusOr<Piece> piece = Send(call, target, response);
-      if (piece.ok() || (patient && absl::IsUnavailable(piece.status()))) return piece;
+      if (piece.ok() || (patient && absl::IsUnavailable(piece.status())))
+        return piece;
       ABSL_ASSIGN_OR_RETURN(target, targets_.Find(call.name, target));
     }
     // Other threads wait for this, so it must happen after an exception too.
@@ -248,21 +269,26 @@ class RemoteStorage final : public Storage {
     if (status == 200 && call.page != nullptr) {
       ABSL_ASSIGN_OR_RETURN(*call.page, ParseListing(reply.body));
     }
-    if (status == 200 || (call.page == nullptr && (status == 206 || status == 416)))
+    if (status == 200 ||
+        (call.page == nullptr && (status == 206 || status == 416)))
       return reply.ToPiece(request.offset);
 
     const bool is_bucket = call.name.starts_with("s3://");
-    if (response.bucket_region.empty()) response.bucket_region = XmlText(reply.body, "Region");
+    if (response.bucket_region.empty())
+      response.bucket_region = XmlText(reply.body, "Region");
     if (is_bucket && may_move && aws_.Move(call.name, response.bucket_region))
       return Send(call, "", response, /*may_move=*/false);
     // Of the body only the code is shown, since a server may repeat a request's
     // secrets there.
     std::string& code = response.error_code;
     if (code.empty()) code = XmlText(reply.body, "Code");
-    if (code.size() > 40 || !std::ranges::all_of(code, absl::ascii_isalpha)) code.clear();
-    std::string message = absl::StrCat("HTTP ", status, code.empty() ? "" : " ", code);
+    if (code.size() > 40 || !std::ranges::all_of(code, absl::ascii_isalpha))
+      code.clear();
+    std::string message =
+        absl::StrCat("HTTP ", status, code.empty() ? "" : " ", code);
     if ((status == 401 || status == 403) && (is_bucket || token_.empty()))
-      message += is_bucket ? aws_.advice() : "; no token was sent, see token_variable";
+      message +=
+          is_bucket ? aws_.advice() : "; no token was sent, see token_variable";
     return Refusal(response, std::move(message));
   }
 

@@ -46,7 +46,8 @@ std::string LeadingText(std::string_view xml) {
 
 std::string XmlText(std::string_view xml, std::string_view tag) {
   const size_t start = xml.find(absl::StrCat("<", tag, ">"));
-  return start == xml.npos ? "" : LeadingText(xml.substr(start + tag.size() + 2));
+  return start == xml.npos ? ""
+                           : LeadingText(xml.substr(start + tag.size() + 2));
 }
 
 absl::StatusOr<ListingPage> ParseListing(std::string_view xml) {

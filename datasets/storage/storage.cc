@@ -29,7 +29,9 @@ class AnyStorage final : public Storage {
 
   absl::StatusOr<Piece> ReadIfChanged(const std::string& name,
                                       std::string_view version) const override {
-    return remote_ != nullptr && IsUrl(name) ? remote_->ReadIfChanged(name, version) : Read(name, {});
+    return remote_ != nullptr && IsUrl(name)
+               ? remote_->ReadIfChanged(name, version)
+               : Read(name, {});
   }
 
   absl::StatusOr<std::vector<std::string>> List(

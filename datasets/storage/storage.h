@@ -49,8 +49,8 @@ class Storage {
                                      std::optional<Range> range = {}) const = 0;
 
   // All of the object, but no bytes if it still has that `version`.
-  virtual absl::StatusOr<Piece> ReadIfChanged(const std::string& name,
-                                              std::string_view version) const = 0;
+  virtual absl::StatusOr<Piece> ReadIfChanged(
+      const std::string& name, std::string_view version) const = 0;
 
   // The s3:// names that start with `prefix`, in order.
   virtual absl::StatusOr<std::vector<std::string>> List(

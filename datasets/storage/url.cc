@@ -37,9 +37,17 @@ bool IsSecret(std::string_view parameter) {
 // What changes when AWS, Google or Azure signs a URL anew.
 bool IsOfTheSigning(std::string_view parameter) {
   const std::string name = NameOf(parameter);
-  return IsSecret(parameter) || name.starts_with("x-amz-") ||
+  return name == "sig" || name == "signature" || name == "awsaccesskeyid" ||
+         name == "key-pair-id" || name.starts_with("x-amz-") ||
          name.starts_with("x-goog-") || name == "expires" || name == "policy" ||
          name == "st" || name == "se";
+}
+
+std::string Without(std::string_view name, bool (*drops)(std::string_view)) {
+  if (!HoldsSecret(name)) return std::string(name);
+  std::vector<std::string_view> parameters = ParametersOf(name);
+  std::erase_if(parameters, drops);
+  return absl::StrCat(Redacted(name), "?", absl::StrJoin(parameters, "&"));
 }
 
 }  // namespace
@@ -56,13 +64,15 @@ UrlParts SplitUrl(std::string_view name) {
   const std::string_view authority = name.substr(0, name.find_first_of("/?#"));
   // A colon that no port follows is in a password, which may hold a slash.
   const size_t colon = authority.rfind(':');
-  const bool is_cut = colon != name.npos && authority.find_first_of("@[") == name.npos &&
+  const bool is_cut =
+      colon != name.npos && authority.find_first_of("@[") == name.npos &&
       !std::ranges::all_of(authority.substr(colon + 1), absl::ascii_isdigit);
   url.user = take((is_cut ? name : authority).rfind('@') + 1);
   url.host = take(name.find_first_of("/?#"));
   // In a bucket, "?" is a part of a key or of a pattern.
   const size_t mark = name.find('?');
-  const bool has_query = url.scheme.starts_with("http") ||
+  const bool has_query =
+      url.scheme.starts_with("http") ||
       (url.scheme != "s3://" && name.find('=', mark) < name.find('/', mark));
   url.path = take(has_query ? mark : name.npos);
   url.query = name;
@@ -82,7 +92,10 @@ std::string_view OriginOf(std::string_view url) {
 std::string Redacted(std::string_view name) {
   const UrlParts url = SplitUrl(name);
   // Azure's abfs:// has a container in the place of a user.
-  return absl::StrCat(url.scheme, IsUrl(name) || absl::StrContains(url.user, ':') ? "" : url.user, url.host, url.path);
+  return absl::StrCat(
+      url.scheme,
+      IsUrl(name) || absl::StrContains(url.user, ':') ? "" : url.user, url.host,
+      url.path);
 }
 
 bool HoldsSecret(std::string_view name) {
@@ -91,18 +104,24 @@ bool HoldsSecret(std::string_view name) {
 }
 
 std::string LastingName(std::string_view name) {
-  if (!HoldsSecret(name)) return std::string(name);
-  std::vector<std::string_view> parameters = ParametersOf(name);
-  std::erase_if(parameters, IsOfTheSigning);
-  return absl::StrCat(Redacted(name), "?", absl::StrJoin(parameters, "&"));
+  return Without(name, [](std::string_view parameter) {
+    return IsSecret(parameter) || IsOfTheSigning(parameter);
+  });
+}
+
+std::string UnsignedName(std::string_view name) {
+  return Without(name, IsOfTheSigning);
 }
 
 std::string WithEnding(std::string_view name, std::string_view ending) {
-  return std::string(name).insert(name.size() - SplitUrl(name).query.size(), ending);
+  return std::string(name).insert(name.size() - SplitUrl(name).query.size(),
+                                  ending);
 }
 
 std::string UrlBelow(std::string_view folder, std::string_view file) {
-  return WithEnding(folder, absl::StrCat(SplitUrl(folder).path.ends_with('/') ? "" : "/", file));
+  return WithEnding(
+      folder,
+      absl::StrCat(SplitUrl(folder).path.ends_with('/') ? "" : "/", file));
 }
 
 std::string UrlEncoded(std::string_view text, std::string_view kept) {

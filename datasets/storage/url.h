@@ -33,6 +33,10 @@ bool HoldsSecret(std::string_view name);
 // what goes with a signature.
 std::string LastingName(std::string_view name);
 
+// All of it but the parameters of a signature. Another secret, such as a key,
+// may be what chooses the object, so a cache takes a digest of this.
+std::string UnsignedName(std::string_view name);
+
 // With `ending` after its path, and so before a query.
 std::string WithEnding(std::string_view name, std::string_view ending);
 

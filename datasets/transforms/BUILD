@@ -36,7 +36,6 @@ headrace_library(
         "//core:tensor",
         "//core:threads",
         "//core:value_parser",
-        "//core:warning",
         "//datasets:dataset",
         "//datasets/transforms/steps",
         "//kernels/simd:target",

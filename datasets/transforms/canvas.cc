@@ -18,14 +18,16 @@ Canvas::Canvas()
 
 absl::Status Canvas::Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
                            std::optional<DType> dtype, bool has_pixels,
-                           std::vector<std::string>* trace) {
+                           std::vector<std::string>* trace, bool is_default) {
   const auto start = [&](size_t i, std::optional<DType> output) {
     const internal::SlotEntry& entry = slot.entries_[i];
     return planes_[i].Start(
         {entry.view,
          entry.view.data == nullptr ? entry.deferred.get() : nullptr,
          &slot.scratch_, output, has_pixels,
-         entry.deferred != nullptr ? entry.deferred->has_alpha() : entry.view.has_alpha});
+         entry.deferred != nullptr ? entry.deferred->has_alpha()
+                                   : entry.view.has_alpha,
+         is_default && output});
   };
   slot_ = &slot;
   trace_ = trace;
@@ -57,8 +59,8 @@ absl::Status Canvas::Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
 absl::Status Canvas::Start(const Dataset& dataset, int64_t index,
                            const Tensor* fetched) {
   ABSL_RETURN_IF_ERROR(dataset.Load(index, *own_slot_, fetched));
-  return Begin(*own_slot_, dataset.info().fields, dataset.info().dtype,
-               /*has_pixels=*/true, nullptr);
+  return Begin(*own_slot_, dataset.info().fields, dataset.info().dtype.value,
+               /*has_pixels=*/true, nullptr, !dataset.info().dtype.is_stated);
 }
 
 absl::Status Canvas::Start(const SampleView& view, std::optional<DType> dtype) {

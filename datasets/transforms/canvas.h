@@ -100,6 +100,9 @@ class Canvas {
   // A float to an integer dtype is an error.
   absl::Status Cast(DType dtype) { return image_->Cast(dtype); }
 
+  // Asks for the result in `dtype`, in place of a default one.
+  void Request(DType dtype) { image_->Request(dtype); }
+
   // The first field of boxes, as x1, y1, x2 and y2; or none. The methods that
   // follow count objects in this order, and do nothing if there are none.
   bool has_boxes() const { return annotations_.has_boxes(); }
@@ -209,7 +212,7 @@ class Canvas {
   // empty, and outlives the sample.
   absl::Status Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
                      std::optional<DType> dtype, bool has_pixels,
-                     std::vector<std::string>* trace);
+                     std::vector<std::string>* trace, bool is_default = false);
   absl::Status FinishImages(bool channels_last);
 
   // Whether the annotations are to follow `image_`: the first image leads them.

@@ -63,7 +63,7 @@ absl::StatusOr<std::byte*> Allocate(const SampleSpec& spec, Tensor& into) {
 // of a wide and a tall one. An axis on which they differ has the length 0.
 SampleSpec CommonSpec(const Transform& transform,
                       const PreprocessOptions& options) {
-  const Color color = options.image.color;
+  const std::optional<Color> color = options.image.color;
   const auto follow = [&](int64_t height,
                           int64_t width) -> absl::StatusOr<SampleSpec> {
     const int channels = color == Color::kGray   ? 1

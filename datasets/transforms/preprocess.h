@@ -35,7 +35,8 @@ struct ImagePixels {
 
 // A tensor is [H,W,C] or [H,W], unless the options' layout says otherwise. An
 // error stands for an input that could not be had, and fails in its place.
-using ImageInput = std::variant<ImagePath, ImageBytes, Tensor, ImagePixels, absl::Status>;
+using ImageInput =
+    std::variant<ImagePath, ImageBytes, Tensor, ImagePixels, absl::Status>;
 
 struct PreprocessOptions {
   ImageOptions image;

@@ -9,7 +9,6 @@
 #include "datasets/transforms/nested_steps.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/value_parser.h"
-#include "headrace/core/warning.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
@@ -25,22 +24,6 @@ RandomStream StreamOf(const SampleKey& key) {
                                       static_cast<uint64_t>(key.epoch),
                                       static_cast<uint64_t>(key.index),
                                       static_cast<uint64_t>(key.occurrence)});
-}
-
-// The dtype that to_dtype has asked for and that still holds after `step`,
-// given the one `before` it.
-std::optional<DType> RequestedDType(const Step& step,
-                                    std::optional<DType> before) {
-  if (step.name() == "to_tensor" ||
-      (step.name() == "normalize" && before && !IsFloat(*before)))
-    return std::nullopt;
-  if (step.name() != "to_dtype") return before;
-  for (const auto& [name, value] : step.ToArgs()) {
-    if (const auto dtype = ParamTraits<DType>::FromValue(value);
-        name == "dtype" && dtype.ok())
-      return *dtype;
-  }
-  return std::nullopt;
 }
 
 // Runs `transform` on what `start` puts on the canvas, into a new tensor.
@@ -75,8 +58,6 @@ absl::StatusOr<Transform> Transform::Parse(std::string_view text) {
       transform.draws_ |= step->draws();
       transform.hides_spec_ |= step->hides_spec();
     }
-    transform.requested_dtype_ =
-        RequestedDType(*step, transform.requested_dtype_);
     transform.steps_.push_back(std::move(step));
   }
   return transform;
@@ -142,18 +123,6 @@ absl::Status Transform::Render(
   return canvas->WriteTo(out);
 }
 
-void Transform::WarnIfCastIsUndone(DType output) const {
-  // It is usual to compute in float32, and to choose another float for batches.
-  if (requested_dtype_.value_or(output) == output ||
-      (requested_dtype_ == DType::kFloat32 && IsFloat(output)))
-    return;
-  Warn(absl::StrCat("to_dtype gives ", NameOf(*requested_dtype_),
-                    ", but samples are then cast to the dataset's dtype, ",
-                    NameOf(output),
-                    ". To keep it, open the dataset with dtype='",
-                    NameOf(*requested_dtype_), "'"));
-}
-
 absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
                                         const SampleKey& key,
                                         std::optional<DType> dtype,
@@ -169,7 +138,6 @@ absl::StatusOr<Tensor> Transform::Apply(const Tensor& image,
 absl::StatusOr<Tensor> Transform::Apply(const Dataset& dataset,
                                         const SampleKey& key) const {
   ABSL_RETURN_IF_ERROR(dataset.CheckIndex(key.index));
-  WarnIfCastIsUndone(dataset.info().dtype);
   return RenderNew(*this, key, [&](Canvas& canvas) {
     return canvas.Start(dataset, key.index);
   });

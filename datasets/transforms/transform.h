@@ -88,17 +88,12 @@ class Transform {
   bool draws() const { return draws_; }  // Whether any sample step is random.
   bool hides_spec() const { return hides_spec_; }  // As Step has it.
 
-  // Warns if the steps end in one dtype by request, and samples are then cast
-  // to `output`, the dataset's.
-  void WarnIfCastIsUndone(DType output) const;
-
  private:
   std::vector<std::shared_ptr<const Step>> steps_;
   // How many steps act on one sample. Those that mix samples follow them.
   size_t sample_steps_ = 0;
   bool draws_ = false;
   bool hides_spec_ = false;
-  std::optional<DType> requested_dtype_;
 };
 
 namespace internal {

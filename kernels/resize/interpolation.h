@@ -105,18 +105,18 @@ inline void DeclareAlpha(ParamList& list, std::optional<bool>& alpha) {
   list.Optional("alpha", alpha,
                 "Whether the last of 2 or 4 channels is alpha, by which the "
                 "others are weighted. None leaves that to the image's file or "
-"PIL mode, and for a bare array is an error.")
+                "PIL mode, and for a bare array is an error.")
       .OmittedIfNone();
 }
 
 namespace internal {
 
 inline absl::Status AlphaIsUnknown(int64_t channels) {
-  return Marked(
-      InvalidArgument("an array does not say whether the last of its ", channels,
-                      " channels is alpha; set alpha=True if it is, or "
-                      "alpha=False if they are separate bands"),
-      Mistake::kField);
+  return Marked(InvalidArgument(
+                    "an array does not say whether the last of its ", channels,
+                    " channels is alpha; set alpha=True if it is, or "
+                    "alpha=False if they are separate bands"),
+                Mistake::kField);
 }
 
 }  // namespace internal

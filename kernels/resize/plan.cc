@@ -282,7 +282,8 @@ absl::Status ResizePlan::Check() const {
                            " to ", rows.to, " by ", columns.to,
                            ": a side has 1 to ", kLongestSide, " pixels");
   }
-  if (!filter.alpha && WeighsByAlpha()) return internal::AlphaIsUnknown(channels);
+  if (!filter.alpha && WeighsByAlpha())
+    return internal::AlphaIsUnknown(channels);
   return absl::OkStatus();
 }
 

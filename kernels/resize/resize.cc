@@ -19,7 +19,7 @@ constexpr Operator::Text kText = {
     .details =
         "The image is [H,W] or [H,W,C]. Every filter but nearest antialiases "
         "when it shrinks. For 2 or 4 channels of uint8, alpha says whether "
-"the last is alpha, by which colours are weighted.",
+        "the last is alpha, by which colours are weighted.",
     .dtypes =
         "uint8; or uint16 or float32, band by band, as Pillow's modes I;16 and "
         "F. The result has the same.",

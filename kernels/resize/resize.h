@@ -2,9 +2,10 @@
 // antialiased `interpolate`, as `arithmetic` says. Both round after each of two
 // passes. uint16 and float32 go band by band, as Pillow's modes I;16 and F.
 //
-// An image is [H,W] or [H,W,C], of any strides, and not empty. If `alpha` says that
-// the last of 2 or 4 channels is alpha, colours are weighted by it, as in
-// Pillow. Where that decides the result, it must be given. A side has at most 2^24 pixels.
+// An image is [H,W] or [H,W,C], of any strides, and not empty. If `alpha` says
+// that the last of 2 or 4 channels is alpha, colours are weighted by it, as in
+// Pillow. Where that decides the result, it must be given. A side has at most
+// 2^24 pixels.
 
 #ifndef HEADRACE_KERNELS_RESIZE_RESIZE_H_
 #define HEADRACE_KERNELS_RESIZE_RESIZE_H_

@@ -35,9 +35,13 @@ bool ReadersAgree(std::string_view input, const CsvFormat& format) {
         return absl::OkStatus();
       });
   if (!status.ok()) return false;
-  ABSL_CHECK(as_text.ok() && std::ranges::equal(fast, slow, [](double a, double b) {
-    return a == b || (std::isnan(a) && std::isnan(b));
-  })) << absl::CEscape(input);
+  ABSL_CHECK(as_text.ok() && std::ranges::equal(fast, slow,
+                                                [](double a, double b) {
+                                                  return a == b ||
+                                                         (std::isnan(a) &&
+                                                          std::isnan(b));
+                                                }))
+      << absl::CEscape(input);
   return true;
 }
 

@@ -23,7 +23,9 @@ bool Run(std::string_view input) {
   if (input.starts_with('<')) return internal::ParseListing(input).ok();
   if (input.starts_with("http")) {
     const UrlParts url = SplitUrl(input);
-    ABSL_CHECK_EQ(absl::StrCat(url.scheme, url.user, url.host, url.path, url.query), input);
+    ABSL_CHECK_EQ(
+        absl::StrCat(url.scheme, url.user, url.host, url.path, url.query),
+        input);
     return Quoted(input).size() > Printable(Redacted(input)).size();
   }
   if (input.starts_with('#')) {
@@ -53,9 +55,12 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   return {"d/a.ppm=P6 1 1 255 abc\nd/a.cls=1\nb.cls=0\nb.ppm=P5 1 1 255 a",
-          "[a]\nb =\n c = d\n; e\n[f]", "#\x80\x10\7\1\1\x80\4\1\1\7\3a.b\1x",
-          "<Key>a&amp;&#x27;%20</Key><EncodingType>url</></ListBucketResult>", "https://a:b/c@d:1/e?sig=f",
-          "{08..10}-{a,b}.tar", "{a,{0..9..3},{x..z}}"};
+          "[a]\nb =\n c = d\n; e\n[f]",
+          "#\x80\x10\7\1\1\x80\4\1\1\7\3a.b\1x",
+          "<Key>a&amp;&#x27;%20</Key><EncodingType>url</></ListBucketResult>",
+          "https://a:b/c@d:1/e?sig=f",
+          "{08..10}-{a,b}.tar",
+          "{a,{0..9..3},{x..z}}"};
 }
 
 }  // namespace headrace::fuzz

@@ -55,7 +55,7 @@ class Inspection {
               {"split", info_.split},
               {"count", info_.size},
               {"shape", SizesOf(shape_)},
-              {"dtype", NameOf(info_.dtype)},
+              {"dtype", NameOf(info_.dtype.value)},
               {"stored_dtype", NameOf(info_.sample_dtype)},
               {"label_shape", ListOf(info_.label_shape)},
               {"label_dtype", NameOf(info_.label_dtype)},

@@ -88,8 +88,7 @@ absl::StatusOr<DatasetPtr> OpenRaw(const std::string& path,
   const int64_t count = file.size() / record;
   return MakeArrayDataset(
       file.View({count, 1, side, side}, {record, 0, side, 1}, 1),
-      file.View({count}, {record}),
-      {.kind = "raw", .dtype = options.dtype.value_or(DefaultDType())});
+      file.View({count}, {record}), {.kind = "raw", .dtype = options.dtype});
 }
 
 Reader RawReader() {

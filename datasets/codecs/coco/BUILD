@@ -28,7 +28,6 @@ headrace_library(
     deps = [
         ":json_items",
         ":outline",
-        "//datasets/codecs/text:encoding",#TMP
         "//datasets/storage:stream",
     ],
 )

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "absl/strings/numbers.h"
-#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/datasets/codecs/coco/json_items.h"
 
 namespace headrace::coco {
@@ -54,8 +53,9 @@ class Reader {
 
   absl::StatusOr<CocoFile> Read(ByteStream& json) && {
     std::vector<JsonMember*> members = {
-        &image_id_, &category_id_, &bbox_,   &area_,  &iscrowd_,  &caption_,
-        &id_,       &file_name_,   &height_, &width_, &category_, &name_, &url_};
+        &image_id_, &category_id_, &bbox_,      &area_,   &iscrowd_,
+        &caption_,  &id_,          &file_name_, &height_, &width_,
+        &category_, &name_,        &url_};
     if (wanted_.outlines || wanted_.missing_boxes)
       members.insert(members.end(), {&polygons_, &counts_, &size_});
     if (wanted_.keypoints || wanted_.missing_boxes)
@@ -77,14 +77,17 @@ class Reader {
     ABSL_ASSIGN_OR_RETURN(const std::string text, Text(member));
     if (int64_t id = 0; absl::SimpleAtoi(text, &id) && absl::StrCat(id) == text)
       return id;
-    return text_codes_.emplace(text, INT64_MIN + std::ssize(text_codes_)).first->second;
+    return text_codes_.emplace(text, INT64_MIN + std::ssize(text_codes_))
+        .first->second;
   }
 
   void NumberTextIds() {
     std::vector<int64_t*> ids;
     for (CocoFile::Image& image : file_.images) ids.push_back(&image.id);
-    for (CocoFile::Object& object : file_.objects) ids.push_back(&object.image_id);
-    for (CocoFile::Caption& caption : file_.captions) ids.push_back(&caption.image_id);
+    for (CocoFile::Object& object : file_.objects)
+      ids.push_back(&object.image_id);
+    for (CocoFile::Caption& caption : file_.captions)
+      ids.push_back(&caption.image_id);
     const int64_t end_of_codes = INT64_MIN + std::ssize(text_codes_);
     for (const int64_t* id : ids) {
       if (*id >= end_of_codes) text_codes_.emplace(absl::StrCat(*id), *id);
@@ -102,7 +105,9 @@ class Reader {
     ABSL_ASSIGN_OR_RETURN(image.id, ImageId(id_));
     image.url = Text(url_).value_or("");
     ABSL_ASSIGN_OR_RETURN(image.file_name,
-                          file_name_.is_given || image.url.empty() ? Text(file_name_) : image.url);
+                          file_name_.is_given || image.url.empty()
+                              ? Text(file_name_)
+                              : image.url);
     ABSL_ASSIGN_OR_RETURN(image.height, Integer(height_, 0));
     ABSL_ASSIGN_OR_RETURN(image.width, Integer(width_, 0));
     return absl::OkStatus();
@@ -132,7 +137,8 @@ class Reader {
     CocoFile::Object object = {.image_id = image_id};
     if (bbox_.numbers.size() == 4 && HoldsFloats(bbox_)) {
       std::ranges::copy(bbox_.numbers, object.box.begin());
-    } else if (!bbox_.numbers.empty() || !bbox_.texts.empty() || bbox_.holds_objects) {
+    } else if (!bbox_.numbers.empty() || !bbox_.texts.empty() ||
+               bbox_.holds_objects) {
       return Wrong(bbox_, "four finite numbers");
     } else if (!wanted_.missing_boxes) {
       file_.lacks_boxes = true;
@@ -141,7 +147,9 @@ class Reader {
       ABSL_ASSIGN_OR_RETURN(const std::optional<Box> box, FindBox());
       // Some tools mark an image without objects by an empty annotation.
       if (!box && bbox_.is_given) return absl::OkStatus();
-      if (!box) return DataLoss("it has no bbox, nor a segmentation or keypoints that give one");
+      if (!box)
+        return DataLoss(
+            "it has no bbox, nor a segmentation or keypoints that give one");
       object.box = *box;
     }
     ABSL_ASSIGN_OR_RETURN(object.category, Integer(category_id_));
@@ -180,13 +188,15 @@ class Reader {
 
   absl::StatusOr<Outline> ReadOutline() const {
     if (counts_.is_given) return ReadRuns();
-    if (!polygons_.is_list || !polygons_.texts.empty() || polygons_.holds_objects)
+    if (!polygons_.is_list || !polygons_.texts.empty() ||
+        polygons_.holds_objects)
       return Wrong(polygons_, "polygons or run lengths");
     // One polygon may stand alone, as its numbers or as a pair for each corner.
     const std::vector<size_t>& ends = polygons_.ends;
     const size_t count = polygons_.numbers.size();
     bool is_one = count >= 6 && (ends.empty() || count == 2 * ends.size());
-    for (size_t i = 0; is_one && i < ends.size(); ++i) is_one = ends[i] == 2 * (i + 1);
+    for (size_t i = 0; is_one && i < ends.size(); ++i)
+      is_one = ends[i] == 2 * (i + 1);
     return is_one ? Outline::OfPolygons(polygons_.numbers, {count})
                   : Outline::OfPolygons(polygons_.numbers, ends);
   }
@@ -196,19 +206,25 @@ class Reader {
     const std::vector<double>& size = size_.numbers;
     bool is_size = size.size() == 2 * (counts_.ends.size() + 1);
     for (size_t i = 0; i < size.size(); ++i)
-      is_size &= size[i] == std::trunc(size[i % 2]) && std::abs(size[i]) < 0x1p53;
+      is_size &=
+          size[i] == std::trunc(size[i % 2]) && std::abs(size[i]) < 0x1p53;
     if (!is_size) return Wrong(size_, "a height and a width");
     const auto height = static_cast<int64_t>(size[0]),
                width = static_cast<int64_t>(size[1]);
     Outline all;
     for (const std::string& letters : counts_.texts) {
-      ABSL_ASSIGN_OR_RETURN(const Outline part, Outline::OfLetters(letters, height, width));
+      ABSL_ASSIGN_OR_RETURN(const Outline part,
+                            Outline::OfLetters(letters, height, width));
       all.Join(part);
     }
     for (size_t i = 0, first = 0; i <= counts_.ends.size(); ++i) {
-      const size_t end = i < counts_.ends.size() ? counts_.ends[i] : counts_.numbers.size();
-      ABSL_ASSIGN_OR_RETURN(const Outline part,
-          Outline::OfRuns(absl::MakeSpan(counts_.numbers).subspan(first, end - first), height, width));
+      const size_t end =
+          i < counts_.ends.size() ? counts_.ends[i] : counts_.numbers.size();
+      ABSL_ASSIGN_OR_RETURN(
+          const Outline part,
+          Outline::OfRuns(
+              absl::MakeSpan(counts_.numbers).subspan(first, end - first),
+              height, width));
       all.Join(part);
       first = end;
     }
@@ -219,12 +235,16 @@ class Reader {
   CocoFile file_;
   std::map<std::string, int64_t> text_codes_;
 
-  JsonMember id_{kImages, "id"}, file_name_{kImages, "file_name"}, url_{kImages, "coco_url"},
-      height_{kImages, "height", kNumeric}, width_{kImages, "width", kNumeric};
+  JsonMember id_{kImages, "id"}, file_name_{kImages, "file_name"},
+      url_{kImages, "coco_url"}, height_{kImages, "height", kNumeric},
+      width_{kImages, "width", kNumeric};
   JsonMember image_id_{kAnnotations, "image_id"},
-      category_id_{kAnnotations, "category_id", kNumeric}, bbox_{kAnnotations, "bbox", kNumeric},
-      area_{kAnnotations, "area", kNumeric}, iscrowd_{kAnnotations, "iscrowd", kNumeric},
-      caption_{kAnnotations, "caption"}, keypoints_{kAnnotations, "keypoints", kNumeric},
+      category_id_{kAnnotations, "category_id", kNumeric},
+      bbox_{kAnnotations, "bbox", kNumeric},
+      area_{kAnnotations, "area", kNumeric},
+      iscrowd_{kAnnotations, "iscrowd", kNumeric},
+      caption_{kAnnotations, "caption"},
+      keypoints_{kAnnotations, "keypoints", kNumeric},
       polygons_{kAnnotations, "segmentation", kNumeric},
       counts_{kAnnotations, "segmentation.counts"},
       size_{kAnnotations, "segmentation.size", kNumeric};

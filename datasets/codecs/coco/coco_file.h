@@ -24,7 +24,7 @@ struct Wanted {
 struct CocoFile {
   struct Image {
     int64_t id = 0;
-    std::string file_name, url;  // LVIS gives only the URL.
+    std::string file_name, url;     // LVIS gives only the URL.
     int64_t height = 0, width = 0;  // 0 if the file does not say.
 
     bool operator==(const Image&) const = default;
@@ -59,16 +59,17 @@ struct CocoFile {
 
   std::map<int64_t, Category> categories;
 
-  // Empty unless some image's id is no integer. All ids, sorted as text, are then
-  // here, and the `id` and `image_id` above are positions in this list.
+  // Empty unless some image's id is no integer. All ids, sorted as text, are
+  // then here, and the `id` and `image_id` above are positions in this list.
   std::vector<std::string> text_ids;
 
-  // Whether an object has no box of its own, so that the file must be read again
-  // with Wanted::missing_boxes.
+  // Whether an object has no box of its own, so that the file must be read
+  // again with Wanted::missing_boxes.
   bool lacks_boxes = false;
 };
 
-// `json` is UTF-8. An error names the file and the item. It does not check that ids agree.
+// `json` is UTF-8. An error names the file and the item. It does not check that
+// ids agree.
 absl::StatusOr<CocoFile> ReadCocoFile(ByteStream& json, Wanted wanted);
 
 }  // namespace headrace::coco

@@ -85,8 +85,10 @@ class Handler
   bool String(const char* text, unsigned length, bool) {
     if (depth_ < kItem) return Stray();
     if (member_ == nullptr) return true;
-    if (double number = 0; member_->is_numeric && length > 0 &&
-        fast_float::from_chars(text, text + length, number).ptr == text + length)
+    if (double number = 0;
+        member_->is_numeric && length > 0 &&
+        fast_float::from_chars(text, text + length, number).ptr ==
+            text + length)
       return RawNumber(text, length, false);
     member_->is_given = true;
     member_->texts.emplace_back(text, length);
@@ -199,8 +201,8 @@ absl::Status ReadJsonItems(
   Input input(json);
   Handler handler(members, take);
   // Python writes NaN, and a number that is skipped need not be converted.
-  constexpr unsigned kFlags = rapidjson::kParseNanAndInfFlag |
-                              rapidjson::kParseNumbersAsStringsFlag;
+  constexpr unsigned kFlags =
+      rapidjson::kParseNanAndInfFlag | rapidjson::kParseNumbersAsStringsFlag;
   const rapidjson::ParseResult result =
       rapidjson::Reader().Parse<kFlags>(input, handler);
   ABSL_RETURN_IF_ERROR(input.status());

@@ -21,10 +21,11 @@ namespace headrace::coco {
 // One member of an item, with its nesting flattened. Null counts as absent, and
 // true and false as 1 and 0.
 struct JsonMember {
-  // In which list, and under which key. "a.b" is b in the item's object a, or in
-  // each object of its list a.
+  // In which list, and under which key. "a.b" is b in the item's object a, or
+  // in each object of its list a.
   std::string_view list, key;
-  bool is_numeric = false;  // A string that spells a number counts as that number.
+  bool is_numeric =
+      false;  // A string that spells a number counts as that number.
 
   bool is_given = false;
   bool is_list = false;

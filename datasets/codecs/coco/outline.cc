@@ -105,7 +105,8 @@ absl::StatusOr<Outline> Outline::OfRuns(absl::Span<const double> runs,
       return DataLoss("a run of ", run, " does not fit a segmentation of ",
                       height, " by ", width);
     left -= run;
-    outline.numbers_.push_back(static_cast<int32_t>(height * width - static_cast<int64_t>(left)));
+    outline.numbers_.push_back(
+        static_cast<int32_t>(height * width - static_cast<int64_t>(left)));
   }
   outline.numbers_.resize(runs.size() / 2 * 2);
   return outline;
@@ -142,7 +143,8 @@ void Outline::Join(const Outline& other) {
 }
 
 std::optional<std::array<float, 4>> Outline::Bounds() const {
-  float left = HUGE_VALF, top = HUGE_VALF, right = -HUGE_VALF, bottom = -HUGE_VALF;
+  float left = HUGE_VALF, top = HUGE_VALF, right = -HUGE_VALF,
+        bottom = -HUGE_VALF;
   const auto cover = [&](int64_t x, int64_t y, float steps) {
     left = std::min(left, static_cast<float>(x) / steps);
     right = std::max(right, static_cast<float>(x) / steps);

@@ -34,10 +34,12 @@ headrace_library(
     name = "layout",
     srcs = [
         "first_row.cc",
-        "first_row.h",
         "layout.cc",
     ],
-    hdrs = ["layout.h"],
+    hdrs = [
+        "first_row.h",
+        "layout.h",
+    ],
     deps = [
         ":cell",
         ":format",

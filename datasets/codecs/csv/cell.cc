@@ -115,7 +115,8 @@ bool IsMissing(std::string_view cell,
 
 Meaning MeaningAmongCategories(std::string_view cell) {
   // pandas takes these words for missing, and R does not.
-  constexpr std::string_view kDisputed[] = {"None", "NULL", "null", "NaN", "nan"};
+  constexpr std::string_view kDisputed[] = {"None", "NULL", "null", "NaN",
+                                            "nan"};
   if (!IsMissing(cell, std::nullopt)) return Meaning::kCategory;
   if (cell.empty() || cell == "NA" ||
       !std::ranges::all_of(cell, absl::ascii_isalpha))

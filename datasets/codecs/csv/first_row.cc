@@ -18,9 +18,10 @@ using Numbers = std::vector<double>;
 
 bool IsUsualName(std::string_view word) {
   constexpr std::string_view kNames[] = {
-      "category", "city",   "class",  "country", "date",    "file", "filename",
-      "id",       "image",  "index",  "label",   "labels",  "name", "region",
-      "sample",   "species", "state", "subject", "target",  "time", "type", "year"};
+      "category", "city",   "class",  "country", "date",  "file",
+      "filename", "id",     "image",  "index",   "label", "labels",
+      "name",     "region", "sample", "species", "state", "subject",
+      "target",   "time",   "type",   "year"};
   return std::ranges::any_of(kNames, [&](std::string_view name) {
     return absl::EqualsIgnoreCase(word, name);
   });
@@ -119,7 +120,8 @@ class FirstRow {
       whole += std::ranges::count_if(numbers, IsWhole);
       years += std::ranges::count_if(numbers, IsYear);
     }
-    const auto stands_out = [&](bool (*has_form)(const Numbers&), size_t least) {
+    const auto stands_out = [&](bool (*has_form)(const Numbers&),
+                                size_t least) {
       return has_form(first) && rows.size() >= least &&
              std::ranges::none_of(rows, has_form);
     };
@@ -128,12 +130,14 @@ class FirstRow {
       const auto far = [](double a, double b) { return std::abs(a - b) > 25; };
       return (are_years && years == 0 && IsSeries(first) &&
               std::ranges::adjacent_find(first, far) == first.end()) ||
-             (stands_out(IsEvenlySpaced, 2) && IsWholeSeries(first) && whole == 0 &&
-              row_.Count(Kind::kText) == 0);
+             (stands_out(IsEvenlySpaced, 2) && IsWholeSeries(first) &&
+              whole == 0 && row_.Count(Kind::kText) == 0);
     }
-    // Random numbers often form a series, so fractions need more rows for proof.
+    // Random numbers often form a series, so fractions need more rows for
+    // proof.
     return (are_years && 2 * years <= cells) || stands_out(IsWholeSeries, 2) ||
-           stands_out(IsEvenlySpaced, 1) || (first.size() > 2 && stands_out(IsSeries, 10)) ||
+           stands_out(IsEvenlySpaced, 1) ||
+           (first.size() > 2 && stands_out(IsSeries, 10)) ||
            (IsSeries(first) && std::ranges::none_of(first, IsWhole) &&
             rows.size() > 1 && whole == cells);
   }

@@ -28,8 +28,8 @@ struct Layout {
   std::vector<std::string> names;
   bool has_row_names = false;  // In the first column, as R and pandas write.
 
-  // Whether a sample of the rows has more words than numbers in each column, and
-  // whether it has fewer.
+  // Whether a sample of the rows has more words than numbers in each column,
+  // and whether it has fewer.
   std::vector<bool> holds_text, holds_numbers;
   bool has_empty_last_column = false;  // It is not among `names`.
 

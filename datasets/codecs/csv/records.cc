@@ -150,10 +150,10 @@ RecordKind KindOf(std::string_view text, absl::Span<const TextSpan> cells,
 
 Fault WrongWidth(std::string_view text, absl::Span<const TextSpan> cells,
                  size_t columns) {
-  return {cells[0].begin,
-          absl::StrCat("expected ", columns, " cells, found ", cells.size(),
-                       ": ",
-                       Quoted(At(text, {cells[0].begin, cells.back().end})))};
+  return {
+      cells[0].begin,
+      absl::StrCat("expected ", columns, " cells, found ", cells.size(), ": ",
+                   Quoted(At(text, {cells[0].begin, cells.back().end})))};
 }
 
 Fault LineTooLong(int64_t max_line_bytes) {

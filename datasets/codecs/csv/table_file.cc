@@ -86,7 +86,8 @@ absl::StatusOr<std::string> TableFile::ReadHead() const {
     if (LooksBinary(head)) {
       return DataLoss(WrongContent(name(), "a table", head).message(),
                       "; if it is UTF-16 without a byte-order mark, set "
-                      "encoding='utf-16", head[0] == '\0' ? "be'" : "le'");
+                      "encoding='utf-16",
+                      head[0] == '\0' ? "be'" : "le'");
     }
     if (std::ssize(head) < size) return head;
     const int64_t lines = CountLineEnds(head) - skipped;
@@ -133,14 +134,17 @@ absl::Status TableFile::SeekPoint() {
 std::string TableFile::WrongEncoding(std::string_view text) const {
   return absl::StrCat(
       Quoted(text), " is not ", Printable(absl::AsciiStrToUpper(encoding_)),
-      "; name the file's encoding", encoding_ != "utf-8" ? " in encoding" :
-      ", such as encoding='windows-1252' for Excel in Western languages, or "
-      "windows-1251 for Cyrillic");
+      "; name the file's encoding",
+      encoding_ != "utf-8" ? " in encoding"
+                           : ", such as encoding='windows-1252' for Excel in "
+                             "Western languages, or "
+                             "windows-1251 for Cyrillic");
 }
 
 KeepEmpty TableFile::EmptyRowsToKeep() const {
   if (layout_.names.size() == 1)
-    return format_.keep_empty_rows == true ? KeepEmpty::kAll : KeepEmpty::kQuoted;
+    return format_.keep_empty_rows == true ? KeepEmpty::kAll
+                                           : KeepEmpty::kQuoted;
   return format_.keep_empty_rows == false ? KeepEmpty::kNone
                                           : KeepEmpty::kDelimited;
 }
@@ -201,10 +205,12 @@ absl::Status TableFile::ForEachRecord(
   do {
     ABSL_ASSIGN_OR_RETURN(std::optional<Fault> fault, reader.Next(block));
     if (!fault)
-      fault = records.Split(block, layout_.delimiter, format_.max_columns, keep);
+      fault =
+          records.Split(block, layout_.delimiter, format_.max_columns, keep);
     size_t counted = 0;
     const auto advance = [&](size_t to) {
-      line += CountLineEnds(std::string_view(block).substr(counted, to - counted));
+      line +=
+          CountLineEnds(std::string_view(block).substr(counted, to - counted));
       counted = to;
       return line;
     };
@@ -212,7 +218,8 @@ absl::Status TableFile::ForEachRecord(
       return DataLoss(name(), ": line ", advance(fault->offset), ": ",
                       fault->message);
     for (size_t i = 0; i < records.size(); ++i)
-      ABSL_RETURN_IF_ERROR(visit(advance(records[i][0].begin), block, records[i]));
+      ABSL_RETURN_IF_ERROR(
+          visit(advance(records[i][0].begin), block, records[i]));
     advance(block.size());
   } while (!block.empty());
   return absl::OkStatus();

@@ -71,8 +71,8 @@ class TableFile {
       const Scan& scan,
       absl::FunctionRef<absl::Status(absl::Span<double>)> sink) const;
 
-  // A record's cells, whose encoding is not checked, and the line that it starts
-  // on.
+  // A record's cells, whose encoding is not checked, and the line that it
+  // starts on.
   using TextSink = absl::FunctionRef<absl::Status(
       int64_t line, const std::vector<std::string>& cells)>;
 

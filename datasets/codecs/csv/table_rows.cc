@@ -15,7 +15,6 @@
 #include "headrace/datasets/codecs/csv/cell_memo.h"
 #include "headrace/datasets/codecs/csv/records.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
-#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/kernels/scan/scan.h"
 
 namespace headrace::csv {
@@ -69,8 +68,9 @@ class TableFile::Block {
     values_size_ = data_end_ = 0;
     if (fault_) return;
     // Each stage sees only what lies before the last one's fault.
-    fault_ = records_.Split(text_, layout_.delimiter,
-                            table_.format_.max_columns, table_.EmptyRowsToKeep());
+    fault_ =
+        records_.Split(text_, layout_.delimiter, table_.format_.max_columns,
+                       table_.EmptyRowsToKeep());
     ChooseCells();
     if (IsPadded()) TrimNumbers();
     if (values_.size() < values_size_) {
@@ -87,7 +87,8 @@ class TableFile::Block {
       int64_t& line, Gap& gap,
       absl::FunctionRef<absl::Status(absl::Span<double>)> sink) {
     if (!std::exchange(pending_, false) || !status_.ok()) return status_;
-    if (data_end_ > 0) ABSL_RETURN_IF_ERROR(DeliverGap(std::exchange(gap, {}), sink));
+    if (data_end_ > 0)
+      ABSL_RETURN_IF_ERROR(DeliverGap(std::exchange(gap, {}), sink));
     LookUpCategories();
     if (fault_) {
       line += CountLineEnds(std::string_view(text_).substr(0, fault_->offset));
@@ -97,7 +98,8 @@ class TableFile::Block {
     }
     for (size_t i = data_end_; i < records_.size(); ++i) {
       if (KindAt(i) != RecordKind::kEmptyRow || gap.rows++ > 0) continue;
-      gap.line = line + CountLineEnds(std::string_view(text_).substr(0, records_[i][0].begin));
+      gap.line = line + CountLineEnds(std::string_view(text_).substr(
+                            0, records_[i][0].begin));
     }
     line += records_.line_ends();
     return sink({values_.data(), values_size_});
@@ -242,10 +244,13 @@ class TableFile::Block {
       if (column.categories != nullptr) {
         const Meaning meaning = MeaningOf(column, cell);
         if (meaning == Meaning::kEither) {
-          return Fail(column, span,
-              absl::StrCat(Quoted(cell), " may be a category or a missing value; set "
-                           "missing_values=['NA'] to keep it, or missing_values=['NA', ",
-                           Quoted(cell), "] if it is missing"));
+          return Fail(
+              column, span,
+              absl::StrCat(
+                  Quoted(cell),
+                  " may be a category or a missing value; set "
+                  "missing_values=['NA'] to keep it, or missing_values=['NA', ",
+                  Quoted(cell), "] if it is missing"));
         }
         if (meaning == Meaning::kCategory) {
           value = static_cast<double>(codes_.size());
@@ -273,7 +278,8 @@ class TableFile::Block {
     if (known.closed && known.codes.contains(std::string(cell)))
       return Meaning::kCategory;
     // Among numbers, pandas and R agree that NaN is missing.
-    return layout_.holds_numbers[column.column] && absl::EqualsIgnoreCase(cell, "nan")
+    return layout_.holds_numbers[column.column] &&
+                   absl::EqualsIgnoreCase(cell, "nan")
                ? Meaning::kMissing
                : meaning;
   }
@@ -282,7 +288,8 @@ class TableFile::Block {
                      std::string_view cell) {
     size_t record = 0;
     while (records_[record].back().end < span.begin) ++record;
-    if (table_.DropsLastEmptyRows() && KindAt(record) == RecordKind::kEmptyRow) {
+    if (table_.DropsLastEmptyRows() &&
+        KindAt(record) == RecordKind::kEmptyRow) {
       fault_ = {span.begin, std::string(kEmptyRow)};
       return false;
     }

@@ -22,6 +22,7 @@ headrace_library(
     name = "orientation",
     srcs = ["orientation.cc"],
     hdrs = ["orientation.h"],
+    visibility = ["//datasets/readers/fields:__pkg__"],
     deps = [
         ":bytes",
         "//datasets:dataset",

@@ -61,7 +61,8 @@ class BmpDecoder final : public ImageDecoder {
         (compression_ == kRuns4 && bits_ == 4) ||
         (compression_ == kBitFields && IsOneOf(bits_, {16, 24, 32}));
     if (!known)
-      return NotRead("a BMP of ", bits_, " bits with compression ", compression_);
+      return NotRead("a BMP of ", bits_, " bits with compression ",
+                     compression_);
 
     size_t tables_end = header_end;
     if (bits_ <= 8) {

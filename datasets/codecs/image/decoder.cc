@@ -61,10 +61,11 @@ absl::StatusOr<SampleView> ImageDecoder::DecodeRgba(Scratch& scratch) {
   return Packed(BytesOf(4), pixels);
 }
 
-DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels, Reading reading) {
+DecoderOr OpenDecoder(std::string_view file, int64_t max_pixels,
+                      Reading reading) {
   ABSL_RETURN_IF_ERROR(InitSimd());
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<ImageDecoder> decoder,
-OpenByContent(file, reading));
+                        OpenByContent(file, reading));
   const int64_t height = decoder->height(), width = decoder->width();
   if (height <= 0 || width <= 0)
     return DataLoss("the image claims to be ", width, " wide and ", height,

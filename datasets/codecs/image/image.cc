@@ -53,8 +53,9 @@ class UprightImage final : public DeferredImage {
   UprightImage(std::unique_ptr<ImageDecoder> stored,
                const ImageOptions& options, std::string name)
       : stored_(std::move(stored)),
-        orientation_(options.exif_orientation ? stored_->Orientation() : 1),
-        is_turned_(options.exif_orientation),
+        orientation_(options.exif_orientation == true ? stored_->Orientation()
+                                                      : 1),
+        is_turned_(options.exif_orientation == true),
         color_(options.color.value_or(Color::kRgb)),
         name_(std::move(name)) {}
 
@@ -160,7 +161,8 @@ absl::StatusOr<EncodedImage> internal::OpenImage(std::string_view file,
   auto image = std::make_unique<UprightImage>(*std::move(decoder), options,
                                               std::move(name));
   const SampleSpec spec = image->spec();
-  return EncodedImage{spec, std::move(image), stored.channels() <= 2, stored.dtype};
+  return EncodedImage{spec, std::move(image), stored.channels() <= 2,
+                      stored.dtype};
 }
 
 absl::StatusOr<Tensor> DecodeImage(std::string_view file,
@@ -183,10 +185,10 @@ bool internal::HasCommonImageExtension(std::string_view file_name) {
 
 bool HasImageExtension(std::string_view file_name) {
   static constexpr std::string_view kRarer[] = {
-      ".jfif", ".jpe", ".jif", ".pjpeg", ".pjp", ".mpo", ".gif", ".apng",
-      ".dib", ".avif", ".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c",
-      ".jpc", ".jpf", ".jpx", ".jxl", ".tga", ".pcx", ".qoi", ".dds", ".sgi",
-      ".ras"};
+      ".jfif", ".jpe", ".jif",  ".pjpeg", ".pjp",  ".mpo", ".gif",
+      ".apng", ".dib", ".avif", ".heic",  ".heif", ".hif", ".jp2",
+      ".j2k",  ".j2c", ".jpc",  ".jpf",   ".jpx",  ".jxl", ".tga",
+      ".pcx",  ".qoi", ".dds",  ".sgi",   ".ras"};
   return internal::HasCommonImageExtension(file_name) ||
          EndsInOneOf(file_name, kRarer);
 }

@@ -1,8 +1,8 @@
-// Decodes JPEG, PNG, WebP, TIFF, GIF, BMP and PNM, which it tells apart by their
-// content; external_decoder.h adds other formats. By default the result is 8-bit
-// RGB, with the bytes of Pillow's `convert("RGB")`: alpha is dropped, and no
-// colour profile or gamma is applied. Of 16-bit grey the high byte is kept, where
-// Pillow clips.
+// Decodes JPEG, PNG, WebP, TIFF, GIF, BMP and PNM, which it tells apart by
+// their content; external_decoder.h adds other formats. By default the result
+// is 8-bit RGB, with the bytes of Pillow's `convert("RGB")`: alpha is dropped,
+// and no colour profile or gamma is applied. Of 16-bit grey the high byte is
+// kept, where Pillow clips.
 //
 // A file that is cut off, corrupt, too large or of another format is kDataLoss.
 // What the codec only warns of is no error, as in Pillow.
@@ -48,7 +48,7 @@ constexpr auto EnumNames(Pages) {
 }
 
 struct ImageOptions {
-  bool exif_orientation = false;
+  std::optional<bool> exif_orientation;
   int64_t max_pixels = 178'956'970;  // Where Pillow refuses too.
   std::optional<int64_t> draft;
   std::optional<Color> color;
@@ -57,7 +57,8 @@ struct ImageOptions {
   void Declare(ParamList& list) {
     list.Optional(
         "exif_orientation", exif_orientation,
-        "Turn each image upright, as its EXIF or XMP orientation says.");
+        "Turn each image upright, as its EXIF or XMP orientation says. None "
+        "does so only where the source's own library would.");
     list.Optional("max_pixels", max_pixels,
                   "An image that claims more pixels is refused, before any "
                   "memory is taken for it.")
@@ -67,10 +68,11 @@ struct ImageOptions {
                   "size if both sides keep at least this many pixels, as "
                   "Pillow's draft() does.")
         .AtLeast(1);
-    list.Optional("color", color,
-                  "The bands of an image. unchanged keeps the file's own, and "
-                  "its depth. None means rgb, but refuses a dataset whose first "
-                  "image is grey of over 8 bits.")
+    list.Optional(
+            "color", color,
+            "The bands of an image. unchanged keeps the file's own, and "
+            "its depth. None means rgb, but refuses a dataset whose first "
+            "image is grey of over 8 bits.")
         .KeywordOnly();
     list.Optional("pages", pages,
                   "With color='unchanged', what is read of a TIFF that has "

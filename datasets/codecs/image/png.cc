@@ -65,7 +65,7 @@ class PngDecoder final : public ImageDecoder {
   }
 
   int TorchvisionOrientation() const override {
-    return ParseOrientation(FindChunk(file_, "eXIf"), "");
+    return PngExifOrientation(file_);
   }
 
   // Decodes every row, so that corruption outside `region` is an error too.

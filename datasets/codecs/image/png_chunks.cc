@@ -59,6 +59,10 @@ std::string FindText(std::string_view file, std::string keyword) {
 
 }  // namespace
 
+int PngExifOrientation(std::string_view file) {
+  return ParseOrientation(FindChunk(file, "eXIf"), "");
+}
+
 int PngOrientation(std::string_view file) {
   std::string exif(FindChunk(file, "eXIf"));
   if (exif.empty()) exif = FindText(file, "exif");

@@ -11,6 +11,9 @@ namespace headrace::internal {
 // As ParseOrientation, from wherever Pillow finds EXIF and XMP.
 int PngOrientation(std::string_view file);
 
+// The same from the eXIf chunk alone, which is all that torchvision reads.
+int PngExifOrientation(std::string_view file);
+
 }  // namespace headrace::internal
 
 #endif  // HEADRACE_DATASETS_CODECS_IMAGE_PNG_CHUNKS_H_

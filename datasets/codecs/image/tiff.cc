@@ -26,8 +26,7 @@ class TiffDecoder final : public ImageDecoder {
 
   absl::Status ReadHeader(Reading reading) {
     ABSL_RETURN_IF_ERROR(file_.Open());
-    if (reading == Reading::kColours &&
-        file_.photometric() > PHOTOMETRIC_YCBCR)
+    if (reading == Reading::kColours && file_.photometric() > PHOTOMETRIC_YCBCR)
       return NotRead("a TIFF in Lab or another photometric kind (",
                      file_.photometric(), ")");
     if (reading != Reading::kColours && reading != Reading::kFirstPage &&
@@ -76,9 +75,9 @@ class TiffDecoder final : public ImageDecoder {
   }
 
   absl::StatusOr<SampleView> DecodeStored(Scratch& scratch) override {
-    ABSL_ASSIGN_OR_RETURN(
-        const SampleView stored,
-        page_count() == 1 ? ReadPage(scratch) : ReadAllPages(scratch));
+    ABSL_ASSIGN_OR_RETURN(const SampleView stored, page_count() == 1
+                                                       ? ReadPage(scratch)
+                                                       : ReadAllPages(scratch));
     return orientation_.ToUpright(stored);
   }
 
@@ -92,7 +91,9 @@ class TiffDecoder final : public ImageDecoder {
   }
 
  private:
-  int64_t page_count() const { return std::max<int64_t>(std::ssize(pages_), 1); }
+  int64_t page_count() const {
+    return std::max<int64_t>(std::ssize(pages_), 1);
+  }
 
   absl::StatusOr<SampleView> ReadPage(Scratch& scratch) {
     ABSL_ASSIGN_OR_RETURN(const SampleView stored, file_.Read(scratch));
@@ -228,6 +229,8 @@ class TiffDecoder final : public ImageDecoder {
 
 }  // namespace
 
-DecoderOr OpenTiff(std::string_view file, Reading reading) { return OpenAs<TiffDecoder>(file, reading); }
+DecoderOr OpenTiff(std::string_view file, Reading reading) {
+  return OpenAs<TiffDecoder>(file, reading);
+}
 
 }  // namespace headrace::internal

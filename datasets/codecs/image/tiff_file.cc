@@ -168,7 +168,7 @@ absl::Status TiffFile::ReadTags() {
       DTypeOf(Short(TIFFTAG_SAMPLEFORMAT), bits_);
   if (!dtype)
     return NotRead("a TIFF of ", bits_, " bits in sample format ",
-                    Short(TIFFTAG_SAMPLEFORMAT));
+                   Short(TIFFTAG_SAMPLEFORMAT));
   spec_ =
       SampleSpec::Image(*dtype, Short(TIFFTAG_SAMPLESPERPIXEL), height, width);
   if (spec_.channels() < 1) return Corrupt(kFormat, "it has no bands");
@@ -238,7 +238,8 @@ absl::Status TiffFile::ReadBlocks(std::byte* out, Scratch& scratch) {
         // Some codecs leave what a damaged file lacks unwritten.
         std::fill_n(block, used_rows * row_bytes, std::byte{0});
         if ((is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                tiff_, number++, block, reads_all ? block_bytes : used_rows * row_bytes) <
+                tiff_, number++, block,
+                reads_all ? block_bytes : used_rows * row_bytes) <
             used_rows * row_bytes)
           return Failure();
         for (int64_t y = 0; y < used_rows; ++y) {

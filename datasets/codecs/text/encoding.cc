@@ -51,7 +51,8 @@ class Converter {
       return converter;
     }
     return InvalidArgument("encoding: this system's iconv does not know ",
-                           Quoted(name), "; `iconv -l` lists its names, and "
+                           Quoted(name),
+                           "; `iconv -l` lists its names, and "
                            "glibc's gconv modules add more");
   }
 
@@ -181,8 +182,7 @@ absl::StatusOr<TextStream> OpenText(
     StreamPtr bytes, const std::optional<std::string>& encoding) {
   ABSL_ASSIGN_OR_RETURN(const std::string head, bytes->Peek(4));
   std::string_view rest = head;
-  const std::string name(
-      TakeMark(rest).value_or(encoding ? *encoding : kUtf8));
+  const std::string name(TakeMark(rest).value_or(encoding ? *encoding : kUtf8));
   ABSL_RETURN_IF_ERROR(bytes->Skip(head.size() - rest.size()).status());
   if (WithoutDashes(name) == "utf8" || WithoutDashes(name) == "utf8sig")
     return TextStream{std::move(bytes), std::string(kUtf8)};

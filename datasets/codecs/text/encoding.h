@@ -12,8 +12,6 @@
 
 namespace headrace {
 
-bool IsUtf8(std::string_view text);
-
 // A whole file's text, without its byte-order mark. Fails, with the line, on
 // bytes that are no text. The caller adds the file's name to an error.
 absl::StatusOr<std::string> DecodeText(std::string_view file);

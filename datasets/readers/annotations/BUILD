@@ -5,12 +5,15 @@ headrace_library(
     srcs = [
         "coco.cc",
         "coco_sides.cc",
+    ],
+    hdrs = [
+        "coco.h",
         "coco_sides.h",
     ],
-    hdrs = ["coco.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":coco_sources",
+        "//datasets:dataset",
         "//datasets/codecs/archive:stored_file",
         "//datasets/codecs/coco:coco_file",
         "//datasets/codecs/text:encoding",

@@ -40,14 +40,17 @@ absl::StatusOr<Grouping> GroupByImage(const Annotations& annotations,
   for (const auto& annotation : annotations) {
     const auto image = std::ranges::lower_bound(stated, annotation.image_id, {},
                                                 &internal::StatedImage::id);
-    const bool is_listed = image != stated.end() && image->id == annotation.image_id;
+    const bool is_listed =
+        image != stated.end() && image->id == annotation.image_id;
     samples.push_back(is_listed ? image - stated.begin() : -1);
     if (is_listed) ++offsets[samples.back() + 1];
   }
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   if (offsets.back() == 0 && !annotations.empty())
-    return DataLoss(images.file_name, ": no annotation is of a listed image: the first has the image_id ",
-                    images.IdOf(annotations[0].image_id), ", which no image has");
+    return DataLoss(
+        images.file_name,
+        ": no annotation is of a listed image: the first has the image_id ",
+        images.IdOf(annotations[0].image_id), ", which no image has");
   std::vector<int64_t> order(offsets.back()), next = offsets;
   for (size_t i = 0; i < samples.size(); ++i) {
     if (samples[i] >= 0) order[next[samples[i]]++] = static_cast<int64_t>(i);
@@ -66,13 +69,14 @@ absl::Status SortImages(std::vector<CocoFile::Image>& images,
       std::ranges::adjacent_find(images, {}, &CocoFile::Image::id);
   if (twin != images.end())
     return DataLoss("two images have the id ", noted.IdOf(twin->id), ": ",
-                    Quoted(twin[0].file_name), " and ", Quoted(twin[1].file_name),
-                    "; give each an id of its own");
+                    Quoted(twin[0].file_name), " and ",
+                    Quoted(twin[1].file_name), "; give each an id of its own");
   for (const CocoFile::Image& image : images) {
     if (image.height < 0 || image.width < 0 ||
         image.height > max_pixels / std::max<int64_t>(image.width, 1)) {
-      return DataLoss("image ", noted.IdOf(image.id), " claims ", image.width, " x ",
-                      image.height, " pixels, outside max_pixels=", max_pixels);
+      return DataLoss("image ", noted.IdOf(image.id), " claims ", image.width,
+                      " x ", image.height,
+                      " pixels, outside max_pixels=", max_pixels);
     }
     noted.stated.push_back({image.id, image.height, image.width});
   }
@@ -85,13 +89,15 @@ absl::StatusOr<std::vector<std::string>> PathsOf(
     return Exists(internal::ListedPaths(root).Find(name).value_or(""));
   };
   // LVIS 0.5 has the file names of COCO 2014, and the URLs of COCO 2017.
-  const bool by_url = !images[0].url.empty() && !is_there(images[0].file_name) &&
-                      is_there(images[0].url);
+  const bool by_url = !images[0].url.empty() &&
+                      !is_there(images[0].file_name) && is_there(images[0].url);
   internal::ListedPaths listed(root);
   std::vector<std::string> paths;
   for (const CocoFile::Image& image : images) {
-    ABSL_ASSIGN_OR_RETURN(paths.emplace_back(),
-                          listed.Find(by_url && !image.url.empty() ? image.url : image.file_name));
+    ABSL_ASSIGN_OR_RETURN(
+        paths.emplace_back(),
+        listed.Find(by_url && !image.url.empty() ? image.url
+                                                 : image.file_name));
   }
   return paths;
 }
@@ -103,7 +109,8 @@ std::vector<std::string> ClassesOf(const CocoFile& file) {
       file.categories.rbegin()->first > kLargestId)
     return {};
   std::vector<std::string> classes(file.categories.rbegin()->first + 1);
-  for (const auto& [id, category] : file.categories) classes[id] = category.name;
+  for (const auto& [id, category] : file.categories)
+    classes[id] = category.name;
   return classes;
 }
 
@@ -116,7 +123,8 @@ absl::StatusOr<FieldInfo> KeypointsField(const CocoFile& file,
   size_t most_names = 0;
   for (const auto& [id, category] : file.categories) {
     if (category.keypoints.empty()) continue;
-    const FlipPairs& pairs = field.flip_pairs_by_label[id] = internal::PairSides(category.keypoints);
+    const FlipPairs& pairs = field.flip_pairs_by_label[id] =
+        internal::PairSides(category.keypoints);
     has_pairs |= !pairs.empty();
     // A category that names no keypoints has those of the one with the most.
     if (category.keypoints.size() > most_names) field.flip_pairs = pairs;
@@ -124,8 +132,9 @@ absl::StatusOr<FieldInfo> KeypointsField(const CocoFile& file,
   }
   if (swap_sides == true && !has_pairs)
     return InvalidArgument("swap_sides: no keypoints are named left and right");
-  std::erase_if(field.flip_pairs_by_label,
-                [&](const auto& entry) { return entry.second == field.flip_pairs; });
+  std::erase_if(field.flip_pairs_by_label, [&](const auto& entry) {
+    return entry.second == field.flip_pairs;
+  });
   return field;
 }
 
@@ -201,14 +210,16 @@ class ObjectFields {
     if (std::ssize(file.objects) > kMostPoints / points)
       return DataLoss(name, ": ", file.objects.size(), " objects of ", points,
                       " keypoints each are over the limit of ", kMostPoints);
-    ABSL_ASSIGN_OR_RETURN(const FieldInfo like, KeypointsField(file, swap_sides));
+    ABSL_ASSIGN_OR_RETURN(const FieldInfo like,
+                          KeypointsField(file, swap_sides));
     ABSL_RETURN_IF_ERROR(
         Add<float>("keypoints", like, {points, 2}, [&](int64_t i, float* out) {
           for (size_t at = 0; at < file.keypoints[i].size(); at += 3)
             out = std::copy_n(&file.keypoints[i][at], 2, out);
         }));
     return Add<uint8_t>(
-        "visibility", {.role = Role::kPerObject}, {points}, [&](int64_t i, uint8_t* out) {
+        "visibility", {.role = Role::kPerObject}, {points},
+        [&](int64_t i, uint8_t* out) {
           for (size_t at = 2; at < file.keypoints[i].size(); at += 3)
             *out++ = static_cast<uint8_t>(
                 std::clamp(file.keypoints[i][at], 0.0f, 255.0f));
@@ -236,11 +247,13 @@ absl::StatusOr<FieldSourcePtr> IdsOf(const internal::CocoImages& images) {
     if (!images.text_ids.empty()) texts.push_back(images.text_ids[image.id]);
   }
   if (!texts.empty()) return TextSource(std::move(texts));
-  ABSL_ASSIGN_OR_RETURN(Tensor all, Tensor::FromValues<int64_t>({std::ssize(ids)}, ids));
+  ABSL_ASSIGN_OR_RETURN(Tensor all,
+                        Tensor::FromValues<int64_t>({std::ssize(ids)}, ids));
   return ArraySource(ArrayRows(std::move(all)));
 }
 
-absl::StatusOr<CocoFile> ReadAnnotations(const StoredFile& stored, coco::Wanted wanted) {
+absl::StatusOr<CocoFile> ReadAnnotations(const StoredFile& stored,
+                                         coco::Wanted wanted) {
   ABSL_ASSIGN_OR_RETURN(StreamPtr bytes, stored.Stream());
   ABSL_ASSIGN_OR_RETURN(const TextStream json, OpenText(std::move(bytes)));
   absl::StatusOr<CocoFile> file = coco::ReadCocoFile(*json.utf8, wanted);
@@ -255,11 +268,12 @@ absl::StatusOr<FieldSourcePtr> PhotosOf(
     std::shared_ptr<const internal::CocoImages> images, bool has_objects) {
   ABSL_ASSIGN_OR_RETURN(const FileListPtr files, FilesAt(paths, options));
   ABSL_ASSIGN_OR_RETURN(FieldSourcePtr photos, ImageSource(files, options));
-  options.image.exif_orientation = !options.image.exif_orientation;
+  options.image.exif_orientation = options.image.exif_orientation != true;
   // The first source has the whole of both budgets.
   options.cache_bytes = options.entry_point_bytes = 0;
   ABSL_ASSIGN_OR_RETURN(FieldSourcePtr turned, ImageSource(files, options));
-  return internal::WithStatedSizes(std::move(photos), std::move(turned), std::move(images), has_objects);
+  return internal::WithStatedSizes(std::move(photos), std::move(turned),
+                                   std::move(images), has_objects);
 }
 
 }  // namespace
@@ -272,31 +286,39 @@ absl::StatusOr<DatasetPtr> OpenCoco(const std::string& image_folder,
   const std::string root = internal::AsFolder(image_folder);
   ABSL_RETURN_IF_ERROR(internal::RequireFolder(root));
   const StoredFile stored(ExpandHome(options.annotation_file));
-  ABSL_ASSIGN_OR_RETURN(CocoFile file, ReadAnnotations(stored, {options.masks, options.keypoints}));
+  ABSL_ASSIGN_OR_RETURN(
+      CocoFile file,
+      ReadAnnotations(stored, {options.masks, options.keypoints}));
   const std::string& name = stored.name();
   const int64_t max_pixels = options.photos.image.max_pixels;
   const auto images = std::make_shared<internal::CocoImages>();
   images->file_name = name;
   images->text_ids = std::move(file.text_ids);
-  ABSL_RETURN_IF_ERROR(WithContext(SortImages(file.images, max_pixels, *images), name));
-  const absl::StatusOr<std::vector<std::string>> paths = PathsOf(file.images, root);
+  ABSL_RETURN_IF_ERROR(
+      WithContext(SortImages(file.images, max_pixels, *images), name));
+  const absl::StatusOr<std::vector<std::string>> paths =
+      PathsOf(file.images, root);
   if (!paths.ok()) return WithContext(paths.status(), name);
 
   const bool has_objects = !file.objects.empty() || file.captions.empty();
   std::vector<NamedSource> fields = {{"image"}};
-  ABSL_ASSIGN_OR_RETURN(fields[0].source, PhotosOf(*paths, options.photos, images, has_objects));
+  ABSL_ASSIGN_OR_RETURN(fields[0].source,
+                        PhotosOf(*paths, options.photos, images, has_objects));
   size_t annotations = 0;
   std::optional<ObjectFields> objects;
   if (has_objects) {
-    ABSL_ASSIGN_OR_RETURN(Grouping grouping, GroupByImage(file.objects, *images));
+    ABSL_ASSIGN_OR_RETURN(Grouping grouping,
+                          GroupByImage(file.objects, *images));
     annotations += grouping.order.size();
-    ABSL_RETURN_IF_ERROR(objects.emplace(std::move(grouping), fields).AddBoxes(file.objects));
+    ABSL_RETURN_IF_ERROR(
+        objects.emplace(std::move(grouping), fields).AddBoxes(file.objects));
   } else if (options.masks || options.keypoints) {
     return InvalidArgument(name,
                            ": it has captions, and no masks or keypoints");
   }
   if (!file.captions.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const Grouping grouping, GroupByImage(file.captions, *images));
+    ABSL_ASSIGN_OR_RETURN(const Grouping grouping,
+                          GroupByImage(file.captions, *images));
     annotations += grouping.order.size();
     ABSL_ASSIGN_OR_RETURN(FieldSourcePtr captions, CaptionsOf(file, grouping));
     fields.push_back({"captions", std::move(captions)});
@@ -312,7 +334,7 @@ absl::StatusOr<DatasetPtr> OpenCoco(const std::string& image_folder,
   return MakeFieldDataset(
       std::move(fields),
       {.kind = "coco",
-       .dtype = options.photos.dtype.value_or(DefaultDType()),
+       .dtype = options.photos.dtype,
        .classes = ClassesOf(file),
        .details = {{"annotations", absl::StrCat(annotations)}}});
 }

@@ -10,13 +10,16 @@
 namespace headrace::internal {
 namespace {
 
-// What the keypoint's twin may be called, in lower case, if this one is the left.
+// What the keypoint's twin may be called, in lower case, if this one is the
+// left.
 std::vector<std::string> NamesOnTheRight(const std::string& name) {
   const std::string lower = absl::AsciiStrToLower(name);
-  std::vector<std::string> names = {absl::StrReplaceAll(lower, {{"left", "right"}})};
+  std::vector<std::string> names = {
+      absl::StrReplaceAll(lower, {{"left", "right"}})};
   constexpr size_t kLongestName = 256;
   for (size_t i = 0; i < name.size() && name.size() <= kLongestName; ++i) {
-    const bool is_within_word = name[i] == 'l' && i > 0 && absl::ascii_isalpha(name[i - 1]) &&
+    const bool is_within_word = name[i] == 'l' && i > 0 &&
+                                absl::ascii_isalpha(name[i - 1]) &&
                                 absl::ascii_islower(name[i + 1]);
     if (lower[i] == 'l' && !is_within_word) names.emplace_back(lower)[i] = 'r';
   }

@@ -10,10 +10,13 @@ namespace {
 
 class SizedImages final : public FieldSource {
  public:
-  SizedImages(FieldSourcePtr images, FieldSourcePtr turned, std::shared_ptr<const CocoImages> stated, bool has_objects)
+  SizedImages(FieldSourcePtr images, FieldSourcePtr turned,
+              std::shared_ptr<const CocoImages> stated, bool has_objects)
       : FieldSource(images->info(), images->files()),
         images_(std::move(images)),
-        turned_(std::move(turned)), stated_(std::move(stated)), has_objects_(has_objects) {}
+        turned_(std::move(turned)),
+        stated_(std::move(stated)),
+        has_objects_(has_objects) {}
 
   absl::Status Read(int64_t index, const Tensor& file,
                     SampleSlot& slot) const override {
@@ -66,7 +69,8 @@ class DeferredOutlines final : public DeferredImage {
   }
 
   std::unique_ptr<DeferredImage> Layer(int64_t index) const override {
-    return std::make_unique<DeferredOutlines>(outlines_.subspan(index, 1), image_);
+    return std::make_unique<DeferredOutlines>(outlines_.subspan(index, 1),
+                                              image_);
   }
 
  private:
@@ -130,8 +134,10 @@ absl::Status CheckMasks(absl::Span<const coco::Outline> outlines,
 }  // namespace
 
 FieldSourcePtr WithStatedSizes(FieldSourcePtr images, FieldSourcePtr turned,
-                               std::shared_ptr<const CocoImages> stated, bool has_objects) {
-  return std::make_shared<SizedImages>(std::move(images), std::move(turned), std::move(stated), has_objects);
+                               std::shared_ptr<const CocoImages> stated,
+                               bool has_objects) {
+  return std::make_shared<SizedImages>(std::move(images), std::move(turned),
+                                       std::move(stated), has_objects);
 }
 
 absl::StatusOr<FieldSourcePtr> OutlineSource(
@@ -145,8 +151,8 @@ absl::StatusOr<FieldSourcePtr> OutlineSource(
     if (const absl::Status status =
             CheckMasks(source->Of(i), image, max_pixels);
         !status.ok())
-      return WithContext(status,
-                         absl::StrCat(images->file_name, ": image ", images->IdOf(image.id)));
+      return WithContext(status, absl::StrCat(images->file_name, ": image ",
+                                              images->IdOf(image.id)));
   }
   return source;
 }

@@ -18,11 +18,13 @@ using PathsByKey = std::map<std::string, std::string>;
 // Of the images below `folder`, but not those whose canonical paths are
 // `taken`.
 absl::StatusOr<PathsByKey> ListByKey(const std::string& folder,
-                                     std::string_view suffix, internal::Extensions extensions,
+                                     std::string_view suffix,
+                                     internal::Extensions extensions,
                                      std::set<std::string>& taken) {
   const std::string root = internal::AsFolder(folder),
                     canonical = CanonicalPath(root);
-  if (!extensions && HasImageExtension(suffix)) extensions.emplace(1, std::string(suffix));
+  if (!extensions && HasImageExtension(suffix))
+    extensions.emplace(1, std::string(suffix));
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names,
                         internal::ListImages(root, extensions));
   PathsByKey paths;
@@ -69,13 +71,15 @@ absl::Status RequirePartners(const PathsByKey& paths,
 absl::StatusOr<DatasetPtr> OpenSegmentation(
     const std::string& image_folder, const SegmentationOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  ABSL_ASSIGN_OR_RETURN(const internal::Extensions extensions, internal::WithDots(options.extensions));
+  ABSL_ASSIGN_OR_RETURN(const internal::Extensions extensions,
+                        internal::WithDots(options.extensions));
   std::set<std::string> taken;
   ABSL_ASSIGN_OR_RETURN(
       const PathsByKey masks,
       ListByKey(options.mask_folder, options.mask_suffix, extensions, taken));
-  ABSL_ASSIGN_OR_RETURN(const PathsByKey images,
-                        ListByKey(image_folder, options.image_suffix, extensions, taken));
+  ABSL_ASSIGN_OR_RETURN(
+      const PathsByKey images,
+      ListByKey(image_folder, options.image_suffix, extensions, taken));
   std::vector<std::string> image_paths, mask_paths;
   for (const auto& [key, path] : images) {
     const auto mask = masks.find(key);
@@ -89,7 +93,7 @@ absl::StatusOr<DatasetPtr> OpenSegmentation(
   }
 
   DatasetInfo info = {.kind = "segmentation",
-                      .dtype = options.photos.dtype.value_or(DefaultDType()),
+                      .dtype = options.photos.dtype,
                       .classes = options.classes};
   if (const size_t alone =
           images.size() + masks.size() - 2 * image_paths.size())
@@ -97,7 +101,8 @@ absl::StatusOr<DatasetPtr> OpenSegmentation(
   for (const auto* paths : {&image_paths, &mask_paths}) {
     for (const std::string& path : *paths) {
       if (!extensions && info.state_advice.empty())
-        info.state_advice = internal::AdviceOnListing(path.substr(path.rfind('/') + 1));
+        info.state_advice =
+            internal::AdviceOnListing(path.substr(path.rfind('/') + 1));
     }
   }
   ABSL_ASSIGN_OR_RETURN(const FileListPtr image_files, FilesAt(image_paths));

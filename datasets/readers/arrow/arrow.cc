@@ -46,8 +46,8 @@ absl::StatusOr<ArrowOptions> OptionsFor(const arrow::Feature& feature,
                                         ArrowOptions options) {
   ImageOptions& image = options.photos.image;
   if (!feature.is_decoded_image) return options;
-  image.exif_orientation = true;
-  if (feature.mode.empty() || image.color != Color::kRgb) return options;
+  image.exif_orientation = image.exif_orientation.value_or(true);
+  if (feature.mode.empty() || image.color) return options;
   if (feature.mode != "L" && feature.mode != "RGB" && feature.mode != "RGBA") {
     return InvalidArgument(
         "images are not converted to its mode ", Quoted(feature.mode),
@@ -104,7 +104,10 @@ absl::StatusOr<DatasetPtr> OpenArrow(ArrowArrayStream* stream,
   for (size_t i = 0; i < columns.size(); ++i) {
     arrow::Feature feature = features[i];
     if (roles[i].role != Role::kImage) feature.mode.clear();
-    const absl::StatusOr<ArrowOptions> own = OptionsFor(feature, options);
+    absl::StatusOr<ArrowOptions> own = OptionsFor(feature, options);
+    // Only the library that would decode a mask turns it.
+    if (own.ok() && roles[i].role == Role::kMask && !feature.is_decoded_image)
+      own->photos.image.exif_orientation = false;
     absl::StatusOr<FieldSourcePtr> source =
         own.ok() ? arrow::SourceOf(table, columns[i], roles[i], *own)
                  : own.status();
@@ -112,9 +115,10 @@ absl::StatusOr<DatasetPtr> OpenArrow(ArrowArrayStream* stream,
         source.status(), "the column " + Quoted(columns[i].name())));
     fields.push_back({columns[i].name(), *std::move(source)});
   }
-  DatasetInfo info = {.kind = "arrow",
-                      .dtype = options.photos.dtype.value_or(DefaultDType()),
-                      .classes = options.classes.value_or(FindClasses(features, fields))};
+  DatasetInfo info = {
+      .kind = "arrow",
+      .dtype = options.photos.dtype,
+      .classes = options.classes.value_or(FindClasses(features, fields))};
   return MakeFieldDataset(std::move(fields), std::move(info));
 }
 

@@ -84,7 +84,8 @@ void Column::SetLeaf(const ArrowSchema& schema) {
 }
 
 void Column::SetTensor(const ArrowSchema& schema, int64_t length) {
-  if (MetadataOf(schema, "ARROW:extension:name") != "arrow.fixed_shape_tensor" ||
+  if (MetadataOf(schema, "ARROW:extension:name") !=
+          "arrow.fixed_shape_tensor" ||
       schema.children[0]->format[0] == '+')
     return;
   auto facts =

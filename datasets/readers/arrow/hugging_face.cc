@@ -26,7 +26,8 @@ Feature FeatureOf(const Json& features, const Column& column) {
   Feature feature;
   if (const Json names = at->value("names", Json()); names.is_array()) {
     for (const Json& name : names)
-      feature.classes.push_back(name.is_string() ? name.get<std::string>() : "");
+      feature.classes.push_back(name.is_string() ? name.get<std::string>()
+                                                 : "");
   }
   feature.is_decoded_image = at->value("_type", Json()) == "Image" &&
                              at->value("decode", Json()) != false;

@@ -280,7 +280,8 @@ absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
     const FileListPtr files = std::make_shared<Files>(std::move(cells));
     return like.role == Role::kMask
                ? MaskSource(files, options.masks,
-                            options.photos.image.max_pixels)
+                            options.photos.image.max_pixels,
+                            options.photos.image.exif_orientation == true)
                : ImageSource(files, options.photos);
   }
 

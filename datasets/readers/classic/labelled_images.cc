@@ -29,7 +29,7 @@ DatasetInfo InfoOf(std::string_view kind, Split split,
                    std::vector<std::string> classes) {
   return {.kind = std::string(kind),
           .split = std::string(NameOf(split)),
-          .dtype = dtype.value_or(DefaultDType()),
+          .dtype = dtype,
           .classes = std::move(classes)};
 }
 

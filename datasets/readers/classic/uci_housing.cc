@@ -96,8 +96,8 @@ absl::StatusOr<std::vector<double>> ReadColumns(const csv::TableFile& file,
 absl::StatusOr<std::vector<double>> ReadNumberStream(const csv::TableFile& file,
                                                      int64_t skip_lines) {
   std::vector<double> values;
-  ABSL_RETURN_IF_ERROR(
-      file.ReadRecords([&](int64_t line, const std::vector<std::string>& cells) {
+  ABSL_RETURN_IF_ERROR(file.ReadRecords(
+      [&](int64_t line, const std::vector<std::string>& cells) {
         const bool is_prose = 2 * std::ranges::count_if(cells, csv::IsNumber) <=
                               std::ssize(cells);
         if (line <= skip_lines || (values.empty() && is_prose))
@@ -171,7 +171,7 @@ absl::StatusOr<DatasetPtr> OpenUciHousing(const std::string& path,
                         Cast(split.Slice(1, kFeatures, 1), {dtype}));
   DatasetInfo info{.kind = "uci_housing",
                    .split = std::string(NameOf(options.mode)),
-                   .dtype = dtype,
+                   .dtype = options.dtype,
                    .columns = {kNames, kNames + kFeatures},
                    .details = file.Details()};
   return MakeArrayDataset(std::move(features), std::move(prices),

@@ -103,6 +103,7 @@ headrace_library(
         ":mask_converter",
         "//datasets:dataset",
         "//datasets/codecs/image:decoders",
+        "//datasets/codecs/image:orientation",
         "//datasets/storage:file",
     ],
 )
@@ -116,6 +117,7 @@ headrace_library(
         "//core:params",
         "//datasets:dataset",
         "//datasets/codecs/image:decoders",
+        "//datasets/codecs/image:orientation",
         "//datasets/storage:file",
     ],
 )

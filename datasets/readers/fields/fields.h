@@ -117,7 +117,8 @@ absl::StatusOr<FieldSourcePtr> ImageSource(
 // indices, or grey of up to 16 bits. Or from arrays of [H,W] or [objects,H,W].
 absl::StatusOr<FieldSourcePtr> MaskSource(
     FileListPtr files, const MaskOptions& options = {},
-    int64_t max_pixels = ImageOptions().max_pixels);
+    int64_t max_pixels = ImageOptions().max_pixels,
+    bool exif_orientation = false);
 absl::StatusOr<FieldSourcePtr> MaskSource(ArrayRows masks,
                                           const MaskOptions& options = {});
 
@@ -145,8 +146,8 @@ struct NamedSource {
 
 // The sources must have one size. `info` may give the kind, dtype, classes and
 // details. A plain array named label or labels gives the dataset's labels, and
-// if it is of integer scalars, it becomes int64, with -1 for no class. `origin` gives each sample's
-// origin, and by default that is the first file's path.
+// if it is of integer scalars, it becomes int64, with -1 for no class. `origin`
+// gives each sample's origin, and by default that is the first file's path.
 absl::StatusOr<DatasetPtr> MakeFieldDataset(
     std::vector<NamedSource> fields, DatasetInfo info = {},
     std::function<std::string(int64_t)> origin = nullptr);

@@ -37,20 +37,23 @@ class ImageFileSource final : public FieldSource {
 class MaskFileSource final : public FieldSource {
  public:
   MaskFileSource(FieldInfo info, FileListPtr files, MaskConverter converter,
-                 int64_t max_pixels)
+                 int64_t max_pixels, bool exif_orientation)
       : FieldSource(std::move(info), std::move(files)),
         converter_(std::move(converter)),
-        max_pixels_(max_pixels) {}
+        max_pixels_(max_pixels),
+        exif_orientation_(exif_orientation) {}
 
   absl::Status Read(int64_t index, const Tensor& file,
                     SampleSlot& slot) const override {
     return internal::OpenMaskFile(file, converter_, max_pixels_,
-                                  files()->Name(index), slot);
+                                  files()->Name(index), slot,
+                                  exif_orientation_);
   }
 
  private:
   const MaskConverter converter_;
   const int64_t max_pixels_;
+  const bool exif_orientation_;
 };
 
 }  // namespace
@@ -70,14 +73,15 @@ absl::StatusOr<FieldSourcePtr> ImageSource(FileListPtr files,
                             options, files->size(),
                             [&files](int64_t i) { return files->Fetch(i); },
                             {place, place}, files->Fingerprint(),
-[&files](int64_t i) { return files->Name(i); }));
+                            [&files](int64_t i) { return files->Name(i); }));
   return std::make_shared<ImageFileSource>(std::move(files), options,
                                            std::move(opener));
 }
 
 absl::StatusOr<FieldSourcePtr> MaskSource(FileListPtr files,
                                           const MaskOptions& options,
-                                          int64_t max_pixels) {
+                                          int64_t max_pixels,
+                                          bool exif_orientation) {
   FieldInfo info = {.role = Role::kMask,
                     .dtype = options.dtype.value_or(DType::kUInt8),
                     .shape = {kVaries, kVaries},
@@ -87,12 +91,14 @@ absl::StatusOr<FieldSourcePtr> MaskSource(FileListPtr files,
   // A loader that skips bad samples would otherwise skip them all.
   if (files->size() > 0) {
     if (const absl::StatusOr<Tensor> first = files->Fetch(0); first.ok()) {
-      ABSL_RETURN_IF_ERROR(WithContext(
-          internal::CheckMaskFormat(*first, converter, max_pixels), files->Name(0)));
+      ABSL_RETURN_IF_ERROR(
+          WithContext(internal::CheckMaskFormat(*first, converter, max_pixels),
+                      files->Name(0)));
     }
   }
   return std::make_shared<MaskFileSource>(std::move(info), std::move(files),
-                                          std::move(converter), max_pixels);
+                                          std::move(converter), max_pixels,
+                                          exif_orientation);
 }
 
 }  // namespace headrace

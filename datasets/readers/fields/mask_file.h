@@ -9,8 +9,8 @@
 
 namespace headrace::internal {
 
-// Fails if `file` is an image that `converter` refuses for its lossy format. Any
-// other fault is left to OpenMaskFile().
+// Fails if `file` is an image that `converter` refuses for its lossy format.
+// Any other fault is left to OpenMaskFile().
 absl::Status CheckMaskFormat(const Tensor& file, const MaskConverter& converter,
                              int64_t max_pixels);
 
@@ -18,7 +18,7 @@ absl::Status CheckMaskFormat(const Tensor& file, const MaskConverter& converter,
 // outlive the sample. Errors, now and later, start with `name`.
 absl::Status OpenMaskFile(const Tensor& file, const MaskConverter& converter,
                           int64_t max_pixels, std::string name,
-                          SampleSlot& slot);
+                          SampleSlot& slot, bool exif_orientation = false);
 
 }  // namespace headrace::internal
 

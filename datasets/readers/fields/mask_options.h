@@ -60,6 +60,13 @@ struct MaskOptions {
   }
 };
 
+inline void DeclareStrictRoles(ParamList& list, bool& strict_roles) {
+  list.Optional("strict_roles", strict_roles,
+                "False takes a role from a name's last word or else from the "
+                "type, also for a field that may be a mask.")
+      .KeywordOnly();
+}
+
 }  // namespace headrace
 
 #endif  // HEADRACE_DATASETS_READERS_FIELDS_MASK_OPTIONS_H_

@@ -49,7 +49,7 @@ absl::StatusOr<PathList> PathList::Open(const std::vector<std::string>& paths,
       ByteCache::Open(options.cache_folder, list.Place(), 0, list.size(),
                       options.remote.remote_cache_bytes));
   list.image_options_ = options.image;
-  list.current_ = std::make_shared<std::atomic<uint64_t>[]>(paths.size());
+  list.current_ = std::make_unique<std::atomic<uint64_t>[]>(paths.size());
   return list;
 }
 
@@ -57,13 +57,16 @@ absl::StatusOr<Tensor> PathList::Fetch(int64_t index) const {
   const std::string name = Whole(index);
   const auto kept = cache_.Find(index);
   if (kept && kept->seal == current_[index]) return kept->bytes;
-  ABSL_ASSIGN_OR_RETURN(Piece piece, storage_->ReadIfChanged(name, kept ? kept->version : ""));
+  ABSL_ASSIGN_OR_RETURN(
+      Piece piece, storage_->ReadIfChanged(name, kept ? kept->version : ""));
   if (kept && !piece.version.empty() && piece.version == kept->version) {
     current_[index] = kept->seal;
     return kept->bytes;
   }
   if (current_ != nullptr && IsUrl(name))
-    current_[index] = cache_.Store(index, piece.bytes, piece.version, [&] { return IsIntact(piece.bytes, image_options_); });
+    current_[index] = cache_.Store(index, piece.bytes, piece.version, [&] {
+      return IsIntact(piece.bytes, image_options_);
+    });
   return std::move(piece.bytes);
 }
 

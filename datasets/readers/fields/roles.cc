@@ -102,7 +102,8 @@ std::optional<Role> RoleBeside(const RoleClue& clue, const RoleClue& main) {
                : std::optional(Role::kImage);
   }
   const int64_t channels = ChannelsOver(clue, image);
-  if (channels == 3 && has_color && clue.dtype == DType::kUInt8)
+  const bool is_like = clue.dtype == main.dtype && clue.shape == main.shape;
+  if (channels == 3 && has_color && (clue.dtype == DType::kUInt8 || is_like))
     return Role::kImage;
   return (channels == 1 && has_color) || (channels != 0 && !IsFloat(clue.dtype))
              ? std::nullopt
@@ -127,7 +128,8 @@ bool IsBesideBoxes(std::string_view name, std::string_view boxes) {
 }  // namespace
 
 bool RoleClue::DescribeFile(std::string_view file) {
-  const DecoderOr decoder = OpenDecoder(file, INT64_MAX);
+  const DecoderOr decoder =
+      OpenDecoder(file, INT64_MAX / 8, Reading::kFirstPage);
   if (!decoder.ok()) return false;
   const SampleSpec stored = (*decoder)->StoredSpec();
   dtype = stored.dtype;
@@ -168,10 +170,11 @@ std::optional<Role> RoleOfLastWord(std::string_view name) {
 absl::StatusOr<std::vector<FieldInfo>> FindRoles(
     absl::Span<const RoleClue> clues, const std::optional<NamedTexts>& stated,
     bool strict, RoleArgument argument) {
-  std::vector<FieldInfo> fields;
-  for (const RoleClue& clue : clues) {
-    fields.push_back(
-        {clue.name, RoleOfName(clue, strict, {}).value_or(clue.by_type)});
+  std::vector<FieldInfo> fields(clues.size());
+  for (size_t i = 0; i < clues.size(); ++i) {
+    fields[i].name = clues[i].name;
+    fields[i].role =
+        RoleOfName(clues[i], strict, {}).value_or(clues[i].by_type);
   }
   std::vector<bool> is_stated(fields.size());
   for (const auto& [name, text] : stated.value_or(NamedTexts())) {

@@ -11,6 +11,7 @@ headrace_library(
         "//datasets/codecs/npy",
         "//datasets/readers:reader",
         "//datasets/readers/fields",
+        "//datasets/readers/fields:mask_options",
         "//datasets/readers/fields:roles",
         "//datasets/storage:path",
         "//datasets/storage:url",

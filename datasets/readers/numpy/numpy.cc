@@ -31,7 +31,7 @@ class Archive {
           const char* kind)
       : name_(Printable(path)),
         options_(options),
-        info_{.kind = kind, .dtype = options.dtype.value_or(DefaultDType())} {}
+        info_{.kind = kind, .dtype = options.dtype} {}
 
   void Add(std::string name, StoredFile file) {
     arrays_.emplace(std::move(name), std::move(file));

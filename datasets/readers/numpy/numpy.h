@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 
+#include "headrace/datasets/readers/fields/mask_options.h"
 #include "headrace/datasets/readers/reader.h"
 
 namespace headrace {

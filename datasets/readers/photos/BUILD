@@ -71,8 +71,8 @@ headrace_library(
         "//datasets/codecs:sniff",
         "//datasets/codecs/csv:cell",
         "//datasets/codecs/csv:table_file",
-        "//datasets/readers:reader",
         "//datasets/readers:listed_paths",
+        "//datasets/readers:reader",
         "//datasets/readers:table_columns",
         "//datasets/readers/fields:path_list",
         "//datasets/storage:file",
@@ -197,6 +197,7 @@ headrace_library(
         "//datasets/codecs/image",
         "//datasets/storage:file",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 

@@ -98,7 +98,8 @@ absl::Status WalkFolders(
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> ListImages(const std::string& root, const Extensions& extensions) {
+absl::StatusOr<std::vector<std::string>> ListImages(
+    const std::string& root, const Extensions& extensions) {
   std::vector<std::string> paths;
   ABSL_RETURN_IF_ERROR(
       WalkFolders(root, "", extensions, {},

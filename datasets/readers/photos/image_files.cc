@@ -61,7 +61,7 @@ absl::StatusOr<DatasetPtr> internal::OpenListedImages(
       ImageOpener::Create(
           options, count, [&files](int64_t i) { return files.Fetch(i); },
           {files.CanonicalPlace(), files.PlaceAsSpelt()}, fingerprint,
-[&files](int64_t i) { return files.Name(i); }));
+          [&files](int64_t i) { return files.Name(i); }));
   info = labelled->info();
   info.is_remote = files.is_remote();
   return std::make_shared<ImageFiles>(std::move(info), labels.has_value(),

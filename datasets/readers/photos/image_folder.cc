@@ -118,8 +118,10 @@ absl::Status ListClasses(const std::string& path,
   }
   std::ranges::sort(top.folders);
   if (!options.classes)
-    ABSL_RETURN_IF_ERROR(internal::CheckSiblingClasses(listing.root, top.folders));
-  info.classes = options.classes && !options.classes->empty() ? *options.classes : top.folders;
+    ABSL_RETURN_IF_ERROR(
+        internal::CheckSiblingClasses(listing.root, top.folders));
+  info.classes = options.classes && !options.classes->empty() ? *options.classes
+                                                              : top.folders;
   ABSL_ASSIGN_OR_RETURN(const auto labels,
                         internal::LabelsByName(info.classes));
   const std::string* empty = nullptr;
@@ -134,10 +136,10 @@ absl::Status ListClasses(const std::string& path,
   }
   ABSL_RETURN_IF_ERROR(listing.passed_over.Check(listing.names));
   if (empty != nullptr && !options.allow_empty) {
-      return absl::NotFoundError(
-          absl::StrCat(Printable(listing.root + *empty),
-                       ": this class has no images; allow_empty=True accepts "
-                       "that, and extensions chooses which files are images"));
+    return absl::NotFoundError(
+        absl::StrCat(Printable(listing.root + *empty),
+                     ": this class has no images; allow_empty=True accepts "
+                     "that, and extensions chooses which files are images"));
   }
   for (int64_t i = 0; i < top.images.size(); ++i)
     listing.passed_over.AddLoose(std::string(top.images[i]));
@@ -147,7 +149,8 @@ absl::Status ListClasses(const std::string& path,
 absl::Status ListUnlabelled(const std::string& path,
                             const ImageFolderOptions& options, Listing& listing,
                             DatasetInfo& /*info*/) {
-  if (options.classes && !options.classes->empty()) return InvalidArgument("classes needs labelled=True");
+  if (options.classes && !options.classes->empty())
+    return InvalidArgument("classes needs labelled=True");
   ABSL_RETURN_IF_ERROR(listing.AddClass("", 0, {}));
   ABSL_RETURN_IF_ERROR(listing.passed_over.Check(listing.names));
   if (listing.names.size() == 0 && !options.allow_empty)
@@ -163,7 +166,7 @@ absl::StatusOr<DatasetPtr> OpenImageFolder(const std::string& path,
   if (path.find('\0') != std::string::npos)
     return InvalidArgument(Printable(path), ": a path cannot hold a zero byte");
   ABSL_ASSIGN_OR_RETURN(const Extensions extensions,
-internal::WithDots(options.extensions));
+                        internal::WithDots(options.extensions));
   DatasetInfo info = {.kind = "folder"};
   Listing listing = {internal::AsFolder(path), extensions};
   ABSL_RETURN_IF_ERROR((options.labelled ? ListClasses : ListUnlabelled)(
@@ -190,7 +193,7 @@ internal::WithDots(options.extensions));
           options.photos, info.size,
           [&listing](int64_t i) { return ReadFile(listing.PathOf(i)); },
           location, listing.digest.value(),
-[&listing](int64_t i) { return Printable(listing.PathOf(i)); }));
+          [&listing](int64_t i) { return Printable(listing.PathOf(i)); }));
   return std::make_shared<ImageFolder>(std::move(info), std::move(listing),
                                        options, std::move(opener));
 }

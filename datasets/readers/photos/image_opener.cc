@@ -11,17 +11,20 @@
 namespace headrace::internal {
 namespace {
 
-// Scans seldom fill their range, so their top 8 bits may hold little or nothing.
+// Scans seldom fill their range, so their top 8 bits may hold little or
+// nothing.
 absl::Status CheckDepth(const ImageOptions& options, const EncodedImage& first,
                         std::string_view name) {
-  if (options.color || !first.is_gray_or_palette || SizeOf(first.stored_dtype) == 1)
+  if (options.color || !first.is_gray_or_palette ||
+      SizeOf(first.stored_dtype) == 1)
     return absl::OkStatus();
   return Marked(
       DataLoss(name, ": the first image is ", 8 * SizeOf(first.stored_dtype),
                "-bit grey (", NameOf(first.stored_dtype),
                "); color='unchanged' keeps all bits, and color='gray' or "
                "color='rgb' ",
-               first.stored_dtype == DType::kUInt16 ? "keeps the top 8" : "clips to 0..255"),
+               first.stored_dtype == DType::kUInt16 ? "keeps the top 8"
+                                                    : "clips to 0..255"),
       Mistake::kField);
 }
 
@@ -32,11 +35,13 @@ absl::StatusOr<FieldInfo> FieldOfImages(const ImageOptions& options,
                                         NameFile name) {
   if (options.pages == Pages::kChannels && options.color != Color::kUnchanged)
     return InvalidArgument("pages='channels' needs color='unchanged'");
-  FieldInfo field = {"image", Role::kImage, DType::kUInt8,
-            {options.color == Color::kGray   ? 1
-             : options.color == Color::kRgba ? 4
-                                     : 3,
-             kVaries, kVaries}};
+  FieldInfo field = {"image",
+                     Role::kImage,
+                     DType::kUInt8,
+                     {options.color == Color::kGray   ? 1
+                      : options.color == Color::kRgba ? 4
+                                                      : 3,
+                      kVaries, kVaries}};
   if (options.color && options.color != Color::kUnchanged) return field;
   constexpr int64_t kMostTries = 64;  // Some files may be bad.
   absl::Status failure;
@@ -47,7 +52,8 @@ absl::StatusOr<FieldInfo> FieldOfImages(const ImageOptions& options,
       break;
     }
     const absl::StatusOr<EncodedImage> image =
-        file.ok() ? headrace::OpenImage(AsText(*file), options, name(i)) : file.status();
+        file.ok() ? headrace::OpenImage(AsText(*file), options, name(i))
+                  : file.status();
     if (file.ok() && !image.ok() && !absl::IsDataLoss(image.status()))
       return image.status();
     failure.Update(image.status());
@@ -65,18 +71,21 @@ absl::StatusOr<FieldInfo> FieldOfImages(const ImageOptions& options,
 absl::StatusOr<ImageOpener> ImageOpener::Create(const PhotoOptions& options,
                                                 int64_t count, FetchFile fetch,
                                                 const Location& location,
-                                                uint64_t fingerprint, NameFile name) {
+                                                uint64_t fingerprint,
+                                                NameFile name) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
   ImageOpener opener;
   opener.options_ = options.image;
   opener.entry_points_ =
       std::make_unique<EntryPointStore>(count, options.entry_point_bytes);
-  ABSL_ASSIGN_OR_RETURN(opener.field_, FieldOfImages(options.image, count, fetch, name));
+  ABSL_ASSIGN_OR_RETURN(opener.field_,
+                        FieldOfImages(options.image, count, fetch, name));
   if (options.cache_bytes == 0) return opener;
   const auto with_options = [&image = options.image](Digest digest) {
-    if (image.color && image.color != Color::kRgb) digest.Add(NameOf(*image.color));
+    if (image.color && image.color != Color::kRgb)
+      digest.Add(NameOf(*image.color));
     if (image.pages == Pages::kChannels) digest.Add("pages");
-    return digest.Add(image.exif_orientation ? 1 : 0)
+    return digest.Add(image.exif_orientation == true ? 1 : 0)
         .Add(image.draft.value_or(0))
         .value();
   };

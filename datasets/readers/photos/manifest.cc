@@ -19,7 +19,6 @@
 #include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/readers/photos/image_files.h"
 #include "headrace/datasets/readers/photos/photos.h"
-#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/datasets/readers/tables/listed_paths.h"
 #include "headrace/datasets/readers/tables/table_columns.h"
 #include "headrace/datasets/storage/path.h"
@@ -44,8 +43,8 @@ struct Manifest {
   std::vector<Cells> labels;  // By column.
 };
 
-// A table of words alone does not show whether it has a header. Names of columns
-// among the options do, and so does an image's name in the first row.
+// A table of words alone does not show whether it has a header. Names of
+// columns among the options do, and so does an image's name in the first row.
 std::optional<bool> HasHeader(const std::string& path, CsvFormat format,
                               const Cells& wanted) {
   if (format.header) return format.header;
@@ -81,23 +80,24 @@ absl::StatusOr<Manifest> ReadManifest(const std::string& path,
   }
 
   Manifest manifest = {file.name(), layout,
- !format.header && layout.header_line > 0};
+                       !format.header && layout.header_line > 0};
   manifest.labels.resize(labels.size());
-  ABSL_RETURN_IF_ERROR(
-      file.ReadText([&](int64_t line, const Cells& cells) -> absl::Status {
-        // A row without any cell names no image, and so is no sample.
-        if (std::ranges::all_of(cells, &std::string_view::empty, csv::Trim))
-          return absl::OkStatus();
-        manifest.lines.push_back(line);
-        const auto take = [&](int64_t column, Cells& texts) {
-          const std::string& text = texts.emplace_back(csv::Trim(cells[column]));
-          return IsUtf8(text) ? absl::OkStatus()
-                              : manifest.Fault(texts.size() - 1, file.WrongEncoding(text));
-        };
-        for (size_t i = 0; i < labels.size(); ++i)
-          ABSL_RETURN_IF_ERROR(take(labels[i], manifest.labels[i]));
-        return take(image, manifest.files);
-      }));
+  ABSL_RETURN_IF_ERROR(file.ReadText([&](int64_t line,
+                                         const Cells& cells) -> absl::Status {
+    // A row without any cell names no image, and so is no sample.
+    if (std::ranges::all_of(cells, &std::string_view::empty, csv::Trim))
+      return absl::OkStatus();
+    manifest.lines.push_back(line);
+    const auto take = [&](int64_t column, Cells& texts) {
+      const std::string& text = texts.emplace_back(csv::Trim(cells[column]));
+      return IsUtf8(text)
+                 ? absl::OkStatus()
+                 : manifest.Fault(texts.size() - 1, file.WrongEncoding(text));
+    };
+    for (size_t i = 0; i < labels.size(); ++i)
+      ABSL_RETURN_IF_ERROR(take(labels[i], manifest.labels[i]));
+    return take(image, manifest.files);
+  }));
   if (manifest.files.empty()) return DataLoss(file.name(), ": it has no rows");
   return manifest;
 }
@@ -120,7 +120,8 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
       manifest.header_is_a_guess &&
       (by_stem.contains(top) || (suffix && Exists(root + top + *suffix)))) {
     return DataLoss(manifest.name, ": line ", manifest.layout.header_line, ": ",
-                    Quoted(top), " may name a column or an image; set header=False "
+                    Quoted(top),
+                    " may name a column or an image; set header=False "
                     "if it is an image, or else header=True");
   }
   internal::ListedPaths listed(root);
@@ -128,7 +129,9 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
   for (const std::string& name : manifest.files) {
     std::string file = WithEnding(name, suffix.value_or(""));
     if (!suffix && !is_whole(name)) {
-      const std::string stem = by_stem.contains(name) ? name : absl::StrReplaceAll(name, {{"\\", "/"}});
+      const std::string stem = by_stem.contains(name)
+                                   ? name
+                                   : absl::StrReplaceAll(name, {{"\\", "/"}});
       const size_t count = by_stem.count(stem);
       if (count != 1) {
         return manifest.Fault(
@@ -140,7 +143,8 @@ absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
       file = by_stem.find(stem)->second;
     }
     absl::StatusOr<std::string> path = IsUrl(file) ? file : listed.Find(file);
-    if (!path.ok()) return manifest.Fault(paths.size(), path.status().message());
+    if (!path.ok())
+      return manifest.Fault(paths.size(), path.status().message());
     paths.push_back(*std::move(path));
   }
   return paths;
@@ -155,7 +159,8 @@ absl::StatusOr<Tensor> AsNumbers(const Manifest& manifest) {
       const auto number = csv::ParseNumber(column[row], manifest.layout.point);
       if (!number)
         return manifest.Fault(row, Quoted(column[row]) + " is no number");
-      if (!manifest.layout.point_is_sure && absl::StrContains(column[row], ',') &&
+      if (!manifest.layout.point_is_sure &&
+          absl::StrContains(column[row], ',') &&
           csv::ParseNumber(column[row], ','))
         return manifest.Fault(row, csv::BothWays(column[row]));
       values.push_back(static_cast<float>(*number));

@@ -59,8 +59,9 @@ struct ImageFolderOptions {
             "classes", classes,
             "The name of each label, such as the training set's classes. Every "
             "subfolder must be one of them. None means the subfolders, sorted, "
-"unless a sibling named train would number them otherwise. [] means them "
-"in any case.")
+            "unless a sibling named train would number them otherwise. [] "
+            "means them "
+            "in any case.")
         .KeywordOnly();
     list.Optional("extensions", extensions,
                   "The endings of the files to take, in any letter case. None "
@@ -80,6 +81,7 @@ struct TarShardsOptions {
   std::optional<NamedTexts> fields;
   MaskOptions masks;
   bool allow_missing_end = false;
+  bool strict_roles = true;
 
   void Declare(ParamList& list) {
     list.Optional("image_field", image_field,
@@ -100,6 +102,7 @@ struct TarShardsOptions {
                   "Take a shard without an end mark as it is, though it may "
                   "have been cut off between two members.")
         .KeywordOnly();
+    DeclareStrictRoles(list, strict_roles);
   }
 };
 

@@ -8,8 +8,8 @@
 #include "headrace/core/warning.h"
 #include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
-#include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
 namespace {
@@ -45,13 +45,16 @@ void PassedOver::AddLoose(std::string path) { loose_.Add(std::move(path)); }
 void PassedOver::AddOther(std::string path) {
   const std::string extension = ExtensionOf(path);
   // Names such as "1.2.840.7" would each make a group.
-  const bool has_group = !extension.empty() && (by_extension_.size() < kMostExtensions ||
-                         by_extension_.contains(extension));
+  const bool has_group =
+      !extension.empty() && (by_extension_.size() < kMostExtensions ||
+                             by_extension_.contains(extension));
   Group& group = by_extension_[has_group ? extension : ""];
-  // Each image may have a note beside it, so only the first few of an ending are
-  // opened. Which those are must not depend on the file system.
-  const bool is_early = group.first.size() < kMostNames || path < group.first.back();
-  if (!chosen_extensions_ && (!has_group || is_early) && HoldsImage(root_ + path)) {
+  // Each image may have a note beside it, so only the first few of an ending
+  // are opened. Which those are must not depend on the file system.
+  const bool is_early =
+      group.first.size() < kMostNames || path < group.first.back();
+  if (!chosen_extensions_ && (!has_group || is_early) &&
+      HoldsImage(root_ + path)) {
     misnamed_.Add(path);
     misnamed_extensions_.insert(extension);
   }
@@ -61,17 +64,22 @@ void PassedOver::AddOther(std::string path) {
 absl::Status PassedOver::Check(const NameList& samples) const {
   if (misnamed_.count == 0) return absl::OkStatus();
   std::set<std::string> taken;
-  for (int64_t i = 0; i < samples.size(); ++i) taken.insert(ExtensionOf(samples[i]));
+  for (int64_t i = 0; i < samples.size(); ++i)
+    taken.insert(ExtensionOf(samples[i]));
   const auto option = [](const std::set<std::string>& endings) {
-    return Printable(absl::StrCat("extensions=['", absl::StrJoin(endings, "', '"), "']"));
+    return Printable(
+        absl::StrCat("extensions=['", absl::StrJoin(endings, "', '"), "']"));
   };
   const std::string without =
-      taken.empty() ? "" : absl::StrCat(", and ", option(taken), " leaves them out");
+      taken.empty() ? ""
+                    : absl::StrCat(", and ", option(taken), " leaves them out");
   taken.insert(misnamed_extensions_.begin(), misnamed_extensions_.end());
   // The empty ending takes every file.
   if (taken.contains("") || taken.size() > 2 * kMostExtensions) taken = {""};
-  return DataLoss(Printable(root_), ": some files hold images, but are not named so: ",
-                  Printable(absl::StrJoin(misnamed_.first, ", ")), ". ", option(taken), " takes them", without);
+  return DataLoss(Printable(root_),
+                  ": some files hold images, but are not named so: ",
+                  Printable(absl::StrJoin(misnamed_.first, ", ")), ". ",
+                  option(taken), " takes them", without);
 }
 
 void PassedOver::Report(DatasetInfo& info) const {
@@ -81,10 +89,12 @@ void PassedOver::Report(DatasetInfo& info) const {
     info.details.emplace_back("images left out for having no class",
                               absl::StrCat(loose_.count));
     Warn(absl::StrCat(
-        Printable(CanonicalPath(root_)), ": passed over images that are in no class's folder: ",
-        loose_.Names(), ". Move them into one, or list them in ImageFiles"));
+        Printable(CanonicalPath(root_)),
+        ": passed over images that are in no class's folder: ", loose_.Names(),
+        ". Move them into one, or list them in ImageFiles"));
   }
-  for (const auto& [extension, group] : by_extension_) all.push_back(group.Names());
+  for (const auto& [extension, group] : by_extension_)
+    all.push_back(group.Names());
   if (!all.empty())
     info.details.emplace_back("passed over", absl::StrJoin(all, "; "));
 }

@@ -9,7 +9,7 @@ DatasetInfo WithImages(DatasetInfo info, bool has_labels,
                        const PhotoOptions& options, const FieldInfo& image) {
   info.sample_shape = image.shape;
   info.sample_dtype = image.dtype;
-  info.dtype = options.dtype.value_or(DefaultDType());
+  info.dtype = options.dtype;
   info.fetches = true;
   if (has_labels) return info;
   info.fields.push_back(image);

@@ -234,9 +234,10 @@ absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
   if (!is_remote_) return absl::OkStatus();
   image_options_ = options.image;
   for (const WantedMembers::Endings& endings : wanted.files)
-    is_encoded_.push_back(std::ranges::all_of(endings, [](const std::string& ending) {
-      return HasImageExtension("a." + ending) || ending.ends_with("npy");
-    }));
+    is_encoded_.push_back(
+        std::ranges::all_of(endings, [](const std::string& ending) {
+          return HasImageExtension("a." + ending) || ending.ends_with("npy");
+        }));
   Digest place, content;
   for (const auto* kind : {&wanted.files, &wanted.integers}) {
     for (const WantedMembers::Endings& endings : *kind)
@@ -255,9 +256,12 @@ absl::Status ShardSet::OpenCache(const WantedMembers& wanted,
 
 absl::StatusOr<std::vector<Tensor>> ShardSet::Fetch(int64_t index) const {
   const Place place = Find(index);
-  if (const auto kept = cache_.Find(index)) return place.shard.Split(kept->bytes, place.index);
-  ABSL_ASSIGN_OR_RETURN(const Tensor bytes, place.shard.Fetch(*storage_, place.index));
-  ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files, place.shard.Split(bytes, place.index));
+  if (const auto kept = cache_.Find(index))
+    return place.shard.Split(kept->bytes, place.index);
+  ABSL_ASSIGN_OR_RETURN(const Tensor bytes,
+                        place.shard.Fetch(*storage_, place.index));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files,
+                        place.shard.Split(bytes, place.index));
   cache_.Store(index, bytes, "", [&] {
     for (size_t i = 0; i < files.size(); ++i) {
       if (is_encoded_[i] && !IsIntact(files[i], image_options_)) return false;

@@ -125,7 +125,7 @@ std::string ShardFields::EndingsOf(const Field& field) const {
 }
 
 absl::StatusOr<std::vector<FieldInfo>> ShardFields::FindRoles(
-    absl::Span<const FileListPtr> files) const {
+    absl::Span<const FileListPtr> files, bool strict) const {
   const bool has_one_picture =
       std::ranges::count(fields_, Format::kImage, &Field::format) == 1;
   const bool has_arrays =
@@ -134,7 +134,8 @@ absl::StatusOr<std::vector<FieldInfo>> ShardFields::FindRoles(
   NamedTexts stated;
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
-    RoleClue& clue = clues.emplace_back(RoleClue{field.name});
+    RoleClue& clue = clues.emplace_back();
+    clue.name = field.name;
     if (field.stated) stated.emplace_back(field.name, NameOf(*field.stated));
     if (field.format == Format::kText) clue.by_type = Role::kText;
     if (field.format == Format::kImage) {
@@ -153,7 +154,7 @@ absl::StatusOr<std::vector<FieldInfo>> ShardFields::FindRoles(
     }
   }
   return internal::FindRoles(
-      clues, stated, /*strict=*/true, [&](const std::string& name, Role role) {
+      clues, stated, strict, [&](const std::string& name, Role role) {
         const Field& field = *std::ranges::find(fields_, name, &Field::name);
         return absl::StrCat("fields={..., ", Quoted(name), ": '", NameOf(role),
                             ":", Printable(EndingsOf(field)), "'}");
@@ -171,7 +172,8 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
                                                       EndingsOf(field),
                                                       fingerprint, place));
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<FieldInfo> roles, FindRoles(members));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<FieldInfo> roles,
+                        FindRoles(members, options.strict_roles));
   const auto source_of = [&](const Field& field, const FileListPtr& files,
                              Role role) -> absl::StatusOr<FieldSourcePtr> {
     if (field.format == Format::kInteger) {
@@ -189,10 +191,9 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
       return NpySource(files, {.role = role}, options.masks);
     if (!FieldInfo{.role = role}.has_pixels())
       return InvalidArgument("an image file cannot hold ", NameOf(role));
-    return role == Role::kMask
-               ? MaskSource(files, options.masks,
-                            options.photos.image.max_pixels)
-               : ImageSource(files, options.photos);
+    return role == Role::kMask ? MaskSource(files, options.masks,
+                                            options.photos.image.max_pixels)
+                               : ImageSource(files, options.photos);
   };
   std::vector<NamedSource> sources;
   for (size_t i = 0; i < fields_.size(); ++i) {
@@ -203,7 +204,7 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
       return WithContext(source.status(), Printable(field.name));
     sources.push_back({field.name, *std::move(source)});
   }
-  info.dtype = options.photos.dtype.value_or(DefaultDType());
+  info.dtype = options.photos.dtype;
   return MakeFieldDataset(
       std::move(sources), std::move(info),
       [shards](int64_t index) { return shards->Origin(index); });

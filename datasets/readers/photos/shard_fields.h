@@ -41,7 +41,7 @@ class ShardFields {
 
   // `files` has each field's members, and null for an integer.
   absl::StatusOr<std::vector<FieldInfo>> FindRoles(
-      absl::Span<const FileListPtr> files) const;
+      absl::Span<const FileListPtr> files, bool strict) const;
 
   std::vector<Field> fields_;
   WantedMembers wanted_;

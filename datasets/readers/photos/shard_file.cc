@@ -34,7 +34,8 @@ absl::Status Keep(const std::string& path, const ShardIndex& index) {
 bool HasGrown(const std::string& path, const ShardIndex& index) {
   int64_t end = 0;
   for (const TarMember& member : index.members)
-    end = std::max(end, (member.offset + member.size + kTarBlock - 1) & -kTarBlock);
+    end = std::max(end,
+                   (member.offset + member.size + kTarBlock - 1) & -kTarBlock);
   absl::StatusOr<InputFile> rest = InputFile::Open(path);
   if (rest.ok()) rest = rest->Part("", end, index.size - end);
   const auto members = rest.ok() ? IndexTar(*rest) : rest.status();
@@ -84,7 +85,9 @@ absl::StatusOr<std::optional<ShardIndex>> ShardOpener::IndexBeside(
     return file.status();
   if (!file.ok()) return std::nullopt;
   absl::StatusOr<ShardIndex> index = ShardIndex::Parse(AsText(file->bytes));
-  if (index.ok() && index->IsOf(head) && (IsUrl(name) || !HasGrown(name, *index))) return *std::move(index);
+  if (index.ok() && index->IsOf(head) &&
+      (IsUrl(name) || !HasGrown(name, *index)))
+    return *std::move(index);
   // One message serves a thousand shards.
   const std::string folder = Redacted(name);
   Warn(

@@ -31,7 +31,8 @@ bool IsTrainingSplitOf(std::string split, std::string sibling) {
   if (at == std::string::npos) return false;
   const std::string_view name = sibling;
   return split.starts_with(name.substr(0, at)) &&
-         split.ends_with(absl::StripPrefix(name.substr(at + kWord.size()), "ing"));
+         split.ends_with(
+             absl::StripPrefix(name.substr(at + kWord.size()), "ing"));
 }
 
 absl::Status Compare(const std::string& root,

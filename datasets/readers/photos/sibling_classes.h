@@ -9,9 +9,9 @@
 namespace headrace::internal {
 
 // Fails if the folder `root` is a split whose training split has all of its
-// sorted `classes` and more, so that a class would have two labels. The training
-// split of "val" is "train", that of "seg_test" also "seg_train", and that of
-// "val/images" is "train/images".
+// sorted `classes` and more, so that a class would have two labels. The
+// training split of "val" is "train", that of "seg_test" also "seg_train", and
+// that of "val/images" is "train/images".
 absl::Status CheckSiblingClasses(const std::string& root,
                                  const std::vector<std::string>& classes);
 

@@ -117,7 +117,8 @@ absl::StatusOr<std::shared_ptr<const ShardSet>> OpenShards(
   return shards;
 }
 
-absl::Status CheckEndMarks(const std::vector<Shard>& shards, bool allow_missing, DatasetInfo& info) {
+absl::Status CheckEndMarks(const std::vector<Shard>& shards, bool allow_missing,
+                           DatasetInfo& info) {
   const auto lacks = [](const Shard& shard) { return !shard.has_end_mark(); };
   const int64_t count = std::ranges::count_if(shards, lacks);
   if (count == 0) return absl::OkStatus();
@@ -125,7 +126,9 @@ absl::Status CheckEndMarks(const std::vector<Shard>& shards, bool allow_missing,
   if (allow_missing) return absl::OkStatus();
   return DataLoss(Printable(std::ranges::find_if(shards, lacks)->path()),
                   count > 1 ? absl::StrCat(" and ", count - 1, " more") : "",
-                  ": cut off: the tar archive has no end mark, so its last samples may be lost. Copy it again, or if its writer left it so, give allow_missing_end=True");
+                  ": cut off: the tar archive has no end mark, so its last "
+                  "samples may be lost. Copy it again, or if its writer left "
+                  "it so, give allow_missing_end=True");
 }
 
 absl::StatusOr<TarShards::Location> LocationOf(
@@ -164,7 +167,8 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
       .kind = "tar",
       .details = {{"shards", absl::StrCat(shards->shards().size())}},
       .is_remote = shards->is_remote()};
-  ABSL_RETURN_IF_ERROR(CheckEndMarks(shards->shards(), options.allow_missing_end, info));
+  ABSL_RETURN_IF_ERROR(
+      CheckEndMarks(shards->shards(), options.allow_missing_end, info));
   Digest digest;
   int64_t faults = 0;
   absl::Status first_fault;

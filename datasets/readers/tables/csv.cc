@@ -215,7 +215,7 @@ class TableReader {
   absl::StatusOr<DatasetPtr> Collect() {
     const TableStatistics& statistics = plan_.statistics;
     DatasetInfo info{.kind = "csv",
-                     .dtype = dtype_,
+                     .dtype = options_.dtype,
                      .columns = statistics.FeatureNames(),
                      .details = Details()};
     if (options_.test_fraction > 0) info.split = NameOf(options_.mode);

@@ -20,7 +20,8 @@ class ListedPaths {
   // A name that is found is taken as it is. Otherwise an absolute name
   // or a URL loses leading folders until it names a file below the root, and a
   // relative name loses those that repeat the root's. Fails if two names come
-  // to mean one file. A file that is not found is left for its sample to report.
+  // to mean one file. A file that is not found is left for its sample to
+  // report.
   absl::StatusOr<std::string> Find(const std::string& name);
 
  private:
@@ -28,8 +29,10 @@ class ListedPaths {
   std::string FolderOf(const std::string& folder, std::string_view file) const;
 
   const std::string root_;
-  std::unordered_map<std::string, std::string> folders_;  // As written, and as found.
-  std::unordered_map<std::string, std::string> names_;  // Of the files that moved, by path.
+  std::unordered_map<std::string, std::string>
+      folders_;  // As written, and as found.
+  std::unordered_map<std::string, std::string>
+      names_;  // Of the files that moved, by path.
 };
 
 }  // namespace headrace::internal

@@ -9,7 +9,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "headrace/datasets/codecs/text/encoding.h"//TMP
 
 namespace headrace {
 namespace {
@@ -67,7 +66,8 @@ absl::StatusOr<int64_t> TableColumns::FindLabel(
   const auto [first, last] = by_folded_label_.equal_range(FoldCase(label));
   if (std::distance(first, last) == 1) return first->second;
   if (const auto garbled = std::ranges::find_if_not(labels_, IsUtf8);
-      garbled != labels_.end() && !std::ranges::all_of(label, absl::ascii_isascii))
+      garbled != labels_.end() &&
+      !std::ranges::all_of(label, absl::ascii_isascii))
     return DataLoss("no column is named ", Quoted(label), ", and ",
                     file_.WrongEncoding(*garbled));
   constexpr size_t kMostListed = 30;
@@ -120,9 +120,10 @@ absl::StatusOr<std::vector<int64_t>> TableColumns::Find(
   if (file_.layout().has_empty_last_column &&
       std::ranges::any_of(columns, counts_back)) {
     return InvalidArgument(
-        option, ": the last column is empty, so a position from the end is "
-        "ambiguous; to leave that column out of the count, set ", option, "=[",
-        absl::StrJoin(found, ", "), "]");
+        option,
+        ": the last column is empty, so a position from the end is "
+        "ambiguous; to leave that column out of the count, set ",
+        option, "=[", absl::StrJoin(found, ", "), "]");
   }
   return found;
 }

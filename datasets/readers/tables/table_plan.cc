@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "headrace/datasets/codecs/csv/cell.h"
-#include "headrace/datasets/codecs/text/encoding.h"//TMP
 #include "headrace/datasets/readers/tables/table_columns.h"
 #include "headrace/datasets/readers/tables/table_fit.h"
 
@@ -58,7 +57,7 @@ class Planner {
   Planner(const csv::TableFile& file, const CsvOptions& options, DType dtype,
           const std::optional<TableStatistics>& saved)
       : file_(file),
- columns_(file),
+        columns_(file),
         layout_(file.layout()),
         options_(options),
         dtype_(dtype),

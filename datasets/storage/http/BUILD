@@ -1,4 +1,4 @@
-load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
+load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
     name = "transfer",

@@ -125,7 +125,8 @@ class Exchange {
       pool_.Return(*std::move(handle));
       curl_slist_free_all(headers);
     };
-    if ((curl_ = handle->curl) == nullptr) return Failure(CURLE_FAILED_INIT, trust);
+    if ((curl_ = handle->curl) == nullptr)
+      return Failure(CURLE_FAILED_INIT, trust);
     for (const std::string& line : HeaderLines()) {
       curl_slist* const longer = curl_slist_append(headers, line.c_str());
       if (longer == nullptr) return Failure(CURLE_OUT_OF_MEMORY, trust);
@@ -142,7 +143,8 @@ class Exchange {
     Begin();  // A response may have no body.
     const char* target = nullptr;
     if (follows_) curl_easy_getinfo(curl_, CURLINFO_REDIRECT_URL, &target);
-    if (follows_ && target == nullptr) return Failure(CURLE_URL_MALFORMAT, trust);
+    if (follows_ && target == nullptr)
+      return Failure(CURLE_URL_MALFORMAT, trust);
     return follows_ ? target : "";
   }
 
@@ -151,11 +153,13 @@ class Exchange {
     const int64_t first = request_.offset, count = request_.count;
     std::vector<std::string> lines;
     if (first > 0 || count > 0)
-      lines.push_back(absl::StrCat("Range: bytes=", first, "-",
-                                   count > 0 ? absl::StrCat(first + count - 1) : ""));
+      lines.push_back(
+          absl::StrCat("Range: bytes=", first, "-",
+                       count > 0 ? absl::StrCat(first + count - 1) : ""));
     if (!request_.if_none_match.empty())
       lines.push_back("If-None-Match: " + request_.if_none_match);
-    if (!request_.secret_header.empty()) lines.push_back(request_.secret_header);
+    if (!request_.secret_header.empty())
+      lines.push_back(request_.secret_header);
     return lines;
   }
 
@@ -176,7 +180,8 @@ class Exchange {
     set(CURLOPT_NOPROGRESS, 0L);
     if (request_.avoids_proxy) set(CURLOPT_PROXY, "");
     if (const auto& signer = request_.signer) {
-      set(CURLOPT_AWS_SIGV4, absl::StrCat("aws:amz:", signer->region, ":s3").c_str());
+      set(CURLOPT_AWS_SIGV4,
+          absl::StrCat("aws:amz:", signer->region, ":s3").c_str());
       set(CURLOPT_USERNAME, signer->key.c_str());
       set(CURLOPT_PASSWORD, signer->secret.c_str());
     }
@@ -215,12 +220,15 @@ class Exchange {
     } else if (silence_.Seconds() > timeout) {
       stop_ = absl::UnavailableError(
           absl::StrCat("timed out: nothing came for ", timeout, " s"));
-    } else if (seconds - silence_.Seconds() > timeout && began_ && !is_complete) {
-      const double speed = static_cast<double>(std::exchange(window_bytes_, 0)) / seconds;
+    } else if (seconds - silence_.Seconds() > timeout && began_ &&
+               !is_complete) {
+      const double speed =
+          static_cast<double>(std::exchange(window_bytes_, 0)) / seconds;
       window_ = {};
       if (speed < request_.min_speed)
-        stop_ = absl::DeadlineExceededError(absl::StrCat(
-            "timed out: too slow, at ", std::llround(speed), " bytes a second"));
+        stop_ = absl::DeadlineExceededError(
+            absl::StrCat("timed out: too slow, at ", std::llround(speed),
+                         " bytes a second"));
     }
   }
 

@@ -76,8 +76,9 @@ void HandlePool::Return(Handle handle) {
 void HandlePool::Pause(std::string_view host, double seconds) {
   const std::lock_guard lock(mutex_);
   Clock::time_point& until = paused_until_[std::string(host)];
-  until = std::max(until, Clock::now() + std::chrono::ceil<Clock::duration>(
-                                             std::chrono::duration<double>(seconds)));
+  until = std::max(until,
+                   Clock::now() + std::chrono::ceil<Clock::duration>(
+                                      std::chrono::duration<double>(seconds)));
 }
 
 }  // namespace headrace::internal

@@ -31,7 +31,7 @@ struct Request {
   // The fewest bytes a second that the body may bring, over `timeout` seconds.
   double min_speed = 0;
   std::string if_none_match;
-  std::string certificates;  // A file. Empty means the system's.
+  std::string certificates;   // A file. Empty means the system's.
   std::string secret_header;  // "Name: value".
   std::optional<Signer> signer;
   bool avoids_proxy = false;

@@ -58,7 +58,8 @@ absl::StatusOr<FoundFiles> FindInBucket(const std::string& pattern,
     // Reading needs no permission to list. Some servers give a folder as an
     // empty object.
     const absl::StatusOr<Piece> start = storage.Read(pattern, {{0, 1}});
-    if (start.ok() && start->object_size > 0) return FoundFiles{"", {{pattern}}};
+    if (start.ok() && start->object_size > 0)
+      return FoundFiles{"", {{pattern}}};
     if (!absl::IsNotFound(start.status())) ABSL_RETURN_IF_ERROR(start.status());
   }
   ABSL_ASSIGN_OR_RETURN(Names names,

@@ -19,10 +19,10 @@ const char* const kFiles[] = {"a.x",       "b.y",     ".c.x",      "d/e.x",
                               "Thumbs.db", "d-n.x",   "@eaDir/o.x"};
 
 std::string Below(const fs::path& root, const FoundFiles& found) {
-  return absl::StrJoin(
-      found.files, " ", [&](std::string* out, const FoundFile& file) {
-        *out += file.name.substr(root.native().size() + 1);
-      });
+  return absl::StrJoin(found.files, " ",
+                       [&](std::string* out, const FoundFile& file) {
+                         *out += file.name.substr(root.native().size() + 1);
+                       });
 }
 
 TEST(Glob, AWalkAndAListingGiveTheSameFiles) {

@@ -30,9 +30,11 @@ headrace_library(
     srcs = [
         "annotations.cc",
         "mask_stack.cc",
+    ],
+    hdrs = [
+        "annotations.h",
         "mask_stack.h",
     ],
-    hdrs = ["annotations.h"],
     deps = [
         ":box",
         ":plane",

@@ -29,7 +29,8 @@ absl::Status SwapPairs(const FieldInfo& info, absl::Span<const int64_t> labels,
   const auto& by_label = info.flip_pairs_by_label;
   for (int64_t i = 0; i < spec.dims[0]; ++i, object += spec.dims[1] * bytes) {
     const auto own = labels.empty() ? by_label.end() : by_label.find(labels[i]);
-    for (const auto& [a, b] : own == by_label.end() ? info.flip_pairs : own->second) {
+    for (const auto& [a, b] :
+         own == by_label.end() ? info.flip_pairs : own->second) {
       if (a == b) continue;
       std::swap_ranges(object + a * bytes, object + (a + 1) * bytes,
                        object + b * bytes);
@@ -45,8 +46,9 @@ bool HasPairs(const FieldInfo& info) {
 }  // namespace
 
 void Annotations::Add(const FieldInfo& info, Plane& plane) {
-  fields_.push_back({&info, &plane, info.format,
-                     info.role == Role::kMask ? MaskStack::For(plane) : nullptr});
+  fields_.push_back(
+      {&info, &plane, info.format,
+       info.role == Role::kMask ? MaskStack::For(plane) : nullptr});
 }
 
 // `change` may run long after this call, so it must capture by value.
@@ -57,7 +59,8 @@ absl::Status Annotations::ForMasks(const Change& change) {
     const auto step = [change, fill = field.info->fill](Plane& mask) {
       return change(mask, fill);
     };
-    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Record(step) : step(*field.plane));
+    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Record(step)
+                                     : step(*field.plane));
   }
   return absl::OkStatus();
 }
@@ -98,8 +101,8 @@ const Annotations::Field* Annotations::KeypointsOf(const Field& field) const {
   ptrdiff_t most_shared = -1;
   for (const Field& points : fields_) {
     const SampleSpec& spec = points.plane->spec();
-    if (points.info->role != Role::kKeypoints || spec.dims[1] != flags.dims[1] ||
-        spec.size() != 2 * flags.size())
+    if (points.info->role != Role::kKeypoints ||
+        spec.dims[1] != flags.dims[1] || spec.size() != 2 * flags.size())
       continue;
     const std::string& name = points.info->name;
     const ptrdiff_t shared =
@@ -135,8 +138,9 @@ absl::Status Annotations::SwapSides() {
     absl::Span<const int64_t> labels;
     for (const Field& other : fields_) {
       const SampleSpec& spec = other.plane->spec();
-      if (owner->info->flip_pairs_by_label.empty() || other.info->name != "labels" ||
-          spec.dtype != DType::kInt64 || spec.rank != 1)
+      if (owner->info->flip_pairs_by_label.empty() ||
+          other.info->name != "labels" || spec.dtype != DType::kInt64 ||
+          spec.rank != 1)
         continue;
       ABSL_ASSIGN_OR_RETURN(labels, EditAs<int64_t>(*other.plane));
     }
@@ -271,10 +275,12 @@ absl::Status Annotations::Warp(const WarpPlan& plan, Size from,
     const auto [x, y] = move(point[0], point[1]);
     point = {static_cast<float>(x), static_cast<float>(y)};
   }));
-  // A warp mirrors the image where its Jacobian is negative: here at the centre.
+  // A warp mirrors the image where its Jacobian is negative: here at the
+  // centre.
   const double determinant = a * inverse[0] + b * inverse[3] + c * inverse[6];
   const double depth = 1 + (g * static_cast<double>(plan.width) +
-                            h * static_cast<double>(plan.height)) / 2;
+                            h * static_cast<double>(plan.height)) /
+                               2;
   if (determinant * depth < 0) ABSL_RETURN_IF_ERROR(SwapSides());
   return HidePointsOutside({plan.height, plan.width});
 }
@@ -305,7 +311,8 @@ absl::Status Annotations::KeepObjects(absl::Span<const int64_t> objects) {
             objects.end() ||
         (!objects.empty() && (objects.front() < 0 || objects.back() >= count)))
       return InvalidArgument("the objects to keep must ascend, within ", count);
-    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Keep(objects) : field.plane->Keep(objects));
+    ABSL_RETURN_IF_ERROR(field.stack ? field.stack->Keep(objects)
+                                     : field.plane->Keep(objects));
   }
   return absl::OkStatus();
 }

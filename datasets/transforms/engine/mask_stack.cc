@@ -24,8 +24,8 @@ MaskStack::MaskStack(Plane& plane)
 }
 
 absl::Status MaskStack::Record(Step step) {
-  ABSL_RETURN_IF_ERROR(
-      plane_.Start({.view = {spec_}, .scratch = &plane_.scratch(), .has_pixels = false}));
+  ABSL_RETURN_IF_ERROR(plane_.Start(
+      {.view = {spec_}, .scratch = &plane_.scratch(), .has_pixels = false}));
   ABSL_RETURN_IF_ERROR(step(plane_));
   spec_ = plane_.spec();
   steps_.push_back(std::move(step));
@@ -40,14 +40,16 @@ absl::Status MaskStack::Keep(absl::Span<const int64_t> masks) {
 }
 
 absl::Status MaskStack::Restart() {
-  return plane_.Start({.view = {spec_}, .deferred = this, .scratch = &plane_.scratch()});
+  return plane_.Start(
+      {.view = {spec_}, .deferred = this, .scratch = &plane_.scratch()});
 }
 
 absl::StatusOr<SampleView> MaskStack::Decode(const Region& region,
                                              Scratch& scratch) {
   const SampleSpec result = SampleSpec::Image(spec_.dtype, spec_.channels(),
                                               region.height, region.width);
-  ABSL_ASSIGN_OR_RETURN(std::byte* const out, scratch.Allocate(result.byte_size()));
+  ABSL_ASSIGN_OR_RETURN(std::byte* const out,
+                        scratch.Allocate(result.byte_size()));
   const SampleView one = {
       SampleSpec::Image(stored_.dtype, 1, stored_.height(), stored_.width())};
   Scratch work;
@@ -55,7 +57,8 @@ absl::StatusOr<SampleView> MaskStack::Decode(const Region& region,
   for (size_t i = 0; i < layers_.size(); ++i) {
     work.Reset();
     const std::unique_ptr<DeferredImage> layer = source_.Layer(layers_[i]);
-    ABSL_RETURN_IF_ERROR(mask.Start({.view = one, .deferred = layer.get(), .scratch = &work}));
+    ABSL_RETURN_IF_ERROR(
+        mask.Start({.view = one, .deferred = layer.get(), .scratch = &work}));
     for (const Step& step : steps_) ABSL_RETURN_IF_ERROR(step(mask));
     ABSL_RETURN_IF_ERROR(mask.Crop(region));
     ABSL_RETURN_IF_ERROR(mask.WriteTo(out + i * mask.spec().byte_size()));

@@ -11,8 +11,9 @@
 
 namespace headrace::internal {
 
-// Stands in for the source of a plane of many masks. It records their steps, and
-// runs them all on one mask at a time, so that only the result is ever whole.
+// Stands in for the source of a plane of many masks. It records their steps,
+// and runs them all on one mask at a time, so that only the result is ever
+// whole.
 class MaskStack final : public DeferredImage {
  public:
   using Step = std::function<absl::Status(Plane&)>;

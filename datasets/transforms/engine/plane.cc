@@ -50,6 +50,8 @@ absl::Status Plane::Start(const Source& source) {
   if (Resume(view)) return absl::OkStatus();
   loaded_ = view_ = view;
   output_dtype_ = source.output_dtype;
+  output_is_default_ = source.output_is_default;
+  requested_.reset();
   has_pixels_ = source.has_pixels;
   if (absl::Status status = Adopt(); !status.ok()) return status;
   has_alpha_ = source.has_alpha;
@@ -204,8 +206,7 @@ absl::Status Plane::FlipVertically() {
   return absl::OkStatus();
 }
 
-absl::Status Plane::Resize(int64_t height, int64_t width,
-                           ResizeFilter filter) {
+absl::Status Plane::Resize(int64_t height, int64_t width, ResizeFilter filter) {
   if (!is_image_) return NotAnImage();
   if (!filter.is_torch()) filter.alpha = AlphaOr(filter.alpha);
   const ResizePlan plan = {
@@ -441,6 +442,13 @@ absl::Status Plane::Cast(DType dtype) {
   return absl::OkStatus();
 }
 
+void Plane::Request(DType dtype) {
+  // It is usual to compute in float32, and to choose another float for batches.
+  const bool counts = output_is_default_ &&
+                      !(dtype == DType::kFloat32 && IsFloat(*output_dtype_));
+  requested_ = counts ? std::optional(dtype) : std::nullopt;
+}
+
 // The flipped region, decoded if it has not been.
 absl::StatusOr<StridedImage> Plane::SourceImage() {
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
@@ -528,7 +536,12 @@ absl::Status Plane::Replace(const SampleView& view) {
 }
 
 absl::Status Plane::Finish(bool channels_last) {
-  if (output_dtype_) ABSL_RETURN_IF_ERROR(Cast(*output_dtype_));
+  // A request for integers lapses once a later step has made floats of them.
+  const bool holds =
+      requested_ && (requested_ == spec_.dtype ||
+                     (IsFloat(*requested_) && IsFloat(spec_.dtype)));
+  if (const auto output = holds ? requested_ : output_dtype_)
+    ABSL_RETURN_IF_ERROR(Cast(*output));
   channels_last_ = channels_last && spec_.rank == 3;
   if (channels_last_)
     interleaved_spec_ = {spec_.dtype, 3, {height(), width(), channels()}};

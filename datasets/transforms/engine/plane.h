@@ -55,6 +55,7 @@ class Plane {
     std::optional<DType> output_dtype;
     bool has_pixels = true;
     std::optional<bool> has_alpha = std::nullopt;
+    bool output_is_default = false;  // If so, it yields to Request().
   };
 
   absl::Status Start(const Source& source);
@@ -107,14 +108,16 @@ class Plane {
   void Flatten();
 
   DType float_dtype() const {
-    return output_dtype_.value_or(spec_.dtype) == DType::kFloat64
-               ? DType::kFloat64
-               : DType::kFloat32;
+    const DType output = requested_ && IsFloat(*requested_)
+                             ? *requested_
+                             : output_dtype_.value_or(spec_.dtype);
+    return output == DType::kFloat64 ? output : DType::kFloat32;
   }
   absl::Status Scale(double multiplier, double divisor, DType work);
   absl::Status Normalize(absl::Span<const double> mean,
                          absl::Span<const double> std);
   absl::Status Cast(DType dtype);
+  void Request(DType dtype);
 
   absl::StatusOr<SampleView> Pixels();
   absl::StatusOr<SampleView> ContiguousPixels();
@@ -185,7 +188,8 @@ class Plane {
   bool has_pixels_ = false;
   std::optional<bool> has_alpha_;
   bool channels_last_ = false;
-  std::optional<DType> output_dtype_;
+  std::optional<DType> output_dtype_, requested_;
+  bool output_is_default_ = false;
   double decode_seconds_ = 0;
 
   // For KeepWork(): the view as the dataset gave it, and whether the steps have

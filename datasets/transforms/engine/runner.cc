@@ -18,7 +18,8 @@ absl::Status Runner::RunSteps(const DatasetInfo& info, const SamplePlan& plan,
     const SamplePlan::View& view = plan.views()[i];
     Canvas& canvas = canvases_[i];
     absl::Status status =
-        canvas.Begin(slot_, info.fields, info.dtype, has_pixels, trace);
+        canvas.Begin(slot_, info.fields, info.dtype.value, has_pixels, trace,
+                     !info.dtype.is_stated);
     if (status.ok() && canvas.has_kept_work()) continue;
     key.seed = view.SeedFor(seed);
     if (status.ok()) status = view.transform.Run(canvas, key);

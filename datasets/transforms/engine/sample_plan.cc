@@ -82,7 +82,6 @@ absl::StatusOr<SamplePlan> SamplePlan::Create(const DatasetInfo& info,
 
   SamplePlan plan;
   for (size_t view = 0; view < views.size(); ++view) {
-    views[view].transform.WarnIfCastIsUndone(info.dtype);
     for (size_t i = 0; i < fields.size(); ++i) {
       if (has_views && i != image && fields[i].is_passive()) continue;
       if (view == 0 && i == image) plan.first_image_ = plan.outputs_.size();

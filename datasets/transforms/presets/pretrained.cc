@@ -14,9 +14,6 @@ namespace headrace {
 namespace {
 
 using presets::Config;
-absl::StatusOr<std::string> DecodeText(std::string_view f) {
-  return ToUtf8(f, DetectEncoding(f));
-}  // SHIM
 
 // None if there is no such file.
 absl::StatusOr<std::optional<Config>> ReadConfig(const std::string& path) {

@@ -36,6 +36,7 @@ struct ToDType {
   }
 
   absl::Status Apply(Canvas& canvas) const {
+    if (dtype) canvas.Request(*dtype);
     const DType from = canvas.spec().dtype;
     const DType to = dtype.value_or(canvas.float_dtype());
     if (!scale || !IsInteger(from) || from == to) return canvas.Cast(to);

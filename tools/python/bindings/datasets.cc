@@ -47,7 +47,7 @@ DatasetHandle FromArrays(nb::handle data, nb::handle labels, nb::handle classes,
                            channels_first(samples.strides()));
   }
   const DatasetInfo info = {
-      .dtype = ToParam<DType>(dtype, "dtype"),
+      .dtype = ToParam<std::optional<DType>>(dtype, "dtype"),
       .classes = ToParam<std::vector<std::string>>(classes, "classes")};
   return {Unwrap(
       WithoutGil([&] { return MakeArrayDataset(samples, targets, info); }))};
@@ -68,7 +68,7 @@ nb::dict Info(const DatasetHandle& self) {
   result["kind"] = FromText(info.kind);
   result["split"] = FromText(info.split);
   result["sample_shape"] = FromShape(info.sample_shape);
-  result["dtype"] = FromText(NameOf(info.dtype));
+  result["dtype"] = FromText(NameOf(info.dtype.value));
   result["classes"] = FromTexts(info.classes);
   result["columns"] = FromTexts(info.columns);
   result["details"] = details;
@@ -133,7 +133,7 @@ void BindDatasets(nb::module_& module) {
   module.def("absolute_shards", AbsoluteShards);
   module.def("open_dataset", Open);
   module.def("array_dataset", FromArrays, nb::arg().none(), nb::arg().none(),
-             nb::arg(), nb::arg(), nb::arg());
+             nb::arg(), nb::arg().none(), nb::arg());
   module.def("describe_readers", [] {
     nb::list declarations;
     for (const Reader* reader : Readers().All())

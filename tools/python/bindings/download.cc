@@ -29,10 +29,13 @@ void BindDownload(nb::module_& module) {
     const Callback callback(progress);
     options.progress = [&callback](const DownloadProgress& now) {
       return callback.Call(
-          [&now] { return nb::make_tuple(FromText(now.file), now.done, now.total); },
+          [&now] {
+            return nb::make_tuple(FromText(now.file), now.done, now.total);
+          },
           [](nb::handle) { return absl::OkStatus(); });
     };
-    return FromText(Unwrap(WithoutGil([&] { return Download(text, CurlTransfer, options); })));
+    return FromText(Unwrap(
+        WithoutGil([&] { return Download(text, CurlTransfer, options); })));
   });
 }
 

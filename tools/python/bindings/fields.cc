@@ -96,7 +96,7 @@ DatasetHandle Join(const nb::dict& sources, nb::handle classes,
     fields.push_back(
         {ToText(name), nb::cast<const SourceHandle&>(source).source});
   const DatasetInfo info = {
-      .dtype = ToParam<DType>(dtype, "dtype"),
+      .dtype = ToParam<std::optional<DType>>(dtype, "dtype"),
       .classes = ToParam<std::vector<std::string>>(classes, "classes")};
   std::function<std::string(int64_t)> origin;
   if (!names.is_none() && !fields.empty()) {
@@ -180,7 +180,7 @@ void BindFields(nb::module_& module) {
   module.def("mask_source", Masks);
   module.def("array_source", Arrays);
   module.def("text_source", Texts, nb::arg(), nb::arg().none());
-  module.def("field_dataset", Join, nb::arg(), nb::arg(), nb::arg(),
+  module.def("field_dataset", Join, nb::arg(), nb::arg(), nb::arg().none(),
              nb::arg().none());
   module.def("find_roles", FindRoles);
   module.def("sample_fields", FieldsOf);

@@ -69,14 +69,17 @@ nb::tuple FieldOfFiles(nb::handle first, const nb::dict& keywords) {
   return nb::make_tuple(FromText(NameOf(field.dtype)), field.shape[0]);
 }
 
-absl::Status Damaged(nb::handle cause) { return DataLoss(Printable(ToText(cause))); }
+absl::Status Damaged(nb::handle cause) {
+  return DataLoss(Printable(ToText(cause)));
+}
 
 // headrace/_pillow.py has the two functions.
 void RegisterPillow(nb::handle read_header, nb::handle decode) {
   using Header = ExternalDecoder::Header;
   ExternalDecoder pillow = {"pillow"};
-  pillow.read_header = [function = Callback(read_header)](std::string_view file)
-      -> absl::StatusOr<std::optional<Header>> {
+  pillow.read_header =
+      [function = Callback(read_header)](
+          std::string_view file) -> absl::StatusOr<std::optional<Header>> {
     std::optional<Header> header;
     ABSL_RETURN_IF_ERROR(function.Call(
         [&] { return nb::make_tuple(nb::bytes(file.data(), file.size())); },
@@ -88,29 +91,35 @@ void RegisterPillow(nb::handle read_header, nb::handle decode) {
               const SampleSpec stored,
               SampleSpec::Of(ToParam<DType>(item(0), "dtype"),
                              ToParam<std::vector<int64_t>>(item(1), "shape")));
-          header = {stored, nb::cast<bool>(item(2)), nb::cast<bool>(item(3)), nb::cast<int>(item(4))};
+          header = {stored, nb::cast<bool>(item(2)), nb::cast<bool>(item(3)),
+                    nb::cast<int>(item(4))};
           return absl::OkStatus();
         }));
     return header;
   };
-  pillow.decode = [function = Callback(decode)](std::string_view file, ExternalDecoder::Bands bands)
-      -> absl::StatusOr<Tensor> {
+  pillow.decode = [function = Callback(decode)](
+                      std::string_view file,
+                      ExternalDecoder::Bands bands) -> absl::StatusOr<Tensor> {
     Tensor pixels;
     ABSL_RETURN_IF_ERROR(function.Call(
         [&] {
-          return nb::make_tuple(nb::bytes(file.data(), file.size()), static_cast<int>(bands));
+          return nb::make_tuple(nb::bytes(file.data(), file.size()),
+                                static_cast<int>(bands));
         },
         [&](nb::handle result) -> absl::Status {
           if (nb::isinstance<nb::str>(result)) return Damaged(result);
-          // A loader's thread could not free Python's array, so it takes a copy.
+          // A loader's thread could not free Python's array, so it takes a
+          // copy.
           const BorrowedTensor array = Borrow(result, "the image");
-          ABSL_ASSIGN_OR_RETURN(pixels, Tensor::Allocate(array.tensor.dtype(), array.tensor.shape()));
+          ABSL_ASSIGN_OR_RETURN(pixels, Tensor::Allocate(array.tensor.dtype(),
+                                                         array.tensor.shape()));
           CopyToRowMajor(array.tensor, pixels.mutable_data());
           return absl::OkStatus();
         }));
     return pixels;
   };
-  // This fails only if the package is imported afresh, and the first still serves.
+  // This fails only if the package is imported afresh, and the first still
+  // serves.
   RegisterImageDecoder(std::move(pillow)).IgnoreError();
 }
 

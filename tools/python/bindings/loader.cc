@@ -163,7 +163,8 @@ void BindLoader(nb::module_& module) {
     return nb::make_tuple(found.rank, found.world_size);
   });
   module.def("check_rank", [](const nb::dict& keywords, int64_t processes) {
-    Check(ToParams<LoaderOptions>(keywords, "loader").CheckRankAmong(processes));
+    Check(
+        ToParams<LoaderOptions>(keywords, "loader").CheckRankAmong(processes));
   });
   module.def("describe_loader", [] {
     return Declaration("loader", "", DescribeParams<LoaderOptions>());

@@ -37,10 +37,13 @@ constexpr int64_t kHugeInput = int64_t{1} << 24;
 
 // PyTorch's arithmetic knows no alpha.
 void AddAlphaOfMode(nb::handle image, Args& args) {
-  std::erase(args, Args::value_type("alpha", Value()));
+  std::erase_if(args, [](const auto& arg) {
+    return arg.first == "alpha" && arg.second.is_none();
+  });
   const std::optional<bool> has_alpha = HasAlpha(image);
-  if (has_alpha && std::ranges::none_of(args, [](const auto& arg) {
-        return arg.first == "alpha" || arg.second == Value("torch");
+  if (has_alpha && std::ranges::none_of(args, [](const Args::value_type& arg) {
+        const auto* text = arg.second.get<std::string>();
+        return arg.first == "alpha" || (text != nullptr && *text == "torch");
       }))
     args.emplace_back("alpha", *has_alpha);
 }
@@ -56,7 +59,8 @@ class Function {
         positional_(CountPositional(params_)),
         reduces_(std::ranges::count(params_, "keepdims", &ParamDoc::name) != 0),
         keeps_size_(std::ranges::count(kSizeKeeping, op.name) != 0),
-        takes_alpha_(std::ranges::count(params_, "alpha", &ParamDoc::name) != 0),
+        takes_alpha_(std::ranges::count(params_, "alpha", &ParamDoc::name) !=
+                     0),
         doc_(Docstring()),
         definition_{
             name_.c_str(),

@@ -140,8 +140,9 @@ class PythonDataset final : public Dataset {
                                     ImageOptions().max_pixels, std::move(name),
                                     slot.field(file.field));
     }
-    ABSL_ASSIGN_OR_RETURN(EncodedImage image,
-                          OpenImage(AsText(file.bytes), images_, std::move(name)));
+    ABSL_ASSIGN_OR_RETURN(
+        EncodedImage image,
+        OpenImage(AsText(file.bytes), images_, std::move(name)));
     slot.field(file.field).Defer(image.spec, std::move(image.pixels));
     return absl::OkStatus();
   }
@@ -167,11 +168,12 @@ FieldInfo ToField(nb::handle described) {
 
 DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
                    bool is_pair, nb::handle classes, nb::handle dtype,
-                   const nb::dict& image_options, const nb::dict& mask_options) {
+                   const nb::dict& image_options,
+                   const nb::dict& mask_options) {
   DatasetInfo info = {
       .kind = "python",
       .size = size,
-      .dtype = ToParam<DType>(dtype, "dtype"),
+      .dtype = ToParam<std::optional<DType>>(dtype, "dtype"),
       .label_shape = {0},
       .classes = ToParam<std::vector<std::string>>(classes, "classes")};
   std::vector<FieldInfo> fields;
@@ -205,7 +207,8 @@ DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
 }  // namespace
 
 void BindPythonDataset(nb::module_& module) {
-  module.def("python_dataset", Make);
+  module.def("python_dataset", Make, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 }
 
 }  // namespace headrace::python

@@ -40,13 +40,15 @@ class StorageHandle {
         WithoutGil([&] { return internal::Storage::For({name}, options); }));
   }
 
-  // The bytes, the object's size and its identity.
+  // The bytes, the object's size, its identity, and whether the server vouches
+  // that the identity changes with the content.
   nb::tuple Read(nb::handle url, int64_t offset, int64_t count) const {
     const std::string name = ToPath(url);
     const internal::Piece piece = Unwrap(
         WithoutGil([&] { return storage_->Read(name, {{offset, count}}); }));
     return nb::make_tuple(nb::bytes(piece.bytes.data(), piece.bytes.size()),
-                          piece.object_size, piece.identity);
+                          piece.object_size, piece.identity,
+                          !piece.version.empty());
   }
 
   nb::tuple Find(nb::handle glob) const {
@@ -100,6 +102,9 @@ void BindStorage(nb::module_& module) {
   });
   module.def("holds_secret",
              [](nb::handle name) { return HoldsSecret(ToPath(name)); });
+  module.def("unsigned_name", [](nb::handle name) {
+    return FromText(UnsignedName(ToPath(name)));
+  });
   module.def("redacted",
              [](nb::handle name) { return FromText(Redacted(ToPath(name))); });
 }

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from typing import Any, ClassVar, SupportsIndex, TypeVar, overload
 
 import numpy as np
@@ -30,15 +31,16 @@ class Batch(tuple[_A, ...]):
     original_sizes: Any = None
 
     # Trainers rebuild a batch from its items, and PyTorch's DDP keeps its type only if it looks
-    # like a named tuple. One of its tensors carries the rest across.
+    # like a named tuple. `_assemble` sees that the attributes above get across.
     _fields: ClassVar[tuple[str, ...]] = ("data", "labels")
     _positions: ClassVar[dict[str, int]] = _PAIR_POSITIONS
+    _images: ClassVar[tuple[str, ...]] = ("data",)
+    _rows: ClassVar[tuple[Any, ...]] = ()
 
     def __new__(cls, iterable: Any = (), /, *more: Any) -> Batch[_A]:
         batch = super().__new__(cls, (iterable, *more) if more else iterable)
-        for item in batch:
-            if rows := getattr(item, "_headrace_rows", None):
-                vars(batch).update(zip(_ROWS, rows, strict=False))
+        for rows in (cls._rows, *(getattr(item, "_headrace_rows", ()) for item in batch)):
+            vars(batch).update(zip(_ROWS, rows, strict=False))
         return batch
 
     def _asdict(self) -> dict[str, _A]:
@@ -62,8 +64,8 @@ class Batch(tuple[_A, ...]):
 
     @property
     def data(self) -> _A:
-        """The first field."""
-        return self[0]
+        """The first image, or else the first field."""
+        return self[self._positions[self._images[0]] if self._images else 0]
 
     @property
     def labels(self) -> _A:
@@ -74,28 +76,28 @@ class Batch(tuple[_A, ...]):
         return self[position]
 
     def to(self, *args: Any, **kwargs: Any) -> Batch[_A]:
-        """Gives the arguments to the `to` of the first field, and moves all else to its device.
+        """Gives the arguments to the `to` of each image, and moves every other tensor with them.
 
-        With views, each gets the arguments. A batch of NumPy arrays has no device, and is returned
-        as it is.
+        A batch of NumPy arrays has no device, and is returned as it is.
         """
-        leading = [_tensors_to(self[i], args, kwargs) for i in self._leading()]
-        devices = [t.device for field in leading for t in _listed(field) if _is_tensor(t)]
-        if not devices:
+        rows = _rows_of(self)
+        tensors = [t for field in (*self, *rows) for t in _listed(field) if _is_tensor(t)]
+        if not tensors:
             return self
-        rest = (devices[:1], {"non_blocking": kwargs.get("non_blocking", False)})
-        done = dict(zip(self._leading(), leading, strict=True))
-        fields = [done[i] if i in done else _tensors_to(f, *rest) for i, f in enumerate(self)]
-        rows = [_tensors_to(vars(self)[name], *rest) for name in _ROWS if name in vars(self)]
-        return _assemble(type(self), fields, rows)
+        device = tensors[0].new_empty((0, 0, 0, 0)).to(*args, **kwargs).device
+        move = ([device], {"non_blocking": kwargs.get("non_blocking", False)})
+        fields = [
+            _tensors_to(field, *((args, kwargs) if name in self._images else move))
+            for name, field in zip(self._fields, self, strict=True)
+        ]
+        return _assemble(_kind_of(self), fields, _tensors_to(rows, *move))
 
-    def _leading(self) -> list[int]:
-        return [0]
+    def __reduce__(self) -> tuple[Any, ...]:
+        images = self._images if isinstance(self, _NamedBatch) else None
+        return make_named_batch, (self._asdict(), _rows_of(self), images)
 
 
 class _NamedBatch(Batch[_A]):
-    _views: ClassVar[tuple[str, ...]]
-
     def __new__(cls, /, *items: Any) -> _NamedBatch[_A]:
         # One item is the field itself if a named tuple is being rebuilt.
         is_whole = len(items) == 1 and (len(cls._fields) > 1 or type(items[0]) is tuple)
@@ -104,13 +106,6 @@ class _NamedBatch(Batch[_A]):
     def keys(self) -> tuple[str, ...]:
         """The names of the fields, so that `dict(batch)` and `model(**batch)` work."""
         return self._fields
-
-    def _leading(self) -> list[int]:
-        return [self._positions[view] for view in self._views] or [0]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        rows = [vars(self)[name] for name in _ROWS if name in vars(self)]
-        return make_named_batch, (self._asdict(), rows, self._views)
 
 
 def _is_tensor(item: object) -> bool:
@@ -127,34 +122,72 @@ def _tensors_to(field: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return field.to(*args, **kwargs) if _is_tensor(field) else field
 
 
+def _rows_of(batch: Batch[Any]) -> list[Any]:
+    return [vars(batch)[name] for name in _ROWS if name in vars(batch)]
+
+
+def _kind_of(batch: Batch[Any]) -> Any:
+    """The class that the batch shares with the loader's others."""
+    return type(batch).__base__ if batch._rows else type(batch)
+
+
 @functools.cache
-def _class_for(names: tuple[str, ...], views: tuple[str, ...]) -> type[Batch[Any]]:
+def _class_for(names: tuple[str, ...], images: tuple[str, ...]) -> type[Batch[Any]]:
     positions = {name: i for i, name in enumerate(names)}
-    members = {"_fields": names, "_positions": positions, "_views": views}
+    members = {"_fields": names, "_positions": positions, "_images": images}
     return type("Batch", (_NamedBatch,), members | {"__module__": "headrace"})
 
 
-def _assemble(kind: type[Batch[Any]], fields: Any, rows: Any) -> Batch[Any]:
+@functools.cache
+def _register_with_jax(kind: type[Batch[Any]]) -> None:
+    """JAX would rebuild a batch from its fields alone. This makes the rest leaves too."""
+    count = len(kind._fields)
+    sys.modules["jax"].tree_util.register_pytree_node(
+        kind,
+        lambda batch: ((*batch, *_rows_of(batch)), None),
+        lambda _, leaves: _with_rows(kind, leaves[:count], leaves[count:]),
+    )
+
+
+def _with_rows(kind: type[Batch[Any]], fields: Any, rows: Any) -> Batch[Any]:
     batch: Batch[Any] = tuple.__new__(kind, fields)
     vars(batch).update(zip(_ROWS, rows, strict=False))
-    for field in reversed(batch):
-        if rows and _is_tensor(field):
-            field._headrace_rows = tuple(rows)
-            break
     return batch
 
 
+def _assemble(kind: type[Batch[Any]], fields: list[Any], rows: Any) -> Batch[Any]:
+    """A trainer's cast replaces each tensor of floats, so one of integers carries the rows.
+
+    Without one, a class of the batch's own does, which takes longer to make.
+    """
+    if rows and _is_tensor(rows[0]):
+        carriers = [each for each in fields if _is_tensor(each) and not each.is_floating_point()]
+        if carriers:
+            carriers[-1]._headrace_rows = tuple(rows)
+        else:
+            kind = type("Batch", (kind,), {"_rows": tuple(rows), "__module__": "headrace"})
+    elif "jax" in sys.modules:
+        _register_with_jax(kind)
+    return _with_rows(kind, fields, rows)
+
+
 def make_batch(data: Any, labels: Any, indices: Any, valid: Any) -> Batch[Any]:
+    """`_assemble` for a pair. Small images come so fast that its search would show."""
+    if type(labels) is np.ndarray:
+        if "jax" in sys.modules:
+            _register_with_jax(Batch)
+    elif labels.is_floating_point():
+        return _assemble(Batch, [data, labels], (indices, valid))
+    else:
+        labels._headrace_rows = indices, valid
     batch: Batch[Any] = tuple.__new__(Batch, (data, labels))
     batch.indices, batch.valid = indices, valid
-    if type(labels) is not np.ndarray:
-        labels._headrace_rows = indices, valid
     return batch
 
 
 def make_named_batch(
-    fields: dict[str, Any], rows: Any, views: tuple[str, ...] | None
+    fields: dict[str, Any], rows: Any, images: tuple[str, ...] | None
 ) -> Batch[Any]:
-    """`rows` has the attributes of _ROWS. A pair has None for `views`."""
-    kind = Batch if views is None else _class_for(tuple(fields), views)
-    return _assemble(kind, fields.values(), rows)
+    """`rows` has the attributes of _ROWS. A pair has None for `images`. Pickles call this."""
+    kind = Batch if images is None else _class_for(tuple(fields), images)
+    return _assemble(kind, list(fields.values()), rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from headrace import _core, _pillow
 from headrace._errors import ArgumentError
+from headrace._masked import unmasked
 from headrace._types import Array, PathLike
 
 if TYPE_CHECKING:
@@ -60,18 +61,24 @@ class _PlanesWithMode(np.ndarray[Any, Any]):
     mode: str
 
 
+def in_colours(image: Any) -> Any:
+    """A PIL image whose array holds grey or RGB, and not a palette's indices or inks."""
+    if image.mode in ("L", "RGB", "LA", "RGBA", "I", "I;16", "F"):
+        return image
+    return image.convert("RGB")
+
+
 def as_planes(image: Any, channels_first: bool | None = None) -> Array:
     """A [C,H,W] view of a PIL image, a PyTorch tensor, or an array that is [H,W,C] by default."""
     if is_pillow_image(image):
-        keeps = image.mode in ("L", "RGB", "LA", "RGBA", "I", "I;16", "F")
-        image, channels_first = image if keeps else image.convert("RGB"), False
+        image, channels_first = in_colours(image), False
         if image.mode in ("LA", "RGBA"):
             planes = _core.image_planes(np.asarray(image), False).view(_PlanesWithMode)
             planes.mode = image.mode
             return planes
     elif hasattr(image, "is_cuda"):
         channels_first = True
-    return _core.image_planes(np.asarray(image), channels_first)
+    return _core.image_planes(unmasked(image), channels_first)
 
 
 def document_options(documented: Any, params_doc: str) -> None:

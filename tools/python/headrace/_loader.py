@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
 
-from headrace import _core, _ranks
+from headrace import _core, _pickles, _ranks
 from headrace._batch import Batch, make_batch, make_named_batch
 from headrace._computed import computed
 from headrace._samplers import BatchSampler, Sampler
@@ -105,16 +105,23 @@ class Loader(Generic[_A]):
     def _open(self, state: str | None = None) -> None:
         options = self._options
         place = _ranks.of_pytorch() if options.get("from_environment") else None
-        if place and (options.get("rank", 0), options.get("world_size", 1)) == (0, 1):
+        if place and not options.get("rank") and options.get("world_size") in (None, 1):
             options = options | {
                 "from_environment": False,
                 "rank": place[0],
                 "world_size": place[1],
             }
+        self._check_rank()
         handle = _core.Loader(handle_of(self._dataset), options, self._framework == "torch")
         if state is not None:
             handle.load_state(state)
         self._handle = handle
+
+    def _check_rank(self) -> None:
+        """A process group may begin after the loader is made, so each pass asks again."""
+        if (processes := _ranks.of_process()[1]) > 1:
+            names = self._options.keys() & {"rank", "world_size", "from_environment"}
+            _core.check_rank({name: self._options[name] for name in names}, processes)
 
     def _running_pass(self) -> _Pass[_A] | None:
         batches = None if self._pass is None else self._pass()
@@ -160,8 +167,7 @@ class Loader(Generic[_A]):
         return self._begin_pass()
 
     def _begin_pass(self) -> _Pass[_A]:
-        if not self._options.keys() & {"rank", "world_size", "from_environment"}:
-            _warn_if_not_alone()
+        self._check_rank()
         self._follow_launcher()
         self._handle.start_pass()
         self._passes += 1
@@ -233,21 +239,24 @@ class Loader(Generic[_A]):
     def __repr__(self) -> str:
         return f"<Loader: {len(self)} batches an epoch, of {self._dataset!r}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_handle": self._handle.save_state(), "_pass": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._open(state["_handle"])
-
-
-def _warn_if_not_alone() -> None:
-    if (count := _ranks.of_process()[1]) > 1:
-        _core.warn(
-            f"loader: this is one of {count} processes, but it was given no rank, so each of them "
-            "gets the same batches. Set from_environment=True to share the samples out, or rank=0 "
-            "and world_size=1 if each should get all"
+    def __getstate__(self) -> _pickles.State:
+        private = ("_dataset", "_framework", "_options", "_handle", "_pass", "_passes")
+        return _pickles.stamped(
+            arguments={"dataset": self._dataset, "framework": self._framework, **self._options},
+            state=self.state_dict(),
+            attributes=_pickles.attributes_of(self, private),
         )
+
+    def __setstate__(self, state: _pickles.State) -> None:
+        if "version" not in state:
+            state = _pickles.migration().of_loader(state)
+        vars(self).update(_pickles.checked(state)["attributes"])
+        self._options, self._passes = dict(state["arguments"]), 0
+        self._dataset, self._framework = (
+            self._options.pop("dataset"),
+            self._options.pop("framework"),
+        )
+        self._open(json.dumps(state["state"]))
 
 
 class _Pass(Iterator[Batch[_A]]):
@@ -270,9 +279,9 @@ class _Pass(Iterator[Batch[_A]]):
             raise StopIteration
         if len(arrays) == 4:
             return make_batch(*arrays)
-        views = tuple(loader._options.get("views") or ())
-        is_pair = not views and not loader._dataset._info["fields"]
-        return make_named_batch(arrays[0], arrays[1:], None if is_pair else views)
+        fields, *rows, images = arrays
+        is_pair = not loader._options.get("views") and not loader._dataset._info["fields"]
+        return make_named_batch(fields, rows, None if is_pair else images)
 
 
 def _document_options() -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from headrace import _core
+from headrace import _core, _pickles
 from headrace._errors import ArgumentError
 from headrace._images import is_file_content, is_pillow_image, pillow_arithmetic
 from headrace._pretrained import folder_of, transformers_drops_alpha
@@ -200,8 +200,13 @@ class Transform:
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Transform, (str(self),)
+    def __getstate__(self) -> _pickles.State:
+        attributes = _pickles.attributes_of(self, ("_handle",))
+        return _pickles.stamped(text=str(self), attributes=attributes)
+
+    def __setstate__(self, state: _pickles.State) -> None:
+        vars(self).update(_pickles.checked(state)["attributes"])
+        Transform.__init__(self, state["text"])
 
 
 def _over_white(image: Any) -> Any:

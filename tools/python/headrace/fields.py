@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from headrace import _core
+from headrace import _core, _pickles
 from headrace._errors import ArgumentError
-from headrace._images import document_options, is_file_content
+from headrace._images import document_options, in_colours, is_file_content, is_pillow_image
+from headrace._masked import unmasked
 from headrace._names import kept
 from headrace._types import DTypeLike
 from headrace.datasets._dataset import with_fixed_paths
@@ -28,9 +29,20 @@ __all__ = ["Array", "Boxes", "Field", "Image", "Keypoints", "Mask", "PerObject",
 class Field:
     """The base of the sources."""
 
+    _role: str
+    _arguments: dict[str, Any]  # The constructor's, by name, in a form that pickles.
+
     def _source(self) -> _core.FieldSource:
-        """Makes the C++ source from attributes that pickle."""
         raise TypeError("a Field is made by one of the classes of headrace.fields")
+
+    def __getstate__(self) -> _pickles.State:
+        attributes = _pickles.attributes_of(self, ("_arguments",))
+        return _pickles.stamped(arguments=self._arguments, attributes=attributes)
+
+    def __setstate__(self, state: _pickles.State) -> None:
+        if "version" not in state:
+            state = _pickles.migration().of_field(self, state)
+        vars(self).update(_pickles.checked(state)["attributes"], _arguments=state["arguments"])
 
 
 def _rows(samples: Any) -> Any:
@@ -47,19 +59,22 @@ def _kind(item: object) -> str:
     return "bytes" if is_file_content(item) else "arrays"
 
 
-def _pictures(samples: Any) -> tuple[Any, bool]:
-    """The samples, and whether they are files."""
+def _pictures(samples: Any) -> Any:
     rows = _rows(samples)
     if not isinstance(rows, list):
-        return rows, False
+        return rows
     kinds = sorted({_kind(item) for item in rows})
     if len(kinds) > 1:
         raise ArgumentError(f"expected samples of one kind, found {' and '.join(kinds)}")
     if kinds == ["paths"]:
-        return [kept(path) for path in rows], True
+        return [kept(path) for path in rows]
     if kinds == ["bytes"]:
-        return [item if isinstance(item, np.ndarray) else bytes(item) for item in rows], True
-    return rows, not kinds
+        return [item if isinstance(item, np.ndarray) else bytes(item) for item in rows]
+    return rows
+
+
+def _are_files(pictures: Any) -> bool:
+    return isinstance(pictures, list) and (not pictures or _kind(pictures[0]) != "arrays")
 
 
 class Image(Field):
@@ -68,10 +83,12 @@ class Image(Field):
     Parameters
     ----------
     samples : list | array
-        Paths, the bytes of files, or arrays of [H,W,C] or [H,W].
+        Paths, the bytes of files, PIL images, or arrays of [H,W,C] or [H,W].
     channels_first : bool | None
         Arrays are [C,H,W]. If it is None, a shape that looks so is an error.
     """
+
+    _role = "image"
 
     def __init__(
         self,
@@ -80,18 +97,23 @@ class Image(Field):
         channels_first: bool | None = None,
         **options: "Unpack[PhotoOptions]",
     ) -> None:
-        self._samples, self._are_files = _pictures(samples)
+        pictures = _pictures(samples)
         if "dtype" in options:
             raise ArgumentError("Image: give dtype to Fields")
-        if options and not self._are_files:
+        if options and not _are_files(pictures):
             raise ArgumentError(f"Image: {', '.join(options)} is for files, not arrays")
-        self._channels_first = channels_first
-        self._options = with_fixed_paths(options, _core.describe_images()[1])
+        self._arguments = {"samples": pictures, "channels_first": channels_first}
+        self._arguments |= with_fixed_paths(options, _core.describe_images()[1])
 
     def _source(self) -> _core.FieldSource:
-        if self._are_files:
-            return _core.image_file_source(self._samples, self._options)
-        return _core.image_array_source(self._samples, self._channels_first)
+        options = dict(self._arguments)
+        samples, channels_first = options.pop("samples"), options.pop("channels_first")
+        if _are_files(samples):
+            return _core.image_file_source(samples, options)
+        if isinstance(samples, list) and any(map(is_pillow_image, samples)):
+            samples = [in_colours(each) if is_pillow_image(each) else each for each in samples]
+            channels_first = False
+        return _core.image_array_source(samples, channels_first)
 
 
 class Mask(Field):
@@ -116,6 +138,8 @@ class Mask(Field):
         With no threshold, take a lossy file's values for ids, even those that it made up.
     """
 
+    _role = "mask"
+
     def __init__(
         self,
         samples: Iterable[Any],
@@ -127,81 +151,98 @@ class Mask(Field):
         threshold: float | None = None,
         allow_lossy: bool = False,
     ) -> None:
-        self._samples, self._are_files = _pictures(samples)
-        self._options = {"fill": fill, "mask_dtype": dtype, "ids": ids, "other_ids": other_ids}
-        self._options |= {"threshold": threshold, "allow_lossy": allow_lossy}
+        self._arguments = {
+            "samples": _pictures(samples),
+            "fill": fill,
+            "dtype": dtype,
+            "ids": ids,
+            "other_ids": other_ids,
+            "threshold": threshold,
+            "allow_lossy": allow_lossy,
+        }
 
     def _source(self) -> _core.FieldSource:
-        return _core.mask_source(self._samples, self._are_files, self._options)
+        options = dict(self._arguments)
+        samples, options["mask_dtype"] = options.pop("samples"), options.pop("dtype")
+        return _core.mask_source(samples, _are_files(samples), options)
 
 
 class _Numbers(Field):
-    def __init__(
-        self,
-        samples: Any,
-        role: str,
-        format: str = "xyxy",
-        flip_pairs: Iterable[Sequence[int]] = (),
-    ) -> None:
-        self._arguments = (_rows(samples), role, format, list(flip_pairs))
-
     def _source(self) -> _core.FieldSource:
-        return _core.array_source(*self._arguments)
+        given = {"format": "xyxy", "flip_pairs": []} | self._arguments
+        return _core.array_source(
+            given["samples"], self._role, given["format"], given["flip_pairs"]
+        )
 
 
 class Boxes(_Numbers):
     """[objects,4] for each sample, in pixels. `format` is 'xyxy', 'xywh' or 'cxcywh'."""
 
+    _role = "boxes"
+
     def __init__(self, samples: Iterable[Any], format: str = "xyxy") -> None:
-        super().__init__(samples, "boxes", format)
+        self._arguments = {"samples": _rows(samples), "format": format}
 
 
 class Keypoints(_Numbers):
     """[objects,points,2] for each sample. Each flip swaps the points in `flip_pairs`."""
 
+    _role = "keypoints"
+
     def __init__(self, samples: Iterable[Any], *, flip_pairs: Iterable[Sequence[int]] = ()) -> None:
-        super().__init__(samples, "keypoints", flip_pairs=flip_pairs)
+        self._arguments = {"samples": _rows(samples), "flip_pairs": list(flip_pairs)}
 
 
 class PerObject(_Numbers):
     """[objects,...] for each sample. An entry is dropped with its box.
 
-    For values of each keypoint, such as its visibility, give the keypoints' `flip_pairs`.
+    For values of each keypoint, give the keypoints' `flip_pairs`. A field whose name ends in
+    `visibility` or `visible` follows them by itself.
     """
 
+    _role = "per_object"
+
     def __init__(self, samples: Iterable[Any], *, flip_pairs: Iterable[Sequence[int]] = ()) -> None:
-        super().__init__(samples, "per_object", flip_pairs=flip_pairs)
+        self._arguments = {"samples": _rows(samples), "flip_pairs": list(flip_pairs)}
 
 
 class Array(_Numbers):
-    """Numbers that no step changes. `Fields` takes a bare array for this."""
+    """Numbers that no step changes."""
+
+    _role = "array"
 
     def __init__(self, samples: Iterable[Any]) -> None:
         rows = _rows(samples)
         if isinstance(rows, list) and len({np.shape(row) for row in rows}) <= 1:
-            rows = np.asarray(rows)
+            rows = unmasked(rows)
             if rows.dtype.kind in "OSUT":
                 raise ArgumentError("expected numbers; wrap strings in Text, or paths in Image")
-        super().__init__(rows, "array")
+        self._arguments = {"samples": rows}
 
 
 class Text(Field):
     """A string for each sample, or a list of them."""
 
+    _role = "text"
+
     def __init__(self, samples: Iterable[str] | Iterable[Iterable[str]]) -> None:
         rows = list(_rows(samples))
-        self._offsets = None
         if not any(isinstance(row, str) for row in rows):
-            lists = [_rows(row) for row in rows]
-            self._offsets = [0, *itertools.accumulate(map(len, lists))]
-            rows = [text for row in lists for text in row]
-        for text in rows:
+            rows = [list(_rows(row)) for row in rows]
+        self._arguments = {"samples": rows}
+        for text in self._flattened()[0]:
             if not isinstance(text, str):
                 raise ArgumentError(f"Text: expected strings, found {type(text).__name__}")
-        self._texts = rows
+
+    def _flattened(self) -> tuple[list[str], list[int] | None]:
+        """The strings, and where each sample's start if it has a list."""
+        rows = self._arguments["samples"]
+        if any(isinstance(row, str) for row in rows):
+            return rows, None
+        return [text for row in rows for text in row], [0, *itertools.accumulate(map(len, rows))]
 
     def _source(self) -> _core.FieldSource:
-        return _core.text_source(self._texts, self._offsets)
+        return _core.text_source(*self._flattened())
 
 
 document_options(Image, _core.describe_images()[1].params_doc)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from headrace import _core
 from headrace._types import ArrayLike, DTypeLike
@@ -34,9 +35,10 @@ class Arrays(Dataset):
         dtype: "DTypeLike | None" = None,
         channels_last: bool = False,
     ) -> None:
-        chosen = _core.get_default_dtype() if dtype is None else dtype
-        self._arguments = (data, labels, list(classes), chosen, bool(channels_last))
-        super().__init__()
+        options = {"classes": list(classes), "dtype": dtype, "channels_last": bool(channels_last)}
+        self._start({"data": data, "labels": labels, **options})
 
-    def _open(self) -> _core.Dataset:
-        return _core.array_dataset(*self._arguments)
+    def _open(
+        self, data: Any, labels: Any, classes: list[str], dtype: Any, channels_last: bool
+    ) -> _core.Dataset:
+        return _core.array_dataset(data, labels, classes, dtype, channels_last)

@@ -29,19 +29,16 @@ class Arrow(Dataset):
     def __init__(
         self, source: Any, columns: Sequence[str] | None = None, **options: "Unpack[ArrowOptions]"
     ) -> None:
-        self._source = source
-        self._options = with_fixed_paths(options, _core.describe_arrow()) | {"columns": columns}
-        super().__init__()
-        self._options["dtype"] = self.dtype
+        fixed = with_fixed_paths(options, _core.describe_arrow())
+        self._start({"source": source, "columns": columns, **fixed})
 
-    def _open(self) -> _core.Dataset:
-        source = self._source
+    def _open(self, source: Any, **options: Any) -> _core.Dataset:
         if hasattr(source, "_indices") and hasattr(source, "features"):
-            return _of_hugging_face(source, self._options)
+            return _of_hugging_face(source, options)
         if not hasattr(source, "__arrow_c_stream__"):
             splits = f"; choose a split of {list(source)}" if isinstance(source, dict) else ""
             raise ArgumentError(f"Arrow: expected a table, found {type(source).__name__}{splits}")
-        return _core.arrow_dataset(source.__arrow_c_stream__(), self._options)
+        return _core.arrow_dataset(source.__arrow_c_stream__(), options)
 
 
 def _of_hugging_face(source: Any, options: dict[str, Any]) -> _core.Dataset:
@@ -49,7 +46,8 @@ def _of_hugging_face(source: Any, options: dict[str, Any]) -> _core.Dataset:
         raise ArgumentError(
             "Arrow: the source's transform would be ignored. Give steps to the Loader"
         )
-    if options["columns"] is None and not source.format["output_all_columns"]:
+    has_all = source.format["output_all_columns"] or source.format["columns"] == source.column_names
+    if options["columns"] is None and not has_all:
         options = options | {"columns": source.format["columns"]}
     table = source.data.table.replace_schema_metadata(source.features.arrow_schema.metadata)
     whole = _core.arrow_dataset(table.__arrow_c_stream__(), options)

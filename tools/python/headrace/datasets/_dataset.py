@@ -1,10 +1,11 @@
+import contextlib
 import functools
 import operator
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
-from headrace import _core, _names
+from headrace import _core, _names, _pickles
 from headrace._computed import computed
 from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
@@ -23,12 +24,18 @@ class Dataset:
 
     __module__ = "headrace.datasets"
 
-    def __init__(self) -> None:
-        self._handle = self._open()
-        self._info = self._handle.info()
+    _is_pair = False  # Whether a sample of named fields is shown as a tuple.
 
-    def _open(self) -> _core.Dataset:
-        """Makes the C++ dataset from attributes that pickle."""
+    def __init__(self) -> None:
+        self._start({})
+
+    def _start(self, arguments: dict[str, Any]) -> None:
+        """`arguments` are the constructor's, by name, in a form that pickles."""
+        self._arguments = arguments
+        self._handle = self._open(**arguments)
+        self._info = self._handle.info() | {"default_dtype": _core.get_default_dtype()}
+
+    def _open(self, *_: Any, **arguments: Any) -> _core.Dataset:
         raise TypeError("a Dataset is made by one of the classes of headrace.datasets")
 
     def __len__(self) -> int:
@@ -54,7 +61,8 @@ class Dataset:
             return _core.sample_fields(self._handle, key, views)
         steps = transform if isinstance(transform, Transform) else Transform(transform)
         if self._info["fields"]:
-            return _core.sample_fields(self._handle, key, steps._handle)
+            fields = _core.sample_fields(self._handle, key, steps._handle)
+            return tuple(fields.values()) if self._is_pair else fields
         return steps._handle.sample(self._handle, key)
 
     def resolve(self, index: SupportsIndex, transform: Steps, seed: int = 0, epoch: int = 0) -> str:
@@ -131,19 +139,39 @@ class Dataset:
             facts.append(f"{len(self.classes)} classes")
         return f"<{type(self).__name__}: {', '.join(filter(None, facts))}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        derived = ("_handle", "_info", "labels")
-        kept = {name: value for name, value in vars(self).items() if name not in derived}
-        return {"attributes": kept, "content": self._content()}
+    def __getstate__(self) -> _pickles.State:
+        private = ("_arguments", "_handle", "_info", "_is_pair", "labels")
+        return _pickles.stamped(
+            arguments=self._arguments,
+            default_dtype=self._info["default_dtype"],
+            size=self._handle.size(),
+            fingerprint=self._handle.fingerprint(),
+            attributes=_pickles.attributes_of(self, private),
+        )
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state["attributes"])
-        Dataset.__init__(self)
-        if self._content() != state["content"]:
+    def __setstate__(self, state: _pickles.State) -> None:
+        if "version" not in state:
+            _pickles.migration().restore_dataset(self, state)
+            return
+        vars(self).update(_pickles.checked(state)["attributes"])
+        with _default_dtype(state["default_dtype"]):
+            self._start(dict(state["arguments"]))
+        content = self._handle.size(), self._handle.fingerprint()
+        if content != (state["size"], state["fingerprint"]):
             raise DataError(f"{self!r} has changed since it was pickled")
 
-    def _content(self) -> tuple[int, int]:
-        return self._handle.size(), self._handle.fingerprint()
+
+@contextlib.contextmanager
+def _default_dtype(dtype: str) -> Iterator[None]:
+    """A worker that was spawned has not seen its parent's `set_default_dtype`."""
+    before = _core.get_default_dtype()
+    if dtype != before:
+        _core.set_default_dtype(dtype)
+    try:
+        yield
+    finally:
+        if dtype != before:
+            _core.set_default_dtype(before)
 
 
 def with_fixed_paths(options: Mapping[str, Any], declaration: Declaration) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import functools
 import os
@@ -8,8 +9,10 @@ import numpy as np
 
 from headrace import _core
 from headrace._errors import ArgumentError, DataError
-from headrace._images import as_planes, is_file_content, is_pillow_image
+from headrace._images import as_planes
+from headrace._masked import unmasked
 from headrace._types import DTypeLike
+from headrace.datasets import _roles
 from headrace.datasets._dataset import Dataset
 
 
@@ -27,8 +30,8 @@ class FromPython(Dataset):
     Parameters
     ----------
     roles : dict[str, str] | None
-        For keys of a dict: image, mask, boxes, keypoints, per_object, text or array. Without one,
-        the key or the value tells.
+        For keys of a dict, or a pair's `labels`: image, mask, boxes, keypoints, per_object, text or
+        array. Without one, the key or the value tells. What may be a mask is then an error.
     channels_first : bool | None
         NumPy's images are [C,H,W], as PyTorch's always are. If it is None, a shape that looks so
         is an error.
@@ -68,45 +71,55 @@ class FromPython(Dataset):
             raise ArgumentError(f"source: {type(source).__name__} lacks __len__ or __getitem__")
         if len(source) == 0:
             raise ValueError("source: it is empty, so nothing shows what a sample holds")
-        self.source = source
-        first = source[0]
-        self._is_pair = isinstance(first, tuple | list) and not hasattr(first, "keys")
-        values = _by_name(first, self._is_pair)
-        given = {"labels": "array"} if self._is_pair else {}
-        if unknown := sorted((roles or {}).keys() - values.keys()):
-            raise ArgumentError(f"roles: a sample has no {unknown[0]!r}, only {list(values)}")
-        found = {name: _role_of(name, value) for name, value in values.items()} | given
-        if "boxes" in (found | dict(roles or {})).values():
-            found |= dict.fromkeys(_PER_OBJECT & values.keys(), "per_object")
-        self._images = {"color": color, "pages": pages}
-        self._masks = {"threshold": threshold, "allow_lossy": allow_lossy}
-        self._fields = [
-            _Field.like(values[name], name, role, channels_first, self._images)
-            for name, role in (found | dict(roles or {})).items()
-        ]
         names = getattr(source, "classes", ()) if classes is None else classes
-        chosen = _core.get_default_dtype() if dtype is None else dtype
-        self._arguments = (fill, box_format, [str(name) for name in names], chosen)
-        super().__init__()
+        self._start(
+            {
+                "source": source,
+                "roles": dict(roles or {}),
+                "channels_first": channels_first,
+                "fill": fill,
+                "box_format": box_format,
+                "classes": [str(name) for name in names],
+                "dtype": dtype,
+                "color": color,
+                "pages": pages,
+                "threshold": threshold,
+                "allow_lossy": allow_lossy,
+            }
+        )
 
-    def _open(self) -> _core.Dataset:
-        fill, box_format, classes, dtype = self._arguments
-        # Not a method, or C++ would close a cycle that the collector cannot see.
-        read = functools.partial(_read, self.source, self._fields, self._is_pair)
-        described = [(f.name, f.role, f.dtype, f.shape, fill, box_format) for f in self._fields]
+    def _open(self, source: Indexable, roles: dict[str, str], **options: Any) -> _core.Dataset:
+        self.source, first = source, source[0]
+        self._is_pair = is_pair = isinstance(first, tuple | list) and not hasattr(first, "keys")
+        values = _telling_values(source, first, is_pair)
+        if unknown := sorted(roles.keys() - values.keys()):
+            raise ArgumentError(f"roles: a sample has no {unknown[0]!r}, only {list(values)}")
+        # A copy must not find other roles, whatever its first sample is.
+        roles = self._arguments["roles"] = _find_roles(values, roles, is_pair)
+        images = {name: options[name] for name in ("color", "pages")}
+        fields = [
+            _Field.like(values[name], name, role, options["channels_first"], images)
+            for name, role in roles.items()
+        ]
+        fill, box_format = options["fill"], options["box_format"]
         return _core.python_dataset(
-            read,
-            len(self.source),
-            described,
-            self._is_pair,
-            classes,
-            dtype,
-            self._images,
-            self._masks,
+            # A method would close a cycle through C++, which the collector cannot see.
+            functools.partial(_read, source, fields, is_pair),
+            len(source),
+            [(f.name, f.role, f.dtype, f.shape, fill, box_format) for f in fields],
+            is_pair and roles["labels"] == "array",
+            options["classes"],
+            options["dtype"],
+            images,
+            {name: options[name] for name in ("threshold", "allow_lossy")},
         )
 
 
-_PER_OBJECT = frozenset({"labels", "area", "iscrowd"})
+_IMAGE_NAMES = ("data", "image", "img", "pixel_values")
+_CLASS_NAMES = ("label", "labels", "iscrowd")
+
+# A pair's items have no names whose words could tell their roles.
+_PAIR_NAMES = {"data": "first item", "labels": "second item"}
 
 
 def _by_name(sample: Any, is_pair: bool) -> Mapping[str, Any]:
@@ -117,21 +130,55 @@ def _by_name(sample: Any, is_pair: bool) -> Mapping[str, Any]:
     return {"data": sample[0], "labels": sample[1]}
 
 
-def _is_file(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) or is_file_content(value)
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not value
 
 
-def _role_of(name: str, value: Any) -> str:
-    if name in ("mask", "masks"):
-        return "mask"
-    if name in ("boxes", "keypoints"):
-        return name
-    is_named = name in ("data", "image", "img", "pixel_values")
-    if isinstance(value, os.PathLike | bytes) or is_pillow_image(value):
-        return "image"
-    if is_named and (isinstance(value, str) or np.ndim(value) in (2, 3)):
-        return "image"
-    return "text" if np.asarray(value).dtype.kind in "UT" else "array"
+def _telling_values(source: Indexable, first: Any, is_pair: bool) -> dict[str, Any]:
+    """The first sample. An empty list shows no dtype or shape, so a later value stands in."""
+    values = dict(_by_name(first, is_pair))
+    for index in range(1, min(len(source), 64)):
+        if not (empty := [name for name, value in values.items() if _is_empty(value)]):
+            break
+        with contextlib.suppress(Exception):  # A bad sample is for the loader to report.
+            later = _by_name(source[index], is_pair)
+            values |= {name: later[name] for name in empty}
+    return values
+
+
+def _is_picture(name: str, value: Any) -> bool:
+    """Whether a string is an image's path, or an array its pixels."""
+    if name in _IMAGE_NAMES or not isinstance(value, str):
+        return name in _IMAGE_NAMES
+    is_metadata = name.lower().endswith(("file", "id", "name", "path", "url"))
+    return name in ("mask", "masks") or (
+        not is_metadata and _roles.names_picture(name) and os.path.isfile(value)
+    )
+
+
+def _find_roles(values: dict[str, Any], stated: dict[str, str], is_pair: bool) -> dict[str, str]:
+    # These names tell a role also where no sample has an object.
+    stated = {name: name for name in ("boxes", "keypoints") if name in values} | stated
+    shown = _PAIR_NAMES if is_pair else {name: name for name in values}
+    clues = [
+        _roles.clue_of(
+            shown[name],
+            [value],
+            stated.get(name) in ("image", "mask")
+            or _is_picture(name, value)
+            or (is_pair and isinstance(value, str) and os.path.isfile(value)),
+        )
+        for name, value in values.items()
+    ]
+    if is_pair:
+        stated = {"data": clues[0].by_type} | stated
+    own = {text: name for name, text in shown.items()}
+    found = _roles.find(
+        clues,
+        {shown[name]: role for name, role in stated.items()},
+        lambda text, role: f"roles={{{own[text]!r}: {role!r}}}",
+    )
+    return {own[text]: role for text, role in found.items()}
 
 
 @dataclasses.dataclass
@@ -166,21 +213,24 @@ class _Field:
         """As C++ takes it: an array, a list of strings, a file's bytes, or its path as a string."""
         if self.role == "text":
             return [value] if isinstance(value, str) else list(value)
-        if self.role in ("image", "mask") and _is_file(value):
-            return bytes(value) if is_file_content(value) else os.fsdecode(value)
+        if self.role in ("image", "mask") and _roles.is_file(value):
+            return _roles.as_file(value)
         if self.role == "image":
             planes = as_planes(value, self.channels_first)
             if self.dtype is not None and planes.dtype != self.dtype:
                 raise DataError(f"{self.name}: it is {planes.dtype}, but the first is {self.dtype}")
             return planes
         is_geometry = self.role in ("boxes", "keypoints")
-        array = np.asarray(value, np.float32 if is_geometry else None)
+        array = unmasked(value, np.float32 if is_geometry else None)
         if array.dtype.kind in "OSUT":
             raise DataError(f"{self.name}: expected numbers, found {type(value).__name__}")
         if self.role == "boxes" and array.size == 0:
             return array.reshape(0, 4)
         if self.dtype is None:
-            is_class = self.name in ("label", "labels") and array.dtype.kind in "iu"
+            is_class = self.role != "mask" and (
+                (self.name in _CLASS_NAMES[:2] and array.dtype.kind in "iu")
+                or (self.name in _CLASS_NAMES and _is_empty(value))
+            )
             return array.astype(np.int64) if is_class else array
         if array.dtype == self.dtype:
             return array

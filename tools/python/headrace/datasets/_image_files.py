@@ -1,6 +1,6 @@
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from headrace import _core
 from headrace._errors import ArgumentError
@@ -37,14 +37,11 @@ class ImageFiles(Dataset):
     ) -> None:
         if isinstance(paths, str | bytes | os.PathLike):
             raise ArgumentError("paths: expected a list of paths, found one path")
-        self._paths = [kept(path) for path in paths]
-        self._labels = labels
-        self._options = with_fixed_paths(options, _core.describe_images()[1])
-        super().__init__()
-        self._options["dtype"] = self.dtype
+        fixed = with_fixed_paths(options, _core.describe_images()[1])
+        self._start({"paths": [kept(path) for path in paths], "labels": labels, **fixed})
 
-    def _open(self) -> _core.Dataset:
-        return _core.image_files(self._paths, self._labels, self._options)
+    def _open(self, paths: list[str], labels: Any, **options: Any) -> _core.Dataset:
+        return _core.image_files(paths, labels, options)
 
 
 document_options(ImageFiles, _core.describe_images()[1].params_doc)

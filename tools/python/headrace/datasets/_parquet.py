@@ -1,6 +1,5 @@
-import contextlib
-import fcntl
 import importlib
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,16 +10,14 @@ from headrace._errors import ArgumentError, DataError
 from headrace._images import document_options
 from headrace._types import PathLike
 from headrace.datasets._dataset import Dataset, with_fixed_paths
+from headrace.datasets._parquet_copies import opened, tables_of
 from headrace.datasets._parquet_files import ParquetFile, find
+from headrace.datasets._parquet_layout import choose_split, partitions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from headrace._options import ParquetOptions
-
-# Version 1 of a copy is an Arrow stream, which unlike an Arrow file lets dictionaries change.
-_SUFFIX = "v1.arrows"
-_BATCH_BYTES = 32 << 20
 
 
 class Parquet(Dataset):
@@ -32,7 +29,10 @@ class Parquet(Dataset):
     Parameters
     ----------
     pattern : str | os.PathLike | list
-        A file, a folder, a glob or a URL, or a list of them.
+        A file, a folder, a glob or a URL, with any braces; or a list of them.
+    split : str | None
+        Which split of a folder or a glob to take, by its files' names, or 'all'. None refuses one
+        that has several.
     progress : function | None
         Is called with the files that have been copied, which may be a fraction, and their count.
         None shows that on a terminal.
@@ -40,22 +40,22 @@ class Parquet(Dataset):
 
     __module__ = "headrace.datasets"
 
+    _progress: Callable[[float, int], object] | None = None
+
     def __init__(
         self,
         pattern: "PathLike | Sequence[PathLike]",
         columns: Sequence[str] | None = None,
         *,
+        split: str | None = None,
         progress: Callable[[float, int], object] | None = None,
         **options: "Unpack[ParquetOptions]",
     ) -> None:
         given = [pattern] if isinstance(pattern, str | bytes | os.PathLike) else pattern
         names = [os.fsdecode(each) for each in given]
-        self._patterns = [
-            _names.guarded(name) if "://" in name else _names.kept(name) for name in names
-        ]
+        patterns = [_names.guarded(name) if "://" in name else _names.kept(name) for name in names]
         if isinstance(columns, str):
             columns = [columns]
-        self._options = with_fixed_paths(options, _core.describe_arrow()) | {"columns": columns}
         known = {
             p.name
             for each in (_core.describe_arrow(), _core.describe_remote())
@@ -63,34 +63,33 @@ class Parquet(Dataset):
         }
         for name in sorted(options.keys() - known):  # Before hours of copying.
             raise ArgumentError(f"Parquet: unknown parameter {name!r}")
+        fixed = with_fixed_paths(options, _core.describe_arrow())
         self._progress = progress
         try:
-            super().__init__()
+            self._start({"pattern": patterns, "columns": columns, "split": split, **fixed})
         finally:
             del self._progress  # It need not pickle.
-        self._options["dtype"] = self.dtype
 
-    def _open(self) -> _core.Dataset:
-        pyarrow = _import_pyarrow()
-        options: dict[str, Any] = dict(self._options)
-        remote = {
-            p.name: options.pop(p.name) for p in _core.describe_remote().params if p.name in options
-        }
-        files = [file for each in self._patterns for file in find(each, remote, pyarrow)]
-        if not files:
-            raise ValueError("Parquet: the list of files is empty")
-        columns = options["columns"]
-        keys = [(f"{file.name} {columns and sorted(columns)}", file.version) for file in files]
-        copies = _core.cache_entries(options.get("cache_folder"), "parquet", _SUFFIX, keys)
-        _make_missing(files, copies, columns, getattr(self, "_progress", None) or _show, pyarrow)
-        tables = [pyarrow.ipc.open_stream(pyarrow.memory_map(copy)).read_all() for copy in copies]
-        for file, table in zip(files, tables, strict=True):
-            if table.schema != tables[0].schema:
-                raise DataError(f"{file.name}: its columns differ from those of {files[0].name}")
-        return _core.arrow_dataset(pyarrow.concat_tables(tables).__arrow_c_stream__(), options)
+    def _open(self, pattern: list[str], split: str | None, **options: Any) -> _core.Dataset:
+        pyarrow, columns = import_pyarrow(), options["columns"]
+        files = files_of(pattern, split, options)
+        keys = partitions(files, pyarrow)
+        if columns is not None:
+            _check_columns(files[0], columns, list(keys), pyarrow)
+        tables = tables_of(files, columns, options.get("cache_folder"), self._progress, pyarrow)
+        if options.get("classes") is None:
+            _check_classes(files, tables)
+        parts = []
+        for i, (file, table) in enumerate(zip(files, tables, strict=True)):
+            part = _conformed(table, tables[0].schema, file, pyarrow)
+            for key, values in keys.items():
+                if key not in part.column_names:
+                    part = part.append_column(key, pyarrow.repeat(values[i], len(table)))
+            parts.append(part)
+        return _core.arrow_dataset(pyarrow.concat_tables(parts).__arrow_c_stream__(), options)
 
 
-def _import_pyarrow() -> Any:
+def import_pyarrow() -> Any:
     try:
         for part in ("fs", "ipc", "parquet"):
             importlib.import_module(f"pyarrow.{part}")
@@ -99,98 +98,79 @@ def _import_pyarrow() -> Any:
     return sys.modules["pyarrow"]
 
 
-def _show(done: float, total: int) -> None:
-    if sys.stderr is not None and sys.stderr.isatty():
-        ending = "\n" if done == total else ""
-        print(
-            f"\rheadrace: copying Parquet to Arrow, {done / total:.0%}", end=ending, file=sys.stderr
-        )
+def files_of(patterns: list[str], split: str | None, options: dict[str, Any]) -> list[ParquetFile]:
+    """It takes the options for URLs out of `options`."""
+    names = [param.name for param in _core.describe_remote().params]
+    remote = {name: options.pop(name) for name in names if name in options}
+    files = [
+        file
+        for pattern in patterns
+        for name in _core.expand_braces(pattern)
+        for file in choose_split(find(name, remote, import_pyarrow()), split, _core.redacted(name))
+    ]
+    if not files:
+        raise ValueError("Parquet: the list of files is empty")
+    return files
 
 
-@contextlib.contextmanager
-def _claim(copy: str, waits: bool) -> Iterator[Any]:
-    """The empty file that is to become `copy`. None if that exists, or is in other hands."""
-    part = f"{copy}.part"
-    with open(part, "ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
-        except BlockingIOError:
-            yield None
-            return
-        # Whoever held it has renamed it, or given up and removed it.
-        if not (os.path.exists(part) and os.path.samestat(os.stat(part), os.fstat(file.fileno()))):
-            yield None
-            return
-        try:
-            file.truncate(0)
-            is_wanted = not os.path.exists(copy)
-            yield file if is_wanted else None
-            if is_wanted:
-                file.flush()
-                os.fsync(file.fileno())
-                os.rename(part, copy)
-                return
-        except BaseException:
-            os.unlink(part)
-            raise
-        os.unlink(part)
+def _check_columns(first: ParquetFile, columns: list[str], keys: list[str], pyarrow: Any) -> None:
+    """A misspelt name must not cost hours of copying."""
+    with opened(first, pyarrow) as source:
+        names = source.schema_arrow.names + keys
+    for column in columns:
+        if not any(column == name or column.startswith(f"{name}.") for name in names):
+            raise ValueError(f"columns: there is no {column!r}, only {names}")
 
 
-def _make_missing(
-    files: list[ParquetFile],
-    copies: list[str],
-    columns: Sequence[str] | None,
-    progress: Callable[[float, int], object],
-    pyarrow: Any,
-) -> None:
-    """Ranks share the work: each first passes over the files that others are at, then waits."""
-    missing = {
-        copy: file for file, copy in zip(files, copies, strict=True) if not os.path.exists(copy)
-    }
-    total, waits = len(missing), False
-    while missing:
-        for copy, file in list(missing.items()):
-            with _claim(copy, waits) as out:
-                for share in _convert(file, columns, out, pyarrow) if out else ():
-                    progress(total - len(missing) + share, total)
-            if os.path.exists(copy):
-                del missing[copy]
-                progress(total - len(missing), total)
-        waits = True
+def class_names(schema: Any) -> dict[str, list[str]]:
+    """The names of each ClassLabel in Hugging Face's metadata, by its place in the features."""
 
+    def walk(feature: Any, place: str) -> Iterator[tuple[str, list[str]]]:
+        if isinstance(feature, list) and feature:
+            yield from walk(feature[0], place)
+        elif isinstance(feature, dict) and isinstance(feature.get("names"), list):
+            yield place, feature["names"]
+        elif isinstance(feature, dict):
+            for key, inner in feature.items():
+                yield from walk(inner, place if key == "feature" else f"{place}.{key}")
 
-def _convert(
-    file: ParquetFile, columns: Sequence[str] | None, out: Any, pyarrow: Any
-) -> Iterator[float]:
-    """Yields the share that is done, before each batch."""
     try:
-        # With a buffer it reads a page at a time, and not a whole row group.
-        with pyarrow.parquet.ParquetFile(
-            file.open(), buffer_size=8 << 20, pre_buffer=False
-        ) as source:
-            facts, schema = source.metadata, source.schema_arrow
-            names = schema.names
-            if columns is not None:
-                names = [n for n in names if any(c == n or c.startswith(f"{n}.") for c in columns)]
-                for column in columns:
-                    if not any(column == n or column.startswith(f"{n}.") for n in names):
-                        raise ValueError(f"columns: there is no {column!r}, only {schema.names}")
-                schema = pyarrow.schema(map(schema.field, names), schema.metadata)
-            groups = map(facts.row_group, range(facts.num_row_groups))
-            row_bytes = max((g.total_byte_size / max(g.num_rows, 1) for g in groups), default=1)
-            rows, done = min(int(_BATCH_BYTES / max(row_bytes, 1)) + 1, 1 << 16), 0
-            with pyarrow.ipc.new_stream(out, schema) as writer:
-                # A batch of nested columns cannot span row groups.
-                for group in range(facts.num_row_groups):
-                    for batch in source.iter_batches(rows, [group], names, use_threads=False):
-                        yield done / facts.num_rows
-                        writer.write_batch(batch)
-                        done += len(batch)
-    except (pyarrow.ArrowInvalid, OSError) as error:
-        # pyarrow reports damage as either, with no errno. Storage's own errors name the file.
-        if getattr(error, "errno", None) or _core.redacted(file.name) in str(error):
-            raise
-        raise DataError(f"{file.name}: {error}") from error
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return dict(pair for name in schema.names for pair in walk(features.get(name), name))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return {}
+
+
+def _check_classes(files: list[ParquetFile], tables: list[Any]) -> None:
+    seen: dict[str, tuple[ParquetFile, list[str]]] = {}
+    for file, table in zip(files, tables, strict=True):
+        for column, names in class_names(table.schema).items():
+            first, known = seen.setdefault(column, (file, names))
+            if names != known:
+                raise DataError(
+                    f"{file.name}: its {column!r} numbers the classes {names[:5]}, but "
+                    f"{first.name} numbers {known[:5]}. Open each with the files that agree with "
+                    "it, or if the numbers do mean the same, name them with classes=[...]"
+                )
+
+
+def _conformed(table: Any, schema: Any, file: ParquetFile, pyarrow: Any) -> Any:
+    """With the first file's columns, as pyarrow's dataset has it. One that it lacks is null."""
+    if table.schema == schema:
+        return table
+    columns = []
+    for field in schema:
+        if field.name not in table.column_names:
+            columns.append(pyarrow.nulls(len(table), field.type))
+            continue
+        try:
+            columns.append(table[field.name].cast(field.type))
+        except pyarrow.ArrowException as error:
+            raise DataError(
+                f"{file.name}: its column {field.name!r} cannot become {field.type}, as in the "
+                f"first file: {error}. Leave it out with columns"
+            ) from error
+    return pyarrow.Table.from_arrays(columns, schema=schema)
 
 
 document_options(Parquet, _core.describe_arrow().params_doc + _core.describe_remote().params_doc)

@@ -1,7 +1,7 @@
 """The Parquet files that a name stands for, wherever they are."""
 
-import fnmatch
-import glob
+import functools
+import hashlib
 import io
 import os
 import re
@@ -14,8 +14,10 @@ from headrace._errors import DataError
 
 class ParquetFile(NamedTuple):
     name: str  # It holds no secret.
+    source: str  # It tells the file from any other, and may hold a secret.
     version: str  # It changes with the content.
-    open: Callable[[], Any]  # Gives what pyarrow can read.
+    open: Callable[[], Any]  # Gives a path or a file, for pyarrow to read.
+    below: str = ""  # Its path from the folder that was given, or empty if it was named itself.
 
 
 class _RemoteFile(io.RawIOBase):
@@ -37,74 +39,131 @@ class _RemoteFile(io.RawIOBase):
         count = min(self._size - self._position, self._size if size < 0 else size)
         if count <= 0:
             return b""
-        data, _, identity = self._storage.read(self._url, self._position, count)
+        data, _, identity, _ = self._storage.read(self._url, self._position, count)
         if identity != self._identity:
             raise DataError(f"{_core.redacted(self._url)}: it has changed while it was being read")
         self._position += len(data)
         return data
 
 
-def _is_data(name: str) -> bool:
-    return name.endswith((".parquet", ".parq", ".pq")) and not os.path.basename(name).startswith(
-        (".", "_")
-    )
+def _digest(open_file: Callable[[], Any]) -> str:
+    """The version of a file whose storage tells none. A size alone would miss a correction."""
+    digest = hashlib.sha256()
+    with open_file() as file:
+        while piece := file.read(8 << 20):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
-def _local(pattern: str) -> list[ParquetFile]:
-    def describe(path: str) -> ParquetFile:
-        facts = os.stat(path)
-        version = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-        return ParquetFile(os.path.realpath(path), version, lambda: path)
+class _OwnStorage:
+    """Disks, HTTP and S3."""
 
-    if os.path.isdir(pattern):
-        paths = list(filter(_is_data, glob.glob(f"{glob.escape(pattern)}/**", recursive=True)))
-    else:
-        paths = [pattern] if os.path.exists(pattern) else glob.glob(pattern, recursive=True)
-    return [describe(path) for path in sorted(paths)]
+    def __init__(self, pattern: str, remote_options: dict[str, Any]) -> None:
+        self._storage = _core.Storage(pattern, remote_options)
 
+    def find(self, pattern: str) -> tuple[str, list[str]]:
+        return self._storage.find(pattern)
 
-def _remote(url: str, options: dict[str, Any]) -> list[ParquetFile]:
-    storage = _core.Storage(url, options)
+    def read(self, name: str, count: int) -> bytes:
+        return self._storage.read(name, 0, count)[0]
 
-    def describe(each: str) -> ParquetFile:
-        _, size, identity = storage.read(each, 0, 4)
-        name = _core.redacted(each) if _core.holds_secret(each) else each
-        return ParquetFile(name, str(identity), lambda: _RemoteFile(storage, each, size, identity))
-
-    if not url.startswith("s3://"):
-        return [describe(url)]
-    is_glob = glob.has_magic(url)
-    if not is_glob and _is_data(url):
-        return [describe(url)]
-    names = storage.match(url if is_glob else url.rstrip("/") + "/")
-    return [describe(name) for name in names if is_glob or _is_data(name)]
+    def describe(self, name: str) -> ParquetFile:
+        if "://" not in name:
+            facts = os.stat(name)
+            version = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+            return ParquetFile(name, os.path.realpath(name), version, lambda: name)
+        _, size, identity, is_vouched = self._storage.read(name, 0, 4)
+        opener = functools.partial(_RemoteFile, self._storage, name, size, identity)
+        version = str(identity) if is_vouched else _digest(opener)
+        shown = _core.redacted(name) if _core.holds_secret(name) else name
+        return ParquetFile(shown, _core.unsigned_name(name), version, opener)
 
 
-def _elsewhere(url: str, pyarrow: Any) -> list[ParquetFile]:
-    """Through pyarrow's own file systems, such as gs:// and hf://."""
-    system, path = pyarrow.fs.FileSystem.from_uri(url)
-    found = [system.get_file_info(path)]
-    if not found[0].is_file:
-        folder = re.sub(r"/[^/]*[*?[].*", "", path)
-        below = system.get_file_info(pyarrow.fs.FileSelector(folder, recursive=True))
-        wanted = _is_data if folder == path else lambda name: fnmatch.fnmatchcase(name, path)
-        found = sorted((each for each in below if wanted(each.path)), key=lambda each: each.path)
+class _ArrowStorage:
+    """pyarrow's file systems, such as gs:// and hf://."""
 
-    def describe(info: Any) -> ParquetFile:
-        name = f"{url.partition(':')[0]}://{info.path}"
-        return ParquetFile(
-            name, f"{info.size} {info.mtime_ns}", lambda: system.open_input_file(info.path)
-        )
+    def __init__(self, pattern: str, pyarrow: Any) -> None:
+        self._fs, self._url, self._infos = pyarrow.fs, pattern, dict[str, Any]()
+        # pyarrow would take a wildcard for the start of a query, or refuse it.
+        place, query = re.fullmatch(r"(.*?)(\?[\w-]+=.*)?", pattern, re.S).groups("")  # type: ignore[union-attr]
+        wild = re.search(r"/[^/]*[*?[].*", place)
+        fixed = place[: wild.start()] if wild else place
+        self._system, self._path = pyarrow.fs.FileSystem.from_uri(fixed + query)
+        self._wild = wild[0] if wild else ""
+        self._prefix = _core.redacted(fixed).rstrip("/").removesuffix(self._path.rstrip("/"))
 
-    return [describe(info) for info in found]
+    def find(self, _: str) -> tuple[str, list[str]]:
+        # An fsspec file system remembers its listings.
+        if fsspec := self._fsspec():
+            fsspec.invalidate_cache()
+        whole = self._system.get_file_info(self._path)
+        if whole.is_file and not self._wild:
+            self._infos = {whole.path: whole}
+            return "", [whole.path]
+        selector = self._fs.FileSelector(self._path, allow_not_found=True, recursive=True)
+        below = self._system.get_file_info(selector)
+        self._infos = {info.path: info for info in below if info.is_file}
+        return _core.select_files(self._path.rstrip("/") + self._wild, list(self._infos))
+
+    def read(self, name: str, count: int) -> bytes:
+        with self._system.open_input_file(name) as file:
+            return bytes(file.read(count))
+
+    def describe(self, name: str) -> ParquetFile:
+        info, opener = self._infos[name], functools.partial(self._system.open_input_file, name)
+        facts = fsspec.info(name) if (fsspec := self._fsspec()) else {}
+        marks = [facts.get(key) for key in ("blob_id", "ETag", "etag", "md5Hash", "generation")]
+        marks = [mark for mark in (*marks, info.mtime_ns) if mark] or [_digest(opener)]
+        # A URL's options may choose the server.
+        source = f"{_core.unsigned_name(self._url)} {name}"
+        return ParquetFile(self._prefix + name, source, f"{info.size} {marks}", opener)
+
+    def _fsspec(self) -> Any:
+        return getattr(getattr(self._system, "handler", None), "fs", None)
+
+
+_Storage = _OwnStorage | _ArrowStorage
+
+
+def _is_data(storage: _Storage, name: str) -> bool:
+    """Hive, Athena and Presto give their files no ending, so the content must tell."""
+    if name.lower().endswith((".parquet", ".parq", ".pq")):
+        return True
+    has_other_ending = re.search(r"\.(?!gz$|snappy$|zstd?$)[a-z][a-z0-9]{1,4}$", name.lower())
+    return not has_other_ending and storage.read(name, 4) == b"PAR1"
+
+
+def _is_private(below: str, pattern: str) -> bool:
+    """Whether a writer keeps the file for itself, as in `_temporary`, and the pattern does not ask."""
+    asks = any(part.startswith("_") for part in pattern.split("/"))
+    return not asks and any(part.startswith("_") and "=" not in part for part in below.split("/"))
+
+
+def _refuse_stale_files(storage: _Storage, folder: str, names: list[str]) -> None:
+    """A Delta table keeps the files that it has replaced, so its folder has rows twice."""
+    for name in names:
+        is_log = "/_delta_log/" in name and name.endswith(".json")
+        if is_log and re.search(rb'^\{\s*"remove"', storage.read(name, 1 << 26), re.M):
+            raise DataError(
+                f"{_core.redacted(folder)}: this Delta table still holds files that it has "
+                "replaced. Give its current ones: Parquet(deltalake.DeltaTable(path).file_uris())"
+            )
 
 
 def find(pattern: str, remote_options: dict[str, Any], pyarrow: Any) -> list[ParquetFile]:
-    """In order of name."""
-    if pattern.startswith(("http://", "https://", "s3://")):
-        files = _remote(pattern, remote_options)
-    else:
-        files = _elsewhere(pattern, pyarrow) if "://" in pattern else _local(pattern)
+    """The files of a name without braces, in order of name."""
+    is_own = "://" not in pattern or pattern.startswith(("http://", "https://", "s3://"))
+    storage = _OwnStorage(pattern, remote_options) if is_own else _ArrowStorage(pattern, pyarrow)
+    folder, names = storage.find(pattern)
+    if names and not folder:
+        return [storage.describe(names[0])]
+    _refuse_stale_files(storage, folder, names)
+    wildcards = re.search(r"[^/]*[*?[].*|$", pattern)[0]  # type: ignore[index]
+    files = [
+        storage.describe(name)._replace(below=name[len(folder) :])
+        for name in names
+        if not _is_private(name[len(folder) :], wildcards) and _is_data(storage, name)
+    ]
     if not files:
         raise FileNotFoundError(f"{_core.redacted(pattern)}: found no Parquet files")
     return files

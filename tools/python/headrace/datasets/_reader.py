@@ -46,7 +46,7 @@ class Reader(Dataset):
         if path is None:
             kind = self._declaration.name
             raise ArgumentError(f"{kind}: {path_name(kind)} is required")
-        self._start(path, options)
+        self._start_at(path, options)
 
     def _parse(
         self, values: tuple[Any, ...], keywords: dict[str, Any]
@@ -65,28 +65,22 @@ class Reader(Dataset):
         options = with_fixed_paths(options, self._declaration)
         return None if path is None else os.fsdecode(path), options
 
-    def _start(self, path: str, options: dict[str, Any]) -> None:
-        self._path, self._options = path, options
-        super().__init__()
-        # A copy may open under another working directory and default dtype.
-        is_pattern = self._declaration.name == "tar"
-        self._path = (
-            _names.guarded(_core.absolute_shards(path)) if is_pattern else _names.kept(path)
+    def _start_at(self, path: str, options: dict[str, Any]) -> None:
+        kind = self._declaration.name
+        self._start({path_name(kind): path, **options})
+        # A copy may open in another working folder, and only the first opening writes.
+        self._arguments[path_name(kind)] = (
+            _names.guarded(_core.absolute_shards(path)) if kind == "tar" else _names.kept(path)
         )
-        if any(param.name == "dtype" for param in self._declaration.params):
-            self._options["dtype"] = self.dtype
+        self._arguments.pop("save_statistics", None)
 
-    def _open(self) -> _core.Dataset:
-        return _core.open_dataset(self._declaration.name, self._path, self._options)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Only the first opening writes.
-        attributes = state["attributes"]
-        options = {k: v for k, v in attributes["_options"].items() if k != "save_statistics"}
-        super().__setstate__(state | {"attributes": attributes | {"_options": options}})
+    def _open(self, **options: Any) -> _core.Dataset:
+        kind = self._declaration.name
+        return _core.open_dataset(kind, options.pop(path_name(kind)), options)
 
     def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, from {self._path!r}>"
+        path = self._arguments[path_name(self._declaration.name)]
+        return f"{super().__repr__()[:-1]}, from {path!r}>"
 
 
 class KnownReader(Reader):
@@ -103,10 +97,10 @@ class KnownReader(Reader):
             folder = root if os.path.basename(root) == name else os.path.join(root, name)
             if folder == root or not os.path.isdir(folder):
                 with contextlib.suppress(FileNotFoundError, DataError):
-                    self._start(path, options)
+                    self._start_at(path, options)
                     return
             path = download_dataset(name, folder)
-        self._start(path, options)
+        self._start_at(path, options)
 
 
 def _join_shards(shards: Iterable[Any]) -> str:

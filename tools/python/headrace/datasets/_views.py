@@ -7,6 +7,7 @@ import numpy.typing as npt
 
 from headrace import _core
 from headrace._errors import ArgumentError
+from headrace._types import Array
 from headrace.datasets._dataset import Dataset, handle_of
 
 
@@ -21,13 +22,13 @@ class Subset(Dataset):
             raise ArgumentError(
                 f"indices: expected a list of integers, found {given.dtype} {list(given.shape)}"
             )
-        self.dataset = dataset
-        self.indices = given.astype(np.int64)
-        self.indices.flags.writeable = False
-        super().__init__()
+        self._start({"dataset": dataset, "indices": given.astype(np.int64)})
 
-    def _open(self) -> _core.Dataset:
-        return _core.subset(handle_of(self.dataset), np.require(self.indices, np.int64, ["C", "A"]))
+    def _open(self, dataset: Dataset, indices: Array) -> _core.Dataset:
+        handle = _core.subset(handle_of(dataset), np.require(indices, np.int64, ["C", "A"]))
+        self.dataset, self.indices, self._is_pair = dataset, indices, dataset._is_pair
+        self.indices.flags.writeable = False
+        return handle
 
 
 class Concat(Dataset):
@@ -36,11 +37,12 @@ class Concat(Dataset):
     __module__ = "headrace.datasets"
 
     def __init__(self, datasets: Iterable[Dataset]) -> None:
-        self.datasets = tuple(datasets)
-        super().__init__()
+        self._start({"datasets": tuple(datasets)})
 
-    def _open(self) -> _core.Dataset:
-        return _core.concatenate([handle_of(dataset) for dataset in self.datasets])
+    def _open(self, datasets: tuple[Dataset, ...]) -> _core.Dataset:
+        handle = _core.concatenate([handle_of(dataset) for dataset in datasets])
+        self.datasets, self._is_pair = datasets, datasets[0]._is_pair
+        return handle
 
 
 def random_split(
