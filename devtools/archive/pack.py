@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from devtools.wheel import licenses
+from devtools.wheel import builder_paths, licenses
 from devtools.wheel.version import VERSION
 
 _HERE = Path(__file__).parent
@@ -60,6 +60,7 @@ def _stage(files: list[str], cli: Path, prefix: Path, top: Path) -> None:
     abseil = [path.name for path in sorted(prefix.glob("lib/libabsl_*.so.*"))]
     linked = list(dict.fromkeys(_needed(cli) + abseil))
     originals = _copy_libraries(linked, prefix, bundled)
+    builder_paths.erase(bundled.iterdir(), [prefix])
     objects = [name for name in files if name.endswith(".o")]
     subprocess.run(["ar", "qcsD", top / "lib/libheadrace.a", *objects], check=True)
 

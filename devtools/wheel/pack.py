@@ -12,7 +12,7 @@ import tomllib
 from packaging.version import Version
 from pyproject_metadata import StandardMetadata
 
-from devtools.wheel import licenses, private_runtime, private_symbols
+from devtools.wheel import builder_paths, licenses, private_runtime, private_symbols
 from devtools.wheel.version import VERSION
 
 _ROOT = Path(__file__).parents[2]
@@ -86,6 +86,7 @@ def pack(
         private_runtime.supply_conversions([*bundled, module], tree / "headrace.libs", tools)
         bundled.append(private_runtime.bundle_libstdcxx(runtime, bundled, module, tools))
         private_symbols.rename(bundled, module)
+        builder_paths.erase([*bundled, module], prefixes)
         licenses.copy(prefixes, bundled, _only(tree, "*.dist-info") / "licenses")
         (work / "final").mkdir()
         _run(*wheel, "pack", tree, "--dest-dir", work / "final")

@@ -188,6 +188,13 @@ def test_has_the_licences_of_what_it_bundles():
     }
 
 
+def test_no_library_knows_a_path_of_the_builder():
+    wheel = zipfile.ZipFile(WHEEL)
+    libraries = [name for name in wheel.namelist() if ".so" in name]
+    assert any("libcrypto" in name for name in libraries)
+    assert not [name for name in libraries if os.fsencode(PREFIX) in wheel.read(name)]
+
+
 def test_requires_numpy_alone(venv):
     installed = json.loads(run(venv / "bin/pip", "list", "--format=json", cwd=venv))
     names = {package["name"] for package in installed}

@@ -42,3 +42,5 @@ exports_files(["processors.py"])
 headrace_pytest(name = "coco_test")
 
 headrace_pytest(name = "deep_test")
+
+headrace_pytest(name = "formats_test")

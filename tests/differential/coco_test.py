@@ -58,13 +58,13 @@ def test_a_labelling_tools_file(data_path):
     assert_agrees(data_path("voc"), data_path("voc/labelme_coco.json"))
 
 
-def test_keypoints_swap_sides_on_request(data_path):
+def test_keypoints_swap_sides_unless_told_not_to(data_path):
     paths = (
         data_path("coco/train2017"),
         data_path("coco/annotations/person_keypoints_train2017.json"),
     )
-    plain = assert_agrees(*paths, keypoints=True)
-    swapping = hr.datasets.Coco(*paths, keypoints=True, swap_sides=True)
+    plain = assert_agrees(*paths, keypoints=True, swap_sides=False)
+    swapping = hr.datasets.Coco(*paths, keypoints=True)
     index = max(range(len(plain)), key=lambda i: len(plain.labels[i]))
     before, after = (dataset.sample(index, "horizontal_flip()") for dataset in (plain, swapping))
     other_side = [0, *(i + 1 if i % 2 else i - 1 for i in range(1, 17))]
@@ -122,12 +122,12 @@ def test_what_a_file_may_leave_out(tmp_path):
     ("change", "cause"),
     [
         ({"image_id": 8}, "image_id 8, which no image has"),
-        ({"image_id": "7"}, r"annotations\[0\]: image_id is not an integer"),
+        ({"image_id": 7.5}, r"annotations\[0\]: image_id is not an integer"),
         ({"bbox": [1, 2, 3]}, "bbox is not four finite numbers"),
         ({"bbox": [1, 2, 3, float("nan")]}, "bbox is not four finite numbers"),
         ({"segmentation": None}, "it has no segmentation"),
         ({"segmentation": [[1, 2, 3]]}, "3 coordinates"),
-        ({"segmentation": [1, 2, 3, 4, 5, 6]}, "no list of polygons"),
+        ({"segmentation": [1, 2, 3, 4]}, "no list of polygons"),
         ({"segmentation": [[0, 0, 1e12, 0, 5, 5]]}, "a corner at 1e"),
         ({"segmentation": [[0, 0, 9e6, 0] * 500]}, "13 million pixels long"),
         ({"segmentation": {"size": [23, 31], "counts": [5, 10**6]}}, "a run of 1e"),
@@ -154,7 +154,10 @@ def test_a_wrong_annotation_is_named(tmp_path, change, cause):
         ('{"images": {"id": 1}}', "images is no list of objects"),
         ('{"info": ' + "[" * 10**6, "nest too deeply"),
         ("{}", "lists no images"),
-        (json.dumps({"images": [IMAGE, IMAGE]}), "two images have the id 7"),
+        (
+            json.dumps({"images": [IMAGE, IMAGE | {"file_name": "b.png"}]}),
+            "two images have the id 7",
+        ),
         (json.dumps({"images": [IMAGE | {"height": 10**9}]}), "max_pixels"),
     ],
     ids=range(8),
@@ -172,3 +175,75 @@ def test_masks_of_absurd_size_are_refused(tmp_path):
         hr.datasets.Coco(tmp_path, file, masks=True)
     with pytest.raises(hr.DataError, match=r"a.png: it is 23 by 31, but .*a.json says 13000 by"):
         hr.datasets.Coco(tmp_path, file)[0]
+
+
+def test_a_point_outside_a_crop_or_a_warp_is_not_visible(data_path):
+    file = data_path("coco/annotations/person_keypoints_train2017.json")
+    dataset = hr.datasets.Coco(data_path("coco/train2017"), file, keypoints=True)
+    index = max(range(len(dataset)), key=lambda i: dataset[i]["visibility"].sum())
+    before = dataset[index]["visibility"]
+    for steps in (
+        "center_crop(size=200) | pad(padding=900)",
+        "affine(angle=0, translate=[0, 0], scale=3, shear=[0])",
+    ):
+        cut = dataset.sample(index, steps.partition(" | ")[0])
+        inside = ((cut["keypoints"] >= 0) & (cut["keypoints"] < cut["image"].shape[:0:-1])).all(-1)
+        assert before[inside].any() and before[~inside].any()
+        assert_same_bits(dataset.sample(index, steps)["visibility"], before * inside)
+
+
+TRIANGLE = [2, 3, 20, 4, 9, 17]
+
+
+@pytest.mark.parametrize(
+    ("image", "change"),
+    [
+        ({}, {"segmentation": [[[2, 3], [20, 4], [9, 17]]]}),
+        ({}, {"segmentation": [[2, 3], [20, 4], [9, 17]]}),
+        ({}, {"segmentation": TRIANGLE}),
+        ({}, {"bbox": ["2", "3", "18", "14"], "category_id": "1", "image_id": "7"}),
+        ({}, {"bbox": None}),
+        ({"id": "seven"}, {"image_id": "seven"}),
+        ({"file_name": None, "coco_url": "http://images.invalid/train2017/a.png"}, {}),
+        ({"file_name": "C:\\labels\\a.png", "height": 23.0}, {"iscrowd": None}),
+        ({"file_name": "../elsewhere/a.png"}, {}),
+    ],
+    ids=str,
+)
+def test_a_file_as_a_tool_writes_it_gives_what_the_clean_one_gives(tmp_path, image, change):
+    clean = OBJECT | {"bbox": [2, 3, 18, 14], "segmentation": [TRIANGLE]}
+    wanted = assert_agrees(tmp_path, write(tmp_path, [clean]))[0]
+    file = write(tmp_path, [clean | change, clean | {"image_id": 99}], [IMAGE | image])
+    file.write_text(file.read_text(), "utf-16")
+    found = hr.datasets.Coco(tmp_path, file, masks=True, dtype="uint8")[0]
+    for name in ("image", "boxes", "labels", "iscrowd", "masks"):
+        assert_same_bits(found[name], wanted[name], name)
+
+
+@pytest.mark.parametrize("is_upright", [False, True])
+def test_the_stated_size_tells_whether_a_photo_was_labelled_upright(tmp_path, is_upright):
+    file = write(tmp_path, [OBJECT], [IMAGE | ({"height": 31, "width": 23} if is_upright else {})])
+    exif = Image.Exif()
+    exif[0x112] = 6
+    pixels = np.random.default_rng(0).integers(0, 256, (23, 31, 3), "u1")
+    Image.fromarray(pixels).save(tmp_path / "a.png", exif=exif)
+    found = hr.datasets.Coco(tmp_path, file, dtype="uint8")[0]["image"].transpose(1, 2, 0)
+    assert_same_bits(found, np.rot90(pixels, -is_upright))
+
+
+def test_many_masks_go_through_the_steps_one_at_a_time_with_the_same_bits(tmp_path):
+    """Above 16 MiB they do. The sample of their first few is below that."""
+    Image.new("RGB", (640, 480)).save(tmp_path / "b.png")
+    image = {"id": 7, "file_name": "b.png", "height": 480, "width": 640}
+    objects = [
+        OBJECT
+        | {"bbox": [7 * i, 5 * i, 60, 50], "segmentation": [[7 * i, 5 * i, 9 * i + 60, 9, 99, 400]]}
+        for i in range(70)
+    ]
+    steps = "rotate(angle=9) | random_resized_crop(size=64) | horizontal_flip() | sanitize_bounding_boxes()"
+    many, few = (
+        hr.datasets.Coco(tmp_path, write(tmp_path, part, [image]), masks=True).sample(0, steps)
+        for part in (objects, objects[:40])
+    )
+    assert few["masks"].any() and len(few["masks"]) < len(many["masks"]) < 70
+    assert_same_bits(many["masks"][: len(few["masks"])], few["masks"])

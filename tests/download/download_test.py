@@ -1,4 +1,4 @@
-"""Downloads from a loopback server, through libcurl (the CLI) and through Python's client."""
+"""Downloads from a loopback server, through the CLI and through Python."""
 
 import base64
 import contextlib

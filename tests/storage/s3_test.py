@@ -1,5 +1,6 @@
-"""S3, against a MinIO server that the test starts, with keys that it makes up."""
+"""S3, against MinIO and SeaweedFS. The test starts them, with keys that it makes up."""
 
+import contextlib
 import json
 import os
 import pickle
@@ -18,16 +19,17 @@ import pytest
 from tests.storage.servers import PATTERN, epoch, index, serving, write_shards
 
 KEY, SECRET = "made-up-key", "made-up/secret+1"
-FOLDER = "bucket/a é+&=b"
+FOLDER = "bucket/it's é+R&D=b"
 
 
-@pytest.fixture(scope="module")
-def minio(tmp_path_factory):
-    """Its address, and the batches of the shards that it holds."""
-    root = tmp_path_factory.mktemp("minio")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = free.getsockname()
-    host = f"127.0.0.1:{address[1]}"
+def free_ports(count):
+    with contextlib.ExitStack() as held:
+        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in sockets]
+
+
+def start_minio(root):
+    (port,) = free_ports(1)
     variables = {
         "HOME": str(root),
         "MINIO_ROOT_USER": KEY,
@@ -36,19 +38,37 @@ def minio(tmp_path_factory):
         "MINIO_UPDATE": "off",
         "MINIO_CI_CD": "on",
     }
-    command = [
-        Path(sys.executable).with_name("minio"),
-        "server",
-        "--quiet",
-        "--address",
-        host,
-        root / "data",
-    ]
-    with subprocess.Popen(command, env=variables) as server:
+    flags = ["server", "--quiet", "--address", f"127.0.0.1:{port}", root / "data"]
+    return subprocess.Popen([Path(sys.executable).with_name("minio"), *flags], env=variables), port
+
+
+def start_seaweedfs(root):
+    keys = {"accessKey": KEY, "secretKey": SECRET}
+    user = {"name": "test", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+    (root / "s3.json").write_text(json.dumps({"identities": [user]}))
+    parts = ("s3", "master", "volume", "filer")
+    names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    flags = "server -s3 -s3.config=s3.json -dir=. -ip=127.0.0.1 -master.telemetry=false"
+    flags += " -master.peers=none -master.volumeSizeLimitMB=16 -volume.max=64 -s3.port.iceberg=0"
+    flags += " -filer.localSocket=filer.sock -s3.localSocket=s3.sock"
+    command = [Path(sys.executable).with_name("weed"), *flags.split()]
+    command += [f"-{name}={port}" for name, port in ports.items()]
+    variables = {"HOME": str(root), "TMPDIR": str(root)}
+    server = subprocess.Popen(command, cwd=root, env=variables, stderr=subprocess.DEVNULL)
+    return server, ports["s3.port"]
+
+
+@pytest.fixture(scope="module", params=[start_minio, start_seaweedfs], ids=["minio", "seaweedfs"])
+def store(request, tmp_path_factory):
+    """Its address, the batches of the shards that it holds, and pyarrow's client."""
+    root = tmp_path_factory.mktemp("store")
+    server, port = request.param(root)
+    with server:
         try:
             while server.poll() is None:
                 with socket.socket() as probe:
-                    if probe.connect_ex(address) == 0:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.05)
             os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -56,9 +76,10 @@ def minio(tmp_path_factory):
                 access_key=KEY,
                 secret_key=SECRET,
                 region="us-east-1",
-                endpoint_override=host,
+                endpoint_override=f"127.0.0.1:{port}",
                 scheme="http",
                 allow_bucket_creation=True,
+                allow_delayed_open=True,
                 retry_strategy=pyarrow.fs.AwsStandardS3RetryStrategy(10),
             )
             bucket.create_dir("bucket")
@@ -69,21 +90,21 @@ def minio(tmp_path_factory):
                 with bucket.open_output_stream(f"{FOLDER}/{file.name}") as out:
                     out.write(file.read_bytes())
             for filler in range(1001):  # The shards are then on a listing's second page.
-                bucket.open_output_stream(f"{FOLDER}/filler-{filler}").close()
-            yield f"http://{host}", epoch(hr.datasets.TarShards(folder / PATTERN))
+                bucket.open_output_stream(f"{FOLDER}/filler-{filler}.txt").close()
+            yield f"http://127.0.0.1:{port}", epoch(hr.datasets.TarShards(folder / PATTERN)), bucket
         finally:
             server.kill()
 
 
 @pytest.fixture
-def expected(minio, monkeypatch, tmp_path):
+def expected(store, monkeypatch, tmp_path):
     """No variable or file of the user's own has a say."""
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("AWS_ENDPOINT_URL", minio[0])
+    monkeypatch.setenv("AWS_ENDPOINT_URL", store[0])
     monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "credentials"))
-    return minio[1]
+    return store[1]
 
 
 @pytest.fixture
@@ -110,11 +131,11 @@ def test_files_and_parquet(keys, expected):
     assert hr.datasets.Parquet(f"s3://{FOLDER}")[2]["x"] == 6
 
 
-def test_a_profile(expected, minio, tmp_path, monkeypatch):
+def test_a_profile(expected, store, tmp_path, monkeypatch):
     monkeypatch.delenv("AWS_ENDPOINT_URL")
     monkeypatch.setenv("AWS_PROFILE", "work")
     (tmp_path / "config").write_text(
-        f"[profile work]\ns3 =\n  region = no\nendpoint_url = {minio[0]}\n"
+        f"[profile work]\ns3 =\n  region = no\nendpoint_url = {store[0]}\n"
     )
     (tmp_path / "credentials").write_text(
         f"[work]\naws_access_key_id={KEY}\naws_secret_access_key = {SECRET}\n"
@@ -160,3 +181,48 @@ def test_keys_do_not_follow_a_redirect(keys, expected, tmp_path, monkeypatch):
         assert epoch(hr.datasets.TarShards(f"s3://open/{PATTERN}")) == expected
     assert KEY in str(first.requests) and "made-up-session" in str(first.requests)
     assert "made-up" not in str(second.requests)
+
+
+def test_a_missing_bucket_is_no_bad_sample(keys):
+    def rows(*names):
+        files = hr.datasets.ImageFiles([f"s3://{name}.ppm" for name in names], range(len(names)))
+        return [labels for _, labels in epoch(files, on_error="skip")]
+
+    assert rows(f"{FOLDER}/0", f"{FOLDER}/none") == [[0]]
+    with pytest.raises(OSError, match="NoSuchBucket"):
+        rows("no-such-bucket/0", "no-such-bucket/1")
+
+
+LAKE = [
+    "a.parquet",
+    "b/b.parquet",
+    "b/deep/c.parquet",
+    "b/.hidden.parquet",
+    "b/_temporary/d.parquet",
+    "bb/e.parquet",
+    "out.parquet/f.parquet",
+]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "files"),
+    [
+        ("", [0, 1, 2, 5, 6]),
+        ("/", [0, 1, 2, 5, 6]),
+        ("/**/*.parquet", [0, 1, 2, 5, 6]),
+        ("/*.parquet", [0, 6]),
+        ("/b", [1, 2]),
+        ("/b/*.parquet", [1]),
+        ("/b?/[d-e].parquet", [5]),
+        ("/{bb,b/deep}/*.parquet", [5, 2]),
+        ("/out.parquet", [6]),
+        ("/b/_temporary", [4]),
+    ],
+)
+def test_a_pattern_gives_the_same_files_in_every_storage(keys, store, tmp_path, pattern, files):
+    for number, name in enumerate(LAKE):
+        (tmp_path / "lake" / name).parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table({"x": [number]}), tmp_path / "lake" / name)
+        pq.write_table(pa.table({"x": [number]}), f"bucket/lake/{name}", filesystem=store[2])
+    for root in (f"{tmp_path}/lake", f"file://{tmp_path}/lake", "s3://bucket/lake"):
+        assert [sample["x"] for sample in hr.datasets.Parquet(root + pattern)] == files, root

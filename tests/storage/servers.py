@@ -4,6 +4,9 @@ import contextlib
 import http.server
 import io
 import re
+import ssl
+import subprocess
+import sys
 import tarfile
 import threading
 import time
@@ -89,6 +92,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return None
         if isinstance(fault, int):
             return self.answer(fault, str(self.headers).encode())
+        if isinstance(fault, tuple):
+            return self.answer(*fault)
+        if fault == "trickle":
+            self.answer(200, bytes(1000), sent=0)
+            for _ in range(1000):
+                self.wfile.write(b"x")
+                time.sleep(0.05)
+            return None
         if fault and fault.startswith("http"):
             return self.answer(302, headers=[("Location", fault + self.path)])
         file = server.folder / urllib.parse.unquote(self.path.partition("?")[0][1:])
@@ -96,6 +107,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.answer(404)
         data, status = file.read_bytes(), 200
         headers = [("ETag", f'"{file.stat().st_mtime_ns}"')]
+        if fault == "untagged":
+            headers.clear()
+        elif self.headers.get("If-None-Match") == headers[0][1]:
+            return self.answer(304, headers=headers)
         if fault != "whole" and (
             asked := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
         ):
@@ -107,7 +122,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Server(http.server.ThreadingHTTPServer):
-    """`fault` gives for a path a status, a URL to redirect to, the name of a fault, or None."""
+    """`fault` gives for a path a status, a whole answer, a URL to go to, a fault's name or None."""
 
     request_queue_size = 512
 
@@ -115,7 +130,7 @@ class Server(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder = folder
         self.requests: list[tuple[str, dict[str, str]]] = []
-        self.fault: Callable[[str], int | str | None] = lambda path: None
+        self.fault: Callable[[str], int | str | tuple[Any, ...] | None] = lambda path: None
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def handle_error(self, *args: Any) -> None:
@@ -128,3 +143,19 @@ def serving(folder: Path) -> Iterator[Server]:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+def certificate_in(folder: Path) -> tuple[Path, ssl.SSLContext]:
+    """A self-signed certificate for the loopback address, and a server's context for it."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
+    command = [openssl(), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return certificate, context
+
+
+def openssl() -> Path:
+    return Path(sys.executable).with_name("openssl")

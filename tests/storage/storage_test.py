@@ -78,7 +78,7 @@ def test_a_state_moves_from_disk_to_a_server(folder, server, expected):
 def test_a_copied_index_spares_the_scan(folder, expected, tmp_path):
     index(folder)
     with serving(shutil.copytree(folder, tmp_path / "copy", copy_function=shutil.copy)) as server:
-        dataset = remote(server)
+        dataset = remote(server, color="rgb")  # Or it reads the first image too.
         assert {headers.get("Range") for _, headers in server.requests} == {None, "bytes=0-16383"}
         assert len(server.requests) == 2 * SHARDS
         assert epoch(dataset) == expected
@@ -87,7 +87,7 @@ def test_a_copied_index_spares_the_scan(folder, expected, tmp_path):
 def test_without_an_index_the_cache_keeps_one(server):
     remote(server)
     server.requests.clear()
-    remote(server)
+    remote(server, color="rgb")
     assert {headers.get("Range") for _, headers in server.requests} == {None, "bytes=0-16383"}
 
 
@@ -162,7 +162,7 @@ def test_many_requests_are_in_flight(server):
 
 def test_the_cache_of_bytes_makes_later_epochs_local_within_its_limit(server, expected, tmp_path):
     def requests(**options):
-        dataset = remote(server, **options)
+        dataset = remote(server, color="rgb", **options)
         server.requests.clear()
         assert epoch(dataset) == expected
         return len(server.requests)
@@ -186,11 +186,11 @@ def test_a_token_is_sent_but_never_shown_or_redirected(folder, server, expected,
         server.fault = lambda path: other.url
         dataset = remote(server, token_variable="SOME_TOKEN")
         assert epoch(dataset) == expected
-    assert {headers["Authorization"] for _, headers in server.requests} == {f"Bearer {SECRET}"}
-    assert other.requests and SECRET not in str(other.requests)
-    server.fault = lambda path: 403
-    with pytest.raises(PermissionError, match="HTTP 403") as error:
-        dataset[0]
+        assert {headers["Authorization"] for _, headers in server.requests} == {f"Bearer {SECRET}"}
+        assert other.requests and SECRET not in str(other.requests)
+        server.fault = other.fault = lambda path: 403
+        with pytest.raises(PermissionError, match="HTTP 403") as error:
+            dataset[0]
     shown = [error.value, dataset, pickle.dumps(dataset), loader_of(dataset).state_dict()]
     assert SECRET not in str(shown)
 
@@ -227,7 +227,7 @@ def test_a_cache_tells_urls_apart_by_their_queries(server, tmp_path):
         urls = [f"{server.url}/0.ppm?{query}" for query in queries]
         server.requests.clear()
         hr.datasets.ImageFiles(urls, remote_cache_bytes=1 << 20, cache_folder=tmp_path / "cache")[0]
-        return len(server.requests)
+        return sum("If-None-Match" not in headers for _, headers in server.requests)
 
     assert [requests(query) for query in ("id=1&token=a", "id=1&token=b", "id=2&token=b")] == [
         1,

@@ -16,20 +16,20 @@ std::string_view Bytes(const std::u16string& units) {
 }
 
 absl::StatusOr<std::string> Streamed(std::string_view utf16) {
-  const StreamPtr stream = Must(
-      Utf8Stream(StreamOf(InputFile("t", AsBytes(utf16))), Encoding::kUtf16Le));
-  return stream->Peek(2 * std::ssize(utf16));
+  const TextStream text =
+      Must(OpenText(StreamOf(InputFile("t", AsBytes(utf16))), "utf-16le"));
+  return text.utf8->Peek(2 * std::ssize(utf16));
 }
 
-TEST(Encoding, EveryByteOfWindows1252IsACharacter) {
-  EXPECT_EQ(
-      Must(ToUtf8("a\x80\x81\x8d\x8f\x90\x9d\x9f\xe9", Encoding::kWindows1252)),
-      "a\u20ac\u0081\u008d\u008f\u0090\u009d\u0178\u00e9");
+TEST(Encoding, WhatIsNoCharacterStaysNoUtf8) {
+  EXPECT_EQ(Must(ToUtf8("a\x80\x81\xe9", "windows-1252")), "a\u20ac\xff\u00e9");
+  EXPECT_EQ(Must(Streamed(Bytes({u'a', 0xd83d, u'x', 0xde00, u'z'}))), "a\xffx\xffz");
 }
 
-TEST(Encoding, ALoneSurrogateIsReplaced) {
-  EXPECT_EQ(Must(Streamed(Bytes({u'a', 0xd83d, u'b', 0xde00, u'c'}))),
-            "a\ufffdb\ufffdc");
+TEST(Encoding, OnlyAMarkChangesAWholeFilesEncoding) {
+  EXPECT_EQ(Must(DecodeText(Bytes(u"\ufeff\u00e9"))), "\u00e9");
+  EXPECT_EQ(Must(DecodeText("\ufeff\u00e9")), "\u00e9");
+  EXPECT_ERROR(DecodeText("a\n\xe9"), kDataLoss, "not UTF-8 on line 2");
 }
 
 TEST(Encoding, APairMayStraddleThePiecesOfAStream) {

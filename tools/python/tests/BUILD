@@ -30,4 +30,11 @@ headrace_pytest(
     ],
 )
 
-headrace_pytest(name = "arrow_test")
+headrace_pytest(
+    name = "arrow_test",
+    srcs = [
+        "arrow_test.py",
+        "parquet_test.py",
+        "roles_test.py",
+    ],
+)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
@@ -201,9 +200,6 @@ def test_bad_parquet_is_named_and_leaves_nothing(parquet, tmp_path):
     with pytest.raises(hr.DataError, match=r"cut\.parquet"):
         hr.datasets.Parquet(tmp_path / "cut.parquet", cache_folder=cache)
     assert not os.listdir(cache / "parquet")
-    pq.write_table(pa.table({"other": [1]}), parquet / "2.parquet")
-    with pytest.raises(hr.DataError, match=r"2\.parquet: its columns differ"):
-        hr.datasets.Parquet(parquet, cache_folder=cache)
 
 
 def test_parquet_through_pyarrows_file_systems(parquet):

@@ -153,11 +153,11 @@ def test_the_rest_goes_to_pytorch_with_one_warning(root):
     compare(cifar(), "batch_size is None", natively=False, batch_size=None)
 
 
-def test_a_file_that_only_pillow_reads_is_left_to_it(tmp_path):
+def test_a_file_that_only_pillow_reads_is_native_too(tmp_path):
     (tmp_path / "a").mkdir()
     for index, pixels in enumerate(PIXELS):
         Image.fromarray(pixels).save(tmp_path / f"a/{index}.png", "tga" if index == 7 else "png")
-    compare(datasets.ImageFolder(tmp_path, STEPS), "7.png")
+    compare(datasets.ImageFolder(tmp_path, STEPS))
 
 
 def test_draws_follow_the_seed_and_not_the_threads():

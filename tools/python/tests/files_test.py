@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -70,14 +71,57 @@ def test_classes_number_a_split_that_lacks_one(tmp_path):
         ImageFolder("v", classes=["ant", "cod", "ant"])
 
 
+@pytest.mark.parametrize(
+    ("train", "split"), [("train", "val"), ("seg_train", "seg_test"), ("train/x", "val/x")]
+)
+def test_a_split_that_lacks_a_class_of_its_sibling_needs_classes(tmp_path, train, split):
+    write(tmp_path, *(f"{train}/{name}/0.jpg" for name in "abc"), f"{split}/a/0.jpg")
+    assert ImageFolder(split).labels.tolist() == [0]
+    write(tmp_path, f"{split}/c/0.jpg")
+    with pytest.raises(ValueError, match="lacks the class 'b'") as error:
+        ImageFolder(split)
+    cure = re.search(r"classes=(ImageFolder.*?classes)", str(error.value))[1]
+    assert ImageFolder(split, classes=eval(cure)).labels.tolist() == [0, 2]
+    assert ImageFolder(split, classes=[]).labels.tolist() == [0, 1]
+    write(tmp_path, "test/unknown/0.jpg")
+    assert ImageFolder("test").classes == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,kind\n0.jpg,cat\u00a0\n1.jpg,dög\n",
+        "file,kind,\n0.jpg,cat,\n1.jpg,dög,\n",
+        "file,kind\n0.jpg,cat,\n1.jpg,dög,\n,\n",
+        "\ufeffsep=;\r\nFile;Kind\r\n0.jpg; cat\r\n1.jpg;dög\r\n\r\n",
+        "file,kind\nC:\\data\\0.jpg,cat\n/home/a/1.jpg,dög\n",
+    ],
+)
+def test_a_manifest_as_people_save_it(tmp_path, text):
+    write(tmp_path, "0.jpg", "1.jpg")
+    write(tmp_path, "m.csv", content=text.encode())
+    dataset = hr.datasets.Manifest("m.csv", label="kind")
+    assert (dataset.classes, [label for _, label in dataset]) == (["cat", "dög"], [0, 1])
+
+
+def test_a_manifest_in_another_encoding_needs_its_name(tmp_path):
+    write(write(tmp_path, "0.jpg"), "m.csv", content="file,kind\n0.jpg,кот\n".encode("cp1251"))
+    with pytest.raises(hr.DataError, match=r"line 2: .*is not UTF-8.*encoding="):
+        hr.datasets.Manifest("m.csv", label="kind")
+    assert hr.datasets.Manifest("m.csv", label="kind", encoding="windows-1251").classes == ["кот"]
+
+
 def test_files_that_are_passed_over_are_named(tmp_path):
     write(tmp_path, "p/a/0.jpg", "p/a/1.jfif", "p/a/2.avif")
     write(tmp_path, "p/a/0.txt", content=b"A note")
-    with pytest.warns(hr.HeadraceWarning, match="a/2.avif; a/1.jfif. Set extensions") as caught:
-        assert len(ImageFolder("p")) == len(ImageFolder("./p/")) == 1
-    assert [warning.filename for warning in caught] == [__file__]
+    assert len(ImageFolder("p")) == 3
     chosen = ImageFolder("p", extensions=["JPG", ".jfif"])
     assert len(chosen) == 2 and chosen.details["passed over"] == "a/2.avif; a/0.txt"
+    write(tmp_path, "p/a/3.download")
+    with pytest.raises(hr.DataError, match=r"hold images.*a/3\.download") as error:
+        ImageFolder("p")
+    cures = re.findall(r"extensions=(\[.*?\])", str(error.value))
+    assert [len(ImageFolder("p", extensions=eval(cure))) for cure in cures] == [4, 3]
 
     write(tmp_path, "q/a/0.jpg", *(f"q/{i:02}.jpg" for i in range(12)))
     with pytest.warns(hr.HeadraceWarning, match=r"no class's folder: 00.jpg, .* 09.jpg and 2 more"):
@@ -150,8 +194,11 @@ def test_members_are_skipped_as_by_webdataset(packing, tmp_path):
 
     end = archive.rindex(dot()) + 512
     write(tmp_path, "open.tar", content=packing(archive[:end]))
-    with pytest.warns(hr.HeadraceWarning, match=r"open.tar: .* no end mark"):
-        assert TarShards("open.tar").names == keys_in_webdataset("open.tar") == ["a", "__b"]
+    with pytest.raises(hr.DataError, match=r"open.tar: .* no end mark.*allow_missing_end=True"):
+        TarShards("open.tar")
+    assert TarShards("open.tar", allow_missing_end=True).names == ["a", "__b"]
+    write(tmp_path, "short.tar", content=packing(archive[: end + 512]))
+    assert TarShards("short.tar").names == ["a", "__b"]
     write(tmp_path, "cut.tar", content=packing(archive[: end - 900]))
     with pytest.raises(hr.DataError, match=r"cut.tar: cut off"):
         TarShards("cut.tar")

@@ -216,15 +216,18 @@ def test_set_epoch_in_a_loop_changes_only_the_next_pass():
 
 @pytest.mark.filterwarnings("error::headrace.HeadraceWarning")
 def test_a_loader_among_several_processes_needs_a_rank(monkeypatch):
-    early = hr.Loader(numbers(), from_environment=True)
+    early, alone = hr.Loader(numbers(), from_environment=True), hr.Loader(numbers())
     next(iter(early))
     for name, value in {"LOCAL_RANK": "1", "NODE_RANK": "0", "WORLD_SIZE": "2"}.items():
         monkeypatch.setenv(name, value)
     assert len(early) == 6 and early.epoch == 1
     assert [y.item() for _, y in early] == [1, 3, 5, 7, 9, 11]
     assert len(list(hr.Loader(numbers(), rank=0, world_size=1))) == 12
-    with pytest.warns(hr.HeadraceWarning, match="one of 2 processes.*from_environment=True"):
-        assert len(list(hr.Loader(numbers()))) == 12
+    for attempt in (lambda: hr.Loader(numbers()), lambda: iter(alone)):
+        with pytest.raises(
+            ValueError, match=r"one of 2 .*from_environment=True.*rank=0, world_size=1"
+        ):
+            attempt()
 
 
 def test_the_default_threads_are_shared_with_the_hosts_other_ranks():
@@ -254,3 +257,17 @@ def test_a_subclass_may_have_members_of_the_newer_names():
 
     loader = Mine(numbers())
     assert loader.sampler == pickle.loads(pickle.dumps(loader.dataset)).names == "mine"
+
+
+@pytest.mark.parametrize("is_told_again", [False, True])
+def test_a_state_holds_the_epoch_that_was_chosen_for_the_next_pass(is_told_again):
+    loader, resumed = (hr.Loader(numbers(), batch_size=4, shuffle=True) for _ in range(2))
+    next(batches := iter(loader))
+    loader.set_epoch(7)
+    resumed.load_state_dict(loader.state_dict())
+    if is_told_again:
+        resumed.set_epoch(0)
+    assert resumed.state_dict() == loader.state_dict()
+    for rest in (batches, loader):
+        assert [y.tolist() for _, y in resumed] == [y.tolist() for _, y in rest]
+    assert resumed.epoch == loader.epoch == 8

@@ -177,7 +177,7 @@ def test_a_loader_is_dropped_while_a_read_stalls(tmp_path):
     subprocess.run(["gcc", "-shared", "-fPIC", stall, "-o", tmp_path / "stall.so"], check=True)
     (tmp_path / "a.pgm").write_bytes(b"P5 1 1 255 a")
     program = f"""
-        loader = hr.Loader(hr.datasets.ImageFiles([{str(tmp_path / "a.pgm")!r}], [0]))
+        loader = hr.Loader(hr.datasets.ImageFiles([{str(tmp_path / "a.pgm")!r}], [0], color="rgb"))
         assert interrupts(lambda: list(loader))
         del loader
     """

@@ -1,6 +1,7 @@
 """Calls of a transform that could give other pixels than were meant."""
 
 import io
+import pickle
 import random
 import struct
 import zlib
@@ -25,8 +26,9 @@ def test_channels_first_is_stated_and_never_guessed():
     assert_same_bits(crop(planes, channels_first=True), crop(PHOTO))
     assert crop.resolve(planes.shape, channels_first=True) == crop.resolve(PHOTO.shape)
     assert crop(planes, channels_first=False).shape == (60, 32, 32)
-    with pytest.warns(hr.HeadraceWarning, match="channels_first"):
+    with pytest.raises(ValueError, match="channels_first"):
         crop(np.zeros((13, 40, 60), np.uint8))
+    assert crop(np.zeros((40, 40, 200), np.uint8)).shape == (200, 32, 32)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +63,8 @@ def test_bands_stay_apart_unless_the_last_is_alpha(resize, bands):
     image = np.tile(np.uint8(bands), (16, 16, 1))
     assert resize(image, False)[:, 1, 1].tolist() == bands
     assert not resize(image, True).any()
-    with pytest.warns(hr.HeadraceWarning, match="alpha=False"):
-        assert not resize(image, None).any()
+    with pytest.raises(ValueError, match="alpha=False"):
+        resize(image, None)
 
 
 def test_new_parameters_print_only_if_they_are_set():
@@ -73,14 +75,27 @@ def test_new_parameters_print_only_if_they_are_set():
     assert "alpha=False" in str(stated) and hr.Transform(str(stated)) == stated
 
 
-def test_a_cast_that_the_dataset_undoes_warns():
-    arrays = (PHOTO[None].transpose(0, 3, 1, 2), [0])
-    steps = "to_dtype(dtype=float16) | random_horizontal_flip()"
-    with pytest.warns(hr.HeadraceWarning, match="dataset's dtype, float32.*dtype='float16'"):
-        hr.Loader(hr.datasets.Arrays(*arrays), steps)
-    halves = hr.datasets.Arrays(*arrays, dtype="float16")
-    for text in (steps, "to_dtype(dtype=float32, scale=True)"):
-        assert next(iter(hr.Loader(halves, text))).data.dtype == np.float16
+@pytest.mark.parametrize(
+    ("steps", "stated", "default", "dtype"),
+    [
+        ("to_dtype(dtype=float16) | random_horizontal_flip()", None, "float32", "float16"),
+        ("to_dtype(dtype=float16) | normalize(mean=1, std=2)", None, "float32", "float16"),
+        ("to_tensor() | to_dtype(dtype=float64)", None, "float32", "float64"),
+        ("to_dtype(dtype=uint8)", None, "float32", "uint8"),
+        ("to_dtype(dtype=uint8) | to_tensor()", None, "float64", "float64"),
+        ("to_dtype(dtype=float16)", "float32", "float32", "float32"),
+        ("to_dtype(dtype=float32, scale=True)", None, "float16", "float16"),
+    ],
+)
+def test_a_default_dtype_yields_to_the_one_that_a_step_asks_for(steps, stated, default, dtype):
+    hr.set_default_dtype(default)
+    pair = hr.datasets.Arrays(PHOTO[None], [0], channels_last=True, dtype=stated)
+    named = hr.datasets.Fields(image=hr.fields.Image([PHOTO]), dtype=stated)
+    stored = pickle.dumps(hr.datasets.Subset(pair, [0]))
+    hr.set_default_dtype("float32")
+    for dataset in (pair, named, pickle.loads(stored)):
+        assert next(iter(hr.Loader(dataset, steps))).data.dtype == dtype
+    assert_same_bits(pair.sample(0, steps)[0], hr.Transform(steps)(PHOTO, 0, dtype=dtype))
 
 
 def test_resize_takes_torchvisions_other_forms():
@@ -93,13 +108,6 @@ def test_resize_takes_torchvisions_other_forms():
         assert by_number == hr.Transform(f"resize(size=8, interpolation={known.name.lower()})")
     exact = hr.Transform("resize(size=8, interpolation=nearest-exact)")
     assert exact == hr.Transform("resize(size=8, interpolation=nearest)")
-
-
-def test_a_mask_is_not_ignored_in_silence():
-    masked = np.ma.array([1.0, 2.0, 99.0], mask=[0, 0, 1])
-    with pytest.warns(hr.HeadraceWarning, match="quantile: x: the mask .* is ignored"):
-        assert hr.quantile(masked, 1) == 99
-    assert hr.median(np.ma.array([1.0, 3.0])) == 2
 
 
 def test_errors_have_numpys_types():
