@@ -7,6 +7,7 @@ headrace_pytest(
         "*.png",
         "*.svg",
     ]) + [
+        "//:CHANGELOG.md",
         "//:README.md",
         "//:consumer_sources",
         "//datasets/transforms:nested_steps.cc",

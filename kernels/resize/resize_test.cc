@@ -30,8 +30,10 @@ void ExpectReference(const Tensor& image, int64_t height, int64_t width,
                      Arithmetic arithmetic = Arithmetic::kPillow12) {
   const Tensor out =
       Guarded(Noise(DType::kUInt8, {height, width, image.shape()[2]}));
-  ASSERT_OK(
-      ResizeInto(image, {{height, width}, interpolation, {}, arithmetic}, out));
+  const bool alpha = image.shape()[2] % 2 == 0 && image.shape()[2] <= 4 &&
+                     arithmetic != Arithmetic::kTorch;
+  ASSERT_OK(ResizeInto(
+      image, {{height, width}, interpolation, alpha, arithmetic}, out));
   ASSERT_TRUE(SameBits(
       out, reference::Resize(image, height, width, interpolation, arithmetic)))
       << Describe(image) << " with strides " << FormatShape(image.strides())
@@ -144,7 +146,7 @@ TEST_P(ResizeTest, AWindowHasTheBitsOfTheWholeAndReadsOnlyItsSource) {
         axis(image.shape()[0]),
         axis(image.shape()[1]),
         {static_cast<Interpolation>(i % 7),
-         {},
+         channels % 2 == 0 && (i % 7 % 2 == 1 || i % 3 != 2),
          static_cast<Arithmetic>(i % 7 % 2 == 1 ? i % 2 : i % 3)}};
     const Interval rows = plan.SourceRows(), columns = plan.SourceColumns(),
                    ys = plan.rows.window, xs = plan.columns.window;
@@ -159,7 +161,7 @@ TEST_P(ResizeTest, AWindowHasTheBitsOfTheWholeAndReadsOnlyItsSource) {
              scratch.mutable_data(), planes.mutable_data(), false);
     const Tensor whole = Must(Resize(image, {{plan.rows.to, plan.columns.to},
                                              plan.filter.interpolation,
-                                             {},
+                                             plan.filter.alpha,
                                              plan.filter.arithmetic}));
     ASSERT_TRUE(SameBits(
         planes.View({ys.count, xs.count, channels},

@@ -73,7 +73,7 @@ def test_v2_on_tensors_is_translated_exactly_and_fuses_with_crops(filter):
 def test_the_translator_writes_the_arithmetic_and_other_text_has_none():
     assert "arithmetic='pillow12'" in str(hr.Transform(v2.Resize(8)))
     assert "arithmetic='torch'" in str(hr.Transform(v2.Compose([v2.ToImage(), v2.Resize(8)])))
-    with pytest.warns(hr.HeadraceWarning, match="Resize would be given a tensor"):
+    with pytest.raises(hr.ArgumentError, match="other bits than its kernel for tensors"):
         hr.Transform.from_torchvision(transforms.Resize(8), input="tensor")
     crop = "random_resized_crop(size=8, interpolation='nearest-exact'{})"
     assert (

@@ -90,13 +90,12 @@ def test_a_scan_keeps_its_levels_from_a_folder_to_a_batch(tmp_path):
         assert_same_bits(images, np.tile(pixels[2:11, 10:2:-1], (2, 1, 1, 1)).astype("f4"))
 
 
-def test_a_folder_lists_gifs_only_on_request(tmp_path):
+def test_a_folder_lists_gifs(tmp_path):
     (tmp_path / "a").mkdir()
     for name in ("1.png", "2.gif"):
         Image.new("RGB", (3, 2)).save(tmp_path / "a" / name)
-    with pytest.warns(UserWarning, match=r"2\.gif"):
-        assert len(hr.datasets.ImageFolder(tmp_path)) == 1
-    assert hr.datasets.ImageFolder(tmp_path, extensions=[".png", ".gif"])[1][0].shape == (3, 2, 3)
+    assert hr.datasets.ImageFolder(tmp_path)[1][0].shape == (3, 2, 3)
+    assert len(hr.datasets.ImageFolder(tmp_path, extensions=[".png"])) == 1
 
 
 @pytest.mark.parametrize("kind", ["TIFF", "GIF"])

@@ -146,7 +146,8 @@ def test_resize(simd_target, name):
     for case, (h, w, height, width) in enumerate([*cases, (404, 4, 50, 9), (400, 4, 50, 9)]):
         pixels = noise(h, w, *[(), (2,), (3,), (4,)][case % 4], seed=case)
         expected = Image.fromarray(pixels).resize((width, height), Image.Resampling[name.upper()])
-        assert_same_bits(hr.resize(pixels, (height, width), name), expected, (h, w, height, width))
+        ours = hr.resize(pixels, (height, width), name, alpha=case % 2 == 1)
+        assert_same_bits(ours, expected, (h, w, height, width))
 
 
 def test_colours(simd_target):

@@ -180,8 +180,10 @@ def test_alpha_is_dropped_if_the_installed_transformers_drops_it(tmp_path, monke
 @pytest.mark.parametrize("name", CLASSES)
 def test_a_grey_image(name, keys, tmp_path):
     ours, theirs = ours_and_theirs(processor_in(tmp_path, name, size=40, crop_size=30, **keys))
-    for image in (LOGO.convert("L"), np.array(LOGO.convert("L")), LOGO.convert("P")):
+    for image in (LOGO.convert("L"), LOGO.convert("P")):
         assert_same_bits(ours(image), theirs(image), image)
+    # transformers refuses an array of two axes.
+    assert_same_bits(ours(np.array(LOGO.convert("L"))), theirs(LOGO.convert("L")))
 
 
 @pytest.mark.parametrize("mode", ["LA", "RGBA", "CMYK"])
@@ -232,7 +234,7 @@ def test_timms_test_size(keys, use_test_size, tmp_path):
     folder_with(tmp_path, config={"pretrained_cfg": config})
     ours = hr.Transform.from_pretrained(tmp_path, use_test_size=use_test_size)
     assert_same(ours, timm.data.create_transform(**resolved), FILES)
-    arguments = "recipe", tmp_path, f"--use_test_size={use_test_size}"
+    arguments = "recipe", tmp_path, f"--use-test-size={use_test_size}"
     assert run_python("from headrace.__main__ import main; exit(main())", *arguments) == f"{ours}\n"
 
 
@@ -268,7 +270,7 @@ def test_a_config_as_other_programs_save_it(file, config, tmp_path):
         (b"{\n  'size': 224}", "line 2, column 3"),
         (b'{"do_resize": True}', "line 1, column 15"),
         (b'{\n\n"size": 224 // Was 256.\n}', "line 3, column 13"),
-        (b"", "line 1, column 1: .*end of input"),
+        (b"", "line 1, column 1: .*empty input"),
         (b'{\n"author": "Zo\xeb"}', "line 2.*UTF-8"),
         (b'{"size": 1e999}', "overflow.*1e999"),
     ],

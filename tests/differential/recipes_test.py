@@ -178,7 +178,7 @@ def test_the_operations_of_timm(config):
 
 @pytest.mark.parametrize("config", ["inc0", "inc1", "inc1-inc0", "t3a-inc0", "inc0-tweights"])
 def test_a_config_is_read_as_timm_reads_it(config):
-    ours = hr.Transform(f"timm_rand_augment(config='rand-m3-{config}')")
+    ours = hr.Transform(f"timm_rand_augment(config='rand-m3-{config}', fill=[128, 128, 128])")
     theirs = hr.Transform.from_torchvision(rand_augment_transform(f"rand-m3-{config}", {}))
     for index in range(200):
         assert ours.resolve(PIXELS.shape, index=index) == theirs.resolve(PIXELS.shape, index=index)

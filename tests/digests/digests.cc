@@ -213,9 +213,10 @@ void Resizes(Trial& trial) {
     const Tensor x = trial.Bits(
         kUInt8,
         {trial.Between(1, 90), trial.Between(1, 200), trial.Between(1, 4)});
-    trial.Add(Resize(
-        x, {.size = {trial.Between(1, 70), trial.Between(1, 150)},
-            .interpolation = trial.Pick(kEnumNames<Interpolation>).value}));
+    trial.Add(
+        Resize(x, {.size = {trial.Between(1, 70), trial.Between(1, 150)},
+                   .interpolation = trial.Pick(kEnumNames<Interpolation>).value,
+                   .alpha = x.shape()[2] % 2 == 0}));
   }
 }
 

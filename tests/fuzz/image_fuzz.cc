@@ -47,8 +47,10 @@ std::string Tiff(int bits) {
 }
 
 void ReadAsMask(std::string_view input, int64_t max_pixels) {
-  const FieldSourcePtr masks =
-      *MaskSource(*FilesInMemory({AsBytes(input)}), {}, max_pixels);
+  const FieldSourcePtr masks = MaskSource(*FilesInMemory({AsBytes(input)}),
+                                          {.allow_lossy = true}, max_pixels)
+                                   .value_or(nullptr);
+  if (masks == nullptr) return;
   ReadAllOfField(**MakeFieldDataset({{"mask", masks}}), 0).IgnoreError();
 }
 

@@ -194,7 +194,9 @@ def test_parquet_that_is_corrected_on_a_server_without_tags(server, tmp_path):
 def test_a_folder_of_certificates_is_trusted(server, tmp_path, monkeypatch):
     (folder := tmp_path / "trusted").mkdir()
     _, context = certificate_in(folder)
-    subprocess.run([openssl(), "rehash", folder], check=True, capture_output=True)
+    command = [openssl(), "x509", "-hash", "-noout", "-in", folder / "certificate.pem"]
+    name = subprocess.check_output(command, text=True).strip()
+    (folder / f"{name}.0").symlink_to("certificate.pem")
     accept = server.get_request
     server.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), None)
     server.url = server.url.replace("http", "https")

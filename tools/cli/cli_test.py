@@ -248,11 +248,11 @@ def test_a_folders_oddities_are_named(tmp_path):
     for name in names:
         (tmp_path / os.fsdecode(name)).mkdir()
         Image.new("L", (2, 2)).save(tmp_path / os.fsdecode(name) / "0.png")
-    Image.new("L", (2, 2)).save(tmp_path / os.fsdecode(names[2]) / "1.jfif")
+    Image.new("L", (2, 2)).save(tmp_path / "loose.png")
     source = f"folder:{tmp_path}"
     result = run("check", source, "--json")
-    assert json.loads(result.stdout)["passed_over"].endswith("/1.jfif")
-    assert result.stderr.count("headrace: warning: ") == 1 and "extensions" in result.stderr
+    assert json.loads(result.stdout)["passed_over"].endswith("loose.png")
+    assert result.stderr.count("headrace: warning: ") == 1 and "loose.png" in result.stderr
 
     limited = report("inspect", source, "--limit", 2)
     assert (limited["count"], limited["inspected"], sum(limited["class_counts"])) == (3, 2, 2)

@@ -96,6 +96,10 @@ class Detector {
           numeric_[i] = balance[i] >= 0;
       }
     }
+    for (const Row& row : rows()) {
+      if (!seen_number && row.width() == reading_.width)
+        extent_ = std::max(extent_, row.extent());
+    }
     if (extent_ == 0) extent_ = reading_.width;
   }
 

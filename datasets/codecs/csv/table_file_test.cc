@@ -42,7 +42,8 @@ TEST(TableFile, GivesTheStatedRowsOfCsvSpectrum) {
 
 TEST(TableFile, ReportsWhatItDetected) {
   const TableFile file = Must(TableFile::Open(
-      StoredFile(InputFile("t", AsBytes("Preise\n\n\x80;b\n1,5;2\n"))), {}));
+      StoredFile(InputFile("t", AsBytes("Preise\n\n\x80;b\n1,5;2\n"))),
+      {.encoding = "windows-1252"}));
   EXPECT_EQ(file.layout().names, (std::vector<std::string>{"€", "b"}));
   EXPECT_EQ(file.Details(),
             (decltype(file.Details()){{"encoding", "windows-1252"},

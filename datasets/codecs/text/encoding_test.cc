@@ -23,7 +23,8 @@ absl::StatusOr<std::string> Streamed(std::string_view utf16) {
 
 TEST(Encoding, WhatIsNoCharacterStaysNoUtf8) {
   EXPECT_EQ(Must(ToUtf8("a\x80\x81\xe9", "windows-1252")), "a\u20ac\xff\u00e9");
-  EXPECT_EQ(Must(Streamed(Bytes({u'a', 0xd83d, u'x', 0xde00, u'z'}))), "a\xffx\xffz");
+  EXPECT_EQ(Must(Streamed(Bytes({u'a', 0xd83d, u'x', 0xde00, u'z'}))),
+            "a\xffx\xffz");
 }
 
 TEST(Encoding, OnlyAMarkChangesAWholeFilesEncoding) {

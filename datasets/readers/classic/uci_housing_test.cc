@@ -66,7 +66,7 @@ TEST(UciHousing, NamesTheFault) {
   const std::string row = "1 2 3 4 5 6 7 8 9 10 11 12 13 14\n";
   EXPECT_EQ(Samples(*Must(Open(row + row))), std::vector<double>(13, 0));
   EXPECT_ERROR(Open(row + row + "1 2"), kDataLoss, "30 numbers");
-  EXPECT_ERROR(Open("x" + row + row), kDataLoss, "line 1, column 1", "'x1'");
+  EXPECT_ERROR(Open("x" + row + row), kDataLoss, "line 1", "'x1 2 3");
   EXPECT_ERROR(Open("crim,zn\n1,2\n"), kDataLoss, "none named INDUS");
   EXPECT_ERROR(Open("<html>"), kDataLoss, "a web page");
   EXPECT_ERROR(OpenUciHousing(FolderOf({})), kNotFound, "housing.data");

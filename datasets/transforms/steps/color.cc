@@ -80,6 +80,9 @@ struct Grayscale {
   }
 
   absl::Status Apply(Canvas& canvas) const {
+    // The classic class leaves a tensor of one channel as it is.
+    if (luma == Luma::kClassic && canvas.channels() == 1)
+      return absl::OkStatus();
     return Recolour(canvas, num_output_channels,
                     [this](const ColorPlanes& image, uint8_t* out) {
                       if (image.channels == 3 && luma == Luma::kClassic) {

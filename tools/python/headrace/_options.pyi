@@ -15,8 +15,8 @@ class LoaderOptions(TypedDict, total=False):
     seed: SupportsIndex
     threads: SupportsIndex | None
     drop_last: bool
-    rank: SupportsIndex
-    world_size: SupportsIndex
+    rank: SupportsIndex | None
+    world_size: SupportsIndex | None
     from_environment: bool
     on_error: Literal['raise', 'skip', 'replace']
     max_errors: SupportsIndex
@@ -25,25 +25,27 @@ class LoaderOptions(TypedDict, total=False):
     num_samples: SupportsIndex | None
     channels_last: bool
     prefetch: SupportsIndex | None
-    read_threads: SupportsIndex
+    read_threads: SupportsIndex | None
     collate: Literal['stack', 'pad', 'list']
     pad_to_multiple: SupportsIndex
     views: Mapping[str, str] | None
 
 class ImageOptions(TypedDict, total=False):
-    exif_orientation: bool
+    exif_orientation: bool | None
     max_pixels: SupportsIndex
     draft: SupportsIndex | None
-    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
+    pages: Literal['first', 'channels'] | None
 
 class PhotoOptions(TypedDict, total=False):
-    exif_orientation: bool
+    exif_orientation: bool | None
     max_pixels: SupportsIndex
     draft: SupportsIndex | None
     cache_bytes: SupportsIndex
     cache_folder: PathLike | None
     dtype: DTypeLike | None
-    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
+    pages: Literal['first', 'channels'] | None
     entry_point_bytes: SupportsIndex
     token_variable: str | None
     anonymous: bool
@@ -52,34 +54,44 @@ class PhotoOptions(TypedDict, total=False):
     remote_cache_bytes: SupportsIndex
 
 class ArrowOptions(TypedDict, total=False):
-    exif_orientation: bool
+    exif_orientation: bool | None
     max_pixels: SupportsIndex
     draft: SupportsIndex | None
     cache_bytes: SupportsIndex
     cache_folder: PathLike | None
     dtype: DTypeLike | None
     roles: Mapping[str, str] | None
-    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
+    pages: Literal['first', 'channels'] | None
     entry_point_bytes: SupportsIndex
     fill: SupportsFloat
     mask_dtype: DTypeLike | None
     ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
     other_ids: SupportsIndex | None
+    threshold: SupportsFloat | None
+    allow_lossy: bool
+    classes: str | Sequence[str] | None | Array
+    strict_roles: bool
 
 class ParquetOptions(TypedDict, total=False):
-    exif_orientation: bool
+    exif_orientation: bool | None
     max_pixels: SupportsIndex
     draft: SupportsIndex | None
     cache_bytes: SupportsIndex
     cache_folder: PathLike | None
     dtype: DTypeLike | None
     roles: Mapping[str, str] | None
-    color: Literal['rgb', 'gray', 'rgba', 'unchanged']
+    color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
+    pages: Literal['first', 'channels'] | None
     entry_point_bytes: SupportsIndex
     fill: SupportsFloat
     mask_dtype: DTypeLike | None
     ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
     other_ids: SupportsIndex | None
+    threshold: SupportsFloat | None
+    allow_lossy: bool
+    classes: str | Sequence[str] | None | Array
+    strict_roles: bool
     token_variable: str | None
     anonymous: bool
     retries: SupportsIndex

@@ -68,13 +68,16 @@ def test_hidden_labels_keep_their_names_and_a_null_is_no_class(tmp_path):
         assert set(next(iter(drawn)).indices.tolist()) == {0, 3}
 
 
-@pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 3, 1, 2)])
+@pytest.mark.parametrize("axes", [(0, 1, 2), (2, 0, 1)])
 def test_a_tensor_column_has_its_shape(axes, tmp_path):
-    values = np.arange(48, dtype="f4").reshape(2, 2, 3, 4).transpose(axes)
-    table = pa.table({"x": pa.FixedShapeTensorArray.from_numpy_ndarray(values)})
+    # Arrow's specification is the oracle: pyarrow 27 mistakes permuted tensors.
+    stored = np.arange(48, dtype="f4").reshape(2, 2, 3, 4)
+    kind = pa.fixed_shape_tensor(pa.float32(), [2, 3, 4], permutation=axes)
+    rows = pa.array(stored.reshape(2, 24).tolist(), kind.storage_type)
+    table = pa.table({"x": pa.ExtensionArray.from_storage(kind, rows)})
     pq.write_table(table, tmp_path / "a.parquet")
     for dataset in (Arrow(table), Parquet(tmp_path / "a.parquet")):
-        assert_same_bits(column(dataset), values)
+        assert_same_bits(column(dataset), stored.transpose(0, *np.add(axes, 1)))
 
 
 def test_pandas_row_numbers_are_no_field(tmp_path):

@@ -95,7 +95,8 @@ def test_a_default_dtype_yields_to_the_one_that_a_step_asks_for(steps, stated, d
     hr.set_default_dtype("float32")
     for dataset in (pair, named, pickle.loads(stored)):
         assert next(iter(hr.Loader(dataset, steps))).data.dtype == dtype
-    assert_same_bits(pair.sample(0, steps)[0], hr.Transform(steps)(PHOTO, 0, dtype=dtype))
+    called = hr.Transform(steps)(PHOTO, 0, dtype=None if dtype in steps else dtype)
+    assert_same_bits(pair.sample(0, steps)[0], called)
 
 
 def test_resize_takes_torchvisions_other_forms():
