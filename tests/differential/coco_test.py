@@ -240,7 +240,8 @@ def test_many_masks_go_through_the_steps_one_at_a_time_with_the_same_bits(tmp_pa
         | {"bbox": [7 * i, 5 * i, 60, 50], "segmentation": [[7 * i, 5 * i, 9 * i + 60, 9, 99, 400]]}
         for i in range(70)
     ]
-    steps = "rotate(angle=9) | random_resized_crop(size=64) | horizontal_flip() | sanitize_bounding_boxes()"
+    steps = "rotate(angle=9) | random_resized_crop(size=64) | horizontal_flip()"
+    steps += " | sanitize_bounding_boxes()"
     many, few = (
         hr.datasets.Coco(tmp_path, write(tmp_path, part, [image]), masks=True).sample(0, steps)
         for part in (objects, objects[:40])

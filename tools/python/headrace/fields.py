@@ -169,7 +169,7 @@ class Mask(Field):
 
 class _Numbers(Field):
     def _source(self) -> _core.FieldSource:
-        given = {"format": "xyxy", "flip_pairs": []} | self._arguments
+        given: dict[str, Any] = {"format": "xyxy", "flip_pairs": []} | self._arguments
         return _core.array_source(
             given["samples"], self._role, given["format"], given["flip_pairs"]
         )

@@ -101,7 +101,7 @@ def test_several_splits_need_a_choice(name, tmp_path):
     assert column(Parquet(tmp_path)) == [1]
     write(tmp_path / name.format("test"), x=[2])
     for pattern in (tmp_path, tmp_path / "**/*.parquet"):
-        with pytest.raises(ValueError, match="splits test, train.*split='train'.*split='all'"):
+        with pytest.raises(ValueError, match=r"splits test, train.*split='train'.*split='all'"):
             Parquet(pattern)
         chosen = [column(Parquet(pattern, split=split)) for split in ("train", "test", "all")]
         assert chosen == [[1], [2], [2, 1]]

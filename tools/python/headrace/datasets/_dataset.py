@@ -33,7 +33,8 @@ class Dataset:
         """`arguments` are the constructor's, by name, in a form that pickles."""
         self._arguments = arguments
         self._handle = self._open(**arguments)
-        self._info = self._handle.info() | {"default_dtype": _core.get_default_dtype()}
+        self._info = self._handle.info()
+        self._info["default_dtype"] = _core.get_default_dtype()
 
     def _open(self, *_: Any, **arguments: Any) -> _core.Dataset:
         raise TypeError("a Dataset is made by one of the classes of headrace.datasets")

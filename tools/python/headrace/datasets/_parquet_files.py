@@ -134,7 +134,7 @@ def _is_data(storage: _Storage, name: str) -> bool:
 
 
 def _is_private(below: str, pattern: str) -> bool:
-    """Whether a writer keeps the file for itself, as in `_temporary`, and the pattern does not ask."""
+    """Whether the file is a writer's own, as in `_temporary`, and the pattern does not ask."""
     asks = any(part.startswith("_") for part in pattern.split("/"))
     return not asks and any(part.startswith("_") and "=" not in part for part in below.split("/"))
 

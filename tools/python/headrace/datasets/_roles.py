@@ -46,7 +46,7 @@ def clue_of(name: str, samples: Sequence[Any], is_picture: bool = False) -> Clue
 def names_picture(name: str) -> bool:
     """Whether the words of `name` make a field an image or a mask."""
     clues = Clue(name, "image"), Clue(name, "array", shape=[1, 1])
-    as_picture, as_array = (find([clue], {}, str)[name] for clue in clues)
+    as_picture, as_array = (find([clue], {}, lambda *_: "")[name] for clue in clues)
     return as_picture == "mask" or as_array == "image"
 
 
