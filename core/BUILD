@@ -267,3 +267,14 @@ headrace_library(
     hdrs = ["environment.h"],
     visibility = ["//:from_core"],
 )
+
+headrace_library(
+    name = "try_parallel_for",
+    srcs = ["try_parallel_for.cc"],
+    hdrs = ["try_parallel_for.h"],
+    visibility = ["//:from_core"],
+    deps = [
+        "//core:status",
+        "//core:threads",
+    ],
+)

@@ -5,23 +5,18 @@ headrace_library(
     srcs = [
         "dataset.cc",
         "field.cc",
-        "sample.cc",
-        "scratch.cc",
     ],
     hdrs = [
         "dataset.h",
         "field.h",
-        "sample.h",
-        "scratch.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
-        "//core:buffer_pool",
         "//core:digest",
         "//core:dtype",
         "//core:params",
-        "//core:status",
         "//core:tensor",
+        "//datasets/codecs:sample_view",
     ],
 )
 
@@ -45,9 +40,9 @@ headrace_library(
 )
 
 headrace_library(
-    name = "views",
-    srcs = ["views.cc"],
-    hdrs = ["views.h"],
+    name = "subsets",
+    srcs = ["subsets.cc"],
+    hdrs = ["subsets.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":dataset",
@@ -59,13 +54,23 @@ headrace_library(
 )
 
 headrace_test(
-    name = "views_test",
-    srcs = ["views_test.cc"],
+    name = "subsets_test",
+    srcs = ["subsets_test.cc"],
     deps = [
         ":arrays",
         ":labels",
-        ":views",
+        ":subsets",
         "//datasets/transforms:transform",
         "//tests/support:tensors",
+    ],
+)
+
+headrace_library(
+    name = "reader",
+    hdrs = ["reader.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dataset",
+        "//core:params",
     ],
 )

@@ -32,9 +32,9 @@
 
 #include <string_view>
 #include "headrace/core/tensor.h"
+#include "headrace/datasets/codecs/sample_view.h"
+#include "headrace/datasets/codecs/scratch.h"
 #include "headrace/datasets/field.h"
-#include "headrace/datasets/sample.h"
-#include "headrace/datasets/scratch.h"
 
 namespace headrace {
 

@@ -1,9 +1,19 @@
 load("//devtools/build_defs:cc.bzl", "headrace_library")
 
 headrace_library(
-    name = "sniff",
-    srcs = ["sniff.cc"],
-    hdrs = ["sniff.h"],
-    visibility = ["//:from_datasets"],
-    deps = ["//core:status"],
+    name = "sample_view",
+    srcs = [
+        "sample_view.cc",
+        "scratch.cc",
+    ],
+    hdrs = [
+        "sample_view.h",
+        "scratch.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:buffer_pool",
+        "//core:status",
+        "//core:tensor",
+    ],
 )

@@ -8,7 +8,7 @@ headrace_library(
     deps = [
         "//core:fork",
         "//core:registry",
-        "//datasets/io:cache",
+        "//datasets/storage:cache_folder",
     ],
 )
 
@@ -34,10 +34,10 @@ headrace_library(
         "//core:environment",
         "//core:interrupt",
         "//core:params",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
         "//datasets/storage:path",
+        "//datasets/storage:sniff",
         "//datasets/storage:url",
         "//datasets/storage/http:transfer",
     ],

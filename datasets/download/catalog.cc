@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "headrace/core/fork.h"
-#include "headrace/datasets/io/cache.h"
+#include "headrace/datasets/storage/cache_folder.h"
 
 namespace headrace {
 namespace {

@@ -10,11 +10,11 @@
 #include "absl/strings/str_split.h"
 #include "headrace/core/environment.h"
 #include "headrace/core/interrupt.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/download/part_file.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/datasets/storage/url.h"
 
 namespace headrace {

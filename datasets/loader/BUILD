@@ -11,17 +11,14 @@ headrace_library(
         ":types",
         "//core:status",
         "//datasets:dataset",
+        "//datasets/batch",
     ],
 )
 
 headrace_library(
     name = "types",
-    srcs = [
-        "batch.cc",
-        "options.cc",
-    ],
+    srcs = ["options.cc"],
     hdrs = [
-        "batch.h",
         "options.h",
         "stats.h",
     ],
@@ -29,9 +26,7 @@ headrace_library(
     deps = [
         "//core:launcher",
         "//core:params",
-        "//core:tensor",
         "//core:threads",
-        "//datasets:dataset",
     ],
 )
 
@@ -53,13 +48,14 @@ headrace_library(
     srcs = ["batch_builder.cc"],
     hdrs = ["batch_builder.h"],
     deps = [
+        ":loader_plan",
         ":order",
-        ":recipe",
         ":types",
         "//core:interpreter_time",
         "//core:stopwatch",
-        "//datasets/loader/collate:collator",
-        "//datasets/transforms/engine:runner",
+        "//datasets/batch",
+        "//datasets/batch:collator",
+        "//datasets/batch:runner",
     ],
 )
 
@@ -104,9 +100,9 @@ headrace_test(
         "//core:arena",
         "//core:digest",
         "//datasets:arrays",
-        "//datasets:views",
+        "//datasets:subsets",
+        "//datasets/batch:sample_fields",
         "//datasets/readers/fields",
-        "//datasets/transforms:sample_fields",
         "//datasets/transforms:transform",
         "//kernels/normalize",
         "//tests/reference:image",
@@ -123,7 +119,7 @@ headrace_benchmark(
         ":loader",
         "//core:arena",
         "//datasets:arrays",
-        "//datasets:views",
+        "//datasets:subsets",
         "//datasets/readers:source",
         "//tests/support:loading",
         "//tests/support:tensors",
@@ -131,15 +127,15 @@ headrace_benchmark(
 )
 
 headrace_library(
-    name = "recipe",
-    srcs = ["recipe.cc"],
-    hdrs = ["recipe.h"],
+    name = "loader_plan",
+    srcs = ["loader_plan.cc"],
+    hdrs = ["loader_plan.h"],
     deps = [
         ":order",
         ":types",
+        "//datasets/batch:runner",
+        "//datasets/batch:sample_plan",
         "//datasets/storage",
-        "//datasets/transforms/engine:runner",
-        "//datasets/transforms/engine:sample_plan",
         "//kernels/simd:target",
     ],
 )
@@ -165,6 +161,7 @@ headrace_library(
         ":feed",
         ":types",
         "//datasets:dataset",
+        "//datasets/batch",
     ],
 )
 

@@ -7,12 +7,12 @@
 #include <mutex>
 #include <vector>
 
-#include "headrace/datasets/loader/batch.h"
-#include "headrace/datasets/loader/collate/collator.h"
+#include "headrace/datasets/batch/batch.h"
+#include "headrace/datasets/batch/collator.h"
+#include "headrace/datasets/batch/runner.h"
+#include "headrace/datasets/loader/loader_plan.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/order.h"
-#include "headrace/datasets/loader/recipe.h"
-#include "headrace/datasets/transforms/engine/runner.h"
 
 namespace headrace::internal {
 

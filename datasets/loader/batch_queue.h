@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "headrace/datasets/batch/batch.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/loader/batch.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/stats.h"
 

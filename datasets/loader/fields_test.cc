@@ -10,8 +10,8 @@
 
 #include "gtest/gtest.h"
 #include "headrace/core/arena.h"
+#include "headrace/datasets/batch/sample_fields.h"
 #include "headrace/datasets/loader/loader.h"
-#include "headrace/datasets/transforms/sample_fields.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"

@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "headrace/core/status.h"
+#include "headrace/datasets/batch/batch.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/loader/batch.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/stats.h"
 

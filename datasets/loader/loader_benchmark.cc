@@ -17,7 +17,7 @@
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/datasets/readers/source.h"
-#include "headrace/datasets/views.h"
+#include "headrace/datasets/subsets.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/tensors.h"
 

@@ -7,8 +7,8 @@
 
 #include "headrace/core/arena.h"
 #include "headrace/datasets/arrays.h"
+#include "headrace/datasets/subsets.h"
 #include "headrace/datasets/transforms/transform.h"
-#include "headrace/datasets/views.h"
 #include "headrace/tests/reference/image.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/simd_test.h"

@@ -4,7 +4,7 @@
 #include "headrace/core/digest.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/loader/loader.h"
-#include "headrace/datasets/views.h"
+#include "headrace/datasets/subsets.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"

@@ -21,7 +21,7 @@ headrace_library(
     hdrs = ["overlay.h"],
     deps = [
         "//datasets:dataset",
-        "//datasets/transforms/engine:box",
+        "//datasets/transforms/canvas:box",
         "//kernels/cast",
     ],
 )

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "headrace/datasets/transforms/engine/box.h"
+#include "headrace/datasets/transforms/canvas/box.h"
 #include "headrace/kernels/cast/cast.h"
 
 namespace headrace::internal {

@@ -1,16 +1,6 @@
-# The public headers are here, and classic/ and tables/ implement them.
+# The manual has fixed the paths of these headers. classic/ and tables/ implement them.
 
 load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
-
-headrace_library(
-    name = "reader",
-    hdrs = ["reader.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        "//core:params",
-        "//datasets:dataset",
-    ],
-)
 
 headrace_library(
     name = "source",
@@ -21,12 +11,12 @@ headrace_library(
         ":cifar",
         ":csv",
         ":mnist",
-        ":reader",
         ":uci_housing",
         "//core:fork",
         "//core:registry",
         "//core:value",
         "//datasets:dataset",
+        "//datasets:reader",
         "//datasets/download:catalog",
         "//datasets/readers/annotations:coco",
         "//datasets/readers/annotations:segmentation",
@@ -43,7 +33,7 @@ headrace_library(
     srcs = ["classic/labelled_images.cc"],
     hdrs = ["classic/labelled_images.h"],
     deps = [
-        ":reader",
+        "//datasets:reader",
         "//datasets/readers/discovery:locate",
         "//kernels/cast",
     ],
@@ -56,9 +46,9 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":labelled_images",
-        ":reader",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets:reader",
         "//datasets/codecs/idx",
         "//datasets/readers/discovery:locate",
         "//kernels/transpose:copy",
@@ -72,12 +62,12 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":labelled_images",
-        ":reader",
         "//datasets:arrays",
         "//datasets:dataset",
-        "//datasets/codecs:sniff",
+        "//datasets:reader",
         "//datasets/codecs/pickle",
         "//datasets/readers/discovery:locate",
+        "//datasets/storage:sniff",
         "//kernels/transpose:copy",
     ],
 )
@@ -88,25 +78,25 @@ headrace_library(
     hdrs = ["uci_housing.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":reader",
         "//datasets:arrays",
         "//datasets:dataset",
-        "//datasets/codecs:sniff",
+        "//datasets:reader",
         "//datasets/codecs/csv:cell",
         "//datasets/codecs/csv:format",
         "//datasets/codecs/csv:records",
         "//datasets/codecs/csv:table_file",
         "//datasets/readers/discovery:locate",
+        "//datasets/storage:sniff",
         "//kernels/cast",
     ],
 )
 
 headrace_library(
     name = "csv_options",
-    hdrs = ["csv_options.h"],
+    hdrs = ["tables/csv_options.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":reader",
+        "//datasets:reader",
         "//datasets/codecs/csv:format",
     ],
 )
@@ -118,21 +108,10 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         "//core:tensor",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:sniff",
         "//kernels/cast",
         "//third_party:json",
-    ],
-)
-
-headrace_library(
-    name = "table_columns",
-    srcs = ["tables/table_columns.cc"],
-    hdrs = ["tables/table_columns.h"],
-    visibility = ["//datasets/readers:__subpackages__"],
-    deps = [
-        ":csv_options",
-        "//datasets/codecs/csv:table_file",
     ],
 )
 
@@ -154,10 +133,10 @@ headrace_library(
     hdrs = ["tables/table_plan.h"],
     deps = [
         ":csv_options",
-        ":table_columns",
         ":table_fit",
         ":table_statistics",
         "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:table_columns",
         "//datasets/codecs/csv:table_file",
     ],
 )
@@ -169,13 +148,13 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":csv_options",
-        ":reader",
         ":table_fit",
         ":table_plan",
         ":table_statistics",
         "//core:random",
         "//datasets:arrays",
         "//datasets:dataset",
+        "//datasets:reader",
         "//datasets/codecs/csv:table_file",
         "//datasets/storage:output_file",
         "//kernels/cast:elements",
@@ -205,17 +184,5 @@ headrace_test(
         "//tests/support:files",
         "//tests/support:readers",
         "//tests/support:tensors",
-    ],
-)
-
-headrace_library(
-    name = "listed_paths",
-    srcs = ["tables/listed_paths.cc"],
-    hdrs = ["tables/listed_paths.h"],
-    visibility = ["//datasets/readers:__subpackages__"],
-    deps = [
-        "//core:status",
-        "//datasets/storage:path",
-        "//datasets/storage:url",
     ],
 )

@@ -17,8 +17,8 @@
 #include <string>
 
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/csv_options.h"  // IWYU pragma: export
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
+#include "headrace/datasets/readers/tables/csv_options.h"  // IWYU pragma: export
 
 namespace headrace {
 

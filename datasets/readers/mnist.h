@@ -13,7 +13,7 @@
 #include <string>
 
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
 
 namespace headrace {
 

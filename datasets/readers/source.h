@@ -8,7 +8,7 @@
 #include "headrace/core/registry.h"
 #include "headrace/core/value.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
 
 namespace headrace {
 

@@ -16,7 +16,7 @@
 
 #include "headrace/datasets/codecs/csv/format.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
 
 namespace headrace {
 

@@ -65,13 +65,12 @@ headrace_test(
     name = "storage_test",
     srcs = ["file_test.cc"],
     deps = [
+        ":cache_folder",
         ":checksum",
         ":file",
         ":file_lock",
         ":output_file",
-        "//datasets/codecs:sniff",
-        "//datasets/io:cache",
-        "//tests/support:archives",
+        ":sniff",
         "//tests/support:files",
     ],
 )
@@ -167,10 +166,10 @@ headrace_library(
     hdrs = ["cache_section.h"],
     visibility = ["//:from_datasets"],
     deps = [
+        ":cache_folder",
         ":output_file",
         ":path",
         "//core:status",
-        "//datasets/io:cache",
     ],
 )
 
@@ -199,4 +198,42 @@ headrace_library(
         "//core:tensor",
         "//third_party:deflate",
     ],
+)
+
+headrace_library(
+    name = "sniff",
+    srcs = ["sniff.cc"],
+    hdrs = ["sniff.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//core:status"],
+)
+
+headrace_library(
+    name = "cache_folder",
+    srcs = ["cache_folder.cc"],
+    hdrs = ["cache_folder.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":path",
+        "//core:environment",
+        "//core:status",
+    ],
+)
+
+headrace_library(
+    name = "listed_paths",
+    srcs = ["listed_paths.cc"],
+    hdrs = ["listed_paths.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":path",
+        ":url",
+        "//core:status",
+    ],
+)
+
+headrace_library(
+    name = "name_list",
+    hdrs = ["name_list.h"],
+    visibility = ["//:from_datasets"],
 )

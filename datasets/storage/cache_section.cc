@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "absl/strings/match.h"
-#include "headrace/datasets/io/cache.h"
+#include "headrace/datasets/storage/cache_folder.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
 

@@ -11,11 +11,11 @@
 #include <string>
 
 #include "gtest/gtest.h"
-#include "headrace/datasets/codecs/sniff.h"
-#include "headrace/datasets/io/cache.h"
+#include "headrace/datasets/storage/cache_folder.h"
 #include "headrace/datasets/storage/checksum.h"
 #include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/status_matchers.h"
 

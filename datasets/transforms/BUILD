@@ -2,19 +2,12 @@ load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "step",
-    srcs = ["canvas.cc"],
-    hdrs = [
-        "canvas.h",
-        "step.h",
-    ],
+    hdrs = ["step.h"],
     visibility = ["//visibility:public"],
     deps = [
         "//core:params",
         "//core:random",
-        "//core:value_parser",
-        "//datasets:dataset",
-        "//datasets/transforms/engine:annotations",
-        "//datasets/transforms/engine:plane",
+        "//datasets/transforms/canvas",
     ],
 )
 
@@ -30,6 +23,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":step",
+        ":steps",
         "//core:digest",
         "//core:fork",
         "//core:registry",
@@ -37,7 +31,6 @@ headrace_library(
         "//core:threads",
         "//core:value_parser",
         "//datasets:dataset",
-        "//datasets/transforms/steps",
         "//kernels/simd:target",
     ],
 )
@@ -56,30 +49,16 @@ headrace_test(
 )
 
 headrace_library(
-    name = "sample_fields",
-    srcs = ["sample_fields.cc"],
-    hdrs = ["sample_fields.h"],
-    visibility = ["//visibility:public"],
-    deps = [
-        ":transform",
-        "//core:interrupt",
-        "//core:threads",
-        "//datasets/transforms/engine:runner",
-        "//kernels/simd:target",
-    ],
-)
-
-headrace_library(
     name = "preprocess",
     srcs = ["preprocess.cc"],
     hdrs = ["preprocess.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":transform",
+        "//core:try_parallel_for",
         "//datasets/codecs/image",
         "//datasets/storage:file",
         "//kernels/crop",
-        "//kernels/parallel:try_parallel_for",
     ],
 )
 
@@ -95,4 +74,58 @@ headrace_test(
 exports_files(
     ["nested_steps.cc"],
     visibility = ["//docs:__pkg__"],
+)
+
+headrace_library(
+    name = "steps",
+    srcs = [
+        "steps/blur.cc",
+        "steps/color.cc",
+        "steps/erase.cc",
+        "steps/geometry.cc",
+        "steps/input.cc",
+        "steps/mix.cc",
+        "steps/objects.cc",
+        "steps/policies.cc",
+        "steps/random_box.cc",
+        "steps/resize.cc",
+        "steps/stretch.cc",
+        "steps/timm_policy.cc",
+        "steps/tone.cc",
+        "steps/value.cc",
+        "steps/warp.cc",
+        "steps/warp_matrix.cc",
+    ],
+    hdrs = [
+        "steps/families.h",
+        "steps/geometry.h",
+        "steps/plain.h",
+        "steps/random_box.h",
+        "steps/warp_matrix.h",
+    ],
+    deps = [
+        ":step",
+        "//core:buffer_pool",
+        "//core:status",
+        "//kernels/blur",
+        "//kernels/cast",
+        "//kernels/cast:elements",
+        "//kernels/color",
+        "//kernels/color:mix",
+        "//kernels/color:noise",
+        "//kernels/color:stretch",
+        "//kernels/color:tone",
+        "//kernels/percentile",
+        "//kernels/warp",
+    ],
+)
+
+headrace_test(
+    name = "photo_steps_test",
+    srcs = ["steps/photo_steps_test.cc"],
+    deps = [
+        ":transform",
+        "//kernels/resize",
+        "//tests/support:tensors",
+    ],
 )

@@ -4,10 +4,10 @@
 #include <mutex>
 #include <utility>
 
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/kernels/crop/crop.h"
-#include "headrace/kernels/parallel/try_parallel_for.h"
 
 namespace headrace {
 namespace {

@@ -33,7 +33,7 @@
 #include "absl/container/inlined_vector.h"
 #include "headrace/core/params.h"
 #include "headrace/core/random.h"
-#include "headrace/datasets/transforms/canvas.h"
+#include "headrace/datasets/transforms/canvas/canvas.h"
 
 namespace headrace {
 

@@ -15,7 +15,7 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:threads",
-        "//kernels/parallel:try_parallel_for",
+        "//core:try_parallel_for",
         "//kernels/simd:memory",
         "//kernels/simd:target",
         "//kernels/transpose:copy",

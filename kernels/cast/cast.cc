@@ -5,9 +5,9 @@
 
 #include "headrace/core/buffer_pool.h"
 #include "headrace/core/threads.h"
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/cast/spaced.h"
-#include "headrace/kernels/parallel/try_parallel_for.h"
 #include "headrace/kernels/simd/memory.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/kernels/transpose/copy.h"

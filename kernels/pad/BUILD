@@ -16,7 +16,7 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:threads",
-        "//kernels/parallel:try_parallel_for",
+        "//core:try_parallel_for",
         "//kernels/simd:target",
         "//kernels/transpose:strided",
     ],

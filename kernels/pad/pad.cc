@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "headrace/core/threads.h"
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/kernels/pad/fill.h"
 #include "headrace/kernels/pad/pad_rows.h"
 #include "headrace/kernels/pad/plan.h"
 #include "headrace/kernels/pad/row_recipe.h"
 #include "headrace/kernels/pad/views.h"
-#include "headrace/kernels/parallel/try_parallel_for.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/kernels/transpose/strided.h"
 

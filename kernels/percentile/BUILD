@@ -104,7 +104,7 @@ headrace_library(
         "//core:buffer_pool",
         "//core:status",
         "//core:threads",
-        "//kernels/parallel:try_parallel_for",
+        "//core:try_parallel_for",
     ],
 )
 
@@ -163,7 +163,7 @@ headrace_library(
         ":sifter",
         ":slices",
         "//core:status",
-        "//kernels/parallel:try_parallel_for",
+        "//core:try_parallel_for",
     ],
 )
 

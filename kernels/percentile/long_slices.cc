@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "headrace/kernels/parallel/try_parallel_for.h"
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/kernels/percentile/copied_slices.h"
 #include "headrace/kernels/percentile/keys.h"
 #include "headrace/kernels/percentile/panels.h"

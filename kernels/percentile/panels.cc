@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "headrace/core/threads.h"
-#include "headrace/kernels/parallel/try_parallel_for.h"
+#include "headrace/core/try_parallel_for.h"
 
 namespace headrace::percentile {
 

@@ -55,7 +55,7 @@ headrace_library(
         "//core:operator",
         "//core:params",
         "//core:tensor",
-        "//kernels/parallel:try_parallel_for",
+        "//core:try_parallel_for",
         "//kernels/simd:target",
         "//kernels/transpose:copy",
     ],

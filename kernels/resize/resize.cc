@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "headrace/core/buffer_pool.h"
-#include "headrace/kernels/parallel/try_parallel_for.h"
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/kernels/resize/pick.h"
 #include "headrace/kernels/resize/plan.h"
 #include "headrace/kernels/simd/target.h"

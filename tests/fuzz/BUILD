@@ -102,12 +102,12 @@ headrace_library(
     srcs = ["image_fuzz.cc"],
     deps = [
         ":fuzz_target",
+        "//datasets/batch:sample_fields",
         "//datasets/codecs/image",
         "//datasets/codecs/image:png_writer",
         "//datasets/codecs/image/fast_jpeg:entry_points",
         "//datasets/readers/fields",
         "//datasets/storage:file",
-        "//datasets/transforms:sample_fields",
         "//kernels/transpose:copy",
         "//tests/support:archives",
         "//tests/support:images",
@@ -145,8 +145,8 @@ headrace_library(
         ":fuzz_target",
         ":helpers",
         "//datasets/readers/photos",
-        "//datasets/readers/photos:shard_index",
-        "//datasets/readers/photos:shard_pattern",
+        "//datasets/readers/shards:shard_index",
+        "//datasets/readers/shards:shard_pattern",
         "//datasets/storage:aws_profile",
         "//datasets/storage:url",
         "//tests/support:archives",
@@ -185,8 +185,8 @@ headrace_library(
     deps = [
         ":fuzz_target",
         ":helpers",
+        "//datasets/batch:sample_fields",
         "//datasets/readers/annotations:coco",
-        "//datasets/transforms:sample_fields",
     ],
 )
 

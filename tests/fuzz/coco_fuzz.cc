@@ -1,7 +1,7 @@
 #include <filesystem>
 
+#include "headrace/datasets/batch/sample_fields.h"
 #include "headrace/datasets/readers/annotations/coco.h"
-#include "headrace/datasets/transforms/sample_fields.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/fuzz/helpers.h"
 

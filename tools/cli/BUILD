@@ -17,7 +17,6 @@ headrace_library(
     hdrs = ["cli.h"],
     visibility = ["//:from_tools"],
     deps = [
-        ":command",
         ":commands",
         "//core:interrupt",
         "//core:value_parser",
@@ -58,10 +57,7 @@ headrace_library(
     name = "interrupt",
     srcs = ["interrupt.cc"],
     hdrs = ["interrupt.h"],
-    deps = [
-        "//core:interrupt",
-        "//core:status",
-    ],
+    deps = ["//core:interrupt"],
 )
 
 headrace_library(
@@ -80,8 +76,8 @@ headrace_library(
         ":progress",
         "//core:interrupt",
         "//core:threads",
+        "//datasets:reader",
         "//datasets/loader",
-        "//datasets/readers:reader",
         "//datasets/readers:source",
         "//datasets/transforms:transform",
     ],
@@ -132,15 +128,14 @@ headrace_library(
         "//datasets/codecs/npy",
         "//datasets/download",
         "//datasets/download:curl_transfer",
-        "//datasets/io:cache",
         "//datasets/preview",
         "//datasets/readers:source",
         "//datasets/readers/photos",
-        "//datasets/storage:file",
+        "//datasets/storage:cache_folder",
         "//datasets/storage:output_file",
         "//datasets/storage:path",
         "//datasets/transforms:transform",
-        "//datasets/transforms/engine:box",
+        "//datasets/transforms/canvas:box",
         "//datasets/transforms/presets:pretrained",
         "//kernels/cast",
         "//kernels/registry",
@@ -171,7 +166,7 @@ headrace_library(
     deps = [
         ":report",
         "//datasets:dataset",
-        "//datasets/loader:types",
+        "//datasets/batch",
         "//kernels/cast",
     ],
 )
@@ -182,8 +177,8 @@ headrace_library(
     hdrs = ["field_files.h"],
     deps = [
         ":report",
+        "//datasets/batch",
         "//datasets/codecs/npy",
-        "//datasets/loader:types",
         "//datasets/storage:file",
         "//datasets/storage:output_file",
     ],

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include <algorithm>
-#include "headrace/datasets/transforms/engine/box.h"
+#include "headrace/datasets/transforms/canvas/box.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/stream.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "headrace/datasets/loader/batch.h"
+#include "headrace/datasets/batch/batch.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/tools/cli/report.h"
 

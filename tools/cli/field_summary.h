@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "headrace/datasets/batch/batch.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/loader/batch.h"
 #include "headrace/tools/cli/report.h"
 
 namespace headrace::cli {

@@ -1,6 +1,6 @@
 #include "headrace/core/threads.h"
 #include "headrace/core/version.h"
-#include "headrace/datasets/io/cache.h"
+#include "headrace/datasets/storage/cache_folder.h"
 #include "headrace/kernels/simd/target.h"
 #include "headrace/tools/cli/commands.h"
 

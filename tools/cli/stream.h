@@ -10,7 +10,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "headrace/datasets/loader/loader.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
 #include "headrace/tools/cli/command.h"
 
 namespace headrace::cli {

@@ -7,8 +7,8 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         "//core:environment",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:sniff",
         "//datasets/storage:stream",
         "//third_party:deflate",
         "//third_party:zlib",
@@ -22,9 +22,9 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":gzip",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
         "//datasets/storage:output_file",
+        "//datasets/storage:sniff",
         "//datasets/storage:stream",
         "//third_party:deflate",
     ],
@@ -37,8 +37,8 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         ":gzip",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
+        "//datasets/storage:sniff",
         "//datasets/storage:stream",
         "//third_party:deflate",
     ],
@@ -53,9 +53,9 @@ headrace_library(
         ":gzip",
         ":tar",
         ":zip",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
         "//datasets/storage:path",
+        "//datasets/storage:sniff",
         "//datasets/storage:stream",
     ],
 )

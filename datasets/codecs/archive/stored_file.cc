@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

@@ -11,7 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
-#include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "headrace/datasets/codecs/archive/gzip.h"
-#include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

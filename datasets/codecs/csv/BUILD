@@ -64,9 +64,9 @@ headrace_library(
         ":reading",
         ":records",
         "//core:threads",
-        "//datasets/codecs:sniff",
         "//datasets/codecs/archive:stored_file",
         "//datasets/codecs/text:encoding",
+        "//datasets/storage:sniff",
         "//kernels/scan",
         "//kernels/simd:target",
     ],
@@ -103,4 +103,15 @@ headrace_library(
     name = "cell_memo",
     hdrs = ["cell_memo.h"],
     deps = [":records"],
+)
+
+headrace_library(
+    name = "table_columns",
+    srcs = ["table_columns.cc"],
+    hdrs = ["table_columns.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":table_file",
+        "//datasets/readers:csv_options",
+    ],
 )

@@ -8,8 +8,8 @@
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/reading.h"
 #include "headrace/datasets/codecs/csv/records.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/codecs/text/encoding.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace::csv {

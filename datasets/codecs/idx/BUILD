@@ -7,7 +7,7 @@ headrace_library(
     visibility = ["//:from_datasets"],
     deps = [
         "//core:tensor",
-        "//datasets/codecs:sniff",
         "//datasets/codecs/archive:stored_file",
+        "//datasets/storage:sniff",
     ],
 )

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

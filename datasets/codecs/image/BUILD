@@ -15,17 +15,17 @@ headrace_library(
 headrace_library(
     name = "bytes",
     hdrs = ["bytes.h"],
-    visibility = [":__subpackages__"],
+    visibility = ["//datasets/codecs/image:__subpackages__"],
 )
 
 headrace_library(
     name = "orientation",
     srcs = ["orientation.cc"],
     hdrs = ["orientation.h"],
-    visibility = ["//datasets/readers/fields:__pkg__"],
+    visibility = ["//datasets/sources:__pkg__"],
     deps = [
         ":bytes",
-        "//datasets:dataset",
+        "//datasets/codecs:sample_view",
     ],
 )
 
@@ -38,7 +38,7 @@ headrace_library(
         "//core:fork",
         "//core:registry",
         "//core:tensor",
-        "//datasets:dataset",
+        "//datasets/codecs:sample_view",
     ],
 )
 
@@ -64,16 +64,17 @@ headrace_library(
         "png_chunks.h",
         "tiff_file.h",
     ],
-    visibility = ["//datasets/readers/fields:__pkg__"],
+    visibility = ["//datasets/sources:__pkg__"],
     deps = [
         ":bytes",
         ":external_decoder",
         ":orientation",
         "//datasets:dataset",
-        "//datasets/codecs:sniff",
+        "//datasets/codecs:sample_view",
         "//datasets/codecs/image/fast_jpeg:baseline",
         "//datasets/codecs/image/fast_jpeg:progressive",
         "//datasets/codecs/image/fast_png",
+        "//datasets/storage:sniff",
         "//kernels/simd:target",
         "//kernels/transpose:copy",
         "//third_party:gif",

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace::internal {

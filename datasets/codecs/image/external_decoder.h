@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/sample.h"
+#include "headrace/datasets/codecs/sample_view.h"
 
 namespace headrace {
 

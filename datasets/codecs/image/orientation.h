@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "headrace/datasets/sample.h"
+#include "headrace/datasets/codecs/sample_view.h"
 
 namespace headrace::internal {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "headrace/datasets/sample.h"
-#include "headrace/datasets/scratch.h"
+#include "headrace/datasets/codecs/sample_view.h"
+#include "headrace/datasets/codecs/scratch.h"
 
 namespace headrace::internal {
 

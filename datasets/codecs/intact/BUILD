@@ -5,8 +5,8 @@ headrace_library(
     hdrs = ["intact.h"],
     visibility = ["//:from_datasets"],
     deps = [
-        "//datasets/codecs:sniff",
         "//datasets/codecs/image",
         "//datasets/codecs/npy",
+        "//datasets/storage:sniff",
     ],
 )

@@ -3,7 +3,7 @@
 
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/npy/npy.h"
-#include "headrace/datasets/codecs/sniff.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace::internal {
 

@@ -11,9 +11,9 @@ headrace_library(
         "//core:status",
         "//core:tensor",
         "//core:value_parser",
-        "//datasets/codecs:sniff",
         "//datasets/storage:file",
         "//datasets/storage:output_file",
+        "//datasets/storage:sniff",
         "//kernels/transpose:copy",
     ],
 )

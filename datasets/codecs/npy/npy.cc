@@ -14,9 +14,9 @@
 #include "headrace/core/param_traits.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/codecs/npy/conventions.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {

@@ -14,13 +14,13 @@ headrace_library(
     deps = [
         ":coco_sources",
         "//datasets:dataset",
+        "//datasets:reader",
         "//datasets/codecs/archive:stored_file",
         "//datasets/codecs/coco:coco_file",
         "//datasets/codecs/text:encoding",
-        "//datasets/readers:listed_paths",
-        "//datasets/readers:reader",
         "//datasets/readers/photos:folder_walk",
-        "//datasets/readers/photos:options",
+        "//datasets/sources:photo_options",
+        "//datasets/storage:listed_paths",
         "//datasets/storage:path",
     ],
 )
@@ -42,11 +42,11 @@ headrace_library(
     hdrs = ["segmentation.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//datasets/readers:reader",
+        "//datasets:reader",
         "//datasets/readers/fields",
-        "//datasets/readers/fields:mask_options",
         "//datasets/readers/photos:folder_walk",
-        "//datasets/readers/photos:options",
+        "//datasets/sources:mask_options",
+        "//datasets/sources:photo_options",
         "//datasets/storage:path",
     ],
 )

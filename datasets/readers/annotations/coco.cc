@@ -15,7 +15,7 @@
 #include "headrace/datasets/readers/annotations/coco_sides.h"
 #include "headrace/datasets/readers/annotations/coco_sources.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
-#include "headrace/datasets/readers/tables/listed_paths.h"
+#include "headrace/datasets/storage/listed_paths.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace {

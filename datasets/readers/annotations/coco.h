@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "headrace/datasets/readers/photos/options.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "headrace/datasets/readers/fields/mask_options.h"
-#include "headrace/datasets/readers/photos/options.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
+#include "headrace/datasets/sources/mask_options.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
 

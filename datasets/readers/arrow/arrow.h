@@ -7,7 +7,7 @@
 
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/arrow/c_abi.h"
-#include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
 

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "headrace/core/digest.h"
-#include "headrace/datasets/codecs/sniff.h"
-#include "headrace/datasets/readers/fields/array_adapter.h"
-#include "headrace/datasets/readers/fields/offsets.h"
+#include "headrace/datasets/sources/array_adapter.h"
+#include "headrace/datasets/sources/offsets.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/cast/elements.h"
 

@@ -6,7 +6,7 @@
 #include "headrace/datasets/readers/arrow/arrow.h"
 #include "headrace/datasets/readers/arrow/column.h"
 #include "headrace/datasets/readers/fields/fields.h"
-#include "headrace/datasets/readers/fields/roles.h"
+#include "headrace/datasets/sources/roles.h"
 
 namespace headrace::arrow {
 

@@ -10,9 +10,9 @@
 #include "absl/strings/strip.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/codecs/pickle/pickle.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/classic/labelled_images.h"
 #include "headrace/datasets/readers/discovery/locate.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {

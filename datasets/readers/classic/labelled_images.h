@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
 
 namespace headrace {
 

@@ -14,8 +14,8 @@
 #include "headrace/datasets/codecs/csv/cell.h"
 #include "headrace/datasets/codecs/csv/records.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/discovery/locate.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/cast/cast.h"
 
 namespace headrace {

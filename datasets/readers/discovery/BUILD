@@ -6,9 +6,9 @@ headrace_library(
     hdrs = ["locate.h"],
     visibility = ["//datasets/readers:__subpackages__"],
     deps = [
-        "//datasets/codecs:sniff",
         "//datasets/codecs/archive:stored_file",
         "//datasets/storage:path",
+        "//datasets/storage:sniff",
     ],
 )
 
@@ -20,7 +20,7 @@ headrace_library(
     deps = [
         ":locate",
         "//core:status",
-        "//datasets/codecs:sniff",
         "//datasets/codecs/image",
+        "//datasets/storage:sniff",
     ],
 )

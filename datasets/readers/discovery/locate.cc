@@ -15,8 +15,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

@@ -12,8 +12,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/discovery/locate.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace {
 namespace {

@@ -20,9 +20,9 @@
 
 #include <functional>
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/fields/file_list.h"
-#include "headrace/datasets/readers/fields/mask_options.h"
-#include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/sources/file_list.h"
+#include "headrace/datasets/sources/mask_options.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
 

@@ -14,7 +14,7 @@
 #include "headrace/datasets/codecs/archive/stored_file.h"
 #include "headrace/datasets/codecs/npy/npy.h"
 #include "headrace/datasets/readers/fields/fields.h"
-#include "headrace/datasets/readers/fields/roles.h"
+#include "headrace/datasets/sources/roles.h"
 #include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/url.h"
 #include "nlohmann/json.hpp"

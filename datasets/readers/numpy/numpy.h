@@ -11,8 +11,8 @@
 #include <optional>
 #include <string>
 
-#include "headrace/datasets/readers/fields/mask_options.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
+#include "headrace/datasets/sources/mask_options.h"
 
 namespace headrace {
 

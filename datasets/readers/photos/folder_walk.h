@@ -14,7 +14,7 @@
 #include <string_view>
 #include "absl/functional/function_ref.h"
 #include "headrace/core/status.h"
-#include "headrace/datasets/readers/photos/name_list.h"
+#include "headrace/datasets/storage/name_list.h"
 
 namespace headrace::internal {
 

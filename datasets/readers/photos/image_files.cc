@@ -6,8 +6,8 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/arrays.h"
-#include "headrace/datasets/readers/fields/path_list.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
+#include "headrace/datasets/sources/path_list.h"
 
 namespace headrace {
 namespace {

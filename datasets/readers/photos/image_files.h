@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/options.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace::internal {
 

@@ -13,12 +13,12 @@
 #include "headrace/core/digest.h"
 #include "headrace/datasets/readers/photos/class_labels.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
-#include "headrace/datasets/readers/photos/name_list.h"
 #include "headrace/datasets/readers/photos/passed_over.h"
 #include "headrace/datasets/readers/photos/photo_dataset.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/photos/sibling_classes.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/name_list.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace {

@@ -6,10 +6,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "headrace/core/warning.h"
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace::internal {
 namespace {

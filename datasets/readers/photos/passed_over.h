@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/name_list.h"
+#include "headrace/datasets/storage/name_list.h"
 
 namespace headrace::internal {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/image_opener.h"
+#include "headrace/datasets/sources/image_opener.h"
 
 namespace headrace::internal {
 

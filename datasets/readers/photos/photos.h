@@ -11,8 +11,8 @@
 #include <cstdint>
 #include <functional>
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/options.h"
-#include "headrace/datasets/readers/reader.h"
+#include "headrace/datasets/reader.h"
+#include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
 

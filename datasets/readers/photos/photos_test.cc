@@ -15,7 +15,7 @@
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
 #include "headrace/datasets/labels.h"
-#include "headrace/datasets/readers/photos/shard_pattern.h"
+#include "headrace/datasets/readers/shards/shard_pattern.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/files.h"

@@ -10,8 +10,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
-#include "headrace/datasets/readers/csv_options.h"
 #include "headrace/datasets/readers/table_statistics.h"
+#include "headrace/datasets/readers/tables/csv_options.h"
 
 namespace headrace {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "headrace/datasets/codecs/csv/cell.h"
-#include "headrace/datasets/readers/tables/table_columns.h"
+#include "headrace/datasets/codecs/csv/table_columns.h"
 #include "headrace/datasets/readers/tables/table_fit.h"
 
 namespace headrace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "headrace/datasets/codecs/csv/table_file.h"
-#include "headrace/datasets/readers/csv_options.h"
 #include "headrace/datasets/readers/table_statistics.h"
+#include "headrace/datasets/readers/tables/csv_options.h"
 
 namespace headrace {
 

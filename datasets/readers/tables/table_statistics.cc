@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <set>
 
-#include "headrace/datasets/codecs/sniff.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/sniff.h"
 #include "headrace/kernels/cast/cast.h"
 #include "nlohmann/json.hpp"
 

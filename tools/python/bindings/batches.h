@@ -5,8 +5,8 @@
 
 #include <optional>
 
+#include "headrace/datasets/batch/batch.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/loader/batch.h"
 #include "headrace/datasets/loader/options.h"
 #include "headrace/datasets/loader/stats.h"
 #include "headrace/tools/python/bindings/arrays.h"

@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/readers/photos/shard_pattern.h"
+#include "headrace/datasets/readers/shards/shard_pattern.h"
 #include "headrace/datasets/readers/source.h"
 #include "headrace/datasets/storage/path.h"
 #include "headrace/tools/python/bindings/arrays.h"

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <functional>
-#include "headrace/datasets/readers/fields/roles.h"
-#include "headrace/datasets/transforms/sample_fields.h"
+#include "headrace/datasets/batch/sample_fields.h"
+#include "headrace/datasets/sources/roles.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"

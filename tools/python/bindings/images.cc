@@ -6,8 +6,8 @@
 #include <utility>
 #include "headrace/datasets/codecs/image/external_decoder.h"
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/readers/photos/image_opener.h"
 #include "headrace/datasets/readers/photos/photos.h"
+#include "headrace/datasets/sources/image_opener.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/kernels/transpose/copy.h"

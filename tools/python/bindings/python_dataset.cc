@@ -11,7 +11,7 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/codecs/image/image.h"
-#include "headrace/datasets/readers/fields/mask_file.h"
+#include "headrace/datasets/sources/mask_file.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/tools/python/bindings/arrays.h"

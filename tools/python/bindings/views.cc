@@ -1,4 +1,4 @@
-#include "headrace/datasets/views.h"
+#include "headrace/datasets/subsets.h"
 
 #include <cstdint>
 #include <utility>

@@ -36,9 +36,7 @@ headrace_library(
         ":entropy_rows",
         ":entry_points",
         ":huffman",
-        ":pixel_rows",
         ":planes",
-        "//datasets:dataset",
     ],
 )
 
@@ -68,7 +66,7 @@ headrace_library(
     visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
         ":pixel_rows",
-        "//datasets:dataset",
+        "//datasets/codecs:sample_view",
     ],
 )
 

@@ -14,8 +14,8 @@
 #include <cstdint>
 
 #include "headrace/datasets/codecs/image/fast_jpeg/pixel_rows.h"
-#include "headrace/datasets/sample.h"
-#include "headrace/datasets/scratch.h"
+#include "headrace/datasets/codecs/sample_view.h"
+#include "headrace/datasets/codecs/scratch.h"
 
 namespace headrace::internal {
 

@@ -14,7 +14,7 @@ headrace_library(
     visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
         ":png_rows",
-        "//datasets:dataset",
+        "//datasets/codecs:sample_view",
         "//datasets/codecs/image:bytes",
         "//third_party:deflate",
     ],

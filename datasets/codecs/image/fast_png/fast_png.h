@@ -9,8 +9,8 @@
 #include <optional>
 #include <string_view>
 
-#include "headrace/datasets/sample.h"
-#include "headrace/datasets/scratch.h"
+#include "headrace/datasets/codecs/sample_view.h"
+#include "headrace/datasets/codecs/scratch.h"
 
 namespace headrace::internal {
 

@@ -1,0 +1,50 @@
+#include "headrace/datasets/loader/loader_plan.h"
+
+#include <utility>
+#include <vector>
+
+#include "headrace/datasets/batch/runner.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/kernels/simd/target.h"
+
+namespace headrace::internal {
+namespace {
+
+absl::StatusOr<SamplePlan> MakePlan(const DatasetInfo& info,
+                                    const LoaderOptions& options) {
+  std::vector<SamplePlan::View> views(1);
+  if (options.views) {
+    ABSL_ASSIGN_OR_RETURN(views, SamplePlan::ParseViews(*options.views));
+  } else {
+    ABSL_ASSIGN_OR_RETURN(views[0].transform,
+                          Transform::Parse(options.transform));
+  }
+  if (views[0].transform.mixes_samples() && options.collate == Collate::kList)
+    return InvalidArgument("a step that mixes samples cannot serve a list");
+  ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
+                        SamplePlan::Create(info, std::move(views)));
+  ABSL_RETURN_IF_ERROR(Runner().Rehearse(info, plan, options.seed));
+  return plan;
+}
+
+}  // namespace
+
+absl::StatusOr<Recipe> Recipe::Create(DatasetPtr dataset,
+                                      LoaderOptions options) {
+  ABSL_RETURN_IF_ERROR(InitSimd());
+  if (dataset == nullptr) return InvalidArgument("the dataset is null");
+  constexpr int64_t kMostSamples = int64_t{1} << 60;
+  if (dataset->size() < 0 || dataset->size() > kMostSamples)
+    return InvalidArgument("a dataset cannot have ", dataset->size(),
+                           " samples");
+  ABSL_RETURN_IF_ERROR(options.Resolve());
+  ABSL_ASSIGN_OR_RETURN(SamplePlan plan, MakePlan(dataset->info(), options));
+  ABSL_ASSIGN_OR_RETURN(Order order, Order::Create(*dataset, options));
+  constexpr int kFileReadsInFlight = 32;
+  options.read_threads = options.read_threads.value_or(
+      dataset->info().is_remote ? kRequestsInFlight : kFileReadsInFlight);
+  return Recipe{std::move(dataset), std::move(plan), std::move(options),
+                std::move(order)};
+}
+
+}  // namespace headrace::internal

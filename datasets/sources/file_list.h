@@ -1,0 +1,54 @@
+#ifndef HEADRACE_DATASETS_SOURCES_FILE_LIST_H_
+#define HEADRACE_DATASETS_SOURCES_FILE_LIST_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "headrace/core/tensor.h"
+
+namespace headrace {
+
+// One encoded file for each sample, wherever it is kept. Any number of threads
+// may call it at once.
+class FileList {
+ public:
+  virtual ~FileList() = default;
+
+  virtual int64_t size() const = 0;
+
+  // The file's bytes. An error names the file.
+  virtual absl::StatusOr<Tensor> Fetch(int64_t index) const = 0;
+
+  // The same. The lists of a sample's fields are each given one `together`, at
+  // first empty, so that files which lie side by side can be read at once.
+  virtual absl::StatusOr<Tensor> FetchWith(
+      int64_t index, std::vector<Tensor>& /*together*/) const {
+    return Fetch(index);
+  }
+
+  // Whether Fetch() may wait for storage, and for a network.
+  virtual bool waits() const { return true; }
+  virtual bool is_remote() const { return false; }
+
+  // The file's path, byte for byte, or empty if it has none.
+  virtual std::string Origin(int64_t index) const = 0;
+
+  // For messages.
+  std::string Name(int64_t index) const;
+
+  // A digest of which files these are, that is the same wherever they are
+  // moved, and one of where they are.
+  virtual uint64_t Fingerprint() const = 0;
+  virtual uint64_t Place() const { return Fingerprint(); }
+};
+
+using FileListPtr = std::shared_ptr<const FileList>;
+
+// Each is the bytes of a file, as uint8 of rank 1, which the list shares.
+absl::StatusOr<FileListPtr> FilesInMemory(std::vector<Tensor> files);
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_SOURCES_FILE_LIST_H_

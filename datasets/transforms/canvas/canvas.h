@@ -1,0 +1,239 @@
+#ifndef HEADRACE_DATASETS_TRANSFORMS_CANVAS_CANVAS_H_
+#define HEADRACE_DATASETS_TRANSFORMS_CANVAS_CANVAS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
+#include "headrace/core/params.h"
+#include "headrace/core/value_parser.h"
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/transforms/canvas/annotations.h"
+#include "headrace/datasets/transforms/canvas/plane.h"
+
+namespace headrace {
+
+// One sample on its way through a transform, as steps see it. Steps do not move
+// pixels: they record what is to happen, and one pass does it all at the end. A
+// canvas serves one thread, and is reused from sample to sample.
+//
+// A sample of rank 3 is a [C,H,W] image, and one of rank 2 has a single
+// channel. Of a sample with named fields, a step sees an image, and the
+// geometric methods move the masks, boxes and keypoints along. If there are
+// several images, each plain step runs once for each.
+class Canvas {
+ public:
+  Canvas();
+
+  // ---- For steps ----
+
+  // The image as the steps so far leave it.
+  const SampleSpec& spec() const { return image_->spec(); }
+
+  // The image methods and the sizes below may be used only if this is OK.
+  absl::Status RequireImage() const { return image_->RequireImage(); }
+  int64_t channels() const { return image_->channels(); }
+  int64_t height() const { return image_->height(); }
+  int64_t width() const { return image_->width(); }
+
+  // The EXIF orientation, 1 to 8, of the image's file. It is 1 if there is no
+  // file, if the decoder turns the image, or if the sample has masks, boxes or
+  // keypoints, whose frame the dataset has settled.
+  int PendingOrientation(ExifReader reader) const;
+
+  // What lies outside the image is zero, as in Pillow.
+  absl::Status Crop(const Region& region);
+
+  // Margins are not negative. `fill` has one value, or one per channel.
+  absl::Status Pad(const Margins& margins, Border border,
+                   absl::Span<const double> fill);
+
+  absl::Status FlipHorizontally();
+  absl::Status FlipVertically();
+
+  // Needs uint8, uint16 or float32. A later crop still narrows what is resized
+  // and decoded. Unless `alpha` is given, the image's source must say whether
+  // it has any.
+  absl::Status Resize(int64_t height, int64_t width,
+                      Interpolation interpolation,
+                      std::optional<bool> alpha = std::nullopt) {
+    return Resize(height, width, ResizeFilter{interpolation, alpha});
+  }
+  absl::Status Resize(int64_t height, int64_t width,
+                      const ResizeFilter& filter);
+
+  // `fill` is as in Pad(). A box becomes the bounds of its corners. With
+  // `to_corner`, boxes and keypoints go as torchvision's do when a rotation
+  // expands the image: as if it touched the result's top and left, from which
+  // it may be half a pixel.
+  absl::Status Warp(const WarpPlan& plan, absl::Span<const double> fill,
+                    bool to_corner = false);
+
+  // Overwrites a region inside the image with one value, or one per channel.
+  absl::Status Fill(const Region& region, absl::Span<const double> values) {
+    return image_->Fill(region, values);
+  }
+
+  absl::Status ToRgb() { return image_->ToRgb(); }
+  void Flatten() { image_->Flatten(); }
+
+  // The type that float steps compute in: float64 if that is the output.
+  DType float_dtype() const { return image_->float_dtype(); }
+
+  // x * multiplier / divisor, in `work`, which is float32 or float64.
+  absl::Status Scale(double multiplier, double divisor, DType work) {
+    return image_->Scale(multiplier, divisor, work);
+  }
+
+  // (x - mean) / std, with one value each or one per entry of the first axis.
+  absl::Status Normalize(absl::Span<const double> mean,
+                         absl::Span<const double> std) {
+    return image_->Normalize(mean, std);
+  }
+
+  // A float to an integer dtype is an error.
+  absl::Status Cast(DType dtype) { return image_->Cast(dtype); }
+
+  // Asks for the result in `dtype`, in place of a default one.
+  void Request(DType dtype) { image_->Request(dtype); }
+
+  // The first field of boxes, as x1, y1, x2 and y2; or none. The methods that
+  // follow count objects in this order, and do nothing if there are none.
+  bool has_boxes() const { return annotations_.has_boxes(); }
+  absl::StatusOr<std::vector<Box>> Boxes();
+
+  // Drops the other objects from every per-object field. `objects` ascend.
+  absl::Status KeepObjects(absl::Span<const int64_t> objects);
+  absl::Status EmptyBoxes(absl::Span<const int64_t> objects);
+  absl::Status ConvertBoxes(BoxFormat format);
+
+  // For a step with a kernel of its own: `write(in, out)` reads the contiguous
+  // sample and writes a contiguous `result`. `write` is not called if the
+  // canvas has no pixels.
+  //
+  // Masks, boxes and keypoints cannot follow such a kernel. With them this is
+  // an error, as are Replace() and Edit(), unless the step has said that it
+  // changes only values: `static constexpr bool kMovesPixels = false;`.
+  absl::Status Rewrite(
+      const SampleSpec& result,
+      absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write);
+
+  // The building blocks of Rewrite(), for a kernel that takes any strides or
+  // chooses its own. After StartWithoutPixels(), which follows only shapes, a
+  // view's `data` is null.
+  bool has_pixels() const { return image_->has_pixels(); }
+  absl::StatusOr<SampleView> Pixels() { return image_->Pixels(); }
+  Scratch& scratch() { return image_->scratch(); }
+  absl::Status Replace(const SampleView& view);
+
+  // The contiguous sample, to change in place. Null without pixels.
+  absl::StatusOr<std::byte*> Edit();
+
+  // Applies a plain step (see step.h). A random step must act only through this
+  // method, so that the plain steps that it resolves into can be listed.
+  template <class PlainStep>
+  absl::Status Apply(const PlainStep& step) {
+    if (trace_ == nullptr && fields_.empty()) return step.Apply(*this);
+    constexpr bool kMoves = !requires { requires !PlainStep::kMovesPixels; };
+    return Apply([&] { return step.Apply(*this); }, kMoves,
+                 [&] {
+                   return FormatCall(PlainStep::kName.view(),
+                                     ParamsToArgs(step));
+                 });
+  }
+
+  // The same for a step whose type is not known: `text` gives its call.
+  absl::Status Apply(absl::FunctionRef<absl::Status()> step, bool moves_pixels,
+                     absl::FunctionRef<std::string()> text);
+
+  // Fails if the images differ in size, since one draw cannot then serve all.
+  absl::Status RequireOneSize() const {
+    return images_.size() > 1 ? CompareSizes() : absl::OkStatus();
+  }
+
+  // ---- For a program that runs steps by itself, on one image ----
+
+  // Starts on a sample. `dtype` is what Finish() will cast it to.
+  absl::Status Start(const Dataset& dataset, int64_t index,
+                     const Tensor* fetched = nullptr);
+  absl::Status Start(const SampleView& view, std::optional<DType> dtype);
+  absl::Status Start(const SampleSpec& image,
+                     std::unique_ptr<DeferredImage> decoder,
+                     std::optional<DType> dtype);
+
+  // Follows shapes only, and lists the plain steps in `trace` unless it is
+  // null.
+  absl::Status StartWithoutPixels(const SampleSpec& spec,
+                                  std::optional<DType> dtype,
+                                  std::vector<std::string>* trace);
+
+  // Lets go of the sample, with its file, its decoder and any outsize scratch.
+  void Clear();
+
+  // Keeps the recorded work for later samples. Call it after Finish(), and only
+  // if the steps are not random and will be the same next time. If they have
+  // not touched the pixels, then for each later sample of the same spec and
+  // strides, Start() leaves the canvas ready for WriteTo().
+  void KeepWork() {
+    // The work on a file may depend on its orientation.
+    if (fields_.empty() && slot_->entries_[0].deferred == nullptr)
+      image_->KeepWork();
+  }
+  bool has_kept_work() const { return image_->has_kept_work(); }
+
+  // Call after the last step. Records the final cast and layout, and returns
+  // the spec of what WriteTo() writes.
+  absl::StatusOr<SampleSpec> Finish(bool channels_last = false);
+
+  // Does the recorded work, into `out`. With `stream`, the stores bypass the
+  // CPU's cache. `upcoming` is memory to prefetch meanwhile.
+  absl::Status WriteTo(std::byte* out, bool stream = false,
+                       absl::Span<const std::byte> upcoming = {}) {
+    return image_->WriteTo(out, stream, upcoming);
+  }
+
+  // Decodes now, if that is still to do, so that WriteTo() cannot fail on a bad
+  // file.
+  absl::Status Decode() { return image_->Decode(); }
+
+  // The time spent in decoders since the last call.
+  double TakeDecodeSeconds();
+
+ private:
+  friend class internal::Runner;
+
+  // Starts on what `slot` holds, which it does not change. `fields` may be
+  // empty, and outlives the sample.
+  absl::Status Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
+                     std::optional<DType> dtype, bool has_pixels,
+                     std::vector<std::string>* trace, bool is_default = false);
+  absl::Status FinishImages(bool channels_last);
+
+  // Whether the annotations are to follow `image_`: the first image leads them.
+  bool leads() const { return !fields_.empty() && image_ == first_image_; }
+  absl::Status CheckKernel(const SampleSpec& result) const;
+  absl::Status CompareSizes() const;
+
+  std::unique_ptr<SampleSlot> own_slot_;
+  const SampleSlot* slot_ = nullptr;  // The one that holds the sample.
+  absl::Span<const FieldInfo> fields_;
+  std::vector<internal::Plane> planes_;  // At least one for each field.
+  std::vector<internal::Plane*> images_;
+  internal::Plane* first_image_;
+  internal::Plane* image_;  // The one that steps see.
+  internal::Annotations annotations_;
+
+  std::vector<std::string>* trace_ = nullptr;
+  bool in_step_ = false;
+  bool step_moves_pixels_ = true;
+};
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_TRANSFORMS_CANVAS_CANVAS_H_
