@@ -139,6 +139,7 @@ TEST(Registry, FindsByNameAndRefusesASecond) {
   EXPECT_EQ(Must(registry.Find("saw"))->name, "saw");
   EXPECT_ERROR(registry.Find("awl"), kInvalidArgument, "unknown tool 'awl'",
                "axe, saw");
+  EXPECT_OK(registry.Add({"axe"}));
   EXPECT_ERROR(registry.Add({"axe"}), kInvalidArgument, "already");
 }
 

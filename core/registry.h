@@ -21,24 +21,21 @@ namespace headrace {
 template <class Entry>
 class Registry {
  public:
-  // `noun` names one entry in messages: "operator". Add() may take the name of
-  // a `yielding` entry, once, and then hides it. Built-ins that are newer than
-  // the first release yield, so that no program's own name stops working.
-  Registry(std::string_view noun, std::vector<Entry> entries,
-           std::vector<Entry> yielding = {})
-      : noun_(noun) {
-    for (Entry& entry : entries) Keep(std::move(entry), /*yields=*/false);
-    for (Entry& entry : yielding) Keep(std::move(entry), /*yields=*/true);
+  // `noun` names one entry in messages: "operator".
+  Registry(std::string_view noun, std::vector<Entry> built_ins) : noun_(noun) {
+    for (Entry& entry : built_ins) Keep(std::move(entry), /*is_built_in=*/true);
   }
 
+  // An entry may take a built-in's name, and then hides it. So a new built-in
+  // breaks no program.
   absl::Status Add(Entry entry) {
     const internal::ForkSafeLock lock(mutex_);
     if (const auto found = entries_.find(entry.name);
-        found != entries_.end() && !found->second.yields) {
+        found != entries_.end() && !found->second.is_built_in) {
       return InvalidArgument(noun_, " ", Quoted(entry.name),
                              " is already registered");
     }
-    Keep(std::move(entry), /*yields=*/false);
+    Keep(std::move(entry), /*is_built_in=*/false);
     return absl::OkStatus();
   }
 
@@ -65,12 +62,12 @@ class Registry {
  private:
   struct Listed {
     const Entry* entry;
-    bool yields;
+    bool is_built_in;
   };
 
-  void Keep(Entry entry, bool yields) {
+  void Keep(Entry entry, bool is_built_in) {
     const Entry& kept = kept_.emplace_front(std::move(entry));
-    entries_[std::string(kept.name)] = {&kept, yields};
+    entries_[std::string(kept.name)] = {&kept, is_built_in};
   }
 
   const std::string noun_;

@@ -1,20 +1,84 @@
 load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
+# The layers of datasets/. Each group is one layer and those that may build on it.
+package_group(
+    name = "from_storage",
+    includes = [":from_download"],
+    packages = ["//datasets/storage/..."],
+)
+
+package_group(
+    name = "from_download",
+    includes = [":from_codecs"],
+    packages = ["//datasets/download/..."],
+)
+
+package_group(
+    name = "from_codecs",
+    includes = [":from_dataset"],
+    packages = ["//datasets/codecs/..."],
+)
+
+package_group(
+    name = "from_dataset",
+    includes = [":from_sources"],
+    packages = ["//datasets"],
+)
+
+package_group(
+    name = "from_sources",
+    includes = [":from_readers"],
+    packages = ["//datasets/sources/..."],
+)
+
+package_group(
+    name = "from_readers",
+    includes = [":from_transforms"],
+    packages = ["//datasets/readers/..."],
+)
+
+package_group(
+    name = "from_transforms",
+    includes = [":from_batch"],
+    packages = ["//datasets/transforms/..."],
+)
+
+package_group(
+    name = "from_batch",
+    includes = [":from_loader"],
+    packages = ["//datasets/batch/..."],
+)
+
+package_group(
+    name = "from_loader",
+    includes = [":from_preview"],
+    packages = ["//datasets/loader/..."],
+)
+
+package_group(
+    name = "from_preview",
+    includes = ["//:from_tools"],
+    packages = ["//datasets/preview/..."],
+)
+
 headrace_library(
     name = "dataset",
     srcs = [
         "dataset.cc",
         "field.cc",
+        "slot.cc",
     ],
     hdrs = [
         "dataset.h",
         "field.h",
+        "slot.h",
     ],
     visibility = ["//visibility:public"],
     deps = [
         "//core:digest",
         "//core:dtype",
         "//core:params",
+        "//core:status",
         "//core:tensor",
         "//datasets/codecs:sample_view",
     ],
@@ -28,15 +92,21 @@ headrace_library(
     deps = [
         ":dataset",
         ":labels",
+        ":stacked_rows",
         "//core:tensor",
     ],
 )
 
 headrace_library(
     name = "labels",
+    srcs = ["labels.cc"],
     hdrs = ["labels.h"],
-    visibility = ["//:from_datasets"],
-    deps = [":dataset"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dataset",
+        "//core:interrupt",
+        "//core:tensor",
+    ],
 )
 
 headrace_library(
@@ -61,6 +131,7 @@ headrace_test(
         ":labels",
         ":subsets",
         "//datasets/transforms:transform",
+        "//tests/support:pairs",
         "//tests/support:tensors",
     ],
 )
@@ -72,5 +143,15 @@ headrace_library(
     deps = [
         ":dataset",
         "//core:params",
+    ],
+)
+
+headrace_library(
+    name = "stacked_rows",
+    hdrs = ["stacked_rows.h"],
+    visibility = ["//datasets:from_dataset"],
+    deps = [
+        "//core:tensor",
+        "//datasets/codecs:sample_view",
     ],
 )

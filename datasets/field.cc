@@ -90,6 +90,7 @@ absl::Status CheckField(const FieldInfo& field, DType dtype, Dims shape) {
 }
 
 absl::Status CheckFields(absl::Span<const FieldInfo> fields) {
+  if (fields.empty()) return InvalidArgument("there are no fields");
   std::set<std::string_view> names;
   for (const FieldInfo& field : fields) {
     if (field.name.empty()) return InvalidArgument("a field has no name");

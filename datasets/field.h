@@ -1,4 +1,4 @@
-// A sample may have named fields. A field's role says what steps do to it.
+// A sample has named fields. A field's role says what steps do to it.
 
 #ifndef HEADRACE_DATASETS_FIELD_H_
 #define HEADRACE_DATASETS_FIELD_H_
@@ -77,7 +77,7 @@ struct FieldInfo {
   std::string name;
   Role role = Role::kArray;
 
-  // As it is stored.
+  // The dtype and the shape are those before any step.
   DType dtype = DType::kUInt8;
   Shape shape;
 
@@ -109,7 +109,15 @@ struct FieldInfo {
     return role == Role::kText || role == Role::kArray;
   }
 
-  // The field that a batch's and a dataset's labels are.
+  // Whether it follows an image through steps, as a mask or a box does.
+  bool is_annotation() const { return role != Role::kImage && !is_passive(); }
+
+  // Whether it marks places in an image, and so must move with the pixels.
+  bool has_places() const {
+    return is_annotation() && role != Role::kPerObject;
+  }
+
+  // Whether it is named as a label. DatasetInfo::label tells which field is.
   bool is_label() const { return name == "label" || name == "labels"; }
 
   // Whether the name is that of the keypoints' visibility, which is a
@@ -132,7 +140,7 @@ struct FieldValue {
 // not suit the role.
 absl::Status CheckFields(absl::Span<const FieldInfo> fields);
 
-// The same for a field that a sample has with this dtype and shape.
+// Fails unless a sample's dtype and shape suit the field's role.
 absl::Status CheckField(const FieldInfo& field, DType dtype, Dims shape);
 
 }  // namespace headrace

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/permutation.h"
 #include "headrace/datasets/labels.h"
@@ -12,18 +14,24 @@
 namespace headrace {
 namespace {
 
-// Passes each call to the dataset that holds the sample.
-class View : public Dataset {
+// A dataset that passes each call to the one that holds the sample.
+class Derived : public Dataset {
  public:
   absl::Status Read(int64_t index, SampleSlot& slot) const final {
     const Place place = Find(index);
-    return place.dataset.Read(place.index, slot);
+    absl::Status status = place.dataset.Read(place.index, slot);
+    if (!place.positions.empty()) Reorder(place.positions, slot);
+    return status;
   }
-  void ReadLabel(int64_t index, std::byte* out) const final {
+  absl::Status ReadField(int64_t index, size_t field,
+                         SampleSlot& slot) const final {
     const Place place = Find(index);
-    place.dataset.ReadLabel(place.index, out);
+    absl::Status status =
+        place.dataset.ReadField(place.index, place.PositionOf(field), slot);
+    if (!place.positions.empty()) Reorder(place.positions, slot);
+    return status;
   }
-  absl::StatusOr<Tensor> Fetch(int64_t index) const final {
+  absl::StatusOr<Fetched> Fetch(int64_t index) const final {
     const Place place = Find(index);
     return place.dataset.Fetch(place.index);
   }
@@ -41,28 +49,39 @@ class View : public Dataset {
   }
   std::string FieldOrigin(int64_t index, size_t field) const final {
     const Place place = Find(index);
-    return place.dataset.FieldOrigin(place.index, field);
-  }
-  absl::Status ReadField(int64_t index, size_t field,
-                         SampleSlot& slot) const final {
-    const Place place = Find(index);
-    return place.dataset.ReadField(place.index, field, slot);
+    return place.dataset.FieldOrigin(place.index, place.PositionOf(field));
   }
 
  protected:
   struct Place {
     const Dataset& dataset;
     int64_t index;
+    // Where that dataset has each field. It is empty if the order is the same.
+    absl::Span<const size_t> positions;
+
+    size_t PositionOf(size_t field) const {
+      return positions.empty() ? field : positions[field];
+    }
   };
 
   using Dataset::Dataset;
   virtual Place Find(int64_t index) const = 0;
+
+ private:
+  static void Reorder(absl::Span<const size_t> positions, SampleSlot& slot) {
+    for (size_t field = 0; field < positions.size(); ++field) {
+      // An entry that was before `field` has been swapped away from there.
+      size_t from = positions[field];
+      while (from < field) from = positions[from];
+      if (from != field) std::swap(slot.entries()[field], slot.entries()[from]);
+    }
+  }
 };
 
-class SubsetView final : public View {
+class Selection final : public Derived {
  public:
-  SubsetView(DatasetInfo info, DatasetPtr whole, std::vector<int64_t> indices)
-      : View(std::move(info)),
+  Selection(DatasetInfo info, DatasetPtr whole, std::vector<int64_t> indices)
+      : Derived(std::move(info)),
         whole_(std::move(whole)),
         indices_(std::move(indices)) {}
 
@@ -82,90 +101,114 @@ class SubsetView final : public View {
   const std::vector<int64_t> indices_;
 };
 
-class Concatenation final : public View {
+class Concatenation final : public Derived {
  public:
-  Concatenation(DatasetInfo info, std::vector<DatasetPtr> parts,
-                std::vector<int64_t> starts)
-      : View(std::move(info)),
-        parts_(std::move(parts)),
-        starts_(std::move(starts)) {}
+  struct Part {
+    DatasetPtr dataset;
+    int64_t start = 0;
+    std::vector<size_t> positions;  // As in Place.
+  };
+
+  Concatenation(DatasetInfo info, std::vector<Part> parts)
+      : Derived(std::move(info)), parts_(std::move(parts)) {}
 
   uint64_t Fingerprint() const override {
     Digest digest;
-    for (const DatasetPtr& part : parts_) {
-      digest.Add(part->info().kind)
-          .Add(part->info().split)
-          .Add(part->size())
-          .Add(part->Fingerprint());
+    for (const Part& part : parts_) {
+      const DatasetInfo& info = part.dataset->info();
+      digest.Add(info.kind)
+          .Add(info.split)
+          .Add(info.size)
+          .Add(part.dataset->Fingerprint());
     }
     return digest.value();
   }
 
  private:
   Place Find(int64_t index) const override {
-    const auto part =
-        std::ranges::upper_bound(starts_, index) - starts_.begin() - 1;
-    return {*parts_[part], index - starts_[part]};
+    const Part& part =
+        *--std::ranges::upper_bound(parts_, index, {}, &Part::start);
+    return {*part.dataset, index - part.start, part.positions};
   }
 
-  const std::vector<DatasetPtr> parts_;
-  const std::vector<int64_t> starts_;
+  const std::vector<Part> parts_;
 };
 
-// `all` and `part` have the same rank.
-void Widen(Shape& all, const Shape& part) {
-  for (size_t axis = 0; axis < all.size(); ++axis) {
-    if (part[axis] != all[axis]) all[axis] = kVaries;
-  }
+std::string NamesOf(const DatasetInfo& info) {
+  return absl::StrJoin(info.fields, ", ",
+                       [](std::string* out, const FieldInfo& field) {
+                         *out += Quoted(field.name);
+                       });
 }
 
-absl::Status JoinFields(std::vector<FieldInfo>& all,
-                        std::vector<FieldInfo> part) {
-  if (!std::ranges::equal(all, part, {}, &FieldInfo::name, &FieldInfo::name))
-    return InvalidArgument("it has other fields");
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (all[i].shape.size() == part[i].shape.size()) {
-      Widen(all[i].shape, part[i].shape);
-      part[i].shape = all[i].shape;
-    }
-    if (all[i] != part[i]) {
-      return InvalidArgument("its field ", Quoted(all[i].name),
-                             " has another role, dtype, rank or option");
-    }
+// Finds where `part` has each field of `all`. Readers name the primary field
+// and the label in several ways, so those two need not have the same names.
+absl::StatusOr<std::vector<size_t>> MatchFields(const DatasetInfo& all,
+                                                const DatasetInfo& part) {
+  const size_t count = part.fields.size();
+  std::vector<size_t> positions, own(count);
+  for (size_t i = 0; i < all.fields.size(); ++i) {
+    const size_t named =
+        std::ranges::find(part.fields, all.fields[i].name, &FieldInfo::name) -
+        part.fields.begin();
+    positions.push_back(named < count      ? named
+                        : i == all.primary ? part.primary.value_or(count)
+                        : i == all.label   ? part.label.value_or(count)
+                                           : count);
   }
-  return absl::OkStatus();
+  std::iota(own.begin(), own.end(), 0);
+  if (std::ranges::is_permutation(positions, own)) return positions;
+  return InvalidArgument("it has other fields: ", NamesOf(part), ", not ",
+                         NamesOf(all));
 }
 
-absl::Status Join(DatasetInfo& all, const DatasetInfo& part) {
-  if (all.state_advice.empty()) all.state_advice = part.state_advice;
-  ABSL_RETURN_IF_ERROR(JoinFields(all.fields, part.fields));
-  if (part.sample_shape.size() != all.sample_shape.size() ||
-      part.sample_dtype != all.sample_dtype) {
-    return InvalidArgument(
-        "its samples are ", Describe(part.sample_dtype, part.sample_shape),
-        ", not ", Describe(all.sample_dtype, all.sample_shape));
+// Widens `all` to cover `part`, whose axes may have other lengths.
+absl::Status JoinField(FieldInfo& all, FieldInfo part) {
+  const std::string name = Quoted(std::exchange(part.name, all.name));
+  if (part.role != all.role) {
+    return InvalidArgument("its field ", name, " has the role ",
+                           NameOf(part.role), ", not ", NameOf(all.role),
+                           ", and is ", Describe(part.dtype, part.shape));
   }
+  if (part.dtype != all.dtype || part.shape.size() != all.shape.size()) {
+    return InvalidArgument("its field ", name, " is ",
+                           Describe(part.dtype, part.shape), ", not ",
+                           Describe(all.dtype, all.shape));
+  }
+  for (size_t axis = 0; axis < all.shape.size(); ++axis) {
+    if (part.shape[axis] != all.shape[axis]) all.shape[axis] = kVaries;
+  }
+  part.shape = all.shape;
+  if (all == part) return absl::OkStatus();
+  return InvalidArgument("its field ", name,
+                         " has another fill, box format or flip_pairs");
+}
+
+// Adds `part` to `all`, and returns the positions of its fields, as in Place.
+absl::StatusOr<std::vector<size_t>> Join(DatasetInfo& all,
+                                         const DatasetInfo& part) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<size_t> positions, MatchFields(all, part));
+  for (size_t i = 0; i < positions.size(); ++i)
+    ABSL_RETURN_IF_ERROR(JoinField(all.fields[i], part.fields[positions[i]]));
   if (part.dtype.value != all.dtype.value)
     return InvalidArgument("its dtype is ", NameOf(part.dtype.value), ", not ",
                            NameOf(all.dtype.value));
-  all.dtype.is_stated |= part.dtype.is_stated;
-  if (part.label_shape != all.label_shape ||
-      part.label_dtype != all.label_dtype) {
-    return InvalidArgument(
-        "its labels are ", Describe(part.label_dtype, part.label_shape),
-        ", not ", Describe(all.label_dtype, all.label_shape));
-  }
-  if (part.classes != all.classes)
+  // Bare numbers agree with any names of classes or columns.
+  if (all.classes.empty()) all.classes = part.classes;
+  if (all.columns.empty()) all.columns = part.columns;
+  if (!part.classes.empty() && part.classes != all.classes)
     return InvalidArgument("it has other classes");
-  if (part.columns != all.columns)
+  if (!part.columns.empty() && part.columns != all.columns)
     return InvalidArgument("it has other columns");
   if (__builtin_add_overflow(all.size, part.size, &all.size))
     return InvalidArgument("the count overflows 64 bits");
-  Widen(all.sample_shape, part.sample_shape);
   if (part.split != all.split) all.split.clear();
+  if (all.state_advice.empty()) all.state_advice = part.state_advice;
+  all.dtype.is_stated |= part.dtype.is_stated;
   all.fetches |= part.fetches;
   all.is_remote |= part.is_remote;
-  return absl::OkStatus();
+  if (std::ranges::is_sorted(positions)) positions.clear();
+  return positions;
 }
 
 }  // namespace
@@ -179,8 +222,8 @@ absl::StatusOr<DatasetPtr> Subset(DatasetPtr dataset,
   }
   DatasetInfo info = dataset->info();
   info.size = std::ssize(indices);
-  return std::make_shared<SubsetView>(std::move(info), std::move(dataset),
-                                      std::move(indices));
+  return std::make_shared<Selection>(std::move(info), std::move(dataset),
+                                     std::move(indices));
 }
 
 absl::StatusOr<DatasetPtr> Concatenate(std::vector<DatasetPtr> datasets) {
@@ -191,24 +234,25 @@ absl::StatusOr<DatasetPtr> Concatenate(std::vector<DatasetPtr> datasets) {
   DatasetInfo info = datasets[0]->info();
   info.kind = "concatenation";
   info.details.clear();
-  std::vector<int64_t> starts = {0};
+  std::vector<Concatenation::Part> parts = {{datasets[0]}};
   for (size_t i = 1; i < datasets.size(); ++i) {
-    starts.push_back(info.size);
+    const int64_t start = info.size;
+    absl::StatusOr<std::vector<size_t>> positions =
+        Join(info, datasets[i]->info());
     ABSL_RETURN_IF_ERROR(WithContext(
-        Join(info, datasets[i]->info()),
+        positions.status(),
         absl::StrCat("concatenate: dataset ", i, " does not fit the first")));
+    parts.push_back({std::move(datasets[i]), start, *std::move(positions)});
   }
-  return std::make_shared<Concatenation>(std::move(info), std::move(datasets),
-                                         std::move(starts));
+  return std::make_shared<Concatenation>(std::move(info), std::move(parts));
 }
 
 absl::StatusOr<SplitIndices> RandomSplit(const Dataset& dataset,
                                          const SplitOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  if (options.stratify && !dataset.info().has_class_labels()) {
-    return InvalidArgument(
-        "stratify needs class labels, not ",
-        Describe(dataset.info().label_dtype, dataset.info().label_shape));
+  Tensor labels;
+  if (options.stratify) {
+    ABSL_ASSIGN_OR_RETURN(labels, ReadClassLabels(dataset, "stratify"));
   }
   constexpr uint64_t kSplitDraws = 0x73706c74;
   const Permutation shuffle(dataset.size(),
@@ -216,7 +260,8 @@ absl::StatusOr<SplitIndices> RandomSplit(const Dataset& dataset,
   std::map<int64_t, std::vector<int64_t>> groups;
   for (int64_t position = 0; position < dataset.size(); ++position) {
     const int64_t index = shuffle[position];
-    groups[options.stratify ? ClassOf(dataset, index) : 0].push_back(index);
+    groups[options.stratify ? labels.values<int64_t>()[index] : 0].push_back(
+        index);
   }
 
   // Rounding the running total keeps the held-out count of each class, and of

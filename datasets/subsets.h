@@ -16,8 +16,10 @@ namespace headrace {
 absl::StatusOr<DatasetPtr> Subset(DatasetPtr dataset,
                                   std::vector<int64_t> indices);
 
-// The datasets' samples, one dataset after another. Their fields, ranks,
-// dtypes, label shapes and classes must agree.
+// The datasets' samples, one dataset after another. Their fields must agree in
+// name, role, dtype and rank, and may come in any order. Only the primary field
+// and the label may have other names. The result has the first dataset's names
+// and order. Any classes and columns that they name must agree too.
 absl::StatusOr<DatasetPtr> Concatenate(std::vector<DatasetPtr> datasets);
 
 struct SplitOptions {

@@ -6,6 +6,7 @@
 #include "headrace/datasets/arrays.h"
 #include "headrace/datasets/labels.h"
 #include "headrace/datasets/transforms/transform.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
 
@@ -23,10 +24,11 @@ DatasetPtr Labelled(const std::vector<int32_t>& labels) {
 
 // Checks that each sample still comes with its own label.
 std::vector<int64_t> Labels(const Dataset& dataset) {
+  const Tensor all = Must(ReadLabels(dataset));
   std::vector<int64_t> labels;
   for (int64_t i = 0; i < dataset.size(); ++i) {
-    labels.push_back(ClassOf(dataset, i));
-    EXPECT_EQ(Must(GetSample(dataset, i)).data.values<float>()[0],
+    labels.push_back(all.values<int64_t>()[i]);
+    EXPECT_EQ(Must(test::GetPair(dataset, i)).data.values<float>()[0],
               labels.back());
   }
   return labels;
@@ -42,7 +44,7 @@ TEST(Arrays, RefusesWhatDoesNotPairUp) {
                kInvalidArgument, "int64");
 }
 
-TEST(Views, SubsetsAndConcatenationsCompose) {
+TEST(Subsets, SubsetsAndConcatenationsCompose) {
   const DatasetPtr all =
       Must(Concatenate({Labelled({1, 2}), Labelled({}), Labelled({3, 4, 5})}));
   EXPECT_EQ(Labels(*all), (std::vector<int64_t>{1, 2, 3, 4, 5}));
@@ -57,7 +59,7 @@ TEST(Views, SubsetsAndConcatenationsCompose) {
                kInvalidArgument, "dataset 1", "int32 [1]");
 }
 
-TEST(Views, ASplitHoldsEachSampleOnceAndCanKeepEachClasssShare) {
+TEST(Subsets, ASplitHoldsEachSampleOnceAndCanKeepEachClasssShare) {
   std::vector<int32_t> labels(1003);
   for (size_t i = 0; i < labels.size(); ++i)
     labels[i] = i < 900 ? 0 : i < 990 ? 1 : 2;

@@ -9,11 +9,10 @@ headrace_library(
         "text_builder.cc",
     ],
     hdrs = ["field_builder.h"],
-    visibility = ["//:from_datasets"],
     deps = [
         ":batch",
-        ":runner",
-        "//datasets/loader:types",
+        "//core:try_parallel_for",
+        "//datasets/transforms/canvas:sample",
         "//kernels/cast:elements",
         "//kernels/fused:fused_pass",
         "//kernels/simd:memory",
@@ -24,8 +23,15 @@ headrace_library(
     name = "collator",
     srcs = ["collator.cc"],
     hdrs = ["collator.h"],
-    visibility = ["//:from_datasets"],
-    deps = [":field_builder"],
+    visibility = [
+        "//datasets:from_batch",
+        "//datasets/transforms:__pkg__",
+    ],
+    deps = [
+        ":field_builder",
+        ":runner",
+        ":sample_plan",
+    ],
 )
 
 headrace_library(
@@ -35,9 +41,9 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         ":runner",
+        ":sample_plan",
         "//core:interrupt",
-        "//core:threads",
-        "//datasets/transforms:transform",
+        "//datasets:dataset",
         "//kernels/simd:target",
     ],
 )
@@ -46,10 +52,12 @@ headrace_library(
     name = "sample_plan",
     srcs = ["sample_plan.cc"],
     hdrs = ["sample_plan.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//visibility:public"],
     deps = [
         "//core:digest",
-        "//datasets/transforms:transform",
+        "//datasets:dataset",
+        "//datasets/transforms/canvas:sample",
+        "//datasets/transforms/canvas:step_list",
     ],
 )
 
@@ -57,10 +65,17 @@ headrace_library(
     name = "runner",
     srcs = ["runner.cc"],
     hdrs = ["runner.h"],
-    visibility = ["//:from_datasets"],
+    visibility = [
+        "//datasets:from_batch",
+        "//datasets/transforms:__pkg__",
+    ],
     deps = [
         ":sample_plan",
         "//core:stopwatch",
+        "//core:threads",
+        "//datasets:dataset",
+        "//datasets/transforms/canvas",
+        "//datasets/transforms/canvas:sample",
     ],
 )
 

@@ -9,6 +9,11 @@ Tensor BatchField::Row(int64_t row) const {
       values.size() == 0 ? 0 : offsets[row] * values.strides()[0]);
 }
 
+void Batch::ShareFields() {
+  if (primary && !fields[*primary].is_list()) data = fields[*primary].values;
+  if (label && !fields[*label].is_list()) labels = fields[*label].values;
+}
+
 std::vector<FieldValue> Batch::Row(int64_t row) const {
   std::vector<FieldValue> sample;
   for (const BatchField& field : fields) {

@@ -3,17 +3,25 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
-#include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/field.h"
 
 namespace headrace {
+
+// How a batch holds images and masks: as one tensor, for which they need one
+// shape; as one tensor, padded at the bottom and right; or as a list.
+enum class Collate { kStack, kPad, kList };
+
+constexpr auto EnumNames(Collate) {
+  return std::to_array<EnumName<Collate>>({{Collate::kStack, "stack"},
+                                           {Collate::kPad, "pad"},
+                                           {Collate::kList, "list"}});
+}
 
 // One field of a batch: one tensor, or a list with an entry for each row.
 // Per-object fields and text are always lists.
@@ -41,20 +49,24 @@ struct BatchField {
 // Contiguous tensors with one row per sample. They belong to whoever holds
 // them: the loader never touches them again.
 struct Batch {
-  // The first image and the field named label or labels, if they are not lists.
+  // These share the values of the primary field and of the label, unless those
+  // are lists.
   Tensor data;
   Tensor labels;
   Tensor indices;  // int64: the sample in each row.
   Tensor valid;    // bool: false for padding and for substitutes.
 
-  // Every field, in order. A pair of data and label has "data" and "labels".
+  // Every field, in order, and the positions of those two among them.
   std::vector<BatchField> fields;
+  std::optional<size_t> primary, label;
 
-  // int64 [rows,2]: the first image's height and width before the batch padded
-  // it, and as it was read. A pair under Collate::kStack, without views, has
-  // neither.
+  // int64 [rows,2]: the primary image's height and width before the batch
+  // padded it, and as it was read. They are empty if there is no image.
   Tensor sizes;
   Tensor original_sizes;
+
+  // Points `data` and `labels` at their fields.
+  void ShareFields();
 
   int64_t size() const { return indices.shape()[0]; }
 
@@ -65,24 +77,6 @@ struct Batch {
   const BatchField* Find(std::string_view name) const;
 };
 
-// `auto [data, labels, indices, valid] = batch;` binds the first four members.
-template <size_t kPosition, class B>
-  requires std::is_same_v<std::remove_cvref_t<B>, Batch>
-// NOLINTNEXTLINE(readability-identifier-naming): the language looks for it.
-decltype(auto) get(B&& batch) {
-  constexpr Tensor Batch::* kBound[] = {&Batch::data, &Batch::labels,
-                                        &Batch::indices, &Batch::valid};
-  return (std::forward<B>(batch).*kBound[kPosition]);
-}
-
 }  // namespace headrace
-
-template <>
-struct std::tuple_size<headrace::Batch> : std::integral_constant<size_t, 4> {};
-
-template <size_t kPosition>
-struct std::tuple_element<kPosition, headrace::Batch> {
-  using type = headrace::Tensor;
-};
 
 #endif  // HEADRACE_DATASETS_BATCH_BATCH_H_

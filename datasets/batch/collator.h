@@ -1,41 +1,52 @@
 #ifndef HEADRACE_DATASETS_BATCH_COLLATOR_H_
 #define HEADRACE_DATASETS_BATCH_COLLATOR_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "headrace/datasets/batch/field_builder.h"
+#include "headrace/datasets/batch/runner.h"
+#include "headrace/datasets/batch/sample_plan.h"
 
 namespace headrace::internal {
 
-// Puts samples together as one batch. Its arguments must outlive it.
+// Puts samples together as one batch, for a loader or for a list of images.
 class Collator {
  public:
-  Collator(const Dataset& dataset, const SamplePlan& plan,
-           const LoaderOptions& options, int64_t rows)
-      : dataset_(dataset), plan_(plan), options_(options), rows_(rows) {}
+  // `plan` must outlive it.
+  Collator(const SamplePlan& plan, CollateOptions options, int64_t rows)
+      : plan_(plan), options_(std::move(options)), rows_(rows) {}
 
-  // Call it once, before the others. `memory` is as in BatchRequest.
-  absl::Status Allocate(const Tensor& memory);
+  // Call it once, before the others.
+  absl::Status Allocate();
 
   // Takes sample `index`, which `runner` has run. Threads may add different
-  // rows at once. It fails only for lack of memory, and if the dataset's
-  // ReadLabel throws, the row is as it was.
+  // rows at once. It fails only for lack of memory. `upcoming` is memory to
+  // prefetch meanwhile.
   absl::Status Add(int64_t row, int64_t index, bool valid, Runner& runner,
-                   absl::Span<const std::byte> upcoming);
+                   absl::Span<const std::byte> upcoming = {});
 
-  // The batch of these rows: at least one, in ascending order, and each added.
-  absl::StatusOr<Batch> Finish(absl::Span<const int64_t> rows);
+  // The sample that was added in `row`.
+  int64_t index(int64_t row) const { return indices_[row]; }
+
+  // Returns the batch of the kept rows, each of which has been added.
+  absl::StatusOr<Batch> Finish(const KeptRows& kept);
 
  private:
-  const Dataset& dataset_;
   const SamplePlan& plan_;
-  const LoaderOptions& options_;
+  const CollateOptions options_;
   const int64_t rows_;
-  bool has_sizes_ = false;
   Batch batch_;
-  std::vector<std::unique_ptr<FieldBuilder>> builders_;  // Of the outputs.
+  // These point into `batch_`. The sizes are null if it has no image.
+  int64_t* indices_ = nullptr;
+  bool* valid_ = nullptr;
+  int64_t* sizes_ = nullptr;
+  int64_t* original_sizes_ = nullptr;
+  std::vector<std::unique_ptr<FieldBuilder>> builders_;  // One for each output.
 };
 
 }  // namespace headrace::internal

@@ -1,78 +1,84 @@
 #ifndef HEADRACE_DATASETS_BATCH_RUNNER_H_
 #define HEADRACE_DATASETS_BATCH_RUNNER_H_
 
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "headrace/core/threads.h"
 #include "headrace/datasets/batch/sample_plan.h"
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/transforms/canvas/sample.h"
 
 namespace headrace::internal {
 
-// Takes one sample after another from a dataset through a plan. It serves one
-// thread, and one dataset and plan between calls of Clear().
+struct RunOptions {
+  bool channels_last = false;
+  bool has_pixels = true;  // If not, only the shapes in the slot are followed.
+  std::vector<std::string>* trace = nullptr;  // It gets the plain steps.
+};
+
+// Takes one sample after another through a plan. All steps run here, whether
+// for a loader, for one sample of a dataset or for one image. It serves one
+// thread, and one plan between calls of Clear().
 class Runner {
  public:
-  absl::Status Load(const Dataset& dataset, int64_t index,
-                    const Tensor* fetched = nullptr) {
-    return dataset.Load(index, slot_, fetched);
+  // The caller puts each sample here, as by Dataset::Load.
+  SampleSlot& slot() { return slot_; }
+
+  // Records each view's steps on the sample in the slot, and decodes what they
+  // need. After that only a lack of memory can fail.
+  absl::Status Run(const SamplePlan& plan, SampleKey key,
+                   const RunOptions& options = {});
+
+  // The result of Run(), in which this output has a plane unless it is text.
+  Sample& result(const SamplePlan::Output& output) {
+    return samples_[output.view];
   }
-
-  // Records each view's steps on the sample that has been loaded, and decodes
-  // what they need. After that only a lack of memory can fail. `trace`, unless
-  // it is null, gets the plain steps.
-  absl::Status Run(const Dataset& dataset, const SamplePlan& plan,
-                   const SampleKey& key, bool channels_last,
-                   std::vector<std::string>* trace = nullptr) {
-    if (kept_ != nullptr && kept_->Resume(slot_.entries_[0].view))
-      return absl::OkStatus();
-    return RunAfresh(dataset, plan, key, channels_last, trace);
-  }
-
-  // Follows shapes alone through the plan, so that a mistake shows before any
-  // sample is read.
-  absl::Status Rehearse(const DatasetInfo& info, const SamplePlan& plan,
-                        uint64_t seed);
-
-  // One field, with no step and no cast.
-  absl::StatusOr<FieldValue> ReadStored(const Dataset& dataset, int64_t index,
-                                        size_t field);
-
-  // The results of Run().
   Plane& plane(const SamplePlan::Output& output) {
-    return canvases_[output.view].planes_[output.field];
-  }
-  std::vector<std::string>& texts(const SamplePlan::Output& output) {
-    return slot_.entries_[output.field].texts;
-  }
-  BoxFormat format(const SamplePlan::Output& output) {
-    return canvases_[output.view].annotations_.FormatOf(plane(output));
-  }
-  const SampleSpec& stored_spec(const SamplePlan::Output& output) const {
-    return slot_.entries_[output.field].view.spec;
+    return result(output).planes[output.field];
   }
 
-  // Lets go of the sample, with its files, its decoders and any outsize
-  // scratch.
+  // Lets go of the plan and the sample, with its files, its decoders and any
+  // outsize scratch.
   void Clear();
 
-  // The time spent in decoders since the last call.
+  // Returns the time spent in decoders since the last call.
   double TakeDecodeSeconds();
 
  private:
-  absl::Status RunAfresh(const Dataset& dataset, const SamplePlan& plan,
-                         const SampleKey& key, bool channels_last,
-                         std::vector<std::string>* trace);
   absl::Status DecodeWhole();
-  absl::Status RunSteps(const DatasetInfo& info, const SamplePlan& plan,
-                        SampleKey key, bool channels_last, bool has_pixels,
-                        std::vector<std::string>* trace);
 
   SampleSlot slot_;
-  std::vector<Canvas> canvases_;  // One for each view.
-  Plane* kept_ = nullptr;  // The only plane, if its work may serve again.
+  const SamplePlan* plan_ = nullptr;
+  std::vector<Sample> samples_;  // One for each view.
   double decode_seconds_ = 0;
 };
+
+// Lends the calling thread's runner, which keeps its scratch and its kernels
+// from call to call. Work stays on that thread for as long as the loan lasts.
+class LentRunner {
+ public:
+  LentRunner();
+  ~LentRunner();
+
+  Runner& operator*() const { return *runner_; }
+  Runner* operator->() const { return runner_.get(); }
+
+ private:
+  const SerialScope serial_;
+  std::unique_ptr<Runner> runner_;
+};
+
+// Adds the sample's name to a step's error. An error from a file has it
+// already.
+absl::Status NameSample(const absl::Status& status, const Dataset& dataset,
+                        int64_t index);
+
+// If the dataset's images all have one shape, follows that through the plan, so
+// that a step which cannot take it shows before any sample is read.
+absl::Status CheckShapes(const SamplePlan& plan, uint64_t seed);
 
 }  // namespace headrace::internal
 

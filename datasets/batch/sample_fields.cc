@@ -4,53 +4,40 @@
 
 #include "absl/strings/str_join.h"
 #include "headrace/core/interrupt.h"
-#include "headrace/core/threads.h"
 #include "headrace/datasets/batch/runner.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace {
 namespace {
 
-using internal::Runner;
+using internal::LentRunner;
 using internal::SamplePlan;
-
-absl::StatusOr<FieldValue> Take(Runner& runner,
-                                const SamplePlan::Output& output) {
-  FieldValue value = {output.info};
-  if (output.info.role == Role::kText) {
-    value.texts = std::move(runner.texts(output));
-    return value;
-  }
-  value.info.format = runner.format(output);
-  ABSL_ASSIGN_OR_RETURN(value.tensor, runner.plane(output).Render());
-  return value;
-}
 
 absl::StatusOr<std::vector<FieldValue>> Run(const Dataset& dataset,
                                             const SampleKey& key,
-                                            std::vector<SamplePlan::View> views,
+                                            std::vector<View> views,
                                             std::vector<std::string>* trace) {
   ABSL_RETURN_IF_ERROR(InitSimd());
-  const DatasetInfo& info = dataset.info();
   ABSL_RETURN_IF_ERROR(dataset.CheckIndex(key.index));
-  ABSL_ASSIGN_OR_RETURN(const SamplePlan plan,
-                        SamplePlan::Create(info, std::move(views)));
-  if (trace == nullptr && plan.views()[0].transform.mixes_samples())
-    return InvalidArgument("a step that mixes samples needs a loader's batch");
-  const SerialScope serial;
-  Runner runner;
-  ABSL_RETURN_IF_ERROR(runner.Load(dataset, key.index));
-  ABSL_RETURN_IF_ERROR(
-      runner.Run(dataset, plan, key, /*channels_last=*/false, trace));
+  ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
+                        SamplePlan::Create(dataset.info(), std::move(views)));
+  if (trace == nullptr) ABSL_RETURN_IF_ERROR(plan.RequireNoMixing());
+  const LentRunner runner;
+  ABSL_RETURN_IF_ERROR(dataset.Load(key.index, runner->slot()));
+  ABSL_RETURN_IF_ERROR(internal::NameSample(
+      runner->Run(plan, key, {.trace = trace}), dataset, key.index));
   std::vector<FieldValue> values;
-  for (const SamplePlan::Output& output : plan.outputs()) {
-    ABSL_ASSIGN_OR_RETURN(values.emplace_back(), Take(runner, output));
+  values.reserve(plan.outputs.size());
+  for (SamplePlan::Output& output : plan.outputs) {
+    FieldValue& value = values.emplace_back(FieldValue{std::move(output.info)});
+    if (value.info.role == Role::kText) {
+      value.texts = std::move(runner->slot().entries()[output.field].texts);
+      continue;
+    }
+    value.info.format =
+        runner->result(output).annotations.FormatOf(runner->plane(output));
+    ABSL_ASSIGN_OR_RETURN(value.tensor, runner->plane(output).Render());
   }
-  if (!info.fields.empty()) return values;
-  ABSL_ASSIGN_OR_RETURN(Tensor label,
-                        Tensor::Allocate(info.label_dtype, info.label_shape));
-  dataset.ReadLabel(key.index, label.mutable_data());
-  values.push_back({internal::LabelField(info), std::move(label)});
   return values;
 }
 
@@ -58,36 +45,44 @@ absl::StatusOr<std::vector<FieldValue>> Run(const Dataset& dataset,
 
 absl::StatusOr<std::vector<FieldValue>> GetFields(const Dataset& dataset,
                                                   const SampleKey& key,
-                                                  const Transform& transform) {
-  return Run(dataset, key, {{"", transform}}, nullptr);
+                                                  const StepList& steps) {
+  return Run(dataset, key, {{"", steps}}, nullptr);
 }
 
 absl::StatusOr<std::vector<FieldValue>> GetViews(const Dataset& dataset,
                                                  const SampleKey& key,
-                                                 const NamedTexts& views) {
-  ABSL_ASSIGN_OR_RETURN(auto parsed, SamplePlan::ParseViews(views));
-  return Run(dataset, key, std::move(parsed), nullptr);
+                                                 std::vector<View> views) {
+  return Run(dataset, key, std::move(views), nullptr);
 }
 
 absl::StatusOr<std::string> ResolveSteps(const Dataset& dataset,
                                          const SampleKey& key,
-                                         const Transform& transform) {
+                                         const StepList& steps) {
   std::vector<std::string> plain;
-  ABSL_RETURN_IF_ERROR(Run(dataset, key, {{"", transform}}, &plain).status());
+  ABSL_RETURN_IF_ERROR(Run(dataset, key, {{"", steps}}, &plain).status());
   return absl::StrJoin(plain, " | ");
 }
 
 absl::StatusOr<std::vector<FieldValue>> ReadAllOfField(const Dataset& dataset,
                                                        size_t field) {
   ABSL_RETURN_IF_ERROR(InitSimd());
-  if (field >= dataset.info().fields.size())
+  const std::vector<FieldInfo>& fields = dataset.info().fields;
+  if (field >= fields.size())
     return InvalidArgument("the dataset has no field ", field);
-  Runner runner;
+  SampleSlot slot;
+  internal::Plane stored;
   std::vector<FieldValue> values;
   for (int64_t index = 0; index < dataset.size(); ++index) {
     ABSL_RETURN_IF_ERROR(internal::InterruptScope::Check());
-    ABSL_ASSIGN_OR_RETURN(values.emplace_back(),
-                          runner.ReadStored(dataset, index, field));
+    slot.Empty(fields.size());
+    ABSL_RETURN_IF_ERROR(dataset.ReadField(index, field, slot));
+    SlotEntry& entry = slot.entries()[field];
+    FieldValue& value = values.emplace_back(
+        FieldValue{fields[field], {}, std::move(entry.texts)});
+    if (value.info.role == Role::kText) continue;
+    ABSL_RETURN_IF_ERROR(
+        stored.Start({entry.view, entry.deferred.get(), &slot.scratch()}));
+    ABSL_ASSIGN_OR_RETURN(value.tensor, stored.Render());
   }
   return values;
 }

@@ -3,59 +3,63 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "headrace/datasets/transforms/transform.h"
+#include "absl/status/statusor.h"
+#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/transforms/canvas/sample.h"
+#include "headrace/datasets/transforms/canvas/step_list.h"
 
-namespace headrace::internal {
+namespace headrace {
 
-// What becomes of each of a dataset's samples: the views that are made of it,
-// and the fields that come out. Immutable.
-class SamplePlan {
- public:
-  struct View {
-    std::string name;  // Empty for a sole transform.
-    Transform transform;
+// One of the transforms that a sample goes through, side by side.
+struct View {
+  std::string name;  // It is empty for a sole transform.
+  StepList steps;
 
-    // Each view draws under a seed of its own, whichever others there are.
-    uint64_t SeedFor(uint64_t seed) const;
-  };
-
-  struct Output {
-    FieldInfo info;    // Named as it comes out.
-    size_t view = 0;   // Whose canvas holds it,
-    size_t field = 0;  // as which of the dataset's fields.
-  };
-
-  // With one view that has no name, each field keeps its name, and a pair's
-  // data is "data". Otherwise each view gives its first image under its own
-  // name, and the other fields that steps change as VIEW.FIELD; the rest
-  // follow, once. A pair's label is no output.
-  static absl::StatusOr<SamplePlan> Create(const DatasetInfo& info,
-                                           std::vector<View> views);
-  static absl::StatusOr<std::vector<View>> ParseViews(const NamedTexts& texts);
-
-  const std::vector<View>& views() const { return views_; }
-  const std::vector<Output>& outputs() const { return outputs_; }
-
-  // The first output that is an image, or a pair's data. Null if there is none.
-  const Output* first_image() const {
-    return first_image_ < outputs_.size() ? &outputs_[first_image_] : nullptr;
-  }
-
- private:
-  SamplePlan() = default;
-
-  std::vector<View> views_;
-  std::vector<Output> outputs_;
-  size_t first_image_ = 0;
+  // Each view draws under a seed of its own, whichever others there are.
+  uint64_t SeedFor(uint64_t seed) const;
 };
 
-// A pair's data and label, described as fields.
-FieldInfo DataField(const DatasetInfo& info);
-FieldInfo LabelField(const DatasetInfo& info);
+namespace internal {
 
-}  // namespace headrace::internal
+// What becomes of each of a dataset's samples: the views that are made of it,
+// and the fields that come out. It is immutable.
+struct SamplePlan {
+  struct Output {
+    FieldInfo info;    // It has the name under which it comes out.
+    size_t view = 0;   // This view holds it,
+    size_t field = 0;  // as this one of the dataset's fields.
+  };
+
+  // With one view that has no name, each field keeps its name. Otherwise each
+  // view gives its primary field under its own name, and the other fields that
+  // steps change as VIEW.FIELD; the rest follow, once. It fails if a step
+  // cannot serve a field.
+  static absl::StatusOr<SamplePlan> Create(const DatasetInfo& info,
+                                           std::vector<View> views);
+
+  // Plans for one image with no dataset. It is cast to `dtype`, if that is
+  // given.
+  static absl::StatusOr<SamplePlan> ForImage(const StepList& steps,
+                                             std::optional<DType> dtype);
+
+  // Fails if the steps mix samples, which takes a loader's batch.
+  absl::Status RequireNoMixing() const;
+
+  SampleLayout layout;
+  std::vector<View> views;
+  std::vector<Output> outputs;
+
+  // The positions among the outputs of the first view's primary field, and of
+  // its label.
+  std::optional<size_t> primary, label;
+};
+
+}  // namespace internal
+
+}  // namespace headrace
 
 #endif  // HEADRACE_DATASETS_BATCH_SAMPLE_PLAN_H_

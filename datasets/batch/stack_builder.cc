@@ -12,16 +12,15 @@ namespace {
 
 class StackBuilder final : public FieldBuilder {
  public:
-  StackBuilder(const SamplePlan::Output& output, int64_t rows,
-               const Tensor* memory)
-      : output_(output), rows_(rows), memory_(memory) {}
+  explicit StackBuilder(const Task& task) : FieldBuilder(task) {}
 
-  absl::Status Add(int64_t row, Runner& runner,
+  absl::Status Add(int64_t row, Sample& sample,
                    absl::Span<const std::byte> upcoming) override {
-    Plane& plane = runner.plane(output_);
+    Plane& plane = sample.planes[task_.field];
     const SampleSpec& spec = plane.written_spec();
     if (!has_spec_.load(std::memory_order_acquire))
-      ABSL_RETURN_IF_ERROR(Allocate(spec));
+      ABSL_RETURN_IF_ERROR(Allocate(
+          task_.is_primary ? task_.options.row_spec.value_or(spec) : spec));
     if (AreSame(spec, spec_)) {
       return plane.WriteTo(values_.mutable_data() + row * row_bytes_, stream_,
                            upcoming);
@@ -33,11 +32,11 @@ class StackBuilder final : public FieldBuilder {
 
   absl::StatusOr<BatchField> Finish(const KeptRows& kept) override {
     if (!other_specs_.empty()) {
-      ABSL_RETURN_IF_ERROR(RequireOneSpec(output_.info, kept, [&](int64_t row) {
+      ABSL_RETURN_IF_ERROR(kept.RequireOneSpec(task_.info, [&](int64_t row) {
         return other_specs_.contains(row) ? other_specs_.at(row) : spec_;
       }));
     }
-    return BatchField{output_.info, KeepRows(values_, kept.rows)};
+    return BatchField{task_.info, kept.Select(values_)};
   }
 
  private:
@@ -45,26 +44,13 @@ class StackBuilder final : public FieldBuilder {
   absl::Status Allocate(const SampleSpec& spec) {
     const std::lock_guard lock(mutex_);
     if (has_spec_) return absl::OkStatus();
-    Shape shape(spec.rank + 1, rows_);
-    std::ranges::copy(spec.shape(), shape.begin() + 1);
-    const bool fits =
-        memory_ != nullptr && memory_->size() != 0 &&
-        spec.byte_size() <= memory_->byte_size() / rows_ &&
-        reinterpret_cast<uintptr_t>(memory_->data()) % SizeOf(spec.dtype) == 0;
-    ABSL_ASSIGN_OR_RETURN(
-        values_, fits ? Tensor::Wrap(memory_->mutable_data(), spec.dtype, shape,
-                                     {}, memory_->owner())
-                      : Tensor::Allocate(spec.dtype, shape));
+    ABSL_ASSIGN_OR_RETURN(values_, PlaceRows(task_.rows, spec));
     spec_ = spec;
     row_bytes_ = spec.byte_size();
-    stream_ = IsWorthStreaming(rows_ * row_bytes_);
+    stream_ = IsWorthStreaming(values_.byte_size());
     has_spec_.store(true, std::memory_order_release);
     return absl::OkStatus();
   }
-
-  const SamplePlan::Output& output_;
-  const int64_t rows_;
-  const Tensor* const memory_;
 
   std::atomic<bool> has_spec_ = false;
   SampleSpec spec_;
@@ -79,10 +65,8 @@ class StackBuilder final : public FieldBuilder {
 
 }  // namespace
 
-std::unique_ptr<FieldBuilder> MakeStackBuilder(const SamplePlan::Output& output,
-                                               int64_t rows,
-                                               const Tensor* memory) {
-  return std::make_unique<StackBuilder>(output, rows, memory);
+std::unique_ptr<FieldBuilder> MakeStackBuilder(const FieldBuilder::Task& task) {
+  return std::make_unique<StackBuilder>(task);
 }
 
 }  // namespace headrace::internal

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "headrace/core/try_parallel_for.h"
 #include "headrace/datasets/batch/field_builder.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/fused/fused_pass.h"
@@ -29,40 +30,49 @@ void ZeroMargins(const StridedImage& image, const Window& window, int64_t size,
 
 class StagingBuilder final : public FieldBuilder {
  public:
-  StagingBuilder(const SamplePlan::Output& output, int64_t rows,
-                 const LoaderOptions& options)
-      : output_(output),
-        options_(options),
-        pads_(output.info.has_pixels() && options.collate == Collate::kPad),
-        rows_(rows) {}
+  explicit StagingBuilder(const Task& task)
+      : FieldBuilder(task),
+        pads_(task.info.has_pixels() && task.options.collate == Collate::kPad),
+        rows_(task.rows) {}
 
-  absl::Status Add(int64_t row, Runner& runner,
+  absl::Status Add(int64_t row, Sample& sample,
                    absl::Span<const std::byte> /*upcoming*/) override {
-    rows_[row].format = runner.format(output_);
-    ABSL_ASSIGN_OR_RETURN(rows_[row].plane, runner.plane(output_).Stage());
+    Plane& plane = sample.planes[task_.field];
+    rows_[row].format = sample.annotations.FormatOf(plane);
+    ABSL_ASSIGN_OR_RETURN(rows_[row].plane, plane.Stage());
     return absl::OkStatus();
   }
 
   absl::StatusOr<BatchField> Finish(const KeptRows& kept) override {
     if (pads_) FindPaddedSize(kept.rows);
-    BatchField field = {output_.info};
+    BatchField field = {task_.info};
     field.info.format = rows_[kept.rows[0]].format;
-    if (pads_ && !output_.info.is_per_object()) {
-      ABSL_RETURN_IF_ERROR(RequireOneSpec(
-          output_.info, kept, [&](int64_t row) { return SpecOf(row); }));
-      const SampleSpec spec = SpecOf(kept.rows[0]);
+    if (pads_ && !task_.info.is_per_object()) {
+      ABSL_RETURN_IF_ERROR(kept.RequireOneSpec(
+          task_.info, [&](int64_t row) { return SpecOf(row); }));
       ABSL_ASSIGN_OR_RETURN(
           field.values,
-          AllocateRows(spec.dtype, std::ssize(kept.rows), spec.shape()));
+          PlaceRows(kept.leaves_gaps ? task_.rows : std::ssize(kept.rows),
+                    SpecOf(kept.rows[0])));
+      if (kept.leaves_gaps) kept.Select(field.values);
     } else {
       ABSL_RETURN_IF_ERROR(AllocateList(kept, field));
     }
-    std::byte* out = field.values.mutable_data();
-    for (const int64_t row : kept.rows) {
-      Write(rows_[row].plane, out);
-      out += SpecOf(row).byte_size();
-      rows_[row].plane.pixels = {};
-    }
+    // A loader's thread does all rows itself.
+    ABSL_RETURN_IF_ERROR(TryParallelFor(
+        std::ssize(kept.rows), 1, [&](int64_t begin, int64_t end) {
+          std::optional<ValueKernel> kernel;
+          for (int64_t i = begin; i < end; ++i) {
+            StagedPlane& plane = rows_[kept.rows[i]].plane;
+            if (!kernel || kernel->map() != plane.values)
+              kernel.emplace(plane.values);
+            Write(
+                plane, *kernel,
+                field.Row(kept.leaves_gaps ? kept.rows[i] : i).mutable_data());
+            plane.pixels = {};
+          }
+          return absl::OkStatus();
+        }));
     return field;
   }
 
@@ -73,10 +83,13 @@ class StagingBuilder final : public FieldBuilder {
   };
 
   void FindPaddedSize(absl::Span<const int64_t> rows) {
+    const std::optional<SampleSpec>& least = task_.options.row_spec;
+    if (task_.is_primary && least && least->rank >= 2)
+      std::ranges::copy(least->shape().last(2), padded_.begin());
     for (const int64_t row : rows) {
       for (int axis = 0; axis < 2; ++axis) {
         const int64_t side = rows_[row].plane.pixels.shape()[axis + 1],
-                      step = options_.pad_to_multiple;
+                      step = task_.options.pad_to_multiple;
         padded_[axis] =
             std::max(padded_[axis], (side + step - 1) / step * step);
       }
@@ -88,7 +101,7 @@ class StagingBuilder final : public FieldBuilder {
   }
 
   bool IsChannelsLast(const StagedPlane& plane) const {
-    return options_.channels_last && output_.info.role == Role::kImage &&
+    return task_.options.channels_last && task_.info.role == Role::kImage &&
            plane.spec.rank == 3;
   }
 
@@ -104,8 +117,8 @@ class StagingBuilder final : public FieldBuilder {
 
   absl::Status AllocateList(const KeptRows& kept, BatchField& field) const {
     const SampleSpec first = SpecOf(kept.rows[0]);
-    bool flat = first.rank == 0 || (output_.info.has_pixels() &&
-                                    options_.collate == Collate::kList);
+    bool flat = first.rank == 0 || (task_.info.has_pixels() &&
+                                    task_.options.collate == Collate::kList);
     for (const int64_t row : kept.rows) {
       const SampleSpec spec = SpecOf(row);
       if (spec.dtype != first.dtype) {
@@ -129,7 +142,8 @@ class StagingBuilder final : public FieldBuilder {
     return absl::OkStatus();
   }
 
-  void Write(const StagedPlane& plane, std::byte* data) {
+  void Write(const StagedPlane& plane, const ValueKernel& kernel,
+             std::byte* data) const {
     const Tensor& pixels = plane.pixels;
     const StridedImage image = {pixels.data(),       pixels.element_size(),
                                 pixels.shape()[0],   pixels.shape()[1],
@@ -142,34 +156,28 @@ class StagingBuilder final : public FieldBuilder {
       fill.resize(image.channels * image.element_size);
       for (size_t at = 0; at < fill.size(); at += image.element_size) {
         CastElements(DType::kFloat64,
-                     reinterpret_cast<const std::byte*>(&output_.info.fill),
+                     reinterpret_cast<const std::byte*>(&task_.info.fill),
                      pixels.dtype(), &fill[at], 1);
       }
       window.fill = fill.data();
     }
-    if (!kernel_ || kernel_->map() != plane.values)
-      kernel_.emplace(plane.values);
     const PassOutput out = {data, IsChannelsLast(plane)};
-    RunFusedPass(image, window, *kernel_, out);
+    RunFusedPass(image, window, kernel, out);
     // An image's padding is zero after its values have been mapped.
     if (Pads(plane) && plane.values.computes)
       ZeroMargins(image, window, SizeOf(plane.spec.dtype), out);
   }
 
-  const SamplePlan::Output& output_;
-  const LoaderOptions& options_;
   const bool pads_;
   std::vector<Row> rows_;
   std::array<int64_t, 2> padded_ = {};  // Height and width.
-  std::optional<ValueKernel> kernel_;
 };
 
 }  // namespace
 
 std::unique_ptr<FieldBuilder> MakeStagingBuilder(
-    const SamplePlan::Output& output, int64_t rows,
-    const LoaderOptions& options) {
-  return std::make_unique<StagingBuilder>(output, rows, options);
+    const FieldBuilder::Task& task) {
+  return std::make_unique<StagingBuilder>(task);
 }
 
 }  // namespace headrace::internal

@@ -9,17 +9,17 @@ namespace {
 
 class TextBuilder final : public FieldBuilder {
  public:
-  TextBuilder(const SamplePlan::Output& output, int64_t rows)
-      : output_(output), rows_(rows) {}
+  explicit TextBuilder(const Task& task)
+      : FieldBuilder(task), rows_(task.rows) {}
 
-  absl::Status Add(int64_t row, Runner& runner,
+  absl::Status Add(int64_t row, Sample& sample,
                    absl::Span<const std::byte> /*upcoming*/) override {
-    rows_[row] = std::move(runner.texts(output_));
+    rows_[row] = std::move(sample.slot->entries()[task_.field].texts);
     return absl::OkStatus();
   }
 
   absl::StatusOr<BatchField> Finish(const KeptRows& kept) override {
-    BatchField field = {.info = output_.info, .offsets = {0}};
+    BatchField field = {.info = task_.info, .offsets = {0}};
     for (const int64_t row : kept.rows) {
       for (std::string& text : rows_[row])
         field.texts.push_back(std::move(text));
@@ -29,15 +29,13 @@ class TextBuilder final : public FieldBuilder {
   }
 
  private:
-  const SamplePlan::Output& output_;
   std::vector<std::vector<std::string>> rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<FieldBuilder> MakeTextBuilder(const SamplePlan::Output& output,
-                                              int64_t rows) {
-  return std::make_unique<TextBuilder>(output, rows);
+std::unique_ptr<FieldBuilder> MakeTextBuilder(const FieldBuilder::Task& task) {
+  return std::make_unique<TextBuilder>(task);
 }
 
 }  // namespace headrace::internal

@@ -7,6 +7,7 @@ headrace_library(
         "scratch.cc",
     ],
     hdrs = [
+        "deferred_image.h",
         "sample_view.h",
         "scratch.h",
     ],

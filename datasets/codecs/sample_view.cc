@@ -31,6 +31,17 @@ Tensor SampleView::AsTensor() const {
       .value();
 }
 
+void SampleView::CopyTo(std::byte* out) const {
+  const int64_t size = SizeOf(spec.dtype), count = spec.size();
+  for (int64_t i = 0; i < count; ++i) {
+    const std::byte* element = data;
+    for (int64_t axis = spec.rank, rest = i; axis-- > 0;
+         rest /= spec.dims[axis])
+      element += rest % spec.dims[axis] * strides[axis];
+    out = std::copy_n(element, size, out);
+  }
+}
+
 absl::StatusOr<SampleView> internal::ImageView(
     DType dtype, Dims shape, Dims strides, std::optional<AxisOrder> layout) {
   if (shape.size() != 2 && shape.size() != 3) {
@@ -57,6 +68,15 @@ absl::StatusOr<SampleView> internal::ImageView(
   ABSL_ASSIGN_OR_RETURN(view.spec, SampleSpec::Of(dtype, as_chw(shape, 1)));
   if (!strides.empty())
     std::ranges::copy(as_chw(strides, 0), view.strides.begin());
+  return view;
+}
+
+absl::StatusOr<SampleView> internal::ImageView(
+    const Tensor& tensor, std::optional<AxisOrder> layout) {
+  ABSL_ASSIGN_OR_RETURN(
+      SampleView view,
+      ImageView(tensor.dtype(), tensor.shape(), tensor.strides(), layout));
+  view.data = tensor.data();
   return view;
 }
 

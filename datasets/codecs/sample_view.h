@@ -1,5 +1,6 @@
-// Describes one sample in memory. Unlike a Tensor these types own nothing and
-// never allocate, because a loader makes millions of them each second.
+// These types describe one array of a sample in memory. Unlike a Tensor they
+// own nothing and never allocate, because a loader makes millions of them each
+// second.
 
 #ifndef HEADRACE_DATASETS_CODECS_SAMPLE_VIEW_H_
 #define HEADRACE_DATASETS_CODECS_SAMPLE_VIEW_H_
@@ -86,6 +87,9 @@ struct SampleView {
   // A read-only tensor over the same memory, which it does not keep alive.
   Tensor AsTensor() const;
 
+  // Copies the elements in row-major order. It suits small arrays.
+  void CopyTo(std::byte* out) const;
+
   // A part of a [C,H,W] image.
   SampleView Cropped(const Region& region) const {
     return {SampleSpec::Image(spec.dtype, spec.channels(), region.height,
@@ -110,6 +114,10 @@ namespace internal {
 // be empty. Unless `layout` is given, a shape that looks like [C,H,W] is an
 // error.
 absl::StatusOr<SampleView> ImageView(DType dtype, Dims shape, Dims strides,
+                                     std::optional<AxisOrder> layout);
+
+// The image that `tensor` holds, with its data.
+absl::StatusOr<SampleView> ImageView(const Tensor& tensor,
                                      std::optional<AxisOrder> layout);
 
 }  // namespace internal

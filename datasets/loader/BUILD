@@ -27,6 +27,7 @@ headrace_library(
         "//core:launcher",
         "//core:params",
         "//core:threads",
+        "//datasets/batch",
     ],
 )
 
@@ -100,6 +101,7 @@ headrace_test(
         "//core:arena",
         "//core:digest",
         "//datasets:arrays",
+        "//datasets:labels",
         "//datasets:subsets",
         "//datasets/batch:sample_fields",
         "//datasets/readers/fields",
@@ -107,6 +109,7 @@ headrace_test(
         "//kernels/normalize",
         "//tests/reference:image",
         "//tests/support:loading",
+        "//tests/support:pairs",
         "//tests/support:simd_test",
         "//tests/support:tensors",
     ],
@@ -136,6 +139,7 @@ headrace_library(
         "//datasets/batch:runner",
         "//datasets/batch:sample_plan",
         "//datasets/storage",
+        "//datasets/transforms:transform",
         "//kernels/simd:target",
     ],
 )

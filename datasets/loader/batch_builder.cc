@@ -40,34 +40,37 @@ bool DropsBadRows(const LoaderOptions& options) {
 
 }  // namespace
 
-BatchBuilder::BatchBuilder(const Recipe& recipe, BatchRequest request)
-    : recipe_(recipe),
+BatchBuilder::BatchBuilder(const LoaderPlan& plan, BatchRequest request)
+    : plan_(plan),
       request_(std::move(request)),
-      order_(recipe.order.OfEpoch(request_.step.epoch)),
+      order_(plan.order.OfEpoch(request_.step.epoch)),
       first_position_(request_.step.position +
-                      *recipe.options.rank * recipe.options.batch_size),
+                      *plan.options.rank * plan.options.batch_size),
       rows_(!request_.indices.empty() ? std::ssize(request_.indices)
-            : recipe.options.world_size > 1
-                ? recipe.options.batch_size
-                : std::min(recipe.options.batch_size,
-                           recipe.order.length() - first_position_)),
-      collator_(*recipe.dataset, recipe.plan, recipe.options, rows_),
-      allocated_(collator_.Allocate(request_.memory)) {}
+            : plan.options.world_size > 1
+                ? plan.options.batch_size
+                : std::min(plan.options.batch_size,
+                           plan.order.length() - first_position_)),
+      collator_(plan.samples,
+                {plan.options.collate, plan.options.pad_to_multiple,
+                 plan.options.channels_last, request_.memory},
+                rows_),
+      allocated_(collator_.Allocate()) {}
 
 bool BatchBuilder::IsPadding(int64_t row) const {
-  return first_position_ + row >= recipe_.order.length() &&
+  return first_position_ + row >= plan_.order.length() &&
          request_.indices.empty();
 }
 
-absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) {
-  return Guarded([&]() -> absl::StatusOr<Tensor> {
+absl::StatusOr<Fetched> BatchBuilder::Fetch(int64_t row) {
+  return Guarded([&]() -> absl::StatusOr<Fetched> {
     // The batch is lost, so its other rows need not each wait out their
     // retries.
     if (lost_storage_) {
       const std::lock_guard lock(mutex_);
       return fatal_.begin()->second;
     }
-    absl::StatusOr<Tensor> bytes = recipe_.dataset->Fetch(
+    absl::StatusOr<Fetched> bytes = plan_.dataset->Fetch(
         request_.indices.empty() ? order_[first_position_ + row].index
                                  : request_.indices[row]);
     if (IsMarked(bytes.status(), Mistake::kStorage)) {
@@ -80,14 +83,14 @@ absl::StatusOr<Tensor> BatchBuilder::Fetch(int64_t row) {
 
 absl::Status BatchBuilder::Render(int64_t row, Draw draw, bool valid,
                                   Runner& runner,
-                                  const absl::StatusOr<Tensor>* fetched,
+                                  absl::StatusOr<Fetched>* fetched,
                                   absl::Span<const std::byte> upcoming,
                                   double* read_seconds) {
   if (fetched != nullptr && !fetched->ok()) return fetched->status();
-  const Dataset& dataset = *recipe_.dataset;
+  const Dataset& dataset = *plan_.dataset;
   const auto load = [&] {
-    return runner.Load(dataset, draw.index,
-                       fetched != nullptr ? &**fetched : nullptr);
+    return dataset.Load(draw.index, runner.slot(),
+                        fetched != nullptr ? &**fetched : nullptr);
   };
   absl::Status status;
   if (read_seconds == nullptr) {
@@ -100,10 +103,10 @@ absl::Status BatchBuilder::Render(int64_t row, Draw draw, bool valid,
   }
   if (!status.ok()) return status;
   status = runner.Run(
-      dataset, recipe_.plan,
+      plan_.samples,
       {request_.seed, request_.step.epoch, draw.index, draw.occurrence},
-      recipe_.options.channels_last);
-  if (!status.ok()) return status;
+      {plan_.options.channels_last});
+  if (!status.ok()) return NameSample(status, dataset, draw.index);
   return collator_.Add(row, draw.index, valid, runner, upcoming);
 }
 
@@ -120,10 +123,10 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
     const std::lock_guard lock(mutex_);
     failed_.emplace(row, FailedSample{index, status});
   }
-  if (DropsBadRows(recipe_.options)) return;
+  if (DropsBadRows(plan_.options)) return;
 
   constexpr int64_t kMostTries = 128;
-  const int64_t tries = std::min(recipe_.dataset->size(), kMostTries);
+  const int64_t tries = std::min(plan_.dataset->size(), kMostTries);
   const Permutation substitutes = order_.Substitutes(position);
   for (int64_t i = 0; i < tries; ++i) {
     if (substitutes[i] == index) continue;
@@ -141,7 +144,7 @@ void BatchBuilder::Recover(int64_t row, int64_t index, absl::Status status,
 }
 
 void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
-                            const absl::StatusOr<Tensor>* fetched,
+                            absl::StatusOr<Fetched>* fetched,
                             double& read_seconds) {
   // The indices of a group of rows are drawn first, so that each sample can be
   // prefetched. Reading the clock costs a tenth as much as a small sample, so
@@ -162,7 +165,7 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
       absl::Status status = Guarded([&] {
         absl::Span<const std::byte> upcoming;
         if (i + 1 < count)
-          upcoming = recipe_.dataset->Prefetch(draws[i + 1].index);
+          upcoming = plan_.dataset->Prefetch(draws[i + 1].index);
         return Render(row, draws[i], !IsPadding(row), runner, fetched, upcoming,
                       i == count / 2 ? &one_read : nullptr);
       });
@@ -173,7 +176,7 @@ void BatchBuilder::FillRows(int64_t begin, int64_t end, Runner& runner,
 }
 
 StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Runner& runner,
-                                const absl::StatusOr<Tensor>* fetched) {
+                                absl::StatusOr<Fetched>* fetched) {
   StageSeconds seconds;
   if (!allocated_.ok()) return seconds;
   const Stopwatch stopwatch;
@@ -193,21 +196,17 @@ StageSeconds BatchBuilder::Fill(int64_t begin, int64_t end, Runner& runner,
 }
 
 absl::Status BatchBuilder::Mix(Batch& batch) const {
-  const SamplePlan& plan = recipe_.plan;
-  const SamplePlan::View& view = plan.views()[0];
-  if (!view.transform.mixes_samples()) return absl::OkStatus();
-  MixedBatch mixed = {std::move(batch.data), std::move(batch.labels),
-                      std::ssize(recipe_.dataset->info().classes),
-                      recipe_.options.channels_last};
-  ABSL_RETURN_IF_ERROR(view.transform.RunOnBatch(
+  const View& view = plan_.samples.views[0];
+  if (!view.steps.mixes_samples()) return absl::OkStatus();
+  MixedBatch mixed = {batch.data, batch.labels,
+                      std::ssize(plan_.dataset->info().classes),
+                      plan_.options.channels_last};
+  ABSL_RETURN_IF_ERROR(view.steps.RunOnBatch(
       mixed,
       {view.SeedFor(request_.seed), request_.step.epoch, first_position_}));
-  batch.fields[plan.first_image() - plan.outputs().data()].values = batch.data =
-      std::move(mixed.data);
-  batch.labels = std::move(mixed.labels);
-  for (BatchField& field : batch.fields) {
-    if (field.info.is_label()) field.values = batch.labels;
-  }
+  batch.fields[*batch.primary].values = std::move(mixed.data);
+  batch.fields[*batch.label].values = std::move(mixed.labels);
+  batch.ShareFields();
   return absl::OkStatus();
 }
 
@@ -218,10 +217,13 @@ absl::StatusOr<Batch> BatchBuilder::Assemble() {
 
   std::vector<int64_t> kept(rows_);
   std::iota(kept.begin(), kept.end(), 0);
-  if (DropsBadRows(recipe_.options) && !failed_.empty())
+  if (DropsBadRows(plan_.options) && !failed_.empty())
     std::erase_if(kept, [&](int64_t row) { return failed_.contains(row); });
   if (kept.empty()) return Batch{};
-  absl::StatusOr<Batch> batch = collator_.Finish(kept);
+  const auto name_of = [this](int64_t row) {
+    return plan_.dataset->SampleName(collator_.index(row));
+  };
+  absl::StatusOr<Batch> batch = collator_.Finish({kept, name_of});
   if (batch.ok()) ABSL_RETURN_IF_ERROR(Mix(*batch));
   return batch;
 }

@@ -20,9 +20,10 @@ namespace headrace::internal {
 struct BatchRequest {
   Cursor step;
   uint64_t seed = 0;
-  // If there are any, these samples take the place of the recipe's order.
+  // If there are any, these samples take the place of the plan's order.
   std::vector<int64_t> indices;
-  // Contiguous memory for the first image, which is used if it is large enough.
+  // Contiguous memory for the primary field, which is used if it is large
+  // enough.
   Tensor memory;
 };
 
@@ -57,24 +58,25 @@ struct BuiltBatch {
 // a Status.
 class BatchBuilder {
  public:
-  BatchBuilder(const Recipe& recipe, BatchRequest request);
+  BatchBuilder(const LoaderPlan& plan, BatchRequest request);
 
   int64_t rows() const { return rows_; }
 
-  absl::StatusOr<Tensor> Fetch(int64_t row);
+  absl::StatusOr<Fetched> Fetch(int64_t row);
 
-  // Fills [begin, end). For a single row, `fetched` may be the result of Fetch.
+  // Fills [begin, end). For a single row, `fetched` may be the result of Fetch,
+  // which this takes.
   StageSeconds Fill(int64_t begin, int64_t end, Runner& runner,
-                    const absl::StatusOr<Tensor>* fetched = nullptr);
+                    absl::StatusOr<Fetched>* fetched = nullptr);
 
   // Call once every row is filled.
   BuiltBatch Finish();
 
  private:
   void FillRows(int64_t begin, int64_t end, Runner& runner,
-                const absl::StatusOr<Tensor>* fetched, double& read_seconds);
+                absl::StatusOr<Fetched>* fetched, double& read_seconds);
   absl::Status Render(int64_t row, Draw draw, bool valid, Runner& runner,
-                      const absl::StatusOr<Tensor>* fetched,
+                      absl::StatusOr<Fetched>* fetched,
                       absl::Span<const std::byte> upcoming,
                       double* read_seconds);
   void Recover(int64_t row, int64_t index, absl::Status status, Runner& runner);
@@ -83,7 +85,7 @@ class BatchBuilder {
   absl::Status Mix(Batch& batch) const;
   absl::StatusOr<Batch> Assemble();
 
-  const Recipe& recipe_;
+  const LoaderPlan& plan_;
   const BatchRequest request_;
   const Order::Epoch order_;
   const int64_t first_position_;

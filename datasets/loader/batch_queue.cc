@@ -16,9 +16,9 @@ absl::StatusOr<BatchQueue> BatchQueue::Create(DatasetPtr dataset,
         "a queue's caller chooses the samples, and handles bad ones");
   options.world_size = 1;
   ABSL_ASSIGN_OR_RETURN(
-      internal::Recipe recipe,
-      internal::Recipe::Create(std::move(dataset), std::move(options)));
-  return BatchQueue(std::make_unique<internal::Feed>(std::move(recipe)));
+      internal::LoaderPlan plan,
+      internal::LoaderPlan::Create(std::move(dataset), std::move(options)));
+  return BatchQueue(std::make_unique<internal::Feed>(std::move(plan)));
 }
 
 BatchQueue::BatchQueue(std::unique_ptr<internal::Feed> feed)
@@ -35,7 +35,7 @@ absl::Status BatchQueue::Submit(Request request) {
   if (!request.memory.is_contiguous() || !request.memory.is_writable())
     return InvalidArgument("memory must be contiguous and writable");
   for (const int64_t index : request.indices)
-    ABSL_RETURN_IF_ERROR(feed_->recipe().dataset->CheckIndex(index));
+    ABSL_RETURN_IF_ERROR(feed_->plan().dataset->CheckIndex(index));
   ABSL_RETURN_IF_ERROR(feed_->Start());
   feed_->Request({{0, request.position},
                   request.seed,

@@ -30,8 +30,8 @@ class BatchQueue {
     uint64_t seed = 0;
     int64_t position = 0;
 
-    // Contiguous, writable memory, such as a pinned buffer. The batch's first
-    // image is written to its start, if it is stacked and fits.
+    // Contiguous, writable memory, such as a pinned buffer. The batch's primary
+    // field is written to its start, if it is stacked and fits.
     Tensor memory;
   };
 

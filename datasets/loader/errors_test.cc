@@ -141,19 +141,20 @@ TEST(LoaderErrors, ExceptionsAndFailedAllocationsBecomeErrors) {
 class OddFirst final : public Dataset {
  public:
   OddFirst()
-      : Dataset(
-            {.size = 4, .sample_shape = {kVaries}, .dtype = DType::kUInt8}) {}
+      : Dataset({.size = 4,
+                 .fields = {{"data", Role::kArray, DType::kUInt8, {kVaries}},
+                            {"label", Role::kArray, DType::kInt64}},
+                 .dtype = DType::kUInt8,
+                 .primary = 0}) {}
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
     const int64_t size = index == 0 ? 5 : 3;
     ABSL_ASSIGN_OR_RETURN(std::byte * data,
                           slot.Allocate({DType::kUInt8, 1, {size}}));
     std::memset(data, static_cast<int>(index), size);
+    if (index == 0) return DataLoss("no label");
+    slot.field(1).SetInteger(index);
     return absl::OkStatus();
-  }
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    if (index == 0) throw std::runtime_error("no label");
-    std::memcpy(out, &index, sizeof index);
   }
 };
 

@@ -7,8 +7,8 @@
 
 namespace headrace::internal {
 
-Feed::Feed(Recipe recipe) : recipe_(std::move(recipe)) {
-  stats_.threads = *recipe_.options.threads;
+Feed::Feed(LoaderPlan plan) : plan_(std::move(plan)) {
+  stats_.threads = *plan_.options.threads;
 }
 
 Feed::~Feed() {
@@ -25,14 +25,13 @@ absl::Status Feed::CheckNotForked() const {
   if (!Forked()) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "this loader was started before a fork, and its threads do not exist in "
-      "the child; make a "
-      "new loader there, or use the spawn start method");
+      "the child; make a new loader there, or use the spawn start method");
 }
 
 absl::Status Feed::Start() {
   if (pipeline_ != nullptr) return CheckNotForked();
   try {
-    pipeline_ = std::make_unique<Pipeline>(recipe_);
+    pipeline_ = std::make_unique<Pipeline>(plan_);
   } catch (const std::exception& error) {
     return absl::ResourceExhaustedError(
         absl::StrCat("cannot start the loader's threads: ", error.what()));

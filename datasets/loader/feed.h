@@ -13,14 +13,14 @@
 
 namespace headrace::internal {
 
-// A pipeline as its consumer has it: started on demand, refused after a fork,
-// and timed. Its methods are for one thread.
+// The consumer's end of a pipeline. It starts the threads on demand, refuses to
+// work after a fork, and keeps the statistics. Its methods are for one thread.
 class Feed {
  public:
-  explicit Feed(Recipe recipe);
+  explicit Feed(LoaderPlan plan);
   ~Feed();
 
-  const Recipe& recipe() const { return recipe_; }
+  const LoaderPlan& plan() const { return plan_; }
 
   // Starts the threads, unless they run already.
   absl::Status Start();
@@ -29,7 +29,8 @@ class Feed {
   bool Forked() const;
   absl::Status CheckNotForked() const;
 
-  // These are Pipeline's, and all but Clear() need Start() to have passed.
+  // These pass calls on to the Pipeline, and all but Clear() need Start() to
+  // have passed.
   void Request(BatchRequest request) { pipeline_->Request(std::move(request)); }
   int64_t requested() const {
     return pipeline_ == nullptr ? 0 : pipeline_->requested();
@@ -46,7 +47,7 @@ class Feed {
   LoaderStats stats() const;
 
  private:
-  const Recipe recipe_;
+  const LoaderPlan plan_;
   std::unique_ptr<Pipeline> pipeline_;
   uint32_t generation_ = 0;
   LoaderStats stats_;

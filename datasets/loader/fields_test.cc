@@ -5,13 +5,16 @@
 #include <cstring>
 #include <memory>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "headrace/core/arena.h"
+#include "headrace/datasets/arrays.h"
 #include "headrace/datasets/batch/sample_fields.h"
+#include "headrace/datasets/labels.h"
 #include "headrace/datasets/loader/loader.h"
+#include "headrace/datasets/subsets.h"
+#include "headrace/datasets/transforms/transform.h"
 #include "headrace/tests/support/loading.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
@@ -43,17 +46,60 @@ DatasetPtr Scenes(int64_t count) {
        {"caption", TextSource(captions)}}));
 }
 
-TEST(FieldsTest, ABatchBindsAsFourTensors) {
-  Loader loader = Must(Loader::Create(test::FakeDataset(3), {.batch_size = 3}));
-  Batch batch = test::Pass(loader)[0];
-  const auto& [data, labels, indices, valid] = batch;
-  static_assert(std::is_same_v<decltype(data), const Tensor>);
-  EXPECT_EQ(&valid, &batch.valid);
-  EXPECT_EQ(batch.Find("data")->values.data(), data.data());
-  EXPECT_EQ(batch.Find("labels")->values.data(), labels.data());
-  const std::byte* address = indices.data();
-  auto [a, b, moved, c] = std::move(batch);
-  EXPECT_EQ(moved.data(), address);
+TEST(FieldsTest, DataAndLabelsShareTheirFields) {
+  const Tensor images = test::Noise(DType::kUInt8, {70, 4, 5, 3}),
+               labels = test::Noise(DType::kUInt8, {70});
+  const LoaderOptions options = {.transform = "horizontal_flip() | to_tensor()",
+                                 .batch_size = 70,
+                                 .shuffle = true};
+  Loader named = Must(Loader::Create(
+      Must(MakeFieldDataset({{"label", Must(ArraySource(ArrayRows(labels)))},
+                             {"photo", Must(ImageSource(ArrayRows(images)))}})),
+      options));
+  Loader pair = Must(
+      Loader::Create(Must(MakeArrayDataset(
+                         images.View({70, 3, 4, 5}, {60, 1, 15, 3}), labels)),
+                     options));
+  const Batch batch = test::Pass(named)[0];
+  EXPECT_EQ(batch.Find("photo")->values.data(), batch.data.data());
+  EXPECT_EQ(batch.Find("label")->values.data(), batch.labels.data());
+  EXPECT_EQ(test::ValidRows({batch}), test::ValidRows(test::Pass(pair)));
+}
+
+TEST(FieldsTest, FieldsInAnyOrderConcatenate) {
+  const auto number = [](int64_t first) {
+    return IntegerSource(2, [first](int64_t i) { return first + i; });
+  };
+  const auto image = [](uint8_t value) {
+    return Must(
+        ImageSource(ArrayRows(test::Make<uint8_t>({2, 1, 1}, {value, value}))));
+  };
+  const DatasetPtr first = Must(MakeFieldDataset({{"image", image(1)},
+                                                  {"label", number(10)},
+                                                  {"a", number(20)},
+                                                  {"b", number(30)}})),
+                   second = Must(MakeFieldDataset({{"b", number(32)},
+                                                   {"photo", image(2)},
+                                                   {"labels", number(12)},
+                                                   {"a", number(22)}}));
+  const DatasetPtr all =
+      Must(Concatenate({first, Must(Concatenate({second, first}))}));
+  Loader loader = Must(Loader::Create(all, {.batch_size = 6}));
+  const Batch batch = test::Pass(loader)[0];
+  EXPECT_TRUE(SameBits(batch.data,
+                       test::Make<float>({6, 1, 1, 1}, {1, 1, 2, 2, 1, 1})));
+  EXPECT_TRUE(SameBits(batch.labels,
+                       test::Make<int64_t>({6}, {10, 11, 12, 13, 10, 11})));
+  EXPECT_TRUE(SameBits(batch.Find("a")->values,
+                       test::Make<int64_t>({6}, {20, 21, 22, 23, 20, 21})));
+  EXPECT_TRUE(SameBits(batch.Find("b")->values,
+                       test::Make<int64_t>({6}, {30, 31, 32, 33, 30, 31})));
+  EXPECT_TRUE(SameBits(Must(ReadLabels(*all)), batch.labels));
+  EXPECT_ERROR(Concatenate({first, Must(MakeFieldDataset({{"image", image(1)},
+                                                          {"label", number(0)},
+                                                          {"a", number(0)},
+                                                          {"c", number(0)}}))}),
+               kInvalidArgument, "other fields", "'c'");
 }
 
 TEST(FieldsTest, RowsAreTheSamplesUnderManyThreads) {
@@ -100,7 +146,7 @@ TEST(FieldsTest, AListIsValuesAndOffsets) {
   EXPECT_EQ(batch.Find("depth"), nullptr);
 }
 
-// As a program might have written it before there were masks.
+// This step does not declare that it serves only images.
 struct Mirror {
   static constexpr AsciiText kName = "mirror";
   static constexpr AsciiText kSummary = "Reverses the bytes.";
@@ -117,9 +163,10 @@ struct Mirror {
 struct RareMirror {
   static constexpr AsciiText kName = "rare_mirror";
   static constexpr AsciiText kSummary = "Does so now and then.";
+  static constexpr bool kMovesPixels = true;
 
   absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
-    return random.Chance(0.1) ? canvas.Apply(Mirror()) : absl::OkStatus();
+    return random.Chance(1e-9) ? canvas.Apply(Mirror()) : absl::OkStatus();
   }
 };
 
@@ -140,11 +187,20 @@ TEST(FieldsTest, AStepsOwnKernelCannotCarryAMask) {
   ASSERT_OK(Steps().Add(MakeStepType<RareMirror>()));
   ASSERT_OK(Steps().Add(MakeStepType<Blacken>()));
   EXPECT_OK(Loader::Create(test::FakeDataset(3), {.transform = "mirror()"}));
-  for (const char* text : {"mirror()", "rare_mirror()"}) {
-    EXPECT_ERROR(Loader::Create(Scenes(3), {.transform = text}),
-                 kInvalidArgument, "mirror: ", "'mask' cannot follow",
-                 "kMovesPixels");
-  }
+  EXPECT_ERROR(
+      Loader::Create(
+          Scenes(3),
+          {.transform = "random_apply(transforms=[rare_mirror()], p=1e-9)"}),
+      kInvalidArgument, "random_apply: rare_mirror: ", "'mask' cannot follow");
+  EXPECT_ERROR(
+      Loader::Create(Scenes(3),
+                     {.transform = "random_apply(transforms=[pad(padding=1, "
+                                   "padding_mode=edge)], p=1e-9)"}),
+      kInvalidArgument, "pad: ", "'boxes'");
+  Loader undeclared = Must(Loader::Create(
+      Scenes(3), {.transform = "mirror()", .on_error = OnError::kSkip}));
+  EXPECT_ERROR(undeclared.Next(), kInvalidArgument,
+               "mirror: ", "'mask' cannot follow", "kMovesPixels");
   const auto fields =
       Must(GetFields(*Scenes(1), {}, Must(Transform::Parse("blacken()"))));
   EXPECT_EQ(std::ranges::max(fields[0].tensor.values<float>()), 0);
@@ -155,17 +211,11 @@ struct OwnClamp : Blacken {
   static constexpr AsciiText kName = "clamp_bounding_boxes";
 };
 
-struct OwnCrop : Blacken {
-  static constexpr AsciiText kName = "crop";
-};
-
-TEST(FieldsTest, AProgramsOwnStepHidesALaterBuiltIn) {
+TEST(FieldsTest, AProgramsOwnStepHidesABuiltIn) {
   ASSERT_OK(Steps().Add(MakeStepType<OwnClamp>()));
   EXPECT_EQ(Must(Steps().Find("clamp_bounding_boxes"))->summary,
             Blacken::kSummary.view());
   EXPECT_ERROR(Steps().Add(MakeStepType<OwnClamp>()), kInvalidArgument,
-               "already");
-  EXPECT_ERROR(Steps().Add(MakeStepType<OwnCrop>()), kInvalidArgument,
                "already");
 }
 
@@ -174,7 +224,6 @@ class Counted final : public Dataset {
  public:
   explicit Counted(bool gives_mask)
       : Dataset({.size = 8,
-                 .label_shape = {0},
                  .fields = {{"image", Role::kImage, DType::kUInt8, {1, 4, 4}},
                             {"mask", Role::kMask, DType::kUInt8, {4, 4}}}}),
         gives_mask_(gives_mask) {}
@@ -187,7 +236,6 @@ class Counted final : public Dataset {
                           std::make_unique<Pixels>(decodes));
     return absl::OkStatus();
   }
-  void ReadLabel(int64_t /*index*/, std::byte* /*out*/) const override {}
 
   mutable std::atomic<int> decodes = 0;
 
@@ -217,6 +265,9 @@ TEST(FieldsTest, ViewsShareOneDecode) {
   EXPECT_EQ(test::BytesOf(batch.Find("c.mask")->Row(7)), "0123456789abcdef");
   EXPECT_FALSE(
       SameBits(batch.Find("a.mask")->values, batch.Find("b.mask")->values));
+  const auto alone = Must(GetViews(
+      *dataset, {.index = 7}, Must(ParseViews({{"a", crop}, {"b", crop}}))));
+  EXPECT_TRUE(SameBits(alone[3].tensor, batch.Find("b.mask")->Row(7)));
   EXPECT_ERROR(GetFields(Counted(false), {}), kInternal, "did not give 'mask'");
 }
 

@@ -30,15 +30,15 @@ int64_t BytesOf(const Batch& batch) {
 
 class Loader::Impl {
  public:
-  explicit Impl(internal::Recipe recipe) : feed_(std::move(recipe)) {}
+  explicit Impl(internal::LoaderPlan plan) : feed_(std::move(plan)) {}
 
-  const LoaderOptions& options() const { return recipe_.options; }
+  const LoaderOptions& options() const { return plan_.options; }
   int64_t epoch() const { return cursor_.epoch; }
 
   bool Forked() const { return feed_.Forked(); }
 
   int64_t size() const {
-    return (recipe_.order.length() +
+    return (plan_.order.length() +
             (options().drop_last ? 0 : StepLength() - 1)) /
            StepLength();
   }
@@ -107,13 +107,13 @@ class Loader::Impl {
 
   std::string SaveState() {
     const bool moves_on = next_epoch_ && !HasStepAt(cursor_.position);
-    return internal::EncodeState(recipe_, Fingerprint(),
+    return internal::EncodeState(plan_, Fingerprint(),
                                  moves_on ? NextEpoch() : Here());
   }
 
   absl::Status LoadState(std::string_view json) {
     const absl::StatusOr<Progress> saved =
-        internal::DecodeState(recipe_, Fingerprint(), json);
+        internal::DecodeState(plan_, Fingerprint(), json);
     return saved.ok() ? Seek(*saved)
                       : WithContext(saved.status(), "cannot load the state");
   }
@@ -141,12 +141,12 @@ class Loader::Impl {
   }
 
   bool HasStepAt(int64_t position) const {
-    return recipe_.order.length() - position >=
+    return plan_.order.length() - position >=
            (options().drop_last ? StepLength() : 1);
   }
 
   uint64_t Fingerprint() {
-    if (!fingerprint_) fingerprint_ = recipe_.dataset->Fingerprint();
+    if (!fingerprint_) fingerprint_ = plan_.dataset->Fingerprint();
     return *fingerprint_;
   }
 
@@ -175,7 +175,7 @@ class Loader::Impl {
     // Enough rows to keep every request in flight while as many again wait for
     // their turn.
     const int64_t for_network =
-        recipe_.dataset->info().is_remote
+        plan_.dataset->info().is_remote
             ? 2 + int64_t{2} * *options().read_threads / options().batch_size
             : 0;
     const int64_t least =
@@ -246,11 +246,11 @@ class Loader::Impl {
   void Advance() {
     ready_.reset();
     cursor_.position =
-        std::min(cursor_.position + StepLength(), recipe_.order.length());
+        std::min(cursor_.position + StepLength(), plan_.order.length());
   }
 
   internal::Feed feed_;
-  const internal::Recipe& recipe_ = feed_.recipe();
+  const internal::LoaderPlan& plan_ = feed_.plan();
   std::optional<uint64_t> fingerprint_;
 
   Phase phase_ = Phase::kBeforePass;
@@ -269,9 +269,9 @@ class Loader::Impl {
 absl::StatusOr<Loader> Loader::Create(DatasetPtr dataset,
                                       LoaderOptions options) {
   ABSL_ASSIGN_OR_RETURN(
-      internal::Recipe recipe,
-      internal::Recipe::Create(std::move(dataset), std::move(options)));
-  return Loader(std::make_unique<Impl>(std::move(recipe)));
+      internal::LoaderPlan plan,
+      internal::LoaderPlan::Create(std::move(dataset), std::move(options)));
+  return Loader(std::make_unique<Impl>(std::move(plan)));
 }
 
 Loader::Loader(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

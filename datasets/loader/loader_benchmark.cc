@@ -93,15 +93,12 @@ class Delayed final : public Dataset {
   Delayed(DatasetPtr inner, std::chrono::milliseconds delay)
       : Dataset(inner->info()), inner_(std::move(inner)), delay_(delay) {}
 
-  absl::StatusOr<Tensor> Fetch(int64_t index) const override {
+  absl::StatusOr<Fetched> Fetch(int64_t index) const override {
     std::this_thread::sleep_for(delay_);
     return inner_->Fetch(index);
   }
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
     return inner_->Read(index, slot);
-  }
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    inner_->ReadLabel(index, out);
   }
 
  private:
@@ -147,9 +144,6 @@ void Sleepers(benchmark::State& state) {
                                              start)
                    .count();
       return inner_->Read(index, slot);
-    }
-    void ReadLabel(int64_t index, std::byte* out) const override {
-      inner_->ReadLabel(index, out);
     }
 
     mutable std::atomic<double> slept = 0;

@@ -5,6 +5,7 @@
 
 #include "headrace/datasets/batch/runner.h"
 #include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/transforms/transform.h"
 #include "headrace/kernels/simd/target.h"
 
 namespace headrace::internal {
@@ -12,25 +13,25 @@ namespace {
 
 absl::StatusOr<SamplePlan> MakePlan(const DatasetInfo& info,
                                     const LoaderOptions& options) {
-  std::vector<SamplePlan::View> views(1);
+  std::vector<View> views(1);
   if (options.views) {
-    ABSL_ASSIGN_OR_RETURN(views, SamplePlan::ParseViews(*options.views));
+    ABSL_ASSIGN_OR_RETURN(views, ParseViews(*options.views));
   } else {
-    ABSL_ASSIGN_OR_RETURN(views[0].transform,
-                          Transform::Parse(options.transform));
+    ABSL_ASSIGN_OR_RETURN(views[0].steps, Transform::Parse(options.transform));
   }
-  if (views[0].transform.mixes_samples() && options.collate == Collate::kList)
+  if (!views.empty() && views[0].steps.mixes_samples() &&
+      options.collate == Collate::kList)
     return InvalidArgument("a step that mixes samples cannot serve a list");
   ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
                         SamplePlan::Create(info, std::move(views)));
-  ABSL_RETURN_IF_ERROR(Runner().Rehearse(info, plan, options.seed));
+  ABSL_RETURN_IF_ERROR(CheckShapes(plan, options.seed));
   return plan;
 }
 
 }  // namespace
 
-absl::StatusOr<Recipe> Recipe::Create(DatasetPtr dataset,
-                                      LoaderOptions options) {
+absl::StatusOr<LoaderPlan> LoaderPlan::Create(DatasetPtr dataset,
+                                              LoaderOptions options) {
   ABSL_RETURN_IF_ERROR(InitSimd());
   if (dataset == nullptr) return InvalidArgument("the dataset is null");
   constexpr int64_t kMostSamples = int64_t{1} << 60;
@@ -43,8 +44,8 @@ absl::StatusOr<Recipe> Recipe::Create(DatasetPtr dataset,
   constexpr int kFileReadsInFlight = 32;
   options.read_threads = options.read_threads.value_or(
       dataset->info().is_remote ? kRequestsInFlight : kFileReadsInFlight);
-  return Recipe{std::move(dataset), std::move(plan), std::move(options),
-                std::move(order)};
+  return LoaderPlan{std::move(dataset), std::move(plan), std::move(options),
+                    std::move(order)};
 }
 
 }  // namespace headrace::internal

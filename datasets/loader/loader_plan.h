@@ -8,13 +8,13 @@
 namespace headrace::internal {
 
 // What all of a loader's batches are made from.
-struct Recipe {
+struct LoaderPlan {
   // Checks all that can be checked before a sample is read.
-  static absl::StatusOr<Recipe> Create(DatasetPtr dataset,
-                                       LoaderOptions options);
+  static absl::StatusOr<LoaderPlan> Create(DatasetPtr dataset,
+                                           LoaderOptions options);
 
   DatasetPtr dataset;
-  SamplePlan plan;
+  SamplePlan samples;
   LoaderOptions options;
   Order order;
 };

@@ -11,6 +11,7 @@
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/tests/reference/image.h"
 #include "headrace/tests/support/loading.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
@@ -71,7 +72,7 @@ TEST_P(LoaderTest, GivesEachSamplesOwnBytesAt1And2And16RealThreads) {
     const std::vector<Batch> batches = Pass(loader);
     runs.insert(ValidRows(batches));
     for (int64_t row = 0; row < 32; ++row) {
-      const Sample sample = Must(GetSample(
+      const test::Pair sample = Must(test::GetPair(
           *plain, batches[2].indices.values<int64_t>()[row], transform, 7, 3));
       ASSERT_TRUE(test::SameBits(batches[2].data.Row(row), sample.data));
       ASSERT_TRUE(test::SameBits(batches[2].labels.Row(row), sample.label));
@@ -114,7 +115,7 @@ TEST(Loader, ReusedStepsFollowEachSamplesLayout) {
     const Transform transform = Must(Transform::Parse(text));
     for (int64_t row = 0; row < dataset->size(); ++row) {
       ASSERT_TRUE(test::SameBits(
-          data.Row(row), Must(GetSample(*dataset, row, transform)).data))
+          data.Row(row), Must(test::GetPair(*dataset, row, transform)).data))
           << text << ", sample " << row;
     }
   }

@@ -8,6 +8,7 @@
 
 #include "headrace/core/params.h"
 #include "headrace/core/threads.h"
+#include "headrace/datasets/batch/batch.h"
 
 namespace headrace {
 
@@ -17,16 +18,6 @@ constexpr auto EnumNames(OnError) {
   return std::to_array<EnumName<OnError>>({{OnError::kRaise, "raise"},
                                            {OnError::kSkip, "skip"},
                                            {OnError::kReplace, "replace"}});
-}
-
-// How a batch holds images and masks: as one tensor, for which they need one
-// shape; as one tensor, padded at the bottom and right; or as a list.
-enum class Collate { kStack, kPad, kList };
-
-constexpr auto EnumNames(Collate) {
-  return std::to_array<EnumName<Collate>>({{Collate::kStack, "stack"},
-                                           {Collate::kPad, "pad"},
-                                           {Collate::kList, "list"}});
 }
 
 struct LoaderOptions {

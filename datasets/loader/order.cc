@@ -16,17 +16,14 @@ constexpr uint64_t kOrderDraws = 0x6f726472;
 enum : uint64_t { kShuffle, kWeighted, kSubstitute };
 
 absl::StatusOr<std::vector<double>> BalancedWeights(const Dataset& dataset) {
-  if (!dataset.info().has_class_labels()) {
-    return InvalidArgument(
-        "balance_classes needs class labels, not ",
-        Describe(dataset.info().label_dtype, dataset.info().label_shape));
-  }
+  ABSL_ASSIGN_OR_RETURN(const Tensor all,
+                        ReadClassLabels(dataset, "balance_classes"));
+  const absl::Span<const int64_t> labels = all.values<int64_t>();
   std::map<int64_t, int64_t> counts;
-  for (int64_t index = 0; index < dataset.size(); ++index)
-    ++counts[ClassOf(dataset, index)];
+  for (const int64_t label : labels) ++counts[label];
   std::vector<double> weights(dataset.size());
   for (int64_t index = 0; index < dataset.size(); ++index) {
-    const int64_t label = ClassOf(dataset, index);
+    const int64_t label = labels[index];
     const bool is_unlabelled = label < 0 && !dataset.info().classes.empty();
     weights[index] = is_unlabelled ? 0 : 1 / static_cast<double>(counts[label]);
   }

@@ -37,8 +37,8 @@ void Blend(double& estimate, double sample, double share) {
 }  // namespace
 
 struct Pipeline::Job {
-  Job(const Recipe& recipe, BatchRequest request)
-      : builder(recipe, std::move(request)), unfinished(builder.rows()) {}
+  Job(const LoaderPlan& plan, BatchRequest request)
+      : builder(plan, std::move(request)), unfinished(builder.rows()) {}
 
   BatchBuilder builder;
   int64_t next_row = 0;
@@ -51,20 +51,20 @@ struct Pipeline::Claim {
   std::shared_ptr<Job> job;  // Null if there was nothing to claim.
   int64_t begin = 0;
   int64_t end = 0;
-  std::optional<absl::StatusOr<Tensor>> fetched;
+  std::optional<absl::StatusOr<Fetched>> fetched;
 };
 
-Pipeline::Pipeline(const Recipe& recipe)
-    : recipe_(recipe),
-      threads_(*recipe.options.threads),
+Pipeline::Pipeline(const LoaderPlan& plan)
+    : plan_(plan),
+      threads_(*plan.options.threads),
       most_tasks_(WorkersUsable() ? threads_ - 1 : 0) {
   // Allocate all that the workers will need now, so that they never allocate
   // where an exception would not be caught.
   for (int i = 0; i < threads_; ++i)
     spare_runners_.push_back(std::make_unique<Runner>());
-  fetched_.reserve(2 * static_cast<size_t>(*recipe.options.read_threads));
+  fetched_.reserve(2 * static_cast<size_t>(*plan.options.read_threads));
   own_thread_ = std::thread(&Pipeline::RunOwnThread, this);
-  if (!recipe.dataset->info().is_remote) return;
+  if (!plan.dataset->info().is_remote) return;
   const Lock lock(gate_->mutex);
   StartReaders();
 }
@@ -82,7 +82,7 @@ Pipeline::~Pipeline() {
 }
 
 void Pipeline::Request(BatchRequest request) {
-  auto job = std::make_shared<Job>(recipe_, std::move(request));
+  auto job = std::make_shared<Job>(plan_, std::move(request));
   const Lock lock(gate_->mutex);
   jobs_.push_back(job);
   unclaimed_rows_ += job->builder.rows();
@@ -129,7 +129,7 @@ BuiltBatch Pipeline::Take() {
   lock.unlock();
   // The oldest batch may be nearly done, so it does not count.
   wanted_ = 1 + static_cast<int64_t>(std::ceil(
-                    rows / static_cast<double>(recipe_.options.batch_size)));
+                    rows / static_cast<double>(plan_.options.batch_size)));
   BuiltBatch built = *std::move(job->result);
   built.seconds += job->seconds;
   return built;
@@ -144,13 +144,12 @@ bool Pipeline::FetchesAhead() const {
   // Even if most remote samples are in a cache, the others must not stall a
   // worker.
   return !readers_.empty() && (seconds_per_fetch_ > kSlowFetchSeconds ||
-                               recipe_.dataset->info().is_remote);
+                               plan_.dataset->info().is_remote);
 }
 
 int64_t Pipeline::RowsPerClaim() const {
-  if (recipe_.dataset->info().fetches) return 1;
-  const int64_t share =
-      recipe_.options.batch_size * std::ssize(jobs_) / threads_;
+  if (plan_.dataset->info().fetches) return 1;
+  const int64_t share = plan_.options.batch_size * std::ssize(jobs_) / threads_;
   return std::max<int64_t>(
       std::min(static_cast<int64_t>(kSecondsPerClaim / seconds_per_row_),
                share),
@@ -172,7 +171,7 @@ Pipeline::Claim Pipeline::ClaimRows(int64_t most) {
 void Pipeline::WakeWorkers() {
   int64_t claims = std::ssize(fetched_);
   if (!FetchesAhead()) {
-    const int64_t rows = std::min(RowsPerClaim(), recipe_.options.batch_size);
+    const int64_t rows = std::min(RowsPerClaim(), plan_.options.batch_size);
     claims += (unclaimed_rows_ + rows - 1) / rows;
   } else if (unclaimed_rows_ > 0) {
     fetch_ready_.notify_one();  // Each reader wakes the next.
@@ -202,7 +201,7 @@ void Pipeline::WakeWorkers() {
 void Pipeline::StartReaders() {
   tried_readers_ = true;
   try {
-    while (std::ssize(readers_) < *recipe_.options.read_threads)
+    while (std::ssize(readers_) < *plan_.options.read_threads)
       readers_.emplace_back(&Pipeline::RunReader, this);
   } catch (const std::exception&) {
     // Carry on with the readers that did start.
@@ -227,7 +226,7 @@ void Pipeline::Fetch(Claim& claim, Lock& lock) {
 }
 
 void Pipeline::Work(Claim claim, Runner& runner, Lock& lock) {
-  if (recipe_.dataset->info().fetches && !claim.fetched) Fetch(claim, lock);
+  if (plan_.dataset->info().fetches && !claim.fetched) Fetch(claim, lock);
   WakeWorkers();
   Job& job = *claim.job;
   lock.unlock();

@@ -26,7 +26,7 @@ namespace headrace::internal {
 class Pipeline {
  public:
   // Throws if no thread can be started.
-  explicit Pipeline(const Recipe& recipe);
+  explicit Pipeline(const LoaderPlan& plan);
 
   // Waits for the rows that are being filled, and for no others.
   ~Pipeline();
@@ -75,7 +75,7 @@ class Pipeline {
   void RunOwnThread();
   void RunReader();
 
-  const Recipe& recipe_;
+  const LoaderPlan& plan_;
   const int threads_;
   const int most_tasks_;  // 0 in a forked child.
   const std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();

@@ -15,8 +15,8 @@ constexpr int kVersion = 1;
 // 64-bit numbers are text, because some JSON readers round them.
 std::string Hex(uint64_t value) { return absl::StrFormat("%016x", value); }
 
-Json DatasetOf(const Recipe& recipe, uint64_t fingerprint) {
-  const DatasetInfo& info = recipe.dataset->info();
+Json DatasetOf(const LoaderPlan& plan, uint64_t fingerprint) {
+  const DatasetInfo& info = plan.dataset->info();
   return {{"kind", Printable(info.kind)},
           {"split", Printable(info.split)},
           {"count", info.size},
@@ -24,11 +24,11 @@ Json DatasetOf(const Recipe& recipe, uint64_t fingerprint) {
           {"digest", Hex(fingerprint)}};
 }
 
-Json OrderOf(const Recipe& recipe) {
-  return {{"kind", recipe.order.name()},
-          {"seed", absl::StrCat(recipe.options.seed)},
-          {"length", recipe.order.length()},
-          {"weights", Hex(recipe.order.weights_digest())}};
+Json OrderOf(const LoaderPlan& plan) {
+  return {{"kind", plan.order.name()},
+          {"seed", absl::StrCat(plan.options.seed)},
+          {"length", plan.order.length()},
+          {"weights", Hex(plan.order.weights_digest())}};
 }
 
 const Json& Member(const Json& object, const std::string& key) {
@@ -68,13 +68,13 @@ absl::StatusOr<int64_t> Count(const Json& state, const std::string& key,
 
 }  // namespace
 
-std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
+std::string EncodeState(const LoaderPlan& plan, uint64_t fingerprint,
                         const Progress& progress) {
   const Cursor cursor = progress.cursor;
   Json state = {{"format", kFormat},
                 {"version", kVersion},
-                {"dataset", DatasetOf(recipe, fingerprint)},
-                {"order", OrderOf(recipe)},
+                {"dataset", DatasetOf(plan, fingerprint)},
+                {"order", OrderOf(plan)},
                 {"epoch", cursor.epoch},
                 {"position", cursor.position}};
   if (progress.next_epoch.value_or(cursor.epoch + 1) != cursor.epoch + 1)
@@ -82,7 +82,8 @@ std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
   return state.dump();
 }
 
-absl::StatusOr<Progress> DecodeState(const Recipe& recipe, uint64_t fingerprint,
+absl::StatusOr<Progress> DecodeState(const LoaderPlan& plan,
+                                     uint64_t fingerprint,
                                      std::string_view json) {
   constexpr size_t kLongest = 64 << 10;
   const Json state =
@@ -97,15 +98,14 @@ absl::StatusOr<Progress> DecodeState(const Recipe& recipe, uint64_t fingerprint,
                            Show(Member(state, "version")),
                            ", and this release reads version ", kVersion);
   }
-  ABSL_RETURN_IF_ERROR(CheckSame("dataset", state,
-                                 DatasetOf(recipe, fingerprint),
-                                 recipe.dataset->info().state_advice));
-  ABSL_RETURN_IF_ERROR(CheckSame("order", state, OrderOf(recipe)));
+  ABSL_RETURN_IF_ERROR(CheckSame("dataset", state, DatasetOf(plan, fingerprint),
+                                 plan.dataset->info().state_advice));
+  ABSL_RETURN_IF_ERROR(CheckSame("order", state, OrderOf(plan)));
   Progress progress;
   Cursor& cursor = progress.cursor;
   ABSL_ASSIGN_OR_RETURN(cursor.epoch, Count(state, "epoch", kMaxEpoch));
   ABSL_ASSIGN_OR_RETURN(cursor.position,
-                        Count(state, "position", recipe.order.length()));
+                        Count(state, "position", plan.order.length()));
   if (state.contains("next_epoch")) {
     ABSL_ASSIGN_OR_RETURN(progress.next_epoch,
                           Count(state, "next_epoch", kMaxEpoch));

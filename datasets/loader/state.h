@@ -21,13 +21,14 @@ struct Progress {
   std::optional<int64_t> next_epoch;
 };
 
-// `fingerprint` is that of the recipe's dataset.
-std::string EncodeState(const Recipe& recipe, uint64_t fingerprint,
+// `fingerprint` is that of the plan's dataset.
+std::string EncodeState(const LoaderPlan& plan, uint64_t fingerprint,
                         const Progress& progress);
 
-// Fails, with the reason, unless the state was saved with this recipe's dataset
+// Fails, with the reason, unless the state was saved with this plan's dataset
 // and order.
-absl::StatusOr<Progress> DecodeState(const Recipe& recipe, uint64_t fingerprint,
+absl::StatusOr<Progress> DecodeState(const LoaderPlan& plan,
+                                     uint64_t fingerprint,
                                      std::string_view json);
 
 }  // namespace headrace::internal

@@ -97,7 +97,9 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         "//datasets:reader",
+        "//datasets/codecs/csv:column",
         "//datasets/codecs/csv:format",
+        "//datasets/storage:remote_options",
     ],
 )
 
@@ -108,6 +110,7 @@ headrace_library(
     visibility = ["//visibility:public"],
     deps = [
         "//core:tensor",
+        "//datasets/storage",
         "//datasets/storage:file",
         "//datasets/storage:sniff",
         "//kernels/cast",
@@ -183,6 +186,25 @@ headrace_test(
         "//tests/support:dataset_files",
         "//tests/support:files",
         "//tests/support:readers",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_test(
+    name = "files_test",
+    srcs = ["files_test.cc"],
+    deps = [
+        ":source",
+        "//core:arena",
+        "//datasets/loader",
+        "//datasets/storage:network",
+        "//kernels/cast",
+        "//tests/support:archives",
+        "//tests/support:files",
+        "//tests/support:http_server",
+        "//tests/support:images",
+        "//tests/support:loading",
+        "//tests/support:pairs",
         "//tests/support:tensors",
     ],
 )

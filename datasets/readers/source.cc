@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "headrace/core/fork.h"
 #include "headrace/datasets/download/catalog.h"
 #include "headrace/datasets/readers/annotations/coco.h"
@@ -24,19 +25,23 @@
 namespace headrace {
 namespace {
 
-std::vector<Reader> FirstReaders() {
+std::vector<Reader> BuiltInReaders() {
   return {
-      Cifar10Reader(),      Cifar100Reader(),  EmnistReader(),
-      FashionMnistReader(), KmnistReader(),    MnistReader(),
-      ImageFolderReader(),  TarShardsReader(), CsvReader(),
-      UciHousingReader(),
+      Cifar10Reader(),      Cifar100Reader(),  CocoReader(),
+      CsvReader(),          EmnistReader(),    FashionMnistReader(),
+      ImageFolderReader(),  KmnistReader(),    ManifestReader(),
+      MnistReader(),        NpyReader(),       NpzReader(),
+      SegmentationReader(), TarShardsReader(), UciHousingReader(),
   };
 }
 
-// A program's own reader may take one of these names.
-std::vector<Reader> LaterReaders() {
-  return {CocoReader(), ManifestReader(), NpyReader(), NpzReader(),
-          SegmentationReader()};
+// A URL is known by its ending alone.
+std::string KindOfUrl(std::string_view url) {
+  const std::string_view path = absl::StripSuffix(SplitUrl(url).path, ".gz");
+  if (path.ends_with(".csv") || path.ends_with(".tsv")) return "csv";
+  return path.ends_with(".npy")   ? "npy"
+         : path.ends_with(".npz") ? "npz"
+                                  : "tar";
 }
 
 bool TakesAll(const Reader& reader, const Args& args) {
@@ -47,9 +52,9 @@ bool TakesAll(const Reader& reader, const Args& args) {
   });
 }
 
-absl::StatusOr<Recognized> Resolve(const std::string& source) {
+absl::StatusOr<Recognized> Identify(const std::string& source) {
   if (source.empty()) return InvalidArgument("the source is empty");
-  if (IsUrl(source)) return Recognized{"tar", source};
+  if (IsUrl(source)) return Recognized{KindOfUrl(source), source};
   const size_t colon = source.find(':');
   const std::string kind = source.substr(0, colon);
   const absl::StatusOr<const RemoteDataset*> known =
@@ -80,12 +85,12 @@ absl::StatusOr<Recognized> Resolve(const std::string& source) {
 
 Registry<Reader>& Readers() {
   return internal::MakeOnce(
-      [] { return Registry<Reader>("kind", FirstReaders(), LaterReaders()); });
+      [] { return Registry<Reader>("kind", BuiltInReaders()); });
 }
 
 absl::StatusOr<DatasetPtr> OpenSource(std::string_view source,
                                       const Args& args) {
-  ABSL_ASSIGN_OR_RETURN(const Recognized found, Resolve(ExpandHome(source)));
+  ABSL_ASSIGN_OR_RETURN(const Recognized found, Identify(ExpandHome(source)));
   ABSL_ASSIGN_OR_RETURN(const Reader* reader, Readers().Find(found.kind));
   absl::StatusOr<DatasetPtr> dataset =
       reader->open(ExpandHome(found.path), args);

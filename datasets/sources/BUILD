@@ -15,7 +15,7 @@ headrace_library(
     name = "path_list",
     srcs = ["path_list.cc"],
     hdrs = ["path_list.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
         ":file_list",
         ":photo_options",
@@ -41,7 +41,7 @@ headrace_library(
     name = "mask_converter",
     srcs = ["mask_converter.cc"],
     hdrs = ["mask_converter.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
         ":mask_options",
         "//datasets:dataset",
@@ -54,7 +54,7 @@ headrace_library(
 headrace_library(
     name = "offsets",
     hdrs = ["offsets.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = ["//core:status"],
 )
 
@@ -62,7 +62,7 @@ headrace_library(
     name = "mask_file",
     srcs = ["mask_file.cc"],
     hdrs = ["mask_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
         ":mask_converter",
         "//datasets:dataset",
@@ -76,7 +76,7 @@ headrace_library(
     name = "roles",
     srcs = ["roles.cc"],
     hdrs = ["roles.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
         "//core:params",
         "//datasets:dataset",
@@ -89,7 +89,7 @@ headrace_library(
     name = "array_adapter",
     srcs = ["array_adapter.cc"],
     hdrs = ["array_adapter.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
         ":mask_converter",
         "//datasets:dataset",
@@ -101,11 +101,15 @@ headrace_library(
     name = "pixel_cache",
     srcs = ["pixel_cache.cc"],
     hdrs = ["pixel_cache.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_sources"],
     deps = [
+        ":file_list",
+        ":photo_options",
         "//core:digest",
         "//core:random",
+        "//core:warning",
         "//datasets/codecs/image",
+        "//datasets/storage:cache_section",
         "//datasets/storage:slot_file",
         "//third_party:deflate",
     ],
@@ -116,29 +120,9 @@ headrace_library(
     hdrs = ["photo_options.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":mask_options",
         "//datasets:reader",
-        "//datasets/codecs/csv:format",
         "//datasets/codecs/image",
         "//datasets/storage:remote_options",
-    ],
-)
-
-headrace_library(
-    name = "image_opener",
-    srcs = ["image_opener.cc"],
-    hdrs = ["image_opener.h"],
-    visibility = ["//:from_datasets"],
-    deps = [
-        ":photo_options",
-        ":pixel_cache",
-        "//core:digest",
-        "//core:warning",
-        "//datasets:dataset",
-        "//datasets/codecs/image/fast_jpeg:entry_points",
-        "//datasets/storage:cache_section",
-        "//datasets/storage:file",
-        "//datasets/storage:slot_file",
     ],
 )
 
@@ -152,4 +136,17 @@ exports_files(
         "text_source.cc",
     ],
     visibility = ["//datasets/readers/fields:__pkg__"],
+)
+
+headrace_library(
+    name = "image_field",
+    srcs = ["image_field.cc"],
+    hdrs = ["image_field.h"],
+    visibility = ["//datasets:from_sources"],
+    deps = [
+        ":file_list",
+        "//datasets:dataset",
+        "//datasets/codecs/image",
+        "//datasets/storage:file",
+    ],
 )

@@ -8,6 +8,7 @@
 #include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/sources/array_adapter.h"
 #include "headrace/datasets/sources/offsets.h"
+#include "headrace/datasets/stacked_rows.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace {
@@ -19,20 +20,32 @@ using internal::OfSample;
 
 class MemorySource final : public FieldSource {
  public:
-  MemorySource(ArrayRows rows, ArrayAdapter adapter)
+  // `as_they_are` has the rows, if they need no adapter.
+  MemorySource(ArrayRows rows, ArrayAdapter adapter,
+               std::optional<internal::StackedRows> as_they_are)
       : FieldSource(adapter.info(), rows.size()),
         rows_(std::move(rows)),
-        adapter_(std::move(adapter)) {}
+        adapter_(std::move(adapter)),
+        as_they_are_(std::move(as_they_are)) {}
+
+  absl::Span<const std::byte> Prefetch(int64_t index) const override {
+    return as_they_are_ ? as_they_are_->Head(index)
+                        : absl::Span<const std::byte>();
+  }
 
   absl::Status Read(int64_t index, const Tensor& /*file*/,
                     SampleSlot& slot) const override {
+    if (as_they_are_) {
+      slot.Show((*as_they_are_)[index]);
+      return absl::OkStatus();
+    }
     const absl::Status status =
         adapter_.Show(rows_[index], /*copies=*/false, slot);
     return status.ok() ? status
                        : OfSample(status, absl::StrCat("sample ", index));
   }
 
-  // Of shapes, and of the values of small arrays.
+  // The digest covers shapes, and the values of small arrays.
   uint64_t Fingerprint() const override {
     constexpr int64_t kSmall = 4096;
     Digest digest;
@@ -52,6 +65,33 @@ class MemorySource final : public FieldSource {
  private:
   const ArrayRows rows_;
   const ArrayAdapter adapter_;
+  const std::optional<internal::StackedRows> as_they_are_;
+};
+
+class Integers final : public FieldSource {
+ public:
+  Integers(const FieldInfo& info, int64_t count,
+           std::function<int64_t(int64_t)> value_of)
+      : FieldSource(info, count), value_of_(std::move(value_of)) {}
+
+  absl::Status Read(int64_t index, const Tensor& /*file*/,
+                    SampleSlot& slot) const override {
+    slot.SetInteger(value_of_(index));
+    return absl::OkStatus();
+  }
+
+  // The digest is that of the same numbers in an array.
+  uint64_t Fingerprint() const override {
+    Digest digest;
+    for (int64_t i = 0; i < size(); i += internal::FingerprintStride(size())) {
+      const int64_t value = value_of_(i);
+      digest.Add(int64_t{1}).Add(&value, sizeof value);
+    }
+    return digest.value();
+  }
+
+ private:
+  const std::function<int64_t(int64_t)> value_of_;
 };
 
 class NpyFiles final : public FieldSource {
@@ -85,8 +125,15 @@ absl::StatusOr<FieldSourcePtr> InMemory(ArrayRows rows, FieldInfo like,
       ArrayAdapter::Create(std::move(like), common.first,
                            std::move(common.second), masks, layout));
   adapter.set_has_alpha(has_alpha);
-  if (rows.size() > 0) ABSL_RETURN_IF_ERROR(adapter.ViewOf(rows[0]).status());
-  return std::make_shared<MemorySource>(std::move(rows), std::move(adapter));
+  std::optional<internal::StackedRows> as_they_are;
+  if (rows.size() > 0) {
+    ABSL_ASSIGN_OR_RETURN(const SampleView first, adapter.ViewOf(rows[0]));
+    if (rows.stacked() != nullptr && first.spec.size() > 0 &&
+        !adapter.info().has_places())
+      as_they_are.emplace(*rows.stacked(), first);
+  }
+  return std::make_shared<MemorySource>(std::move(rows), std::move(adapter),
+                                        std::move(as_they_are));
 }
 
 }  // namespace
@@ -107,6 +154,12 @@ absl::StatusOr<FieldSourcePtr> ArraySource(ArrayRows rows, FieldInfo like) {
   if (like.role == Role::kText) return InvalidArgument("text is no array");
   const MaskOptions masks = {like.fill};
   return InMemory(std::move(rows), std::move(like), masks, {});
+}
+
+FieldSourcePtr IntegerSource(int64_t count,
+                             std::function<int64_t(int64_t)> value_of) {
+  const FieldInfo info = {.dtype = DType::kInt64};
+  return std::make_shared<Integers>(info, count, std::move(value_of));
 }
 
 absl::StatusOr<FieldSourcePtr> NpySource(FileListPtr files, FieldInfo like,

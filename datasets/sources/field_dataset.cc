@@ -3,71 +3,86 @@
 #include <utility>
 
 #include "headrace/core/digest.h"
-#include "headrace/datasets/arrays.h"
 #include "headrace/datasets/labels.h"
 #include "headrace/datasets/readers/fields/fields.h"
-#include "headrace/kernels/cast/cast.h"
+#include "headrace/datasets/stacked_rows.h"
 
 namespace headrace {
 namespace {
 
-using Files = std::vector<Tensor>;  // One for each field.
+using internal::StackedRows;
 
 class FieldDataset final : public Dataset {
  public:
-  FieldDataset(DatasetInfo info, std::vector<NamedSource> fields,
-               DatasetPtr labels, std::function<std::string(int64_t)> origin)
+  FieldDataset(DatasetInfo info, std::vector<FieldSourcePtr> sources,
+               Identity identity)
       : Dataset(std::move(info)),
-        fields_(std::move(fields)),
-        labels_(std::move(labels)),
-        origin_(std::move(origin)) {}
-
-  // The result has no bytes of its own. Its owner is the sample's files.
-  absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    auto files = std::make_shared<Files>(fields_.size());
-    Files together;
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      ABSL_ASSIGN_OR_RETURN((*files)[i], FileOf(index, i, together));
+        sources_(std::move(sources)),
+        identity_(std::move(identity)) {
+    const std::optional<size_t> label = this->info().label;
+    if (label && this->info().fields[*label].role == Role::kArray &&
+        sources_[*label]->stacked() != nullptr) {
+      if (auto rows = StackedRows::Of(*sources_[*label]->stacked()); rows.ok())
+        labels_ = *std::move(rows);
     }
-    const void* address = files.get();
-    return Tensor::Wrap(address, DType::kUInt8, {0}, {}, std::move(files));
+  }
+
+  // Each field has a place in the result, which stays empty if it has no file.
+  absl::StatusOr<Fetched> Fetch(int64_t index) const override {
+    Fetched fetched = {std::vector<Tensor>(sources_.size())};
+    const FileList::Bundle* last = nullptr;
+    std::vector<Tensor> bundled;
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      const FileListPtr& files = sources_[i]->files();
+      if (files == nullptr) continue;
+      const auto [bundle, position] = files->bundle();
+      if (bundle != nullptr && bundle != std::exchange(last, bundle)) {
+        ABSL_ASSIGN_OR_RETURN(bundled, bundle->Fetch(index));
+      }
+      ABSL_ASSIGN_OR_RETURN(fetched.files[i], bundle != nullptr
+                                                  ? bundled[position]
+                                                  : files->Fetch(index));
+    }
+    return fetched;
   }
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      ABSL_RETURN_IF_ERROR(
-          info().fetches
-              ? fields_[i].source->Read(index,
-                                        (*static_cast<const Files*>(
-                                            slot.fetched().owner().get()))[i],
-                                        slot.field(i))
-              : ReadField(index, i, slot));
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      if (absl::Status status =
+              info().fetches ? sources_[i]->Read(index, slot.fetched().files[i],
+                                                 slot.field(i))
+                             : ReadFromMemory(index, i, slot);
+          !status.ok())
+        return status;
     }
     return absl::OkStatus();
   }
 
   absl::Status ReadField(int64_t index, size_t field,
                          SampleSlot& slot) const override {
-    const FieldSource& source = *fields_[field].source;
-    if (source.files() != nullptr && source.files()->waits())
-      return Load(index, slot);
-    // Such a file stays in memory for as long as its list.
-    Files together;
-    ABSL_ASSIGN_OR_RETURN(const Tensor file, FileOf(index, field, together));
-    return source.Read(index, file, slot.field(field));
+    // A stack has a label such as -1 also for a sample that cannot be read.
+    if (field == info().label && labels_) {
+      slot.field(field).Show((*labels_)[index]);
+      return absl::OkStatus();
+    }
+    const FileListPtr& files = sources_[field]->files();
+    return files != nullptr && files->waits()
+               ? Load(index, slot)
+               : ReadFromMemory(index, field, slot);
   }
 
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    labels_->ReadLabel(index, out);
+  absl::Span<const std::byte> Prefetch(int64_t index) const override {
+    if (labels_) __builtin_prefetch(labels_->Head(index).data());
+    return sources_[info().primary.value_or(0)]->Prefetch(index);
   }
 
   std::string FieldOrigin(int64_t index, size_t field) const override {
-    const FileListPtr& files = fields_[field].source->files();
+    const FileListPtr& files = sources_[field]->files();
     return files == nullptr ? "" : files->Origin(index);
   }
 
   std::string SampleOrigin(int64_t index) const override {
-    return origin_ ? origin_(index) : FirstPath(index);
+    return identity_.origin ? identity_.origin(index) : FirstPath(index);
   }
 
   std::string SampleName(int64_t index) const override {
@@ -77,49 +92,55 @@ class FieldDataset final : public Dataset {
   }
 
   uint64_t Fingerprint() const override {
+    if (identity_.fingerprint) return identity_.fingerprint(*this);
     Digest digest;
-    for (const auto& [name, source] : fields_)
-      digest.Add(name)
-          .Add(NameOf(source->info().role))
-          .Add(source->Fingerprint());
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      const FieldInfo& field = info().fields[i];
+      digest.Add(field.name)
+          .Add(NameOf(field.role))
+          .Add(sources_[i]->Fingerprint());
+    }
     return digest.value();
   }
 
  private:
-  absl::StatusOr<Tensor> FileOf(int64_t index, size_t field,
-                                Files& together) const {
-    const FileListPtr& files = fields_[field].source->files();
-    return files == nullptr ? Tensor() : files->FetchWith(index, together);
+  // A file that takes no waiting stays in memory for as long as its list.
+  absl::Status ReadFromMemory(int64_t index, size_t field,
+                              SampleSlot& slot) const {
+    const FieldSource& source = *sources_[field];
+    if (source.files() == nullptr)
+      return source.Read(index, no_file_, slot.field(field));
+    ABSL_ASSIGN_OR_RETURN(const Tensor file, source.files()->Fetch(index));
+    return source.Read(index, file, slot.field(field));
   }
 
   std::string FirstPath(int64_t index) const {
     std::string path;
-    for (size_t i = 0; i < fields_.size() && path.empty(); ++i)
+    for (size_t i = 0; i < sources_.size() && path.empty(); ++i)
       path = FieldOrigin(index, i);
     return path;
   }
 
-  const std::vector<NamedSource> fields_;
-  const DatasetPtr labels_;
-  const std::function<std::string(int64_t)> origin_;
+  const std::vector<FieldSourcePtr> sources_;
+  const Identity identity_;
+  const Tensor no_file_;
+  std::optional<StackedRows> labels_;
 };
 
-// Finds the labels, and gives class labels their dtype.
-absl::StatusOr<Tensor> TakeLabels(std::vector<NamedSource>& fields,
-                                  const Tensor& none) {
+// Checks the class labels, if there are any, and makes them int64.
+absl::Status SettleLabels(std::vector<NamedSource>& fields, int64_t classes) {
   for (auto& [name, source] : fields) {
+    const Tensor* stacked = source->stacked();
     if (!FieldInfo{name}.is_label() || source->info().role != Role::kArray ||
-        source->stacked() == nullptr)
+        stacked == nullptr)
       continue;
-    const Tensor labels = *source->stacked();
-    if (labels.rank() == 1 && IsInteger(labels.dtype()) &&
-        labels.dtype() != DType::kInt64) {
-      ABSL_ASSIGN_OR_RETURN(Tensor wide, Cast(labels, {DType::kInt64}));
-      ABSL_ASSIGN_OR_RETURN(source, ArraySource(ArrayRows(std::move(wide))));
-    }
-    return labels;
+    if (!internal::ClassLabels::Suits(*stacked)) break;
+    const internal::ClassLabels labels(*stacked);
+    if (stacked->dtype() != DType::kInt64)
+      source = IntegerSource(source->size(), labels);
+    return labels.Check(-1, classes);
   }
-  return none;
+  return absl::OkStatus();
 }
 
 absl::Status CheckSources(const std::vector<NamedSource>& fields) {
@@ -133,10 +154,8 @@ absl::Status CheckSources(const std::vector<NamedSource>& fields) {
                              " samples, but ", Quoted(fields[0].name), " has ",
                              fields[0].source->size());
     }
-    const Role role = source->info().role;
     reduces |= source->reduces_images();
-    has_places |=
-        role == Role::kMask || role == Role::kBoxes || role == Role::kKeypoints;
+    has_places |= source->info().has_places();
   }
   if (reduces && has_places)
     return InvalidArgument(
@@ -146,46 +165,44 @@ absl::Status CheckSources(const std::vector<NamedSource>& fields) {
 
 }  // namespace
 
-absl::StatusOr<DatasetPtr> MakeFieldDataset(
-    std::vector<NamedSource> fields, DatasetInfo info,
-    std::function<std::string(int64_t)> origin) {
+absl::StatusOr<DatasetPtr> MakeFieldDataset(std::vector<NamedSource> fields,
+                                            DatasetInfo info,
+                                            Identity identity) {
   ABSL_RETURN_IF_ERROR(CheckSources(fields));
-  const int64_t size = fields[0].source->size();
+  ABSL_RETURN_IF_ERROR(SettleLabels(fields, std::ssize(info.classes)));
   if (info.kind.empty()) info.kind = "fields";
-  ABSL_ASSIGN_OR_RETURN(const Tensor nothing,
-                        Tensor::Allocate(DType::kUInt8, {size, 0}));
-  ABSL_ASSIGN_OR_RETURN(Tensor labels, TakeLabels(fields, nothing));
-  std::vector<std::string> classes = std::exchange(info.classes, {});
-  ABSL_ASSIGN_OR_RETURN(DatasetPtr labelled,
-                        MakeArrayDataset(nothing, std::move(labels), info));
-  info = labelled->info();
-  info.classes = std::move(classes);
-  for (int64_t index = 0;
-       info.has_class_labels() && !info.classes.empty() && index < size;
-       ++index) {
-    const int64_t label = ClassOf(*labelled, index);
-    if (label < -1 || label >= std::ssize(info.classes)) {
-      return InvalidArgument("labels: sample ", index, " has label ", label,
-                             ", but there are ", info.classes.size(),
-                             " classes");
-    }
-  }
+  info.size = fields[0].source->size();
+  info.sample_shape = {
+      0};  // Saved states hold this for a dataset without images.
   info.fields.clear();
-  bool has_image = false;
-  for (const auto& [name, source] : fields) {
-    FieldInfo& field = info.fields.emplace_back(source->info());
-    field.name = name;
-    info.fetches |= source->files() != nullptr && source->files()->waits();
-    info.is_remote |=
-        source->files() != nullptr && source->files()->is_remote();
-    if (field.role == Role::kImage && !std::exchange(has_image, true)) {
-      info.sample_shape = field.shape;
-      info.sample_dtype = field.dtype;
+  std::vector<FieldSourcePtr> sources;
+  for (auto& [name, source] : fields) {
+    info.fields.emplace_back(source->info()).name = name;
+    if (const FileListPtr& files = source->files()) {
+      info.fetches |= files->waits();
+      info.is_remote |= files->is_remote();
     }
+    sources.push_back(std::move(source));
   }
   ABSL_RETURN_IF_ERROR(CheckFields(info.fields));
-  return std::make_shared<FieldDataset>(std::move(info), std::move(fields),
-                                        std::move(labelled), std::move(origin));
+  return std::make_shared<FieldDataset>(std::move(info), std::move(sources),
+                                        std::move(identity));
+}
+
+absl::StatusOr<DatasetPtr> MakeImageDataset(FileListPtr files,
+                                            FieldSourcePtr labels,
+                                            const PhotoOptions& options,
+                                            DatasetInfo info,
+                                            Identity identity) {
+  ABSL_ASSIGN_OR_RETURN(FieldSourcePtr images,
+                        ImageSource(std::move(files), options));
+  info.dtype = options.dtype;
+  info.is_pair = labels != nullptr;
+  std::vector<NamedSource> fields = {
+      {info.is_pair ? "data" : "image", std::move(images)}};
+  if (info.is_pair) fields.push_back({"labels", std::move(labels)});
+  return MakeFieldDataset(std::move(fields), std::move(info),
+                          std::move(identity));
 }
 
 }  // namespace headrace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "headrace/core/tensor.h"
@@ -21,12 +22,16 @@ class FileList {
   // The file's bytes. An error names the file.
   virtual absl::StatusOr<Tensor> Fetch(int64_t index) const = 0;
 
-  // The same. The lists of a sample's fields are each given one `together`, at
-  // first empty, so that files which lie side by side can be read at once.
-  virtual absl::StatusOr<Tensor> FetchWith(
-      int64_t index, std::vector<Tensor>& /*together*/) const {
-    return Fetch(index);
-  }
+  // Files that lie side by side, such as the members of one sample in a shard,
+  // are fetched as one.
+  class Bundle {
+   public:
+    virtual ~Bundle() = default;
+    virtual absl::StatusOr<std::vector<Tensor>> Fetch(int64_t index) const = 0;
+  };
+
+  // The bundle that the list's files are in, or null; and their position in it.
+  virtual std::pair<const Bundle*, size_t> bundle() const { return {}; }
 
   // Whether Fetch() may wait for storage, and for a network.
   virtual bool waits() const { return true; }
@@ -35,11 +40,11 @@ class FileList {
   // The file's path, byte for byte, or empty if it has none.
   virtual std::string Origin(int64_t index) const = 0;
 
-  // For messages.
+  // The name of the file in messages.
   std::string Name(int64_t index) const;
 
-  // A digest of which files these are, that is the same wherever they are
-  // moved, and one of where they are.
+  // Fingerprint() tells which files these are, and is the same wherever they
+  // are moved. Place() tells where they are, and names their caches.
   virtual uint64_t Fingerprint() const = 0;
   virtual uint64_t Place() const { return Fingerprint(); }
 };

@@ -3,35 +3,59 @@
 #include <memory>
 #include <utility>
 
+#include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/readers/fields/fields.h"
-#include "headrace/datasets/sources/image_opener.h"
+#include "headrace/datasets/sources/image_field.h"
 #include "headrace/datasets/sources/mask_converter.h"
 #include "headrace/datasets/sources/mask_file.h"
 #include "headrace/datasets/sources/path_list.h"
+#include "headrace/datasets/sources/pixel_cache.h"
 
 namespace headrace {
 namespace {
 
-using internal::ImageOpener;
 using internal::MaskConverter;
 
 class ImageFileSource final : public FieldSource {
  public:
-  ImageFileSource(FileListPtr files, const PhotoOptions& options,
-                  ImageOpener opener)
-      : FieldSource(opener.field(), std::move(files)),
-        opener_(std::move(opener)),
-        drafts_(options.image.draft.has_value()) {}
+  // `cache` may be null.
+  ImageFileSource(FieldInfo info, FileListPtr files,
+                  const PhotoOptions& options,
+                  std::unique_ptr<internal::SlotFile> cache)
+      : FieldSource(std::move(info), std::move(files)),
+        options_(options.image),
+        cache_(std::move(cache)),
+        entry_points_(std::make_unique<internal::EntryPointStore>(
+            size(), options.entry_point_bytes)) {}
 
   absl::Status Read(int64_t index, const Tensor& file,
                     SampleSlot& slot) const override {
-    return opener_.Open(index, file, files()->Name(index), slot);
+    const std::string name = files()->Name(index);
+    ABSL_ASSIGN_OR_RETURN(EncodedImage image,
+                          internal::OpenImage(AsText(file), options_, name,
+                                              entry_points_.get(), index));
+    // The storage may have been down when the dataset was opened.
+    if (index == 0)
+      ABSL_RETURN_IF_ERROR(internal::CheckDepth(options_, image, name));
+    const SampleSpec spec = image.spec;
+    if (spec.dtype != info().dtype || spec.channels() != info().shape[0]) {
+      return DataLoss(name, ": it has ", spec.channels(), " bands of ",
+                      NameOf(spec.dtype), ", but the first image has ",
+                      info().shape[0], " of ", NameOf(info().dtype));
+    }
+    slot.Defer(spec, cache_ != nullptr
+                         ? internal::ThroughPixelCache(
+                               *cache_, index, AsText(file), std::move(image))
+                         : std::move(image.pixels));
+    return absl::OkStatus();
   }
-  bool reduces_images() const override { return drafts_; }
+
+  bool reduces_images() const override { return options_.draft.has_value(); }
 
  private:
-  const ImageOpener opener_;
-  const bool drafts_;
+  const ImageOptions options_;
+  const std::unique_ptr<internal::SlotFile> cache_;
+  const std::unique_ptr<internal::EntryPointStore> entry_points_;
 };
 
 class MaskFileSource final : public FieldSource {
@@ -67,15 +91,12 @@ absl::StatusOr<FileListPtr> FilesAt(const std::vector<std::string>& paths,
 
 absl::StatusOr<FieldSourcePtr> ImageSource(FileListPtr files,
                                            const PhotoOptions& options) {
-  const Digest place = Digest().Add("field").Add(files->Place());
-  ABSL_ASSIGN_OR_RETURN(ImageOpener opener,
-                        ImageOpener::Create(
-                            options, files->size(),
-                            [&files](int64_t i) { return files->Fetch(i); },
-                            {place, place}, files->Fingerprint(),
-                            [&files](int64_t i) { return files->Name(i); }));
-  return std::make_shared<ImageFileSource>(std::move(files), options,
-                                           std::move(opener));
+  ABSL_RETURN_IF_ERROR(CheckParams(options));
+  ABSL_ASSIGN_OR_RETURN(FieldInfo field,
+                        internal::FieldOfImages(options.image, *files));
+  ABSL_ASSIGN_OR_RETURN(auto cache, internal::OpenPixelCache(*files, options));
+  return std::make_shared<ImageFileSource>(std::move(field), std::move(files),
+                                           options, std::move(cache));
 }
 
 absl::StatusOr<FieldSourcePtr> MaskSource(FileListPtr files,

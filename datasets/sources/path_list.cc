@@ -70,8 +70,8 @@ absl::StatusOr<Tensor> PathList::Fetch(int64_t index) const {
   return std::move(piece.bytes);
 }
 
-Digest PathList::CanonicalPlace() const {
-  return Digest(digest_).Add(CanonicalPath(root_));
+uint64_t PathList::Place() const {
+  return Digest(digest_).Add(CanonicalPath(root_)).value();
 }
 
 }  // namespace headrace::internal

@@ -32,11 +32,9 @@ class PathList final : public FileList {
   bool is_remote() const override { return is_remote_; }
   uint64_t Fingerprint() const override { return digest_.value(); }
 
-  // Of the names as well as the root, because many lists may share a root, as
-  // the splits of one dataset do.
-  uint64_t Place() const override { return CanonicalPlace().value(); }
-  Digest CanonicalPlace() const;
-  Digest PlaceAsSpelt() const { return Digest(digest_).Add(root_); }
+  // It covers the names as well as the root, because many lists may share a
+  // root, as the splits of one dataset do.
+  uint64_t Place() const override;
 
   const Digest& names_digest() const { return digest_; }
 

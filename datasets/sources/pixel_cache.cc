@@ -9,6 +9,8 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/core/random.h"
+#include "headrace/core/warning.h"
+#include "headrace/datasets/storage/cache_section.h"
 
 namespace headrace::internal {
 namespace {
@@ -92,6 +94,35 @@ class CachedImage final : public DeferredImage {
 };
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<SlotFile>> OpenPixelCache(
+    const FileList& files, const PhotoOptions& options) {
+  if (options.cache_bytes == 0) return nullptr;
+  const ImageOptions& image = options.image;
+  const uint64_t source = Digest()
+                              .Add(files.Place())
+                              .Add(NameOf(image.color.value_or(Color::kRgb)))
+                              .Add(image.pages == Pages::kChannels ? 1 : 0)
+                              .Add(image.exif_orientation == true ? 1 : 0)
+                              .Add(image.draft.value_or(0))
+                              .value();
+  const absl::StatusOr<CacheSection> section =
+      CacheSection::Open(options.cache_folder, "pixels");
+  absl::StatusOr<std::unique_ptr<SlotFile>> cache =
+      !section.ok()
+          ? section.status()
+          : SlotFile::Open(
+                section->Entry(source, files.Fingerprint(), "v1.pixels"),
+                files.size(), options.cache_bytes,
+                "The other images are decoded each time; free some space, "
+                "lower "
+                "cache_bytes or choose another cache_folder");
+  // A wrong or forbidden folder is the caller's mistake. A full disk is not.
+  if (!absl::IsUnavailable(cache.status())) return cache;
+  Warn(absl::StrCat(cache.status().message(),
+                    ". No pixels are cached; choose another cache_folder"));
+  return nullptr;
+}
 
 std::unique_ptr<DeferredImage> ThroughPixelCache(SlotFile& cache, int64_t index,
                                                  std::string_view file,

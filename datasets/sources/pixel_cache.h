@@ -15,11 +15,16 @@
 #include <string_view>
 
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/sources/file_list.h"
+#include "headrace/datasets/sources/photo_options.h"
 #include "headrace/datasets/storage/slot_file.h"
 
 namespace headrace::internal {
 
-inline constexpr std::string_view kPixelCacheSuffix = "v1.pixels";
+// Opens the cache of these files. It is null if the options ask for none, or
+// the disk is full.
+absl::StatusOr<std::unique_ptr<SlotFile>> OpenPixelCache(
+    const FileList& files, const PhotoOptions& options);
 
 // Wraps `image`, which was opened from `file`, so that it is read from the
 // cache if it is there, and otherwise stored.

@@ -95,9 +95,11 @@ std::optional<Role> RoleBeside(const RoleClue& clue, const RoleClue& main) {
   const bool has_color = image.channels >= 3;
   if (clue.by_type == Role::kImage) {
     const bool is_label = HasWord(clue.name, {"label"});
-    const bool is_named = HasWord(clue.name, {"image", "img", "photo"});
+    const bool is_named = HasWord(clue.name, {"image", "img", "photo"}) &&
+                          !HasWord(clue.name, {"annotation", "gt", "truth"});
+    const bool is_unlike = has_color || (clue.has_palette && !main.has_palette);
     return PictureOf(clue).channels == 1 &&
-                   (is_label || (has_color && !is_named))
+                   (is_label || (is_unlike && !is_named))
                ? std::nullopt
                : std::optional(Role::kImage);
   }
@@ -133,6 +135,7 @@ bool RoleClue::DescribeFile(std::string_view file) {
   if (!decoder.ok()) return false;
   const SampleSpec stored = (*decoder)->StoredSpec();
   dtype = stored.dtype;
+  has_palette = (*decoder)->has_palette();
   shape = {stored.channels() <= 2 ? 1 : 3, stored.height(), stored.width()};
   return true;
 }
@@ -192,7 +195,9 @@ absl::StatusOr<std::vector<FieldInfo>> FindRoles(
     if (is_stated[i]) continue;
     if (main != nullptr && main != &clue) {
       std::optional<Role> role = RoleOfName(clue, strict, PictureOf(*main));
-      if (!role) role = RoleBeside(clue, *main);
+      // A picture named "gt_image" may be a mask all the same.
+      if (!role || (role == Role::kImage && clue.by_type == Role::kImage))
+        role = RoleBeside(clue, *main);
       if (!role) {
         return InvalidArgument(
             Quoted(clue.name), " may be a mask for the image ",

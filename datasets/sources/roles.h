@@ -28,6 +28,7 @@ struct RoleClue {
   // [H,W,C]. A size that is not known is kVaries.
   DType dtype = DType::kUInt8;
   Shape shape;
+  bool has_palette = false;
 
   // Sets them from an image file's header. A palette counts as one channel.
   // Returns false if the file is no image.

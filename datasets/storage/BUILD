@@ -10,7 +10,7 @@ headrace_library(
         "bytes.h",
         "file.h",
     ],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":path",
         ":url",
@@ -24,7 +24,7 @@ headrace_library(
     name = "stream",
     srcs = ["stream.cc"],
     hdrs = ["stream.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [":file"],
 )
 
@@ -32,7 +32,7 @@ headrace_library(
     name = "output_file",
     srcs = ["output_file.cc"],
     hdrs = ["output_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":file",
         ":path",
@@ -45,7 +45,7 @@ headrace_library(
     name = "file_lock",
     srcs = ["file_lock.cc"],
     hdrs = ["file_lock.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":file",
         "//core:interrupt",
@@ -57,7 +57,7 @@ headrace_library(
     name = "checksum",
     srcs = ["checksum.cc"],
     hdrs = ["checksum.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = ["//third_party:crypto"],
 )
 
@@ -79,7 +79,7 @@ headrace_library(
     name = "path",
     srcs = ["path.cc"],
     hdrs = ["path.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":url",
         "//core:environment",
@@ -90,7 +90,7 @@ headrace_library(
     name = "url",
     srcs = ["url.cc"],
     hdrs = ["url.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
 )
 
 headrace_library(
@@ -146,7 +146,7 @@ headrace_library(
         "remote_storage.h",
         "storage.h",
     ],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":aws_profile",
         ":file",
@@ -164,9 +164,10 @@ headrace_library(
     name = "cache_section",
     srcs = ["cache_section.cc"],
     hdrs = ["cache_section.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":cache_folder",
+        ":file_lock",
         ":output_file",
         ":path",
         "//core:status",
@@ -177,7 +178,7 @@ headrace_library(
     name = "slot_file",
     srcs = ["slot_file.cc"],
     hdrs = ["slot_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":file",
         "//core:status",
@@ -189,7 +190,7 @@ headrace_library(
     name = "byte_cache",
     srcs = ["byte_cache.cc"],
     hdrs = ["byte_cache.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":cache_section",
         ":file",
@@ -204,7 +205,7 @@ headrace_library(
     name = "sniff",
     srcs = ["sniff.cc"],
     hdrs = ["sniff.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = ["//core:status"],
 )
 
@@ -224,7 +225,7 @@ headrace_library(
     name = "listed_paths",
     srcs = ["listed_paths.cc"],
     hdrs = ["listed_paths.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":path",
         ":url",
@@ -235,5 +236,18 @@ headrace_library(
 headrace_library(
     name = "name_list",
     hdrs = ["name_list.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
+)
+
+headrace_test(
+    name = "remote_test",
+    srcs = ["remote_test.cc"],
+    deps = [
+        ":cache_section",
+        ":network",
+        ":path",
+        ":storage",
+        "//tests/support:files",
+        "//tests/support:http_server",
+    ],
 )

@@ -40,8 +40,8 @@ absl::StatusOr<ByteCache> ByteCache::Open(
   ABSL_ASSIGN_OR_RETURN(
       cache.file_,
       SlotFile::Open(
-          section.Entry({place, place},
-                        Digest().Add(content).Add(kFormat).value(), "bytes"),
+          section.Entry(place, Digest().Add(content).Add(kFormat).value(),
+                        "bytes"),
           samples, limit,
           "The other samples are fetched each time; free some space, lower "
           "remote_cache_bytes or choose another cache_folder"));

@@ -5,7 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "headrace/datasets/storage/cache_folder.h"
-#include "headrace/datasets/storage/output_file.h"
+#include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace::internal {
@@ -28,25 +28,37 @@ absl::StatusOr<CacheSection> CacheSection::Open(
   return section;
 }
 
-std::string CacheSection::Entry(SourceDigests source, uint64_t content,
+std::string CacheSection::Entry(uint64_t source, uint64_t content,
                                 std::string_view suffix) const {
-  const auto stem_of = [](uint64_t digest) {
-    return absl::StrCat(absl::Hex(digest, absl::kZeroPad16), "-");
-  };
-  const std::string stems[] = {stem_of(source.canonical),
-                               stem_of(source.as_spelt)};
-  const std::string rest =
-      absl::StrCat(absl::Hex(content, absl::kZeroPad16), ".", suffix);
-  for (const std::string& stem : stems) {
-    for (auto other = names_.lower_bound(stem);
-         other != names_.end() && other->starts_with(stem); ++other) {
-      std::error_code ignored;
-      if (absl::StrContains(*other, suffix) && !other->starts_with(stem + rest))
-        std::filesystem::remove(folder_ + *other, ignored);
-    }
+  const std::string stem =
+      absl::StrCat(absl::Hex(source, absl::kZeroPad16), "-");
+  const std::string name =
+      absl::StrCat(stem, absl::Hex(content, absl::kZeroPad16), ".", suffix);
+  for (auto other = names_.lower_bound(stem);
+       other != names_.end() && other->starts_with(stem); ++other) {
+    std::error_code ignored;
+    if (absl::StrContains(*other, suffix) && !other->starts_with(name))
+      std::filesystem::remove(folder_ + *other, ignored);
   }
-  return absl::StrCat(folder_, stems[names_.contains(stems[1] + rest) ? 1 : 0],
-                      rest);
+  return folder_ + name;
+}
+
+absl::Status MakeEntryOnce(const std::string& path,
+                           absl::FunctionRef<bool()> is_there,
+                           absl::FunctionRef<absl::Status(OutputFile&)> write,
+                           bool waits) {
+  if (is_there()) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(
+      const FileLock lock, FileLock::Acquire(path + ".lock", [waits] {
+        return waits ? absl::OkStatus()
+                     : absl::AbortedError("another process is making it");
+      }));
+  if (is_there()) return absl::OkStatus();
+  // CacheSection::Open has tidied the folder.
+  ABSL_ASSIGN_OR_RETURN(OutputFile out,
+                        OutputFile::Create(path, /*already_tidied=*/true));
+  ABSL_RETURN_IF_ERROR(write(out));
+  return out.Commit();
 }
 
 }  // namespace headrace::internal

@@ -7,16 +7,11 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "headrace/core/status.h"
+#include "headrace/datasets/storage/output_file.h"
 
 namespace headrace::internal {
-
-// Digests of where a source is.
-struct SourceDigests {
-  uint64_t canonical = 0;
-  // Of the path as the user spelt it. Existing caches may be named by this.
-  uint64_t as_spelt = 0;
-};
 
 // A subfolder of the cache, whose files are each derived from one source. It is
 // listed once, however many entries are asked for. Threads may share it.
@@ -27,15 +22,24 @@ class CacheSection {
   static absl::StatusOr<CacheSection> Open(
       const std::optional<std::string>& folder, std::string_view name);
 
-  // The path SOURCE-CONTENT.SUFFIX, with the digests in hex. It removes what
-  // was derived from that source's earlier content.
-  std::string Entry(SourceDigests source, uint64_t content,
+  // The path SOURCE-CONTENT.SUFFIX, with the digests of where the source is and
+  // of what it holds, in hex. It removes what was derived from that source's
+  // earlier content.
+  std::string Entry(uint64_t source, uint64_t content,
                     std::string_view suffix) const;
 
  private:
   std::string folder_;  // Ends with a slash.
   std::set<std::string> names_;
 };
+
+// Makes the entry at `path`, unless it `is_there`. Of all the threads and
+// processes that ask at once, one calls `write`, and the entry appears whole or
+// not at all. The others wait for it, or without `waits` fail with kAborted.
+absl::Status MakeEntryOnce(const std::string& path,
+                           absl::FunctionRef<bool()> is_there,
+                           absl::FunctionRef<absl::Status(OutputFile&)> write,
+                           bool waits = true);
 
 }  // namespace headrace::internal
 

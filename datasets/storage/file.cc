@@ -18,9 +18,8 @@ namespace headrace {
 absl::Status FileError(std::string_view path, std::string_view action,
                        int error) {
   if (IsUrl(path))
-    return InvalidArgument(
-        Printable(Redacted(path)),
-        ": only shards, Parquet and lists of images are read from URLs");
+    return InvalidArgument(Printable(Redacted(path)),
+                           ": this must be a local path, not a URL");
   using Code = absl::StatusCode;
   Code code = Code::kUnavailable;
   if (error == ENOENT || error == ENOTDIR) code = Code::kNotFound;

@@ -43,6 +43,9 @@ class OutputFile {
 
   int64_t size() const { return size_; }
 
+  // For a writer of another library, which is used in place of Write().
+  int descriptor() const { return descriptor_; }
+
  private:
   OutputFile() = default;
 

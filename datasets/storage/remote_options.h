@@ -18,7 +18,8 @@ struct RemoteOptions {
   double timeout = 30;
   int64_t remote_cache_bytes = 0;
 
-  void Declare(ParamList& list) {
+  // A reader that takes one whole file has no samples to cache.
+  void Declare(ParamList& list, bool has_cache = true) {
     list.Optional("token_variable", token_variable,
                   "The environment variable with a bearer token for HTTPS, "
                   "such as 'HF_TOKEN'.")
@@ -35,6 +36,7 @@ struct RemoteOptions {
                   "The seconds to wait for a connection, or for more bytes.")
         .Between(0.001, 86400)
         .KeywordOnly();
+    if (!has_cache) return;
     list.Optional("remote_cache_bytes", remote_cache_bytes,
                   "Keep up to this many bytes of remote samples on disk, for "
                   "later epochs, runs and other ranks. 0 keeps none.")

@@ -164,8 +164,8 @@ class RemoteStorage final : public Storage {
     return Get({.name = name, .known = version});
   }
 
-  absl::StatusOr<std::vector<std::string>> List(
-      const std::string& prefix) const override {
+  absl::StatusOr<std::vector<std::string>> List(const std::string& prefix,
+                                                bool one_level) const override {
     const std::string bucket = absl::StrCat(OriginOf(prefix), "/");
     const std::string start =
         UrlEncoded(prefix.substr(std::min(bucket.size(), prefix.size())));
@@ -176,6 +176,7 @@ class RemoteStorage final : public Storage {
           page.next_token.empty()
               ? ""
               : "continuation-token=" + UrlEncoded(page.next_token) + "&",
+          one_level ? "delimiter=%2F&" : "",
           "encoding-type=url&list-type=2&prefix=", start);
       ABSL_RETURN_IF_ERROR(
           Get({.name = bucket, .query = query, .page = &page}).status());

@@ -60,10 +60,15 @@ absl::StatusOr<ListingPage> ParseListing(std::string_view xml) {
   }
   if (!absl::StrContains(xml, "</ListBucket")) return unsound;
   const bool is_encoded = XmlText(xml, "EncodingType") == "url";
-  for (size_t at = 0; (at = xml.find("<Key>", at)) != xml.npos;) {
-    const std::string key = LeadingText(xml.substr(at += 5));
-    if (key.empty()) return unsound;
-    page.keys.push_back(is_encoded ? UrlDecoded(key) : key);
+  for (const std::string_view tag : {"<Key>", "<CommonPrefixes>"}) {
+    for (size_t at = 0; (at = xml.find(tag, at)) != xml.npos;) {
+      at += tag.size();
+      const std::string key = tag == "<Key>"
+                                  ? LeadingText(xml.substr(at))
+                                  : XmlText(xml.substr(at), "Prefix");
+      if (key.empty()) return unsound;
+      page.keys.push_back(is_encoded ? UrlDecoded(key) : key);
+    }
   }
   return page;
 }

@@ -16,7 +16,8 @@ namespace headrace::internal {
 std::string XmlText(std::string_view xml, std::string_view tag);
 
 struct ListingPage {
-  std::vector<std::string> keys;
+  std::vector<std::string>
+      keys;                // Those of objects, and then those of folders.
   std::string next_token;  // Empty on the last page.
 };
 

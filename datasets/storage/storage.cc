@@ -34,12 +34,13 @@ class AnyStorage final : public Storage {
                : Read(name, {});
   }
 
-  absl::StatusOr<std::vector<std::string>> List(
-      const std::string& prefix) const override {
-    if (remote_ == nullptr)
-      return InvalidArgument(Printable(prefix),
-                             ": only a bucket can be listed");
-    return remote_->List(prefix);
+  absl::StatusOr<std::vector<std::string>> List(const std::string& prefix,
+                                                bool one_level) const override {
+    if (remote_ == nullptr || !prefix.starts_with("s3://"))
+      return InvalidArgument(Printable(Redacted(prefix)),
+                             ": a web server cannot be listed; name its files, "
+                             "as in ImageFiles or Manifest");
+    return remote_->List(prefix, one_level);
   }
 
  private:
@@ -87,6 +88,19 @@ absl::StatusOr<InputFile> Storage::AsFile(const std::string& name,
                     out);
         return absl::OkStatus();
       });
+}
+
+absl::StatusOr<InputFile> OpenFileOrUrl(const std::string& name,
+                                        const RemoteOptions& options) {
+  if (!IsUrl(name)) return InputFile::Open(name);
+  ABSL_ASSIGN_OR_RETURN(const auto storage, Storage::For({name}, options));
+  ABSL_ASSIGN_OR_RETURN(Piece whole, storage->Read(name));
+  return InputFile(Redacted(name), std::move(whole.bytes));
+}
+
+absl::StatusOr<Tensor> ReadFileOrUrl(const std::string& name) {
+  ABSL_ASSIGN_OR_RETURN(const InputFile file, OpenFileOrUrl(name));
+  return file.ReadAll();
 }
 
 absl::Status HasChanged(const std::string& name) {

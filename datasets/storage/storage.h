@@ -52,9 +52,10 @@ class Storage {
   virtual absl::StatusOr<Piece> ReadIfChanged(
       const std::string& name, std::string_view version) const = 0;
 
-  // The s3:// names that start with `prefix`, in order.
+  // The s3:// names that start with `prefix`, in order. With `one_level`, all
+  // the names in a folder below that count as one, which ends with a slash.
   virtual absl::StatusOr<std::vector<std::string>> List(
-      const std::string& prefix) const = 0;
+      const std::string& prefix, bool one_level = false) const = 0;
 
   // An object as a file, for one thread that mostly reads on. `start` is its
   // beginning. It fails if the object changes, and must not outlive this.
@@ -62,7 +63,12 @@ class Storage {
                                    const Piece& start) const;
 };
 
-// For an object that is no longer as it was when it was opened.
+// Opens a path, or reads all of a URL into memory.
+absl::StatusOr<InputFile> OpenFileOrUrl(const std::string& name,
+                                        const RemoteOptions& options = {});
+absl::StatusOr<Tensor> ReadFileOrUrl(const std::string& name);
+
+// The error for an object that is no longer as it was when it was opened.
 absl::Status HasChanged(const std::string& name);
 
 }  // namespace headrace::internal

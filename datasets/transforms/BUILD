@@ -8,6 +8,7 @@ headrace_library(
         "//core:params",
         "//core:random",
         "//datasets/transforms/canvas",
+        "//datasets/transforms/canvas:step_list",
     ],
 )
 
@@ -28,9 +29,10 @@ headrace_library(
         "//core:fork",
         "//core:registry",
         "//core:tensor",
-        "//core:threads",
         "//core:value_parser",
-        "//datasets:dataset",
+        "//datasets/batch:runner",
+        "//datasets/batch:sample_plan",
+        "//datasets/transforms/canvas:step_list",
         "//kernels/simd:target",
     ],
 )
@@ -43,6 +45,7 @@ headrace_test(
         "//datasets:arrays",
         "//kernels/cast",
         "//tests/reference:image",
+        "//tests/support:pairs",
         "//tests/support:simd_test",
         "//tests/support:tensors",
     ],
@@ -56,18 +59,12 @@ headrace_library(
     deps = [
         ":transform",
         "//core:try_parallel_for",
+        "//datasets/batch:collator",
+        "//datasets/batch:runner",
         "//datasets/codecs/image",
-        "//datasets/storage:file",
-        "//kernels/crop",
-    ],
-)
-
-headrace_test(
-    name = "preprocess_test",
-    srcs = ["preprocess_test.cc"],
-    deps = [
-        ":preprocess",
-        "//tests/support:tensors",
+        "//datasets/storage",
+        "//datasets/storage:url",
+        "//kernels/simd:target",
     ],
 )
 
@@ -107,6 +104,7 @@ headrace_library(
         ":step",
         "//core:buffer_pool",
         "//core:status",
+        "//datasets/transforms/canvas:annotations",
         "//kernels/blur",
         "//kernels/cast",
         "//kernels/cast:elements",
@@ -126,6 +124,7 @@ headrace_test(
     deps = [
         ":transform",
         "//kernels/resize",
+        "//tests/support:pairs",
         "//tests/support:tensors",
     ],
 )

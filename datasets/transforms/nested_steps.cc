@@ -160,6 +160,12 @@ class NestingStep final : public Step {
   bool hides_spec() const override { return Any(&Step::hides_spec); }
   Args ToArgs() const override { return ParamsToArgs(way_); }
 
+  absl::Status Serves(absl::Span<const FieldInfo> fields) const override {
+    for (const auto& [step, key] : way_.steps.list)
+      ABSL_RETURN_IF_ERROR(step->Named(step->Serves(fields)));
+    return absl::OkStatus();
+  }
+
   absl::Status Run(Canvas& canvas, RandomStream& random) const override {
     return Visit(random, [&](const Step& step, RandomStream& own) {
       return step.Run(canvas, own);
@@ -202,7 +208,7 @@ class NestingStep final : public Step {
     return way_.Choose(random, [&](size_t position) {
       const auto& [step, key] = way_.steps.list[position];
       RandomStream own = parent.Fork({key});
-      return FromStep(*step, run(*step, own));
+      return step->Named(run(*step, own));
     });
   }
 
@@ -213,9 +219,7 @@ class NestingStep final : public Step {
 
 absl::StatusOr<std::shared_ptr<const Step>> MakeStep(const Call& call) {
   ABSL_ASSIGN_OR_RETURN(const StepType* type, Steps().Find(call.name));
-  absl::StatusOr<std::shared_ptr<const Step>> step =
-      type->make != nullptr ? type->make(call.args)
-                            : type->make_with_state(call.args);
+  absl::StatusOr<std::shared_ptr<const Step>> step = type->make(call.args);
   return step.ok() ? step : WithContext(step.status(), call.name);
 }
 

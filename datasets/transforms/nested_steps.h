@@ -11,13 +11,6 @@ namespace headrace::internal {
 // Looks the call up in Steps(). An error starts with its name.
 absl::StatusOr<std::shared_ptr<const Step>> MakeStep(const Call& call);
 
-// Adds the step's name to an error in its arguments. An error from a file
-// already has all its context.
-inline absl::Status FromStep(const Step& step, const absl::Status& status) {
-  return absl::IsInvalidArgument(status) ? WithContext(status, step.name())
-                                         : status;
-}
-
 // The steps that hold steps.
 std::vector<StepType> NestingSteps();
 

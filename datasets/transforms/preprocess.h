@@ -1,6 +1,6 @@
-// Image files to a model's input, with no dataset. Only the part of an image
-// that the steps need is decoded. Any number of threads may call these at once,
-// with one Transform.
+// These turn image files into a model's input, with no dataset. Only the part
+// of an image that the steps need is decoded. Any number of threads may call
+// these at once, with one Transform.
 
 #ifndef HEADRACE_DATASETS_TRANSFORMS_PREPROCESS_H_
 #define HEADRACE_DATASETS_TRANSFORMS_PREPROCESS_H_
@@ -18,6 +18,7 @@
 
 namespace headrace {
 
+// A path, or a URL once EnableRemoteStorage() has been called.
 struct ImagePath {
   std::string path;
 };
@@ -46,7 +47,7 @@ struct PreprocessOptions {
   SampleKey key = kNoKey;
 };
 
-// [C,H,W].
+// Returns [C,H,W].
 absl::StatusOr<Tensor> Preprocess(const Transform& transform,
                                   const ImageInput& input,
                                   const PreprocessOptions& options = {});

@@ -8,8 +8,16 @@
 // What a plain step does follows from its parameters and the canvas alone, so a
 // loader may reuse what it recorded. A random step draws, then calls
 // canvas.Apply() with plain steps. Any step may add `absl::Status Check()
-// const`, which runs once, when the text is parsed. Canvas::Rewrite tells of
-// steps with kernels of their own.
+// const`, which runs once, when the text is parsed.
+//
+// A step serves fields of every role, unless it declares otherwise. A loader
+// then refuses it at once:
+//
+//   // It moves pixels with a kernel of its own (see Canvas::Rewrite), so it
+//   serves only images. static constexpr bool kMovesPixels = true;
+//
+//   // It has any other limit or need.
+//   absl::Status Serves(absl::Span<const FieldInfo> fields) const;
 //
 //   struct TopHalf {
 //     static constexpr AsciiText kName = "top_half";
@@ -34,6 +42,7 @@
 #include "headrace/core/params.h"
 #include "headrace/core/random.h"
 #include "headrace/datasets/transforms/canvas/canvas.h"
+#include "headrace/datasets/transforms/canvas/step_list.h"
 
 namespace headrace {
 
@@ -56,53 +65,12 @@ struct ParamTraits<SmallList<T>> {
   }
 };
 
-// A finished batch, which a mixing step may change in place or replace.
-struct MixedBatch {
-  Tensor data;
-  Tensor labels;
-  int64_t classes = 0;  // 0 if the dataset does not name them.
-  bool channels_last = false;
-};
-
-enum class StepKind { kPlain, kRandom, kMixing };
-
-// A step with its parameters set and its type erased.
-class Step {
- public:
-  virtual ~Step() = default;
-
-  std::string_view name() const { return name_; }
-  StepKind kind() const { return kind_; }
-
-  // Whether its draws can change a sample.
-  virtual bool draws() const { return kind_ == StepKind::kRandom; }
-
-  // Whether only running it on pixels shows its result's shape and dtype.
-  // Without pixels it leaves them as they are.
-  virtual bool hides_spec() const { return false; }
-
-  virtual Args ToArgs() const = 0;
-  virtual absl::Status Run(Canvas& canvas, RandomStream& random) const = 0;
-  virtual absl::Status Mix(MixedBatch& batch, RandomStream& random) const = 0;
-
- protected:
-  Step(std::string_view name, StepKind kind) : name_(name), kind_(kind) {}
-
- private:
-  std::string_view name_;
-  StepKind kind_;
-};
-
 struct StepType {
   std::string_view name;
   std::string_view summary;
   StepKind kind;
   std::vector<ParamDoc> (*describe_params)();
-  absl::StatusOr<std::shared_ptr<const Step>> (*make)(const Args& args);
-
-  // Used if `make` is null, for a step whose definition comes at run time.
-  std::function<absl::StatusOr<std::shared_ptr<const Step>>(const Args&)>
-      make_with_state;
+  std::function<absl::StatusOr<std::shared_ptr<const Step>>(const Args&)> make;
 };
 
 namespace internal {
@@ -128,6 +96,15 @@ class TypedStep final : public Step {
   }
 
   Args ToArgs() const override { return ParamsToArgs(step_); }
+
+  absl::Status Serves(
+      [[maybe_unused]] absl::Span<const FieldInfo> fields) const override {
+    if constexpr (requires { step_.Serves(fields); })
+      return step_.Serves(fields);
+    if constexpr (requires { requires S::kMovesPixels; })
+      return ServesOnlyImages(fields);
+    return absl::OkStatus();
+  }
 
   absl::Status Run([[maybe_unused]] Canvas& canvas,
                    [[maybe_unused]] RandomStream& random) const override {

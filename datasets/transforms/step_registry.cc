@@ -10,35 +10,7 @@
 namespace headrace {
 namespace {
 
-// Those of the first release. A program's own step may take any other name.
-constexpr std::string_view kFirstSteps[] = {"adjust_brightness",
-                                            "adjust_contrast",
-                                            "adjust_hue",
-                                            "adjust_saturation",
-                                            "center_crop",
-                                            "color_jitter",
-                                            "crop",
-                                            "cutmix",
-                                            "erase",
-                                            "flatten",
-                                            "grayscale",
-                                            "horizontal_flip",
-                                            "mixup",
-                                            "normalize",
-                                            "pad",
-                                            "random_crop",
-                                            "random_erasing",
-                                            "random_grayscale",
-                                            "random_horizontal_flip",
-                                            "random_resized_crop",
-                                            "random_vertical_flip",
-                                            "resize",
-                                            "resized_crop",
-                                            "to_dtype",
-                                            "to_tensor",
-                                            "vertical_flip"};
-
-std::vector<StepType> BuiltInSteps(bool first) {
+std::vector<StepType> BuiltInSteps() {
   std::vector<StepType> all;
   for (const auto& family : {
            internal::NestingSteps(),
@@ -57,10 +29,7 @@ std::vector<StepType> BuiltInSteps(bool first) {
            steps::ResizeSteps(),
            steps::ValueSteps(),
        }) {
-    for (const StepType& type : family) {
-      if ((std::ranges::count(kFirstSteps, type.name) != 0) == first)
-        all.push_back(type);
-    }
+    all.insert(all.end(), family.begin(), family.end());
   }
   return all;
 }
@@ -68,10 +37,8 @@ std::vector<StepType> BuiltInSteps(bool first) {
 }  // namespace
 
 Registry<StepType>& Steps() {
-  return internal::MakeOnce([] {
-    return Registry<StepType>("step", BuiltInSteps(/*first=*/true),
-                              BuiltInSteps(/*first=*/false));
-  });
+  return internal::MakeOnce(
+      [] { return Registry<StepType>("step", BuiltInSteps()); });
 }
 
 }  // namespace headrace

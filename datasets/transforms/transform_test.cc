@@ -6,6 +6,7 @@
 #include "headrace/datasets/arrays.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/tests/reference/image.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/simd_test.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
@@ -138,14 +139,14 @@ TEST(Transform, NormalizesEachFeatureOfARow) {
   const Tensor columns = Make<double>({3, 2}, {1, 10, 2, 20, 3, 30});
   const DatasetPtr table = Must(MakeArrayDataset(
       reference::Permute(columns, {1, 0}), Make<uint8_t>({2}, {4, 5})));
-  const Sample sample = Must(GetSample(
+  const test::Pair sample = Must(test::GetPair(
       *table, 1,
       Must(Transform::Parse("normalize(mean=[0,10,20], std=[1,2,4])"))));
   EXPECT_TRUE(SameBits(sample.data, Make<float>({3}, {10, 5, 2.5})));
   EXPECT_TRUE(SameBits(sample.label, Make<int64_t>({}, {5})));
-  EXPECT_ERROR(GetSample(*table, 2), kOutOfRange, "index 2", "2 samples");
+  EXPECT_ERROR(test::GetPair(*table, 2), kOutOfRange, "index 2", "2 samples");
   EXPECT_ERROR(
-      GetSample(*table, 0, Must(Transform::Parse("center_crop(size=1)"))),
+      test::GetPair(*table, 0, Must(Transform::Parse("center_crop(size=1)"))),
       kInvalidArgument, "center_crop: needs an image", "[3]");
 }
 

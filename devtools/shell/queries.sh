@@ -6,6 +6,8 @@ check_api() {
   use_bazel
   cd "${root:?}" || exit
   build_quietly //tools/cli:headrace
+  bazel query --noshow_progress --output=xml 'kind(cc_library, //core/... + //kernels/... + //datasets/...)' |
+    "$(prefix_of libs)/bin/python" tests/api/layers.py
   local targets
   targets=$(bazel query --noshow_progress --output=xml \
     'kind("cc_library|cc_binary", attr(visibility, "//visibility:public", //...))')

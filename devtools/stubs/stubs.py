@@ -103,7 +103,6 @@ def generate() -> dict[str, str]:
         "ImageOptions": [image],
         "PhotoOptions": [photos],
         "ArrowOptions": [_core.describe_arrow()],
-        "ParquetOptions": [_core.describe_arrow(), _core.describe_remote()],
     }
     return {
         "_operators.pyi": _module(

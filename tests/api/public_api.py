@@ -1,4 +1,4 @@
-"""Compares the public surface with public_api.txt. Run it as `./dev api [--update]`.
+"""Compares the names that the manual shows with public_api.txt. Run it as `./dev api [--update]`.
 
 Standard input is Bazel's XML for the public targets. --update adds what is new, and never
 removes a line: programs rely on each of them. The arguments before it are the command's binary
@@ -79,6 +79,27 @@ def cli_lines(binary: str) -> Iterator[str]:
             yield from (f"{entry['group']} {name}({p['name']})" for p in entry["parameters"])
 
 
+def manual() -> str:
+    """The code in its pages, and the programs that they link to."""
+    root = LIST.parents[2]
+    pages = [root / "README.md", *root.glob("docs/**/*.md")]
+    text = "".join(page.read_text() for page in pages if page.name != "architecture.md")
+    code = re.findall(r"```.*?```|`[^`\n]+`", text, re.DOTALL)
+    linked = re.findall(r"\]\((?:\.\./)*((?:tools|tests)/[\w/]+\.(?:cc|py))\)", text)
+    return "\n".join([*code, *((root / name).read_text() for name in linked)])
+
+
+def is_shown(line: str, code: str, words: set[str]) -> bool:
+    """Commands, readers, operators and steps all count, since `--help` lists them."""
+    kind, _, name = line.partition(" ")
+    if kind == "header":
+        return name.removeprefix("headrace/") in code
+    if kind == "label":
+        return re.sub(r"/(\w+):\1$", r"/\1", name) in code
+    parts = re.split(r"::|\.", re.split(r"[ (<]|:(?!:) ", name)[0])
+    return kind not in ("cpp", "python") or words.issuperset(parts)
+
+
 def main(binary: str, lint: str, libs: str, *flags: str) -> int:
     targets = list(bazel_lines(sys.stdin.read()))
     headers = [line.removeprefix("header ") for line in targets if line.startswith("header ")]
@@ -88,15 +109,18 @@ def main(binary: str, lint: str, libs: str, *flags: str) -> int:
         *python_lines("headrace", headrace),
         *cli_lines(binary),
     }
+    code = manual()
+    words = set(re.findall(r"\w+", code))
+    shown = {line for line in found if is_shown(line, code, words)}
     listed = set(LIST.read_text().splitlines())
     if "--update" in flags:
-        listed |= found
+        listed |= shown
         LIST.write_text("".join(f"{line}\n" for line in sorted(listed)))
     for line in sorted(listed - found):
         print(f"removed or changed, which breaks users: {line}")
-    for line in sorted(found - listed):
-        print(f"new; make it private or run `./dev api --update`: {line}")
-    return 0 if found == listed else 1
+    for line in sorted(shown - listed):
+        print(f"new in the manual; run `./dev api --update`: {line}")
+    return 0 if shown <= listed <= found else 1
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@
 namespace {
 
 using headrace::Batch;
+using headrace::DType;
 using headrace::Loader;
+using headrace::Role;
 
 absl::Status LoadFashion(const std::string& folder) {
   ABSL_ASSIGN_OR_RETURN(const auto dataset, headrace::OpenFashionMnist(folder));
@@ -36,17 +38,18 @@ absl::Status LoadFashion(const std::string& folder) {
 // Image i is 4 by 4, and all its pixels are i.
 class Greys : public headrace::Dataset {
  public:
-  Greys() : Dataset({.kind = "greys", .size = 3, .sample_shape = {1, 4, 4}}) {}
+  Greys()
+      : Dataset({.kind = "greys",
+                 .size = 3,
+                 .fields = {{"image", Role::kImage, DType::kUInt8, {1, 4, 4}},
+                            {"label", Role::kArray, DType::kInt64}}}) {}
 
   absl::Status Read(int64_t index, headrace::SampleSlot& slot) const override {
-    ABSL_ASSIGN_OR_RETURN(
-        std::byte * pixels,
-        slot.Allocate({headrace::DType::kUInt8, 3, {1, 4, 4}}));
+    ABSL_ASSIGN_OR_RETURN(std::byte * pixels,
+                          slot.Allocate({DType::kUInt8, 3, {1, 4, 4}}));
     std::memset(pixels, static_cast<int>(index), 16);
+    slot.field(1).SetInteger(index);
     return absl::OkStatus();
-  }
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    std::memcpy(out, &index, sizeof index);
   }
 };
 

@@ -19,9 +19,8 @@ absl::Status PrintBatches(const absl::StatusOr<headrace::DatasetPtr>& dataset) {
            .batch_size = 8}));
   for (const absl::StatusOr<headrace::Batch>& batch : loader) {
     ABSL_RETURN_IF_ERROR(batch.status());
-    const auto& [data, labels, indices, valid] = *batch;
-    std::printf("%s, last label %s\n", headrace::Describe(data).c_str(),
-                std::to_string(labels.values<int64_t>().back()).c_str());
+    std::printf("%s, last label %s\n", headrace::Describe(batch->data).c_str(),
+                std::to_string(batch->labels.values<int64_t>().back()).c_str());
   }
   return absl::OkStatus();
 }

@@ -18,6 +18,13 @@ source "$here/registry.sh"
 
 (($# > 0)) || set -- cmake workspace bzlmod
 
+# A user's program from each release must still build, and print what it printed then.
+mapfile -t released < <(compgen -G "${HEADRACE_TEST_DATA:-$root/../shared/data}/../released/*/program.cc")
+if ((${#released[@]} == 0)); then
+  [[ -z ${CI:-} ]] || die "the released programs are missing"
+  say "skipping the released programs, which are missing"
+fi
+
 use_bazel
 # Bazel's sandbox hides the system's temporary folder.
 work=$(mktemp -d "$cache/consumer-XXXXXX")
@@ -74,9 +81,18 @@ try_cmake() {
   mkdir "$work/unpacked"
   tar -xzf "$archive" -C "$work/unpacked" --strip-components=1
   enter cmake
+  local program release
+  for program in "${released[@]}"; do
+    release=$(basename "${program%/*}")
+    printf 'add_executable(%s %s)\ntarget_link_libraries(%s PRIVATE headrace::headrace)\n' \
+      "release_$release" "$program" "release_$release" >>CMakeLists.txt
+  done
   env -i PATH=/usr/bin:/bin cmake -B build -DCMAKE_PREFIX_PATH="$work/unpacked"
   env -i PATH=/usr/bin:/bin cmake --build build --parallel "$(nproc)"
   check_programs build
+  for program in "${released[@]}"; do
+    (cd "${program%/*}" && env -i "$work/cmake/build/release_${PWD##*/}" | diff expected_cc.txt -)
+  done
   env -i "$work/unpacked/bin/headrace" inspect "fashion_mnist:$root/tools/examples/fashion_mnist_excerpt"
   if ldd "$work/unpacked/bin/headrace" build/loading | grep -F "$(prefix_of libs)"; then
     die "the archive still needs the pinned prefix"

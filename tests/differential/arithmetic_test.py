@@ -22,20 +22,23 @@ needs_avx2 = pytest.mark.skipif(
 @needs_avx2
 @pytest.mark.parametrize("filter", ["nearest", "nearest-exact", "bilinear", "bicubic", "lanczos"])
 def test_torch(filter, simd_target):
-    rng = np.random.default_rng(0)
+    rng, unchecked = np.random.default_rng(0), 0
     for case in range(CASES):
         before, after = (rng.integers(1, rng.choice([6, 90, 600]), 2).tolist() for _ in range(2))
         pixels = rng.integers(
             0, 256, (*before, (1, 2, 3, 4, 5 if after[1] > 1 else 3)[case % 5]), np.uint8
         )
         planes = torch.from_numpy(pixels).permute(2, 0, 1).contiguous()
+        ours = hr.resize(pixels, after, filter, arithmetic="torch")
+        assert ours.shape == (*after, pixels.shape[2])
         try:
             theirs = v2.functional.resize(planes, after, v2.InterpolationMode(filter))
         except RuntimeError as error:  # PyTorch fails an assertion of its own on a rare shape.
             assert "num_channels == unpacked_output.size(0)" in str(error)
+            unchecked += 1
             continue
-        ours = hr.resize(pixels, after, filter, arithmetic="torch")
         assert_same_bits(ours, theirs.permute(1, 2, 0), (pixels.shape, after))
+    assert unchecked <= CASES // 50
 
 
 @needs_avx2

@@ -1,5 +1,6 @@
 """`from_torchvision`: each object's text gives what the object gives, or is refused by name."""
 
+import inspect
 import os
 import random
 import re
@@ -222,11 +223,31 @@ def test_the_manual_lists_every_transform_on_its_right_side():
         if isinstance(kind, type) and "__call__" in dir(kind) and name != "Transform"
     }
     assert native | python == classes.keys() and not native & python
+    arguments = {
+        "size": 8, "padding": 1, "degrees": 10, "bits": 4, "threshold": 99, "sharpness_factor": 2,
+        "kernel_size": 3, "mean": [0.5], "std": [0.5], "dtype": torch.float32, "format": "XYWH",
+        "transforms": [v2.RandomInvert()],
+    }  # fmt: skip
     for name, kind in classes.items():
-        bare = kind.__new__(kind)
-        try:
-            translate(bare)
-        except Exception as error:
-            assert ("has no such step" in str(error)) == (name in python), name
-        else:
-            assert name in native
+        if name in python:
+            with pytest.raises(hr.ArgumentError, match="has no such step"):
+                translate(kind.__new__(kind))
+            continue
+        needed = [
+            p.name for p in inspect.signature(kind).parameters.values() if p.default is p.empty
+        ]
+        options = {"num_classes": 3} if name in ("CutMix", "MixUp") else {}
+        step = kind(**{key: arguments[key] for key in needed}, **options)
+        on_tensors = {
+            "ConvertImageDtype",
+            "CutMix",
+            "MixUp",
+            "Normalize",
+            "RandomErasing",
+            "ToDtype",
+            "ToPILImage",
+        }
+        before = [v2.PILToTensor()] if name in on_tensors else []
+        if name == "Normalize":
+            before = [transforms.ToTensor()]
+        assert isinstance(translate(v2.Compose([*before, step])), hr.Transform), name

@@ -15,9 +15,10 @@ def headrace_fuzz(name):
         tags = ["manual"],
         deps = [name, ":libfuzzer_main"],
     )
+    findings = native.glob(["findings/{}/*".format(name)], allow_empty = True)
     headrace_test(
         name = name + "_test",
-        data = native.glob(["findings/{}/*".format(name)], allow_empty = True),
-        env = {"HEADRACE_FINDINGS": "{}/findings/{}".format(native.package_name(), name)},
+        data = findings,
+        env = {"HEADRACE_FINDINGS": "{}/findings/{}".format(native.package_name(), name)} if findings else {},
         deps = [name, ":replay"],
     )

@@ -49,12 +49,13 @@ void Touch(const Tensor& tensor) {
 bool Touch(const absl::StatusOr<DatasetPtr>& opened) {
   if (!opened.ok()) return false;
   const Dataset& dataset = **opened;
-  std::vector<std::byte> label(dataset.info().label_bytes() + 1);
   SampleSlot slot;
   for (int64_t index = 0; index < std::min<int64_t>(dataset.size(), 8);
        ++index) {
-    dataset.ReadLabel(index, label.data());
     if (!dataset.Load(index, slot).ok()) return false;
+    const auto label = dataset.info().label;
+    if (label && slot.entries()[*label].view.data != nullptr)
+      Touch(slot.entries()[*label].view.AsTensor());
   }
   return true;
 }

@@ -38,7 +38,7 @@ TEST(Replay, SurvivesDamagedSeedsAndPastFindings) {
   EXPECT_GT(refused, 0);
 
   const char* findings = std::getenv("HEADRACE_FINDINGS");
-  if (findings == nullptr || !std::filesystem::exists(findings)) return;
+  if (findings == nullptr) return;
   for (const auto& entry : std::filesystem::directory_iterator(findings))
     fuzz::Run(test::ReadBytes(entry.path()));
 }

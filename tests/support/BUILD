@@ -118,9 +118,11 @@ headrace_library(
     deps = [
         ":archives",
         ":files",
+        ":pairs",
         ":status_matchers",
         "//core:value_parser",
         "//datasets:dataset",
+        "//datasets:labels",
         "//datasets/storage:checksum",
         "//datasets/storage:file",
         "//datasets/transforms:transform",
@@ -136,4 +138,21 @@ headrace_library(
     hdrs = ["warnings.h"],
     visibility = ["//:from_core"],
     deps = ["//core:warning"],
+)
+
+headrace_library(
+    name = "pairs",
+    testonly = True,
+    hdrs = ["pairs.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//datasets/batch:sample_fields"],
+)
+
+headrace_library(
+    name = "http_server",
+    testonly = True,
+    srcs = ["http_server.cc"],
+    hdrs = ["http_server.h"],
+    visibility = ["//:from_datasets"],
+    deps = ["//datasets/storage:url"],
 )

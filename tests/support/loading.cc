@@ -17,13 +17,17 @@ class Fake final : public Dataset {
   Fake(int64_t size, FakeOptions options)
       : Dataset({.kind = "fake",
                  .size = size,
-                 .sample_shape = {3, 6, options.width ? kVaries : 20},
+                 .fields = {{"data",
+                             Role::kImage,
+                             DType::kUInt8,
+                             {3, 6, options.width ? kVaries : 20}},
+                            {"labels", Role::kArray, DType::kInt64}},
                  .fetches = options.fetches}),
         options_(std::move(options)) {}
 
-  absl::StatusOr<Tensor> Fetch(int64_t index) const override {
+  absl::StatusOr<Fetched> Fetch(int64_t index) const override {
     if (options_.on_read) ABSL_RETURN_IF_ERROR(options_.on_read(index));
-    return Make<int64_t>({}, {index});
+    return Fetched{{Make<int64_t>({}, {index})}};
   }
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
@@ -32,16 +36,19 @@ class Fake final : public Dataset {
     const SampleSpec spec = SampleSpec::Image(
         DType::kUInt8, 3, 6, options_.width ? options_.width(index) : 20);
     ABSL_ASSIGN_OR_RETURN(std::byte * data, slot.Allocate(spec));
-    RandomStream random(MixBits(
-        options_.fetches ? slot.fetched().values<int64_t>()[0] : index));
+    RandomStream random(
+        MixBits(options_.fetches ? slot.fetched().files[0].values<int64_t>()[0]
+                                 : index));
     std::generate_n(data, spec.size(),
                     [&] { return static_cast<std::byte>(random.Bits()); });
-    return absl::OkStatus();
+    return ReadField(index, 1, slot);
   }
 
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    const int64_t label = index % 10;
-    std::memcpy(out, &label, sizeof label);
+  absl::Status ReadField(int64_t index, size_t field,
+                         SampleSlot& slot) const override {
+    if (field == 0) return Load(index, slot);
+    slot.field(1).SetInteger(index % 10);
+    return absl::OkStatus();
   }
 
   std::string SampleName(int64_t index) const override {

@@ -2,12 +2,14 @@
 
 #include "gtest/gtest.h"
 #include "headrace/core/value_parser.h"
+#include "headrace/datasets/labels.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/checksum.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/tests/support/files.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/status_matchers.h"
 
 namespace headrace::test {
@@ -42,7 +44,8 @@ std::filesystem::path FolderOf(const Members& files) {
 std::string SampleBytes(const Dataset& dataset, DType dtype) {
   std::string bytes;
   for (int64_t index = 0; index < dataset.size(); ++index) {
-    bytes += AsText(Must(Cast(Must(GetSample(dataset, index)).data, {dtype})));
+    bytes +=
+        AsText(Must(Cast(Must(test::GetPair(dataset, index)).data, {dtype})));
   }
   return bytes;
 }
@@ -52,16 +55,11 @@ std::vector<double> Samples(const Dataset& dataset) {
 }
 
 std::string LabelBytes(const Dataset& dataset) {
-  const int64_t size = dataset.info().label_bytes();
-  std::string bytes(dataset.size() * size, '\0');
-  for (int64_t index = 0; index < dataset.size(); ++index)
-    dataset.ReadLabel(index,
-                      reinterpret_cast<std::byte*>(&bytes[index * size]));
-  return bytes;
+  return std::string(AsText(Must(ReadLabels(dataset))));
 }
 
 std::vector<double> Labels(const Dataset& dataset) {
-  return AsDoubles(LabelBytes(dataset), dataset.info().label_dtype);
+  return AsDoubles(LabelBytes(dataset), dataset.info().fields.back().dtype);
 }
 
 void ExpectReferenceValues(const Dataset& dataset,
@@ -71,7 +69,7 @@ void ExpectReferenceValues(const Dataset& dataset,
   const Value all = Must(ParseValue(ReadBytes(DataPath("expected.json"))));
   const Value& expected = Entry(Entry(all, info.kind), info.split);
   for (auto [key, shape] : {std::pair{"samples_shape", info.sample_shape},
-                            {"labels_shape", info.label_shape}}) {
+                            {"labels_shape", info.fields.back().shape}}) {
     shape.insert(shape.begin(), info.size);
     EXPECT_EQ(FormatValue(Value::List(shape.begin(), shape.end())),
               FormatValue(Entry(expected, key)));

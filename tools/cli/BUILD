@@ -124,6 +124,7 @@ headrace_library(
         "//core:value_parser",
         "//core:version",
         "//core:wrap_text",
+        "//datasets:labels",
         "//datasets/codecs/image:png_writer",
         "//datasets/codecs/npy",
         "//datasets/download",

@@ -25,23 +25,6 @@ struct Flags : SourceFlags {
   }
 };
 
-// A pair's two files have keys of their own.
-Report Describe(const std::vector<FieldFiles>& fields, int64_t count,
-                bool is_pair) {
-  Report report = {{"count", count}};
-  Value::List files;
-  for (const FieldFiles& field : fields) files.push_back(field.Describe());
-  if (!is_pair) report.emplace_back("files", files);
-  for (size_t i = 0; is_pair && i < files.size(); ++i) {
-    const Report& file = *files[i].get<Report>();
-    const std::string prefix = i == 0 ? "" : "labels_";
-    report.emplace_back(file[0].second, file[1].second);
-    report.emplace_back(prefix + "shape", file[2].second);
-    report.emplace_back(prefix + "dtype", file[3].second);
-  }
-  return report;
-}
-
 absl::Status Write(Stream& stream, const fs::path& folder, Report& report) {
   std::vector<FieldFiles> fields;
   int64_t first = 0, count = 0;
@@ -76,7 +59,9 @@ absl::Status Write(Stream& stream, const fs::path& folder, Report& report) {
   // Sync all files to disk before any replaces an earlier export.
   for (FieldFiles& files : fields) ABSL_RETURN_IF_ERROR(files.Finish());
   for (FieldFiles& files : fields) ABSL_RETURN_IF_ERROR(files.Commit());
-  report = Describe(fields, count, stream.dataset->info().fields.empty());
+  Value::List described;
+  for (const FieldFiles& files : fields) described.push_back(files.Describe());
+  report = {{"count", count}, {"files", std::move(described)}};
   stream.ReportBadSamples(report);
   return absl::OkStatus();
 }

@@ -15,6 +15,8 @@ double Share(int64_t part, int64_t whole) {
 }  // namespace
 
 FieldSummary::FieldSummary(const DatasetInfo& info) : info_(info) {
+  // The rest of the report says all that there is to say of a pair.
+  if (info.is_pair) return;
   for (const FieldInfo& field : info.fields) fields_.push_back({field});
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "headrace/datasets/labels.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/field_summary.h"
@@ -23,10 +24,9 @@ class Inspection {
          ++axis) {
       if (shape_[axis] != shape[axis]) shape_[axis] = kVaries;
     }
-    Tensor classes = batch.labels;  // Of the samples, or of their objects.
-    for (const BatchField& field : batch.fields) {
-      if (field.info.is_label()) classes = field.values;
-    }
+    // The labels are those of the samples, or of their objects.
+    const Tensor classes =
+        batch.label ? batch.fields[*batch.label].values : Tensor();
     if (classes.rank() == 1 && classes.dtype() == DType::kInt64) {
       for (const int64_t label : classes.values<int64_t>())
         ++class_counts_[label];
@@ -56,15 +56,15 @@ class Inspection {
               {"count", info_.size},
               {"shape", SizesOf(shape_)},
               {"dtype", NameOf(info_.dtype.value)},
-              {"stored_dtype", NameOf(info_.sample_dtype)},
-              {"label_shape", ListOf(info_.label_shape)},
-              {"label_dtype", NameOf(info_.label_dtype)},
-              {"classes", ListOf(info_.classes)}};
-    if (!info_.fields.empty()) {
-      std::erase_if(report, [](const auto& item) {
-        return item.first.template get<std::string>()->starts_with("label_");
-      });
+              {"stored_dtype",
+               NameOf(info_.fields[info_.primary.value_or(0)].dtype)}};
+    if (HasStackedLabels(info_)) {
+      report.emplace_back("label_shape",
+                          ListOf(info_.fields[*info_.label].shape));
+      report.emplace_back("label_dtype",
+                          NameOf(info_.fields[*info_.label].dtype));
     }
+    report.emplace_back("classes", ListOf(info_.classes));
     if (inspected_ < info_.size) {
       report.emplace_back("inspected", inspected_);
       report.emplace_back(
@@ -79,7 +79,7 @@ class Inspection {
       counts.emplace_back(
           class_counts_.contains(label) ? class_counts_.at(label) : 0);
     }
-    if (info_.fields.empty() || !class_counts_.empty())
+    if (HasStackedLabels(info_) || !class_counts_.empty())
       report.emplace_back("class_counts", counts);
     report.emplace_back("details",
                         Report(info_.details.begin(), info_.details.end()));
@@ -171,8 +171,7 @@ Command InspectCommand() {
   return MakeSourceCommand<SourceFlags, Run>(
       "inspect",
       "Shows the count, shape, classes and fields, and statistics per channel "
-      "or "
-      "column.",
+      "or column.",
       {"on_error", "max_errors"});
 }
 

@@ -20,7 +20,7 @@ constexpr std::string_view kCommonLoaderFlags[] = {
 int64_t ChooseBatchSize(Batching batching, const DatasetInfo& info,
                         const Transform& transform) {
   const Shape& sample_shape = info.sample_shape;
-  bool varies = std::ranges::count(sample_shape, kVaries) != 0;
+  bool varies = false;
   for (const FieldInfo& field : info.fields)
     varies |= field.role != Role::kText &&
               std::ranges::count(field.shape, kVaries) != 0;

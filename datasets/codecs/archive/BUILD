@@ -4,7 +4,7 @@ headrace_library(
     name = "gzip",
     srcs = ["gzip.cc"],
     hdrs = ["gzip.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         "//core:environment",
         "//datasets/storage:file",
@@ -19,7 +19,7 @@ headrace_library(
     name = "tar",
     srcs = ["tar.cc"],
     hdrs = ["tar.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":gzip",
         "//datasets/storage:file",
@@ -34,7 +34,7 @@ headrace_library(
     name = "zip",
     srcs = ["zip.cc"],
     hdrs = ["zip.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":gzip",
         "//datasets/storage:file",
@@ -48,15 +48,18 @@ headrace_library(
     name = "stored_file",
     srcs = ["stored_file.cc"],
     hdrs = ["stored_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":gzip",
         ":tar",
         ":zip",
+        "//datasets/storage",
         "//datasets/storage:file",
         "//datasets/storage:path",
+        "//datasets/storage:remote_options",
         "//datasets/storage:sniff",
         "//datasets/storage:stream",
+        "//datasets/storage:url",
     ],
 )
 

@@ -9,6 +9,8 @@
 #include "headrace/datasets/codecs/archive/gzip.h"
 #include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/sniff.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace {
 namespace {
@@ -48,6 +50,13 @@ StoredFile::StoredFile(InputFile archive, ZipMember member)
     : name_(absl::StrCat(archive.name(), "/", Printable(member.name))),
       file_(std::move(archive)),
       member_(std::move(member)) {}
+
+absl::StatusOr<StoredFile> StoredFile::At(const std::string& name,
+                                          const RemoteOptions& remote) {
+  if (!IsUrl(name)) return StoredFile(name);
+  ABSL_ASSIGN_OR_RETURN(InputFile file, internal::OpenFileOrUrl(name, remote));
+  return StoredFile(std::move(file));
+}
 
 std::string_view StoredFile::base_name() const { return BaseName(name_); }
 

@@ -10,6 +10,7 @@
 #include "headrace/datasets/codecs/archive/tar.h"
 #include "headrace/datasets/codecs/archive/zip.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/remote_options.h"
 #include "headrace/datasets/storage/stream.h"
 
 namespace headrace {
@@ -24,6 +25,10 @@ class StoredFile {
  public:
   explicit StoredFile(const std::string& path);
   explicit StoredFile(InputFile file);
+
+  // A path is opened when it is read. A URL is read into memory at once.
+  static absl::StatusOr<StoredFile> At(const std::string& name,
+                                       const RemoteOptions& remote);
 
   // For messages. A member is "ARCHIVE/MEMBER".
   const std::string& name() const { return name_; }

@@ -16,7 +16,7 @@ headrace_library(
     name = "outline",
     srcs = ["outline.cc"],
     hdrs = ["outline.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = ["//core:status"],
 )
 
@@ -24,7 +24,7 @@ headrace_library(
     name = "coco_file",
     srcs = ["coco_file.cc"],
     hdrs = ["coco_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":json_items",
         ":outline",

@@ -67,6 +67,7 @@ class Reader {
                                       : AddCategory();
         }));
     if (!text_codes_.empty()) NumberTextIds();
+    if (!category_codes_.empty()) NumberTextCategories();
     return std::move(file_);
   }
 
@@ -100,6 +101,35 @@ class Reader {
     for (int64_t* id : ids) *id = positions[*id];
   }
 
+  absl::StatusOr<int64_t> CategoryId(JsonMember& member) {
+    if (member.integer || member.texts.empty()) return Integer(member);
+    ABSL_ASSIGN_OR_RETURN(const std::string text, Text(member));
+    return category_codes_
+        .emplace(text, INT64_MIN + std::ssize(category_codes_))
+        .first->second;
+  }
+
+  // Categories whose ids are text get the numbers after all others, in order of
+  // those ids.
+  void NumberTextCategories() {
+    int64_t next = file_.categories.empty()
+                       ? 0
+                       : std::clamp<int64_t>(file_.categories.rbegin()->first,
+                                             -1, INT32_MAX) +
+                             1;
+    std::map<int64_t, int64_t> numbers;
+    for (const auto& [text, code] : category_codes_) {
+      CocoFile::Category& category = file_.categories[numbers[code] = next++];
+      if (auto listed = file_.categories.extract(code))
+        category = std::move(listed.mapped());
+      if (category.name.empty()) category.name = text;
+    }
+    for (CocoFile::Object& object : file_.objects) {
+      if (numbers.contains(object.category))
+        object.category = numbers[object.category];
+    }
+  }
+
   absl::Status AddImage() {
     CocoFile::Image& image = file_.images.emplace_back();
     ABSL_ASSIGN_OR_RETURN(image.id, ImageId(id_));
@@ -114,7 +144,7 @@ class Reader {
   }
 
   absl::Status AddCategory() {
-    ABSL_ASSIGN_OR_RETURN(const int64_t id, Integer(category_));
+    ABSL_ASSIGN_OR_RETURN(const int64_t id, CategoryId(category_));
     CocoFile::Category& category = file_.categories[id];
     category.keypoints = std::move(point_names_.texts);
     if (name_.texts.size() == 1 && !name_.is_list) {
@@ -152,7 +182,7 @@ class Reader {
             "it has no bbox, nor a segmentation or keypoints that give one");
       object.box = *box;
     }
-    ABSL_ASSIGN_OR_RETURN(object.category, Integer(category_id_));
+    ABSL_ASSIGN_OR_RETURN(object.category, CategoryId(category_id_));
     if (area_.is_given && (area_.numbers.size() != 1 || !HoldsFloats(area_)))
       return Wrong(area_, "a finite number");
     object.area = area_.is_given ? static_cast<float>(area_.numbers[0])
@@ -233,7 +263,7 @@ class Reader {
 
   const Wanted wanted_;
   CocoFile file_;
-  std::map<std::string, int64_t> text_codes_;
+  std::map<std::string, int64_t> text_codes_, category_codes_;
 
   JsonMember id_{kImages, "id"}, file_name_{kImages, "file_name"},
       url_{kImages, "coco_url"}, height_{kImages, "height", kNumeric},

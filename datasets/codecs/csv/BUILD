@@ -11,7 +11,7 @@ headrace_library(
     name = "cell",
     srcs = ["cell.cc"],
     hdrs = ["cell.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         "//core:status",
         "//third_party:fast_float",
@@ -22,7 +22,7 @@ headrace_library(
     name = "records",
     srcs = ["records.cc"],
     hdrs = ["records.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":cell",
         "//datasets/storage:stream",
@@ -55,7 +55,7 @@ headrace_library(
         "table_rows.cc",
     ],
     hdrs = ["table_file.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":cell",
         ":cell_memo",
@@ -109,9 +109,16 @@ headrace_library(
     name = "table_columns",
     srcs = ["table_columns.cc"],
     hdrs = ["table_columns.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
+        ":column",
         ":table_file",
-        "//datasets/readers:csv_options",
     ],
+)
+
+headrace_library(
+    name = "column",
+    hdrs = ["column.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//core:params"],
 )

@@ -118,6 +118,8 @@ Meaning MeaningAmongCategories(std::string_view cell) {
   constexpr std::string_view kDisputed[] = {"None", "NULL", "null", "NaN",
                                             "nan"};
   if (!IsMissing(cell, std::nullopt)) return Meaning::kCategory;
+  // Some tables mark a gap so, but both pandas and R keep it.
+  if (cell == "?") return Meaning::kEither;
   if (cell.empty() || cell == "NA" ||
       !std::ranges::all_of(cell, absl::ascii_isalpha))
     return Meaning::kMissing;

@@ -128,7 +128,11 @@ class FirstRow {
     const bool are_years = std::ranges::all_of(first, IsYear);
     if (!has_new_word) {
       const auto far = [](double a, double b) { return std::abs(a - b) > 25; };
-      return (are_years && years == 0 && IsSeries(first) &&
+      // pandas names columns 0, 1, 2 and so on, unless it is given names.
+      const bool are_positions =
+          stands_out(IsEvenlySpaced, 2) && first[0] == 0 && first[1] == 1;
+      return (are_positions && row_.Count(Kind::kText) == 0) ||
+             (are_years && years == 0 && IsSeries(first) &&
               std::ranges::adjacent_find(first, far) == first.end()) ||
              (stands_out(IsEvenlySpaced, 2) && IsWholeSeries(first) &&
               whole == 0 && row_.Count(Kind::kText) == 0);

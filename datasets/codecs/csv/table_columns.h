@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "headrace/datasets/codecs/csv/column.h"
 #include "headrace/datasets/codecs/csv/table_file.h"
-#include "headrace/datasets/readers/tables/csv_options.h"
 
 namespace headrace {
 

@@ -4,7 +4,7 @@ headrace_library(
     name = "idx",
     srcs = ["idx.cc"],
     hdrs = ["idx.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         "//core:tensor",
         "//datasets/codecs/archive:stored_file",

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/codecs/deferred_image.h"
 
 namespace headrace::internal {
 
@@ -39,6 +39,7 @@ class ImageDecoder : public DeferredImage {
   std::optional<bool> has_alpha() const override {
     return StoredSpec().channels() % 2 == 0;
   }
+  virtual bool has_palette() const { return false; }
   virtual bool is_lossy() const { return false; }
 
   // A file of fewer bytes cannot code as many pixels as this one claims.

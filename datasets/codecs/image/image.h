@@ -19,7 +19,7 @@
 #include <array>
 #include "headrace/core/params.h"
 #include "headrace/core/tensor.h"
-#include "headrace/datasets/dataset.h"
+#include "headrace/datasets/codecs/deferred_image.h"
 
 namespace headrace {
 
@@ -31,6 +31,12 @@ enum class Color {
   // The file's own bands and dtype. A palette gives its indices.
   kUnchanged
 };
+
+// The channels of an image that is converted to `color`, which is by default
+// RGB.
+constexpr int ChannelsOf(std::optional<Color> color) {
+  return color == Color::kGray ? 1 : color == Color::kRgba ? 4 : 3;
+}
 
 constexpr auto EnumNames(Color) {
   return std::to_array<EnumName<Color>>({{Color::kRgb, "rgb"},

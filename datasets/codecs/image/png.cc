@@ -98,6 +98,10 @@ class PngDecoder final : public ImageDecoder {
     return Packed(BytesOf(4), pixels);
   }
 
+  bool has_palette() const override {
+    return png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE;
+  }
+
   SampleSpec StoredSpec() const override {
     return SampleSpec::Image(
         png_get_bit_depth(png_, info_) == 16 ? DType::kUInt16 : DType::kUInt8,

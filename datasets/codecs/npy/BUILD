@@ -33,6 +33,6 @@ headrace_library(
     name = "conventions",
     srcs = ["conventions.cc"],
     hdrs = ["conventions.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = ["//core:tensor"],
 )

@@ -4,7 +4,7 @@ headrace_library(
     name = "pickle",
     srcs = ["pickle.cc"],
     hdrs = ["pickle.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":pickle_text",
         "//core:tensor",

@@ -4,7 +4,7 @@ headrace_library(
     name = "encoding",
     srcs = ["encoding.cc"],
     hdrs = ["encoding.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         "//core:fork",
         "//datasets/storage:stream",

@@ -285,7 +285,9 @@ absl::StatusOr<DatasetPtr> OpenCoco(const std::string& image_folder,
     return InvalidArgument("swap_sides needs keypoints=True");
   const std::string root = internal::AsFolder(image_folder);
   ABSL_RETURN_IF_ERROR(internal::RequireFolder(root));
-  const StoredFile stored(ExpandHome(options.annotation_file));
+  ABSL_ASSIGN_OR_RETURN(const StoredFile stored,
+                        StoredFile::At(ExpandHome(options.annotation_file),
+                                       options.photos.remote));
   ABSL_ASSIGN_OR_RETURN(
       CocoFile file,
       ReadAnnotations(stored, {options.masks, options.keypoints}));

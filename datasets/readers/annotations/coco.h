@@ -30,7 +30,7 @@ struct CocoOptions {
         "swap_sides", swap_sides,
         "Whether each flip swaps the keypoints that are named left and "
         "right. None does so if there are any.");
-    photos.Declare(list, /*takes_urls=*/false);
+    photos.Declare(list);
   }
 };
 

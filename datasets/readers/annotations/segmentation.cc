@@ -19,14 +19,18 @@ using PathsByKey = std::map<std::string, std::string>;
 // `taken`.
 absl::StatusOr<PathsByKey> ListByKey(const std::string& folder,
                                      std::string_view suffix,
-                                     internal::Extensions extensions,
+                                     const SegmentationOptions& options,
                                      std::set<std::string>& taken) {
   const std::string root = internal::AsFolder(folder),
                     canonical = CanonicalPath(root);
+  internal::Extensions extensions = options.extensions;
   if (!extensions && HasImageExtension(suffix))
     extensions.emplace(1, std::string(suffix));
+  ABSL_ASSIGN_OR_RETURN(const auto lister,
+                        internal::FolderLister::Create({root}, extensions,
+                                                       options.photos.remote));
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names,
-                        internal::ListImages(root, extensions));
+                        lister.ListImages(root));
   PathsByKey paths;
   for (const std::string& name : names) {
     std::string_view key =
@@ -62,8 +66,8 @@ absl::Status RequirePartners(const PathsByKey& paths,
       alone.size() > 1 ? absl::StrCat(", nor have ", alone.size() - 1, " more")
                        : "",
       ". A pair has one path below its folder, but for image_suffix, "
-      "mask_suffix "
-      "and the extension; skip_unpaired=True leaves the others out"));
+      "mask_suffix and the extension; skip_unpaired=True leaves the others "
+      "out"));
 }
 
 }  // namespace
@@ -71,15 +75,13 @@ absl::Status RequirePartners(const PathsByKey& paths,
 absl::StatusOr<DatasetPtr> OpenSegmentation(
     const std::string& image_folder, const SegmentationOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  ABSL_ASSIGN_OR_RETURN(const internal::Extensions extensions,
-                        internal::WithDots(options.extensions));
   std::set<std::string> taken;
   ABSL_ASSIGN_OR_RETURN(
       const PathsByKey masks,
-      ListByKey(options.mask_folder, options.mask_suffix, extensions, taken));
+      ListByKey(options.mask_folder, options.mask_suffix, options, taken));
   ABSL_ASSIGN_OR_RETURN(
       const PathsByKey images,
-      ListByKey(image_folder, options.image_suffix, extensions, taken));
+      ListByKey(image_folder, options.image_suffix, options, taken));
   std::vector<std::string> image_paths, mask_paths;
   for (const auto& [key, path] : images) {
     const auto mask = masks.find(key);
@@ -100,13 +102,15 @@ absl::StatusOr<DatasetPtr> OpenSegmentation(
     info.details.emplace_back("unpaired files", absl::StrCat(alone));
   for (const auto* paths : {&image_paths, &mask_paths}) {
     for (const std::string& path : *paths) {
-      if (!extensions && info.state_advice.empty())
+      if (!options.extensions && info.state_advice.empty())
         info.state_advice =
             internal::AdviceOnListing(path.substr(path.rfind('/') + 1));
     }
   }
-  ABSL_ASSIGN_OR_RETURN(const FileListPtr image_files, FilesAt(image_paths));
-  ABSL_ASSIGN_OR_RETURN(const FileListPtr mask_files, FilesAt(mask_paths));
+  ABSL_ASSIGN_OR_RETURN(const FileListPtr image_files,
+                        FilesAt(image_paths, options.photos));
+  ABSL_ASSIGN_OR_RETURN(const FileListPtr mask_files,
+                        FilesAt(mask_paths, options.photos));
   ABSL_ASSIGN_OR_RETURN(FieldSourcePtr image,
                         ImageSource(image_files, options.photos));
   ABSL_ASSIGN_OR_RETURN(

@@ -33,7 +33,7 @@ struct SegmentationOptions {
                   "Leave out an image without a mask, and a mask without an "
                   "image.");
     list.Optional("classes", classes, "The name of each id.");
-    photos.Declare(list, /*takes_urls=*/false);
+    photos.Declare(list);
     list.Optional("extensions", extensions,
                   "The endings of the images and masks to take, in any letter "
                   "case. None means the usual ones of images.")

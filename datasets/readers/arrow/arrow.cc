@@ -94,7 +94,7 @@ absl::StatusOr<DatasetPtr> OpenArrow(ArrowArrayStream* stream,
   std::vector<internal::RoleClue> clues;
   clues.reserve(columns.size());
   for (const Column& column : columns)
-    clues.push_back(arrow::ClueOf(table, column));
+    clues.push_back(arrow::ClueOf(table, column, options.photos.remote));
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<FieldInfo> roles,
       internal::FindRoles(clues, options.roles, options.strict_roles));

@@ -7,6 +7,7 @@
 
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/readers/arrow/c_abi.h"
+#include "headrace/datasets/sources/mask_options.h"
 #include "headrace/datasets/sources/photo_options.h"
 
 namespace headrace {
@@ -28,7 +29,7 @@ struct ArrowOptions {
                   "mask, boxes, keypoints, per_object or "
                   "array. Boxes may add their format: 'boxes:xywh'.")
         .KeywordOnly();
-    photos.Declare(list, /*takes_urls=*/false);
+    photos.Declare(list, /*has_remote_cache=*/false);
     masks.Declare(list, /*keyword_only=*/true);
     list.Optional("classes", classes,
                   "The name of each label. None means those in Hugging Face's "

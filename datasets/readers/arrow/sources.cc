@@ -13,6 +13,8 @@
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/sniff.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/storage/url.h"
 #include "headrace/kernels/cast/cast.h"
 #include "headrace/kernels/cast/elements.h"
 
@@ -75,13 +77,25 @@ struct Cells {
 // Hugging Face keeps an image's bytes, or only its path.
 class Files final : public FileList {
  public:
-  explicit Files(Cells cells)
+  Files(Cells cells, const RemoteOptions& remote)
       : cells_(std::move(cells)),
         waits_(cells_.column.path() != nullptr &&
                std::ranges::any_of(cells_.table->batches(),
                                    [this](const ArrowArray& batch) {
                                      return cells_.column.HasNulls(batch);
-                                   })) {}
+                                   })) {
+    std::vector<std::string> urls;  // One of each scheme.
+    for (int64_t i = 0; waits_ && i < cells_.table->size(); ++i) {
+      std::string path = PathOf(i);
+      if (IsUrl(path) &&
+          std::ranges::count(urls, path[0], [](const std::string& url) {
+            return url[0];
+          }) == 0)
+        urls.push_back(std::move(path));
+    }
+    is_remote_ = !urls.empty();
+    storage_ = internal::Storage::For(urls, remote);
+  }
 
   int64_t size() const override { return cells_.table->size(); }
   bool waits() const override { return waits_; }
@@ -91,19 +105,29 @@ class Files final : public FileList {
     const absl::StatusOr<std::string_view> bytes =
         cells_.Bytes(index, cells_.column);
     if (bytes.ok()) return AsBytes(*bytes);
-    const std::string path = Origin(index);
-    return path.empty() ? cells_.Named(bytes.status(), index) : ReadFile(path);
+    const std::string path = PathOf(index);
+    if (path.empty()) return cells_.Named(bytes.status(), index);
+    ABSL_RETURN_IF_ERROR(storage_.status());
+    ABSL_ASSIGN_OR_RETURN(internal::Piece file, (*storage_)->Read(path));
+    return std::move(file.bytes);
   }
 
+  bool is_remote() const override { return is_remote_; }
   std::string Origin(int64_t index) const override {
+    return Redacted(PathOf(index));
+  }
+
+ private:
+  std::string PathOf(int64_t index) const {
     const Column* path = cells_.column.path();
     return std::string(path != nullptr ? cells_.Bytes(index, *path).value_or("")
                                        : "");
   }
 
- private:
   const Cells cells_;
   const bool waits_;
+  bool is_remote_ = false;
+  absl::StatusOr<std::shared_ptr<const internal::Storage>> storage_;
 };
 
 class Texts final : public FieldSource {
@@ -231,7 +255,7 @@ absl::StatusOr<std::optional<Tensor>> Stack(const Cells& cells, DType dtype,
 }  // namespace
 
 internal::RoleClue ClueOf(const std::shared_ptr<const Table>& table,
-                          const Column& column) {
+                          const Column& column, const RemoteOptions& remote) {
   internal::RoleClue clue = {column.name()};
   const Cells cells = {table, column};
   if (column.kind() == Column::Kind::kText) {
@@ -241,7 +265,7 @@ internal::RoleClue ClueOf(const std::shared_ptr<const Table>& table,
         !internal::RoleOfLastWord(column.name()))
       return clue;
     clue.by_type = Role::kImage;
-    const Files files(cells);
+    const Files files(cells, remote);
     clue.DescribeFiles(files.size(),
                        [&](int64_t index) { return files.Fetch(index); });
   } else {
@@ -277,7 +301,8 @@ absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
         FieldInfo{.role = Role::kText, .shape = Shape(column.rank(), kVaries)},
         std::move(cells));
   if (is_binary && like.has_pixels()) {
-    const FileListPtr files = std::make_shared<Files>(std::move(cells));
+    const FileListPtr files =
+        std::make_shared<Files>(std::move(cells), options.photos.remote);
     return like.role == Role::kMask
                ? MaskSource(files, options.masks,
                             options.photos.image.max_pixels,

@@ -11,7 +11,7 @@
 namespace headrace::arrow {
 
 internal::RoleClue ClueOf(const std::shared_ptr<const Table>& table,
-                          const Column& column);
+                          const Column& column, const RemoteOptions& remote);
 
 // The column as a field of the role and format in `like`.
 absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,

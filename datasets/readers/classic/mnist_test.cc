@@ -102,7 +102,7 @@ TEST(Mnist, TakesTheDefaultDTypeWhenOpened) {
   const DatasetPtr dataset = Must(OpenKmnist(FolderOf(Pair())));
   ASSERT_OK(SetDefaultDType(DType::kFloat32));
   EXPECT_EQ(dataset->info().dtype, DType::kFloat64);
-  EXPECT_EQ(dataset->info().sample_dtype, DType::kUInt8);
+  EXPECT_EQ(dataset->info().fields[0].dtype, DType::kUInt8);
   EXPECT_EQ(
       Must(OpenMnist(FolderOf(Pair()), {.dtype = DType::kUInt8}))->info().dtype,
       DType::kUInt8);

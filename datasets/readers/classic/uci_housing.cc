@@ -174,8 +174,7 @@ absl::StatusOr<DatasetPtr> OpenUciHousing(const std::string& path,
                    .dtype = options.dtype,
                    .columns = {kNames, kNames + kFeatures},
                    .details = file.Details()};
-  return MakeArrayDataset(std::move(features), std::move(prices),
-                          std::move(info));
+  return MakeArrayDataset(std::move(features), std::move(prices), info);
 }
 
 Reader UciHousingReader() {

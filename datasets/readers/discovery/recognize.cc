@@ -29,14 +29,14 @@ constexpr std::pair<std::string_view, std::string_view> kFirstLabels[] = {
     {"\11\0\0\3\0\2\7\2"sv, "fashion_mnist"},
     {"\11\2\1\1\6\1\4\6"sv, "fashion_mnist"}};
 
-std::string_view InnermostKin(std::string_view path) {
-  std::string_view kin;
+std::string_view InnermostMnistKind(std::string_view path) {
+  std::string_view innermost;
   for (const std::string_view name : absl::StrSplit(path, '/')) {
     if (const std::string_view kind = KindNamedBy(name);
         kind.ends_with("mnist") && kind != "emnist")
-      kin = kind;
+      innermost = kind;
   }
-  return kin;
+  return innermost;
 }
 
 // For a tar, only the members near its start: listing all would mean inflating
@@ -159,7 +159,7 @@ class Survey {
     const std::string key = NameKey(path.substr(path.rfind('/') + 1));
     std::string_view kind;
     if (key.ends_with("-ubyte"))
-      kind = key.starts_with("emnist-") ? "emnist" : Kin(path, file);
+      kind = key.starts_with("emnist-") ? "emnist" : MnistKindOf(path, file);
     if (key.starts_with("data-batch-") || key.starts_with("test-batch") ||
         key.starts_with("batches-meta"))
       kind = "cifar10";
@@ -178,9 +178,10 @@ class Survey {
 
   // Which dataset of the MNIST family `path` belongs to. The default is MNIST,
   // which is safest because its class names are only numbers.
-  std::string_view Kin(std::string_view path, const StoredFile* file) const {
+  std::string_view MnistKindOf(std::string_view path,
+                               const StoredFile* file) const {
     if (const std::string_view below =
-            InnermostKin(path.substr(std::min(root_size_, path.size())));
+            InnermostMnistKind(path.substr(std::min(root_size_, path.size())));
         !below.empty())
       return below;
     std::error_code ignored;
@@ -201,7 +202,7 @@ class Survey {
       }
     }
     const std::string_view above =
-        InnermostKin(fs::absolute(path_, ignored).string());
+        InnermostMnistKind(fs::absolute(path_, ignored).string());
     return above.empty() ? "mnist" : above;
   }
 

@@ -1,4 +1,4 @@
-// A dataset of named fields, each from a source of its own:
+// These make a dataset of named fields, each from a source of its own:
 //
 //   ABSL_ASSIGN_OR_RETURN(auto photos, FilesAt(paths));
 //   ABSL_ASSIGN_OR_RETURN(auto images, ImageSource(photos));
@@ -31,18 +31,23 @@ class FieldSource {
  public:
   virtual ~FieldSource() = default;
 
-  // The name is the dataset's to give.
+  // The field has no name yet: MakeFieldDataset gives it one.
   const FieldInfo& info() const { return info_; }
   int64_t size() const { return size_; }
 
   // The files that the field is decoded from, or null.
   const FileListPtr& files() const { return files_; }
 
-  // `file` is the sample's bytes in files(), and outlives the sample.
+  // Fills the chosen field of `slot`. `file` is the sample's bytes in files(),
+  // and outlives the sample.
   virtual absl::Status Read(int64_t index, const Tensor& file,
                             SampleSlot& slot) const = 0;
 
-  // As Dataset::Fingerprint.
+  // This and Fingerprint() do for one field what those of Dataset do for all.
+  virtual absl::Span<const std::byte> Prefetch(int64_t /*index*/) const {
+    return {};
+  }
+
   virtual uint64_t Fingerprint() const {
     return files_ == nullptr ? 0 : files_->Fingerprint();
   }
@@ -127,10 +132,15 @@ absl::StatusOr<FieldSourcePtr> MaskSource(ArrayRows masks,
 // float32. A sample without objects may be any array without elements.
 absl::StatusOr<FieldSourcePtr> ArraySource(ArrayRows rows, FieldInfo like = {});
 
-// The same from npy files, which may also hold images or masks. It reads the
+// Such arrays from npy files, which may also hold images or masks. It reads the
 // first few, for their dtype and rank.
 absl::StatusOr<FieldSourcePtr> NpySource(FileListPtr files, FieldInfo like = {},
                                          const MaskOptions& masks = {});
+
+// An int64 for each of `count` samples, such as its class. Threads call
+// `value_of` at once.
+FieldSourcePtr IntegerSource(int64_t count,
+                             std::function<int64_t(int64_t index)> value_of);
 
 // One string for each sample; or those from offsets[i] up to offsets[i + 1]; or
 // each file's content, which must be UTF-8.
@@ -144,13 +154,29 @@ struct NamedSource {
   FieldSourcePtr source;
 };
 
+// How a dataset tells its samples, and itself, from others.
+struct Identity {
+  // This gives Dataset::SampleOrigin. By default that is the first file's path.
+  std::function<std::string(int64_t index)> origin;
+  // This gives Dataset::Fingerprint. By default that covers each field's name,
+  // role and source.
+  std::function<uint64_t(const Dataset&)> fingerprint;
+};
+
 // The sources must have one size. `info` may give the kind, dtype, classes and
 // details. A plain array named label or labels gives the dataset's labels, and
-// if it is of integer scalars, it becomes int64, with -1 for no class. `origin`
-// gives each sample's origin, and by default that is the first file's path.
-absl::StatusOr<DatasetPtr> MakeFieldDataset(
-    std::vector<NamedSource> fields, DatasetInfo info = {},
-    std::function<std::string(int64_t)> origin = nullptr);
+// if it is of integer scalars, it becomes int64, with -1 for no class.
+absl::StatusOr<DatasetPtr> MakeFieldDataset(std::vector<NamedSource> fields,
+                                            DatasetInfo info = {},
+                                            Identity identity = {});
+
+// A pair of an image file and its label. If `labels` is null, it has the one
+// field "image".
+absl::StatusOr<DatasetPtr> MakeImageDataset(FileListPtr files,
+                                            FieldSourcePtr labels,
+                                            const PhotoOptions& options,
+                                            DatasetInfo info,
+                                            Identity identity);
 
 }  // namespace headrace
 

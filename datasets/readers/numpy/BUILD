@@ -14,6 +14,7 @@ headrace_library(
         "//datasets/sources:mask_options",
         "//datasets/sources:roles",
         "//datasets/storage:path",
+        "//datasets/storage:remote_options",
         "//datasets/storage:url",
         "//third_party:json",
     ],

@@ -29,7 +29,7 @@ class Archive {
  public:
   Archive(const std::string& path, const NumpyOptions& options,
           const char* kind)
-      : name_(Printable(path)),
+      : name_(Printable(Redacted(path))),
         options_(options),
         info_{.kind = kind, .dtype = options.dtype} {}
 
@@ -201,12 +201,24 @@ absl::StatusOr<DatasetPtr> OpenNpy(const std::string& path,
   Archive archive(path, options, "npy");
   std::error_code error;
   if (!fs::is_directory(given, error)) {
-    archive.Add("data", StoredFile(given));
-    const fs::path labels =
-        given.parent_path() / ExpandHome(options.labels.value_or("labels.npy"));
-    if (options.labels ||
-        (given.filename() == "data.npy" && fs::exists(labels, error)))
-      archive.Add(options.labels.value_or("labels"), StoredFile(labels));
+    ABSL_ASSIGN_OR_RETURN(StoredFile data,
+                          StoredFile::At(given, options.remote));
+    archive.Add("data", std::move(data));
+    const std::string name = ExpandHome(options.labels.value_or("labels.npy"));
+    const fs::path unsigned_path =
+        IsUrl(path) ? path.substr(0, path.size() - SplitUrl(path).query.size())
+                    : given.native();
+    const std::string beside =
+        IsUrl(name) ? name : (unsigned_path.parent_path() / name).native();
+    if (options.labels || (unsigned_path.filename() == "data.npy" &&
+                           (IsUrl(path) || Exists(beside)))) {
+      absl::StatusOr<StoredFile> labels =
+          StoredFile::At(beside, options.remote);
+      if (labels.ok())
+        archive.Add(options.labels.value_or("labels"), *std::move(labels));
+      if (options.labels || !absl::IsNotFound(labels.status()))
+        ABSL_RETURN_IF_ERROR(labels.status());
+    }
     return std::move(archive).Open();
   }
   for (fs::directory_iterator entry(given, error), end; !error && entry != end;
@@ -226,7 +238,8 @@ absl::StatusOr<DatasetPtr> OpenNpy(const std::string& path,
 absl::StatusOr<DatasetPtr> OpenNpz(const std::string& path,
                                    const NumpyOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  const StoredFile file(path);
+  ABSL_ASSIGN_OR_RETURN(const StoredFile file,
+                        StoredFile::At(path, options.remote));
   ABSL_ASSIGN_OR_RETURN(std::vector<StoredFile> members, file.Members());
   Archive archive(path, options, "npz");
   for (StoredFile& member : members) {

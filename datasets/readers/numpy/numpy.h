@@ -13,6 +13,7 @@
 
 #include "headrace/datasets/reader.h"
 #include "headrace/datasets/sources/mask_options.h"
+#include "headrace/datasets/storage/remote_options.h"
 
 namespace headrace {
 
@@ -23,6 +24,7 @@ struct NumpyOptions {
   std::optional<NamedTexts> roles;
   std::optional<DType> dtype;
   bool strict_roles = true;
+  RemoteOptions remote;
 
   void Declare(ParamList& list) {
     list.Optional(
@@ -45,10 +47,11 @@ struct NumpyOptions {
         .KeywordOnly();
     DeclareDType(list, dtype);
     DeclareStrictRoles(list, strict_roles);
+    remote.Declare(list, /*has_cache=*/false);
   }
 };
 
-// A file, or a folder of them.
+// `path` is a file or its URL, or for OpenNpy a folder of files.
 absl::StatusOr<DatasetPtr> OpenNpy(const std::string& path,
                                    const NumpyOptions& options = {});
 absl::StatusOr<DatasetPtr> OpenNpz(const std::string& path,

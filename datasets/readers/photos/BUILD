@@ -3,43 +3,33 @@ load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 headrace_library(
     name = "photos",
     srcs = [
+        "image_files.cc",
         "image_folder.cc",
         "manifest.cc",
-        "photos.cc",
-        "//datasets/readers/shards:index_shards.cc",
-        "//datasets/readers/shards:tar_shards.cc",
     ],
-    hdrs = [
-        "photos.h",
-    ],
+    hdrs = ["photos.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":class_labels",
         ":folder_walk",
-        ":image_files",
         ":passed_over",
-        ":photo_dataset",
         ":sibling_classes",
         "//core:digest",
-        "//core:threads",
-        "//core:try_parallel_for",
-        "//core:waiting_threads",
+        "//core:tensor",
         "//datasets:dataset",
         "//datasets:reader",
         "//datasets/codecs/csv:cell",
+        "//datasets/codecs/csv:format",
         "//datasets/codecs/csv:table_columns",
         "//datasets/codecs/csv:table_file",
-        "//datasets/readers/shards:shard",
-        "//datasets/readers/shards:shard_fields",
-        "//datasets/readers/shards:shard_index",
-        "//datasets/readers/shards:shard_pattern",
+        "//datasets/readers/fields",
+        "//datasets/readers/shards",
+        "//datasets/sources:path_list",
         "//datasets/sources:photo_options",
         "//datasets/storage:file",
         "//datasets/storage:listed_paths",
         "//datasets/storage:name_list",
-        "//datasets/storage:output_file",
         "//datasets/storage:path",
-        "//datasets/storage:sniff",
         "//datasets/storage:url",
     ],
 )
@@ -49,24 +39,14 @@ headrace_test(
     srcs = ["photos_test.cc"],
     deps = [
         ":photos",
-        "//datasets:labels",
         "//datasets/readers/shards:shard_pattern",
         "//datasets/transforms:transform",
         "//tests/support:archives",
         "//tests/support:files",
         "//tests/support:images",
+        "//tests/support:pairs",
         "//tests/support:tensors",
         "//tests/support:warnings",
-    ],
-)
-
-headrace_library(
-    name = "photo_dataset",
-    srcs = ["photo_dataset.cc"],
-    hdrs = ["photo_dataset.h"],
-    deps = [
-        "//datasets:dataset",
-        "//datasets/sources:image_opener",
     ],
 )
 
@@ -78,10 +58,8 @@ headrace_library(
         ":folder_walk",
         "//core:warning",
         "//datasets:dataset",
-        "//datasets/storage:file",
         "//datasets/storage:name_list",
         "//datasets/storage:path",
-        "//datasets/storage:sniff",
     ],
 )
 
@@ -93,6 +71,7 @@ headrace_library(
         ":folder_walk",
         "//core:status",
         "//datasets/storage:path",
+        "//datasets/storage:url",
     ],
 )
 
@@ -105,24 +84,12 @@ headrace_library(
         "//core:interrupt",
         "//core:status",
         "//datasets/codecs/image",
+        "//datasets/storage",
         "//datasets/storage:file",
         "//datasets/storage:name_list",
         "//datasets/storage:path",
+        "//datasets/storage:sniff",
         "//datasets/storage:url",
-    ],
-)
-
-headrace_library(
-    name = "image_files",
-    srcs = ["image_files.cc"],
-    hdrs = ["image_files.h"],
-    deps = [
-        ":photo_dataset",
-        "//core:digest",
-        "//datasets:arrays",
-        "//datasets:dataset",
-        "//datasets/sources:path_list",
-        "//datasets/sources:photo_options",
     ],
 )
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <iterator>
 #include <map>
 #include <optional>
@@ -18,7 +17,6 @@
 #include "headrace/datasets/codecs/csv/table_file.h"
 #include "headrace/datasets/readers/photos/class_labels.h"
 #include "headrace/datasets/readers/photos/folder_walk.h"
-#include "headrace/datasets/readers/photos/image_files.h"
 #include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/storage/listed_paths.h"
 #include "headrace/datasets/storage/path.h"
@@ -45,12 +43,12 @@ struct Manifest {
 
 // A table of words alone does not show whether it has a header. Names of
 // columns among the options do, and so does an image's name in the first row.
-std::optional<bool> HasHeader(const std::string& path, CsvFormat format,
+std::optional<bool> HasHeader(const StoredFile& stored, CsvFormat format,
                               const Cells& wanted) {
   if (format.header) return format.header;
   if (!wanted.empty()) return true;
   format.header = true;
-  const auto file = csv::TableFile::Open(StoredFile(path), format);
+  const auto file = csv::TableFile::Open(stored, format);
   if (file.ok() && HasImageExtension(file->layout().names[0])) return false;
   return std::nullopt;
 }
@@ -60,9 +58,11 @@ absl::StatusOr<Manifest> ReadManifest(const std::string& path,
   Cells wanted = options.label.value_or(Cells());
   if (options.image) wanted.push_back(*options.image);
   CsvFormat format = options.format;
-  format.header = HasHeader(path, format, wanted);
+  ABSL_ASSIGN_OR_RETURN(const StoredFile stored,
+                        StoredFile::At(path, options.photos.remote));
+  format.header = HasHeader(stored, format, wanted);
   ABSL_ASSIGN_OR_RETURN(const csv::TableFile file,
-                        csv::TableFile::Open(StoredFile(path), format, wanted));
+                        csv::TableFile::Open(stored, format, wanted));
   const csv::Layout& layout = file.layout();
   const TableColumns columns(file);
   const auto find = [&](std::string_view option, const Cells& names) {
@@ -105,14 +105,18 @@ absl::StatusOr<Manifest> ReadManifest(const std::string& path,
 // Competitions often leave out the extension. The folder is listed only then.
 absl::StatusOr<Cells> FindFiles(const Manifest& manifest,
                                 const std::string& root,
-                                const std::optional<std::string>& suffix) {
+                                const ManifestOptions& options) {
+  const std::optional<std::string>& suffix = options.suffix;
   std::multimap<std::string, std::string, std::less<>> by_stem;
-  // A server cannot be listed, so a name there is taken as it is.
+  // A web server cannot be listed, so a name there is taken as it is.
   const auto is_whole = [&root](const std::string& name) {
-    return HasImageExtension(name) || IsUrl(name) || IsUrl(root);
+    return HasImageExtension(name) || IsUrl(name) || root.starts_with("http");
   };
   if (!suffix && !std::ranges::all_of(manifest.files, is_whole)) {
-    ABSL_ASSIGN_OR_RETURN(const Cells images, internal::ListImages(root));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto lister,
+        internal::FolderLister::Create({root}, {}, options.photos.remote));
+    ABSL_ASSIGN_OR_RETURN(const Cells images, lister.ListImages(root));
     for (const std::string& image : images)
       by_stem.emplace(internal::StemOf(image), image);
   }
@@ -243,6 +247,12 @@ absl::StatusOr<Tensor> LabelsOf(const Manifest& manifest,
   return AsClasses(manifest, classes, options.separator);
 }
 
+// A URL's query belongs to its file alone, as a signature does.
+std::string FolderOf(std::string_view file) {
+  if (IsUrl(file)) file.remove_suffix(SplitUrl(file).query.size());
+  return std::string(file.substr(0, file.rfind('/') + 1));
+}
+
 }  // namespace
 
 absl::StatusOr<DatasetPtr> OpenManifest(const std::string& csv,
@@ -252,17 +262,16 @@ absl::StatusOr<DatasetPtr> OpenManifest(const std::string& csv,
   ABSL_ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(csv, options));
   if ((options.classes || options.separator) && manifest.labels.size() != 1)
     return InvalidArgument("classes and separator need one label column");
-  const std::string root = internal::AsFolder(
-      options.root.value_or(std::filesystem::path(csv).parent_path()));
-  ABSL_ASSIGN_OR_RETURN(const Cells paths,
-                        FindFiles(manifest, root, options.suffix));
+  const std::string root =
+      internal::AsFolder(options.root.value_or(FolderOf(csv)));
+  ABSL_ASSIGN_OR_RETURN(const Cells paths, FindFiles(manifest, root, options));
   DatasetInfo info = {.kind = "manifest"};
   std::optional<Tensor> labels;
   if (!manifest.labels.empty()) {
     ABSL_ASSIGN_OR_RETURN(labels, LabelsOf(manifest, options, info.classes));
   }
-  return internal::OpenListedImages(paths, std::move(labels), options.photos,
-                                    std::move(info));
+  return OpenImageFiles(paths, std::move(labels), options.photos,
+                        std::move(info));
 }
 
 Reader ManifestReader() {

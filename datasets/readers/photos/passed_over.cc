@@ -6,21 +6,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "headrace/core/warning.h"
-#include "headrace/datasets/readers/photos/folder_walk.h"
-#include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"
-#include "headrace/datasets/storage/sniff.h"
 
 namespace headrace::internal {
 namespace {
 
 constexpr size_t kMostNames = 10, kMostExtensions = 20;
-
-bool HoldsImage(const std::string& path) {
-  const absl::StatusOr<InputFile> file = InputFile::Open(path);
-  return file.ok() &&
-         Sniff(file->Head(kSniffBytes).value_or("")).content == Content::kImage;
-}
 
 std::string ExtensionOf(std::string_view path) {
   return absl::AsciiStrToLower(path.substr(StemOf(path).size()));
@@ -53,8 +44,8 @@ void PassedOver::AddOther(std::string path) {
   // are opened. Which those are must not depend on the file system.
   const bool is_early =
       group.first.size() < kMostNames || path < group.first.back();
-  if (!chosen_extensions_ && (!has_group || is_early) &&
-      HoldsImage(root_ + path)) {
+  if (!lister_.extensions() && (!has_group || is_early) &&
+      lister_.HoldsImage(root_ + path)) {
     misnamed_.Add(path);
     misnamed_extensions_.insert(extension);
   }
@@ -76,10 +67,10 @@ absl::Status PassedOver::Check(const NameList& samples) const {
   taken.insert(misnamed_extensions_.begin(), misnamed_extensions_.end());
   // The empty ending takes every file.
   if (taken.contains("") || taken.size() > 2 * kMostExtensions) taken = {""};
-  return DataLoss(Printable(root_),
-                  ": some files hold images, but are not named so: ",
-                  Printable(absl::StrJoin(misnamed_.first, ", ")), ". ",
-                  option(taken), " takes them", without);
+  return DataLoss(
+      Printable(root_), ": some files hold images, but are not named so: ",
+      Printable(absl::StrJoin(misnamed_.first, ", ")), ". ", option(taken),
+      taken.contains("") ? " takes every file" : " takes them", without);
 }
 
 void PassedOver::Report(DatasetInfo& info) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "headrace/datasets/dataset.h"
+#include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/storage/name_list.h"
 
 namespace headrace::internal {
@@ -17,10 +18,10 @@ namespace headrace::internal {
 // think are. Paths are from the root.
 class PassedOver {
  public:
-  // `root` ends with a slash. If the user has `chosen_extensions`, any other
-  // file is meant to be left out.
-  PassedOver(std::string root, bool chosen_extensions)
-      : root_(std::move(root)), chosen_extensions_(chosen_extensions) {}
+  // `root` ends with a slash. If the lister has the user's extensions, any
+  // other file is meant to be left out.
+  PassedOver(std::string root, FolderLister lister)
+      : root_(std::move(root)), lister_(std::move(lister)) {}
 
   // An image that is in no class's folder.
   void AddLoose(std::string path);
@@ -44,7 +45,7 @@ class PassedOver {
   };
 
   std::string root_;
-  bool chosen_extensions_;
+  FolderLister lister_;
   Group loose_, misnamed_;
   std::set<std::string> misnamed_extensions_;
   std::map<std::string, Group> by_extension_;

@@ -14,12 +14,12 @@
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
-#include "headrace/datasets/labels.h"
 #include "headrace/datasets/readers/shards/shard_pattern.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/images.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
 #include "headrace/tests/support/warnings.h"
@@ -40,13 +40,13 @@ std::string Dot(char value) { return std::string("P5 1 1 255 ") + value; }
 std::string Contents(const Dataset& dataset) {
   std::string text;
   for (int64_t i = 0; i < dataset.size(); ++i) {
-    const absl::StatusOr<Sample> sample = GetSample(dataset, i);
+    const absl::StatusOr<test::Pair> sample = test::GetPair(dataset, i);
     text += i > 0 ? " " : "";
     text +=
         sample.ok()
             ? absl::StrCat(std::string(1, static_cast<char>(
                                               sample->data.values<float>()[0])),
-                           ClassOf(dataset, i))
+                           sample->label.values<int64_t>()[0])
             : "!";
   }
   return text;
@@ -112,8 +112,8 @@ TEST(ImageFolder, FilesMayVanishShrinkOrChange) {
     WriteBytes(root / "a/2.png", Dot('b'));
     fs::last_write_time(root / "a/2.png", time);
     EXPECT_EQ(Contents(*dataset), "! ! b0 a0");
-    EXPECT_ERROR(GetSample(*dataset, 0), kNotFound, "a/0.png: ");
-    EXPECT_ERROR(GetSample(*dataset, 1), kDataLoss, "a/1.png: ", "cut off");
+    EXPECT_ERROR(test::GetPair(*dataset, 0), kNotFound, "a/0.png: ");
+    EXPECT_ERROR(test::GetPair(*dataset, 1), kDataLoss, "a/1.png: ", "cut off");
     for (const char* name : {"a/0.png", "a/1.png", "a/2.png"})
       WriteBytes(root / name, Dot('a'));
   }
@@ -132,7 +132,7 @@ TEST(ImageFiles, TakesLabelsOfAnyShape) {
   EXPECT_EQ(dataset->Fingerprint(),
             Must(open(test::ScratchFolder(), classes))->Fingerprint());
   const DatasetPtr boxed = Must(open(test::ScratchFolder(), boxes));
-  EXPECT_TRUE(SameBits(Must(GetSample(*boxed, 1)).label, boxes.Row(1)));
+  EXPECT_TRUE(SameBits(Must(test::GetPair(*boxed, 1)).label, boxes.Row(1)));
   EXPECT_NE(boxed->Fingerprint(), dataset->Fingerprint());
   EXPECT_ERROR(OpenImageFiles({"a"}, classes), kInvalidArgument, "1 paths",
                "[2]");
@@ -206,13 +206,14 @@ TEST(TarShards, NamesASampleThatLacksAField) {
                               {"3.cls", "3"}}));
   const DatasetPtr dataset = Must(OpenTarShards(path));
   EXPECT_EQ(Contents(*dataset), "! b1 ! ! !");
-  EXPECT_ERROR(GetSample(*dataset, 0), kDataLoss,
+  EXPECT_ERROR(test::GetPair(*dataset, 0), kDataLoss,
                "s.tar: 0.jpg: ", "no field 'cls'");
-  EXPECT_ERROR(GetSample(*dataset, 2), kDataLoss,
+  EXPECT_ERROR(test::GetPair(*dataset, 2), kDataLoss,
                "s.tar: 0: ", "no image field");
-  EXPECT_ERROR(GetSample(*dataset, 3), kDataLoss, "'cat', which is no integer");
-  EXPECT_ERROR(GetSample(*dataset, 4), kDataLoss, "more than one image field",
-               "'seg.png'");
+  EXPECT_ERROR(test::GetPair(*dataset, 3), kDataLoss,
+               "'cat', which is no integer");
+  EXPECT_ERROR(test::GetPair(*dataset, 4), kDataLoss,
+               "more than one image field", "'seg.png'");
   EXPECT_ERROR(OpenTarShards(path, {.label_field = "label"}), kDataLoss,
                "no field 'label'");
 }
@@ -224,10 +225,10 @@ TEST(TarShards, NoticesAShardThatChanges) {
   WriteBytes(path, test::Tar({{"1.jpg", Dot('b')}, {"1.cls", "1"}}));
   fs::last_write_time(path,
                       fs::last_write_time(path) + std::chrono::seconds(1));
-  EXPECT_ERROR(GetSample(*dataset, 0), kDataLoss,
+  EXPECT_ERROR(test::GetPair(*dataset, 0), kDataLoss,
                "s.tar: 0.jpg: the shard has changed");
   fs::remove(path);
-  EXPECT_ERROR(GetSample(*dataset, 0), kNotFound, "s.tar");
+  EXPECT_ERROR(test::GetPair(*dataset, 0), kNotFound, "s.tar");
 }
 
 // The only file in `folder`.
@@ -274,7 +275,7 @@ TEST(TarShards, SaysWhyItsCopyHasGone) {
                       fs::last_write_time(path) + std::chrono::seconds(1));
   EXPECT_EQ(Contents(*first), "a0");
   EXPECT_EQ(Contents(*Must(OpenTarShards(path, options))), "a0");
-  EXPECT_ERROR(GetSample(*first, 0), kDataLoss,
+  EXPECT_ERROR(test::GetPair(*first, 0), kDataLoss,
                "s.tgz: 0.jpg: the shard has changed");
 }
 
@@ -284,7 +285,7 @@ TEST(TarShards, ReadsARealShard) {
   const DatasetPtr dataset = Must(
       OpenTarShards(path, {.photos = {.cache_folder = test::ScratchFolder()}}));
   ASSERT_EQ(dataset->size(), 90);
-  EXPECT_EQ(Must(GetSample(*dataset, 89)).data.shape(), Shape({3, 28, 28}));
+  EXPECT_EQ(Must(test::GetPair(*dataset, 89)).data.shape(), Shape({3, 28, 28}));
 }
 
 class PixelCacheTest : public testing::Test {
@@ -314,13 +315,14 @@ class PixelCacheTest : public testing::Test {
     int wrong = 0;
     ++epoch_;
     for (int64_t i = 0; i < kImages; ++i) {
-      const absl::StatusOr<Sample> sample =
-          GetSample(dataset, i, transform, 0, epoch_);
+      const absl::StatusOr<test::Pair> sample =
+          test::GetPair(dataset, i, transform, 0, epoch_);
       wrong +=
           sample.ok() &&
                   test::BytesOf(sample->data) ==
                       test::BytesOf(
-                          Must(GetSample(*plain, i, transform, 0, epoch_)).data)
+                          Must(test::GetPair(*plain, i, transform, 0, epoch_))
+                              .data)
               ? 0
               : 1;
     }

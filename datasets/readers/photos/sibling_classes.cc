@@ -9,16 +9,17 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "headrace/datasets/readers/photos/folder_walk.h"
 #include "headrace/datasets/storage/path.h"
+#include "headrace/datasets/storage/url.h"
 
 namespace headrace::internal {
 namespace {
 
-// Sorted, and empty for a folder that cannot be listed.
-std::vector<std::string> Subfolders(const std::filesystem::path& folder) {
+// The names are sorted. There are none for a folder that cannot be listed.
+std::vector<std::string> Subfolders(const FolderLister& lister,
+                                    const std::string& folder) {
   std::vector<std::string> names =
-      ListFolder(folder, std::nullopt).value_or(FolderEntries()).folders;
+      lister.List(folder).value_or(FolderEntries()).folders;
   std::ranges::sort(names);
   return names;
 }
@@ -37,12 +38,12 @@ bool IsTrainingSplitOf(std::string split, std::string sibling) {
 
 absl::Status Compare(const std::string& root,
                      const std::vector<std::string>& classes,
-                     const std::filesystem::path& training) {
-  const std::vector<std::string> all = Subfolders(training);
+                     const FolderLister& lister, const std::string& training) {
+  const std::vector<std::string> all = Subfolders(lister, training);
   if (!std::ranges::includes(all, classes)) return absl::OkStatus();
   const auto [shifted, lacking] = std::ranges::mismatch(classes, all);
   if (shifted == classes.end()) return absl::OkStatus();
-  const std::string path = Printable(training.string());
+  const std::string path = Printable(training);
   return InvalidArgument(
       Printable(root), ": it lacks the class ", Quoted(*lacking), " of ", path,
       ", so ", Quoted(*shifted), " would get another label than there. Give ",
@@ -53,19 +54,25 @@ absl::Status Compare(const std::string& root,
 }  // namespace
 
 absl::Status CheckSiblingClasses(const std::string& root,
-                                 const std::vector<std::string>& classes) {
+                                 const std::vector<std::string>& classes,
+                                 const FolderLister& lister) {
+  const std::string bucket(IsUrl(root) ? OriginOf(root) : "");
   // Either the split or the path to it may be a link.
   for (const std::string& spelling : std::set{root, CanonicalPath(root)}) {
     std::filesystem::path split =
-        (std::filesystem::path(spelling) / "").lexically_normal().parent_path();
+        (std::filesystem::path(spelling.substr(bucket.size())) / "")
+            .lexically_normal()
+            .parent_path();
     std::string below;
     for (int level = 0; level < 2; ++level, split = split.parent_path()) {
       const std::string name = split.filename();
       if (absl::StrContainsIgnoreCase(name, "train")) break;
-      for (const std::string& sibling : Subfolders(split.parent_path())) {
+      for (const std::string& sibling :
+           Subfolders(lister, bucket + split.parent_path().string())) {
         if (!IsTrainingSplitOf(name, sibling)) continue;
-        ABSL_RETURN_IF_ERROR(
-            Compare(root, classes, split.parent_path() / (sibling + below)));
+        ABSL_RETURN_IF_ERROR(Compare(
+            root, classes, lister,
+            bucket + (split.parent_path() / (sibling + below)).string()));
       }
       below = "/" + name;
     }

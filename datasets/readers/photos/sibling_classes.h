@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "headrace/core/status.h"
+#include "headrace/datasets/readers/photos/folder_walk.h"
 
 namespace headrace::internal {
 
@@ -13,7 +14,8 @@ namespace headrace::internal {
 // training split of "val" is "train", that of "seg_test" also "seg_train", and
 // that of "val/images" is "train/images".
 absl::Status CheckSiblingClasses(const std::string& root,
-                                 const std::vector<std::string>& classes);
+                                 const std::vector<std::string>& classes,
+                                 const FolderLister& lister);
 
 }  // namespace headrace::internal
 

@@ -4,7 +4,7 @@ headrace_library(
     name = "shard_pattern",
     srcs = ["shard_pattern.cc"],
     hdrs = ["shard_pattern.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_readers"],
     deps = [
         ":shard_index",
         "//core:status",
@@ -20,7 +20,6 @@ headrace_library(
     name = "shard",
     srcs = ["shard.cc"],
     hdrs = ["shard.h"],
-    visibility = ["//:from_datasets"],
     deps = [
         ":shard_file",
         "//core:digest",
@@ -28,6 +27,7 @@ headrace_library(
         "//datasets/codecs/archive:tar",
         "//datasets/codecs/image",
         "//datasets/codecs/intact",
+        "//datasets/sources:file_list",
         "//datasets/sources:photo_options",
         "//datasets/storage:byte_cache",
         "//datasets/storage:name_list",
@@ -37,24 +37,10 @@ headrace_library(
 )
 
 headrace_library(
-    name = "shard_fields",
-    srcs = ["shard_fields.cc"],
-    hdrs = ["shard_fields.h"],
-    visibility = ["//:from_datasets"],
-    deps = [
-        ":shard",
-        "//core:digest",
-        "//datasets/codecs/npy",
-        "//datasets/readers/fields",
-        "//datasets/sources:roles",
-    ],
-)
-
-headrace_library(
     name = "shard_index",
     srcs = ["shard_index.cc"],
     hdrs = ["shard_index.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_readers"],
     deps = [
         "//datasets/codecs/archive:tar",
         "//datasets/storage",
@@ -66,7 +52,6 @@ headrace_library(
     name = "shard_file",
     srcs = ["shard_file.cc"],
     hdrs = ["shard_file.h"],
-    visibility = ["//:from_datasets"],
     deps = [
         ":shard_index",
         "//core:digest",
@@ -74,7 +59,6 @@ headrace_library(
         "//datasets/codecs/archive:gzip",
         "//datasets/storage",
         "//datasets/storage:cache_section",
-        "//datasets/storage:file_lock",
         "//datasets/storage:output_file",
         "//datasets/storage:path",
         "//datasets/storage:sniff",
@@ -82,7 +66,36 @@ headrace_library(
     ],
 )
 
-exports_files([
-    "index_shards.cc",
-    "tar_shards.cc",
-])
+headrace_library(
+    name = "shards",
+    srcs = [
+        "index_shards.cc",
+        "shard_fields.cc",
+        "tar_shards.cc",
+    ],
+    hdrs = [
+        "shard_fields.h",
+        "tar_shards.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":shard",
+        ":shard_index",
+        ":shard_pattern",
+        "//core:digest",
+        "//core:threads",
+        "//core:try_parallel_for",
+        "//core:waiting_threads",
+        "//datasets:dataset",
+        "//datasets:reader",
+        "//datasets/codecs/npy",
+        "//datasets/readers/fields",
+        "//datasets/sources:mask_options",
+        "//datasets/sources:photo_options",
+        "//datasets/sources:roles",
+        "//datasets/storage:output_file",
+        "//datasets/storage:path",
+        "//datasets/storage:sniff",
+        "//datasets/storage:url",
+    ],
+)

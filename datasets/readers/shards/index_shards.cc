@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "headrace/core/try_parallel_for.h"
-#include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/shards/shard_index.h"
 #include "headrace/datasets/readers/shards/shard_pattern.h"
+#include "headrace/datasets/readers/shards/tar_shards.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/sniff.h"
 #include "headrace/datasets/storage/url.h"

@@ -14,6 +14,7 @@
 #include "absl/types/span.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/readers/shards/shard_file.h"
+#include "headrace/datasets/sources/file_list.h"
 #include "headrace/datasets/sources/photo_options.h"
 #include "headrace/datasets/storage/byte_cache.h"
 #include "headrace/datasets/storage/name_list.h"
@@ -37,7 +38,7 @@ class Shard {
  public:
   Shard(ShardFile file, ShardIndex index, const WantedMembers& wanted);
 
-  // Without any secret.
+  // The path holds no secret.
   const std::string& path() const { return path_; }
   const ShardFile& file() const { return file_; }
 
@@ -100,7 +101,7 @@ class Shard {
 };
 
 // Shards, one after another.
-class ShardSet {
+class ShardSet final : public FileList::Bundle {
  public:
   struct Place {
     const Shard& shard;
@@ -126,7 +127,7 @@ class ShardSet {
                          const PhotoOptions& options);
 
   // The sample's wanted files.
-  absl::StatusOr<std::vector<Tensor>> Fetch(int64_t index) const;
+  absl::StatusOr<std::vector<Tensor>> Fetch(int64_t index) const override;
 
   Place Find(int64_t index) const {
     const auto first = std::ranges::upper_bound(firsts_, index) - 1;

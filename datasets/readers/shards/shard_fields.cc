@@ -29,15 +29,11 @@ class Members final : public FileList {
 
   int64_t size() const override { return shards_->size(); }
   absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    std::vector<Tensor> together;
-    return FetchWith(index, together);
+    ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files, shards_->Fetch(index));
+    return std::move(files[position_]);
   }
-  absl::StatusOr<Tensor> FetchWith(
-      int64_t index, std::vector<Tensor>& together) const override {
-    if (together.empty()) {
-      ABSL_ASSIGN_OR_RETURN(together, shards_->Fetch(index));
-    }
-    return together[position_];
+  std::pair<const Bundle*, size_t> bundle() const override {
+    return {shards_.get(), position_};
   }
   bool is_remote() const override { return shards_->is_remote(); }
   std::string Origin(int64_t index) const override {
@@ -63,6 +59,18 @@ bool IsOneOf(std::string_view word,
 }
 
 }  // namespace
+
+ShardFields ShardFields::OfPair(const TarShardsOptions& options) {
+  ShardFields pair;
+  pair.wanted_.files.emplace_back();
+  if (options.image_field)
+    pair.wanted_.files[0].push_back(*options.image_field);
+  if (options.label_field)
+    pair.wanted_.integers.push_back({*options.label_field});
+  pair.fields_ = {{"data", Role::kImage, Format::kImage, 0},
+                  {"labels", Role::kArray, Format::kInteger, 0}};
+  return pair;
+}
 
 absl::Status ShardFields::Add(const std::string& name,
                               const std::string& text) {
@@ -177,14 +185,14 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
   const auto source_of = [&](const Field& field, const FileListPtr& files,
                              Role role) -> absl::StatusOr<FieldSourcePtr> {
     if (field.format == Format::kInteger) {
-      ABSL_ASSIGN_OR_RETURN(Tensor all,
-                            Tensor::Allocate(DType::kInt64, {shards->size()}));
-      int64_t* out = all.mutable_values<int64_t>().data();
-      for (const Shard& shard : shards->shards()) {
-        for (int64_t i = 0; i < shard.size(); ++i)
-          *out++ = shard.integer(i, field.position);
-      }
-      return ArraySource(ArrayRows(std::move(all)));
+      // A pair without a label_field has the label 0.
+      return IntegerSource(
+          shards->size(),
+          [shards, position = field.position,
+           is_stored = !wanted_.integers.empty()](int64_t index) {
+            const auto [shard, within] = shards->Find(index);
+            return is_stored ? shard.integer(within, position) : 0;
+          });
     }
     if (field.format == Format::kText) return TextSource(files);
     if (field.format == Format::kNpy)
@@ -201,13 +209,21 @@ absl::StatusOr<DatasetPtr> ShardFields::MakeDataset(
     absl::StatusOr<FieldSourcePtr> source =
         source_of(field, members[i], roles[i].role);
     if (!source.ok())
-      return WithContext(source.status(), Printable(field.name));
+      return options.fields
+                 ? WithContext(source.status(), Printable(field.name))
+                 : source.status();
     sources.push_back({field.name, *std::move(source)});
   }
   info.dtype = options.photos.dtype;
-  return MakeFieldDataset(
-      std::move(sources), std::move(info),
-      [shards](int64_t index) { return shards->Origin(index); });
+  info.is_pair = !options.fields;
+  Identity identity = {
+      [shards](int64_t index) { return shards->Origin(index); }};
+  if (info.is_pair)
+    identity.fingerprint = [fingerprint](const Dataset&) {
+      return fingerprint;
+    };
+  return MakeFieldDataset(std::move(sources), std::move(info),
+                          std::move(identity));
 }
 
 }  // namespace headrace::internal

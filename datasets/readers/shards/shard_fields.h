@@ -9,12 +9,16 @@
 
 #include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/readers/shards/shard.h"
+#include "headrace/datasets/readers/shards/tar_shards.h"
 
 namespace headrace::internal {
 
-// The members of a shard's samples as named fields: TarShardsOptions::fields.
+// The members of a shard's samples as fields.
 class ShardFields {
  public:
+  // These take the options image_field and label_field, or else the option
+  // fields.
+  static ShardFields OfPair(const TarShardsOptions& options);
   static absl::StatusOr<ShardFields> Parse(const NamedTexts& fields);
 
   const WantedMembers& wanted() const { return wanted_; }

@@ -1,14 +1,12 @@
 #include "headrace/datasets/readers/shards/shard_file.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "headrace/core/digest.h"
 #include "headrace/core/warning.h"
 #include "headrace/datasets/codecs/archive/gzip.h"
-#include "headrace/datasets/storage/file_lock.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/sniff.h"
@@ -17,17 +15,8 @@
 namespace headrace::internal {
 namespace {
 
-SourceDigests DigestsOf(const std::string& name) {
-  return {Digest().Add(CanonicalPath(name)).value(),
-          Digest().Add(LastingName(name)).value()};
-}
-
-absl::Status Keep(const std::string& path, const ShardIndex& index) {
-  ABSL_ASSIGN_OR_RETURN(OutputFile out,
-                        OutputFile::Create(path, /*already_tidied=*/true));
-  ABSL_RETURN_IF_ERROR(out.Write(index.Serialize()));
-  out.SkipSync();
-  return out.Commit();
+uint64_t PlaceOf(const std::string& name) {
+  return Digest().Add(CanonicalPath(name)).value();
 }
 
 // `tar --append` fills a shard's padding first, which keeps its size and head.
@@ -62,17 +51,15 @@ absl::StatusOr<std::string> ShardOpener::InflateOnce(const std::string& name,
   const absl::StatusOr<CacheSection>& section = Section(copies_, "shards");
   ABSL_RETURN_IF_ERROR(section.status());
   std::string copy = section->Entry(
-      DigestsOf(name), Digest().Add(head.identity).Add(AsText(tail)).value(),
+      PlaceOf(name), Digest().Add(head.identity).Add(AsText(tail)).value(),
       "v1.tar");
-  if (access(copy.c_str(), F_OK) == 0) return copy;
-  ABSL_ASSIGN_OR_RETURN(const FileLock lock, FileLock::Acquire(copy + ".lock"));
-  if (access(copy.c_str(), F_OK) == 0) return copy;
-  ABSL_ASSIGN_OR_RETURN(OutputFile out,
-                        OutputFile::Create(copy, /*already_tidied=*/true));
   ABSL_ASSIGN_OR_RETURN(const int64_t limit, InflatedLimit(packed.size()));
-  ABSL_RETURN_IF_ERROR(CopyTar(
-      *InflateStream(StreamOf(packed), Framing::kGzip, limit), out, limit));
-  ABSL_RETURN_IF_ERROR(out.Commit());
+  ABSL_RETURN_IF_ERROR(MakeEntryOnce(
+      copy, [&] { return Exists(copy); },
+      [&](OutputFile& out) {
+        return CopyTar(*InflateStream(StreamOf(packed), Framing::kGzip, limit),
+                       out, limit);
+      }));
   return copy;
 }
 
@@ -109,31 +96,30 @@ absl::StatusOr<ShardIndex> ShardOpener::CachedIndex(const ShardFile& file,
                                .Add(facts.st_ctim.tv_sec)
                                .Add(facts.st_ctim.tv_nsec)
                                .value();
-  const absl::StatusOr<CacheSection>& section = Section(indices_, "indices");
-  const std::string path =
-      section.ok() ? section->Entry(DigestsOf(file.name), version, "v1.index")
-                   : "";
-  const auto cached = [&]() -> std::optional<ShardIndex> {
-    const absl::StatusOr<Tensor> bytes = ReadFile(path);
-    absl::StatusOr<ShardIndex> index =
-        bytes.ok() ? ShardIndex::Parse(AsText(*bytes)) : bytes.status();
-    return index.ok() && index->IsOf(head) ? std::optional(*std::move(index))
-                                           : std::nullopt;
+  const auto scan = [&]() -> absl::StatusOr<ShardIndex> {
+    ABSL_ASSIGN_OR_RETURN(InputFile tar, storage_.AsFile(file.tar_name, head));
+    ABSL_ASSIGN_OR_RETURN(tar, tar.Part(Redacted(file.name), 0, tar.size()));
+    return ShardIndex::Scan(tar, head);
   };
-  if (std::optional<ShardIndex> index = cached()) return *std::move(index);
-  // To scan a remote shard is to download it, which one rank does for all.
-  const absl::StatusOr<FileLock> lock = section.ok() && IsUrl(file.tar_name)
-                                            ? FileLock::Acquire(path + ".lock")
-                                            : absl::UnknownError("");
-  if (std::optional<ShardIndex> index = lock.ok() ? cached() : std::nullopt)
-    return *std::move(index);
-
-  ABSL_ASSIGN_OR_RETURN(InputFile tar, storage_.AsFile(file.tar_name, head));
-  ABSL_ASSIGN_OR_RETURN(tar, tar.Part(Redacted(file.name), 0, tar.size()));
-  ABSL_ASSIGN_OR_RETURN(ShardIndex index, ShardIndex::Scan(tar, head));
+  std::optional<absl::StatusOr<ShardIndex>> index;
+  if (const auto& section = Section(indices_, "indices"); section.ok()) {
+    const std::string path =
+        section->Entry(PlaceOf(file.name), version, "v1.index");
+    const auto is_there = [&] {
+      const absl::StatusOr<Tensor> bytes = ReadFile(path);
+      absl::StatusOr<ShardIndex> kept =
+          bytes.ok() ? ShardIndex::Parse(AsText(*bytes)) : bytes.status();
+      if (kept.ok() && kept->IsOf(head)) index = std::move(kept);
+      return index.has_value();
+    };
+    MakeEntryOnce(path, is_there, [&](OutputFile& out) {
+      index = scan();
+      out.SkipSync();
+      return index->ok() ? out.Write((*index)->Serialize()) : index->status();
+    }).IgnoreError();
+  }
   // Without a cache that can be written, each opening scans.
-  if (section.ok()) Keep(path, index).IgnoreError();
-  return index;
+  return index ? *std::move(index) : scan();
 }
 
 absl::StatusOr<std::pair<ShardFile, ShardIndex>> ShardOpener::Open(

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -13,67 +12,18 @@
 #include "headrace/core/digest.h"
 #include "headrace/core/threads.h"
 #include "headrace/core/waiting_threads.h"
-#include "headrace/datasets/readers/photos/photo_dataset.h"
-#include "headrace/datasets/readers/photos/photos.h"
 #include "headrace/datasets/readers/shards/shard.h"
 #include "headrace/datasets/readers/shards/shard_fields.h"
 #include "headrace/datasets/readers/shards/shard_pattern.h"
+#include "headrace/datasets/readers/shards/tar_shards.h"
 #include "headrace/datasets/storage/path.h"
 
 namespace headrace {
 namespace {
 
 using internal::Shard;
-
 using internal::ShardSet;
 using internal::WantedMembers;
-
-absl::StatusOr<Tensor> ImageOf(const ShardSet& shards, int64_t index) {
-  ABSL_ASSIGN_OR_RETURN(std::vector<Tensor> files, shards.Fetch(index));
-  return std::move(files[0]);
-}
-
-class TarShards final : public internal::PhotoDataset {
- public:
-  TarShards(DatasetInfo info, std::shared_ptr<const ShardSet> shards,
-            const TarShardsOptions& options, internal::ImageOpener opener,
-            uint64_t fingerprint)
-      : PhotoDataset(std::move(info), /*has_labels=*/true, options.photos,
-                     std::move(opener), fingerprint),
-        shards_(std::move(shards)),
-        has_labels_(options.label_field.has_value()) {}
-
-  absl::StatusOr<Tensor> Fetch(int64_t index) const override {
-    return ImageOf(*shards_, index);
-  }
-
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    const auto [shard, within] = shards_->Find(index);
-    const int64_t label = has_labels_ ? shard.integer(within, 0) : 0;
-    std::memcpy(out, &label, sizeof label);
-  }
-
-  std::string SampleName(int64_t index) const override {
-    const auto [shard, within] = shards_->Find(index);
-    return shard.SampleName(within);
-  }
-
-  std::string SampleOrigin(int64_t index) const override {
-    return shards_->Origin(index);
-  }
-
- private:
-  const std::shared_ptr<const ShardSet> shards_;
-  const bool has_labels_;
-};
-
-WantedMembers ImageAndLabel(const TarShardsOptions& options) {
-  WantedMembers wanted;
-  wanted.files.emplace_back();
-  if (options.image_field) wanted.files[0].push_back(*options.image_field);
-  if (options.label_field) wanted.integers.push_back({*options.label_field});
-  return wanted;
-}
 
 // Opens the shards in parallel. Returns the error of the first bad shard,
 // without waiting to open those after it.
@@ -131,19 +81,23 @@ absl::Status CheckEndMarks(const std::vector<Shard>& shards, bool allow_missing,
                   "it so, give allow_missing_end=True");
 }
 
-absl::StatusOr<TarShards::Location> LocationOf(
-    const std::string& pattern, const TarShardsOptions& options) {
+absl::StatusOr<uint64_t> PlaceOf(const std::string& pattern,
+                                 const TarShardsOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> parts,
                         internal::SplitShardPattern(pattern));
-  TarShards::Location location;
-  for (const std::string& part : parts) {
-    location.canonical.Add(absl::StripSuffix(CanonicalPath(part), "/"));
-    location.as_spelt.Add(LastingName(AbsolutePath(part)));
-  }
-  for (Digest* digest : {&location.canonical, &location.as_spelt})
-    digest->Add(options.image_field.value_or(""))
-        .Add(options.label_field.value_or(""));
-  return location;
+  Digest place;
+  for (const std::string& part : parts)
+    place.Add(absl::StripSuffix(CanonicalPath(part), "/"));
+  return place.Add(options.label_field.value_or("")).value();
+}
+
+// Saved states know a sample whose image has a rare extension by its key.
+std::string_view NameInDigest(const Shard& shard, int64_t index,
+                              const WantedMembers& wanted) {
+  return wanted.files[0].empty() &&
+                 !internal::HasCommonImageExtension(shard.member(index))
+             ? shard.key(index)
+             : shard.member(index);
 }
 
 }  // namespace
@@ -151,22 +105,20 @@ absl::StatusOr<TarShards::Location> LocationOf(
 absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
                                          const TarShardsOptions& options) {
   ABSL_RETURN_IF_ERROR(CheckParams(options));
-  std::optional<internal::ShardFields> fields;
-  if (options.fields) {
-    if (options.image_field || options.label_field.value_or("cls") != "cls")
-      return InvalidArgument("fields replaces image_field and label_field");
-    ABSL_ASSIGN_OR_RETURN(fields,
-                          internal::ShardFields::Parse(*options.fields));
-  }
-  const WantedMembers wanted =
-      fields ? fields->wanted() : ImageAndLabel(options);
+  if (options.fields &&
+      (options.image_field || options.label_field.value_or("cls") != "cls"))
+    return InvalidArgument("fields replaces image_field and label_field");
+  ABSL_ASSIGN_OR_RETURN(const auto fields,
+                        options.fields
+                            ? internal::ShardFields::Parse(*options.fields)
+                            : internal::ShardFields::OfPair(options));
+  const WantedMembers& wanted = fields.wanted();
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const ShardSet> shards,
                         OpenShards(pattern, wanted, options.photos));
 
   DatasetInfo info = {
       .kind = "tar",
-      .details = {{"shards", absl::StrCat(shards->shards().size())}},
-      .is_remote = shards->is_remote()};
+      .details = {{"shards", absl::StrCat(shards->shards().size())}}};
   ABSL_RETURN_IF_ERROR(
       CheckEndMarks(shards->shards(), options.allow_missing_end, info));
   Digest digest;
@@ -174,7 +126,7 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
   absl::Status first_fault;
   for (const Shard& shard : shards->shards()) {
     for (int64_t i = 0; i < shard.size(); ++i)
-      digest.Add(shard.member(i))
+      digest.Add(NameInDigest(shard, i, wanted))
           .Add(wanted.integers.empty() ? 0 : shard.integer(i, 0));
     info.size += shard.size();
     faults += std::ssize(shard.faults());
@@ -189,21 +141,9 @@ absl::StatusOr<DatasetPtr> OpenTarShards(const std::string& pattern,
     info.details.emplace_back("samples with a bad or missing field",
                               absl::StrCat(faults));
 
-  ABSL_ASSIGN_OR_RETURN(const TarShards::Location location,
-                        LocationOf(pattern, options));
-  if (fields) {
-    return fields->MakeDataset(std::move(shards), options, std::move(info),
-                               digest.value(), location.canonical.value());
-  }
-  ABSL_ASSIGN_OR_RETURN(
-      internal::ImageOpener opener,
-      internal::ImageOpener::Create(
-          options.photos, info.size,
-          [&shards](int64_t i) { return ImageOf(*shards, i); }, location,
-          digest.value()));
-  return std::make_shared<TarShards>(std::move(info), std::move(shards),
-                                     options, std::move(opener),
-                                     digest.value());
+  ABSL_ASSIGN_OR_RETURN(const uint64_t place, PlaceOf(pattern, options));
+  return fields.MakeDataset(std::move(shards), options, std::move(info),
+                            digest.value(), place);
 }
 
 Reader TarShardsReader() {

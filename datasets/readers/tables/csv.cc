@@ -338,9 +338,11 @@ absl::StatusOr<DatasetPtr> OpenCsv(const std::string& path,
         names.push_back(*name);
     }
   }
+  ABSL_ASSIGN_OR_RETURN(StoredFile stored,
+                        StoredFile::At(path, options.remote));
   ABSL_ASSIGN_OR_RETURN(
       csv::TableFile file,
-      csv::TableFile::Open(StoredFile(path), options.format, names));
+      csv::TableFile::Open(std::move(stored), options.format, names));
   absl::StatusOr<TablePlan> plan = PlanTable(file, options, dtype, saved);
   if (!plan.ok()) return WithContext(plan.status(), file.name());
   return TableReader(std::move(file), *std::move(plan), options, dtype).Run();

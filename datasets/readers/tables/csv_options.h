@@ -1,45 +1,19 @@
 #ifndef HEADRACE_DATASETS_READERS_TABLES_CSV_OPTIONS_H_
 #define HEADRACE_DATASETS_READERS_TABLES_CSV_OPTIONS_H_
 
-#include <concepts>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
+#include "headrace/datasets/codecs/csv/column.h"
 #include "headrace/datasets/codecs/csv/format.h"
 #include "headrace/datasets/reader.h"
+#include "headrace/datasets/storage/remote_options.h"
 
 namespace headrace {
-
-// A column by its name, in any letter case, or by its position, which counts
-// from 0, or from the end if it is negative.
-struct Column {
-  Column(std::integral auto position) : key(static_cast<int64_t>(position)) {}
-  Column(const char* name) : key(name) {}
-  Column(std::string name) : key(std::move(name)) {}
-
-  std::variant<int64_t, std::string> key;
-};
-
-template <>
-struct ParamTraits<Column> {
-  static std::string TypeName() { return "str | int"; }
-  static absl::StatusOr<Column> FromValue(const Value& value) {
-    if (const auto* name = value.get<std::string>()) return Column(*name);
-    const absl::StatusOr<int64_t> position =
-        ParamTraits<int64_t>::FromValue(value);
-    if (!position.ok())
-      return internal::WrongType("a column's name or position", value);
-    return Column(*position);
-  }
-  static Value ToValue(const Column& column) {
-    return std::visit([](const auto& key) { return Value(key); }, column.key);
-  }
-};
 
 enum class Missing { kError, kDrop, kFill, kKeep };
 
@@ -87,6 +61,7 @@ struct CsvOptions {
 
   std::optional<DType> dtype;
   CsvFormat format;
+  RemoteOptions remote;
 
   void Declare(ParamList& list) {
     list.Optional("target", target,
@@ -133,6 +108,7 @@ struct CsvOptions {
     list.Optional("seed", seed, "Decides which rows form the test split.");
     DeclareDType(list, dtype);
     format.Declare(list);
+    remote.Declare(list, /*has_cache=*/false);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/sniff.h"
+#include "headrace/datasets/storage/storage.h"
 #include "headrace/kernels/cast/cast.h"
 #include "nlohmann/json.hpp"
 
@@ -81,7 +82,7 @@ absl::StatusOr<TableStatistics> TableStatistics::FromJson(
 }
 
 absl::StatusOr<TableStatistics> TableStatistics::Load(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(path));
+  ABSL_ASSIGN_OR_RETURN(const InputFile file, internal::OpenFileOrUrl(path));
   ABSL_ASSIGN_OR_RETURN(const std::string head, file.Head(kSniffBytes));
   if (Sniff(head).content != Content::kText)
     return WrongContent(file.name(), "table statistics in JSON", head);

@@ -25,7 +25,7 @@ headrace_library(
         "pool.h",
         "trust.h",
     ],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         ":transfer",
         "//core:environment",

@@ -4,7 +4,7 @@ headrace_library(
     name = "braces",
     srcs = ["braces.cc"],
     hdrs = ["braces.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         "//core:status",
         "//datasets/storage:path",
@@ -16,7 +16,7 @@ headrace_library(
     name = "glob",
     srcs = ["glob.cc"],
     hdrs = ["glob.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_storage"],
     deps = [
         "//core:interrupt",
         "//core:status",

@@ -4,10 +4,12 @@ headrace_library(
     name = "plane",
     srcs = ["plane.cc"],
     hdrs = ["plane.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_transforms"],
     deps = [
+        "//core:status",
         "//core:stopwatch",
-        "//datasets:dataset",
+        "//core:tensor",
+        "//datasets/codecs:sample_view",
         "//kernels/cast:elements",
         "//kernels/crop",
         "//kernels/fused:fused_pass",
@@ -21,7 +23,7 @@ headrace_library(
 headrace_library(
     name = "box",
     hdrs = ["box.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_transforms"],
     deps = ["//datasets:dataset"],
 )
 
@@ -35,10 +37,11 @@ headrace_library(
         "annotations.h",
         "mask_stack.h",
     ],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_transforms"],
     deps = [
         ":box",
         ":plane",
+        "//datasets:dataset",
     ],
 )
 
@@ -48,9 +51,36 @@ headrace_library(
     hdrs = ["canvas.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":sample",
+        "//core:params",
+        "//core:value_parser",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_library(
+    name = "sample",
+    srcs = ["sample.cc"],
+    hdrs = ["sample.h"],
+    visibility = ["//datasets:from_transforms"],
+    deps = [
         ":annotations",
         ":plane",
-        "//core:params",
+        "//datasets:dataset",
+    ],
+)
+
+headrace_library(
+    name = "step_list",
+    srcs = ["step_list.cc"],
+    hdrs = ["step_list.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":annotations",
+        ":canvas",
+        "//core:random",
+        "//core:tensor",
+        "//core:value",
         "//core:value_parser",
         "//datasets:dataset",
     ],

@@ -45,6 +45,28 @@ bool HasPairs(const FieldInfo& info) {
 
 }  // namespace
 
+absl::Status CheckBorder(Border border, const FieldInfo& field) {
+  if (border == Border::kConstant ||
+      (field.role != Role::kBoxes && field.role != Role::kKeypoints))
+    return absl::OkStatus();
+  return Marked(
+      InvalidArgument("padding_mode=", NameOf(border),
+                      " repeats objects, which the field ", Quoted(field.name),
+                      " would lack; use constant"),
+      Mistake::kField);
+}
+
+absl::Status CannotFollow(const FieldInfo& field, bool may_keep_places) {
+  return Marked(
+      InvalidArgument("it writes pixels by itself, so the field ",
+                      Quoted(field.name), " cannot follow it",
+                      may_keep_places
+                          ? ". A step that moves no pixel can say so: with "
+                            "moves_pixels=False, or in C++ with kMovesPixels"
+                          : ""),
+      Mistake::kField);
+}
+
 void Annotations::Add(const FieldInfo& info, Plane& plane) {
   fields_.push_back(
       {&info, &plane, info.format,
@@ -86,7 +108,7 @@ absl::Status Annotations::ForPoints(absl::FunctionRef<void(Point&)> change) {
 
 const FieldInfo* Annotations::FirstPlaced() const {
   for (const Field& field : fields_) {
-    if (field.info->role != Role::kPerObject) return field.info;
+    if (field.info->has_places()) return field.info;
   }
   return nullptr;
 }
@@ -174,17 +196,8 @@ absl::Status Annotations::Crop(const Region& region) {
 
 absl::Status Annotations::Pad(const Margins& margins, Border border,
                               Size padded) {
-  for (const Field& field : fields_) {
-    const Role role = field.info->role;
-    if (border == Border::kConstant ||
-        (role != Role::kBoxes && role != Role::kKeypoints))
-      continue;
-    return Marked(
-        InvalidArgument("padding_mode=", NameOf(border),
-                        " repeats objects, which the field ",
-                        Quoted(field.info->name), " would lack; use constant"),
-        Mistake::kField);
-  }
+  for (const Field& field : fields_)
+    ABSL_RETURN_IF_ERROR(CheckBorder(border, *field.info));
   ABSL_RETURN_IF_ERROR(ForMasks([=](Plane& mask, double fill) {
     return mask.Pad(margins, border, {fill});
   }));

@@ -7,12 +7,20 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
+#include "headrace/datasets/field.h"
 #include "headrace/datasets/transforms/canvas/box.h"
 #include "headrace/datasets/transforms/canvas/plane.h"
 
 namespace headrace::internal {
 
 class MaskStack;
+
+// Fails if a border of this kind would repeat objects that `field` lists.
+absl::Status CheckBorder(Border border, const FieldInfo& field);
+
+// The error for a step that writes pixels by itself, which `field` cannot
+// follow.
+absl::Status CannotFollow(const FieldInfo& field, bool may_keep_places);
 
 // The fields that follow an image: masks, boxes, keypoints and per-object
 // values. Each method does to them what the Plane's method of its name does to
@@ -26,6 +34,7 @@ class Annotations {
   };
 
   void Clear() { fields_.clear(); }
+  bool empty() const { return fields_.empty(); }
   void Add(const FieldInfo& info, Plane& plane);
 
   // The first field that has places in the image, or null.

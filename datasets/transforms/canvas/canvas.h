@@ -14,24 +14,24 @@
 #include "headrace/core/params.h"
 #include "headrace/core/value_parser.h"
 #include "headrace/datasets/dataset.h"
-#include "headrace/datasets/transforms/canvas/annotations.h"
-#include "headrace/datasets/transforms/canvas/plane.h"
+#include "headrace/datasets/transforms/canvas/sample.h"
 
 namespace headrace {
 
-// One sample on its way through a transform, as steps see it. Steps do not move
-// pixels: they record what is to happen, and one pass does it all at the end. A
-// canvas serves one thread, and is reused from sample to sample.
+// One sample as steps see it. Crops, pads, flips, resizes and arithmetic on
+// values move no pixel: they are recorded, and one pass does them all at the
+// end. A warp, a fill or a step's own kernel runs at once.
 //
-// A sample of rank 3 is a [C,H,W] image, and one of rank 2 has a single
-// channel. Of a sample with named fields, a step sees an image, and the
-// geometric methods move the masks, boxes and keypoints along. If there are
-// several images, each plain step runs once for each.
+// An array of rank 3 is a [C,H,W] image, and one of rank 2 has a single
+// channel. A step sees one image, and the geometric methods move the sample's
+// masks, boxes and keypoints along. If there are several images, each plain
+// step runs once for each.
 class Canvas {
  public:
-  Canvas();
-
-  // ---- For steps ----
+  // `sample` has an image. `trace`, unless it is null, gets the text of each
+  // plain step.
+  Canvas(internal::Sample& sample, std::vector<std::string>* trace)
+      : sample_(sample), image_(sample.images[0]), trace_(trace) {}
 
   // The image as the steps so far leave it.
   const SampleSpec& spec() const { return image_->spec(); }
@@ -58,13 +58,8 @@ class Canvas {
   absl::Status FlipVertically();
 
   // Needs uint8, uint16 or float32. A later crop still narrows what is resized
-  // and decoded. Unless `alpha` is given, the image's source must say whether
-  // it has any.
-  absl::Status Resize(int64_t height, int64_t width,
-                      Interpolation interpolation,
-                      std::optional<bool> alpha = std::nullopt) {
-    return Resize(height, width, ResizeFilter{interpolation, alpha});
-  }
+  // and decoded. Unless the filter has `alpha`, the image's source must say
+  // whether it has any.
   absl::Status Resize(int64_t height, int64_t width,
                       const ResizeFilter& filter);
 
@@ -105,7 +100,7 @@ class Canvas {
 
   // The first field of boxes, as x1, y1, x2 and y2; or none. The methods that
   // follow count objects in this order, and do nothing if there are none.
-  bool has_boxes() const { return annotations_.has_boxes(); }
+  bool has_boxes() const { return sample_.annotations.has_boxes(); }
   absl::StatusOr<std::vector<Box>> Boxes();
 
   // Drops the other objects from every per-object field. `objects` ascend.
@@ -125,8 +120,8 @@ class Canvas {
       absl::FunctionRef<absl::Status(const SampleView&, std::byte*)> write);
 
   // The building blocks of Rewrite(), for a kernel that takes any strides or
-  // chooses its own. After StartWithoutPixels(), which follows only shapes, a
-  // view's `data` is null.
+  // chooses its own. Where only shapes are followed, as by Transform::Resolve,
+  // a view's `data` is null.
   bool has_pixels() const { return image_->has_pixels(); }
   absl::StatusOr<SampleView> Pixels() { return image_->Pixels(); }
   Scratch& scratch() { return image_->scratch(); }
@@ -139,7 +134,7 @@ class Canvas {
   // method, so that the plain steps that it resolves into can be listed.
   template <class PlainStep>
   absl::Status Apply(const PlainStep& step) {
-    if (trace_ == nullptr && fields_.empty()) return step.Apply(*this);
+    if (trace_ == nullptr && sample_.is_lone_image()) return step.Apply(*this);
     constexpr bool kMoves = !requires { requires !PlainStep::kMovesPixels; };
     return Apply([&] { return step.Apply(*this); }, kMoves,
                  [&] {
@@ -148,88 +143,27 @@ class Canvas {
                  });
   }
 
-  // The same for a step whose type is not known: `text` gives its call.
+  // Applies a step whose type is not known. `text` gives its call.
   absl::Status Apply(absl::FunctionRef<absl::Status()> step, bool moves_pixels,
                      absl::FunctionRef<std::string()> text);
 
   // Fails if the images differ in size, since one draw cannot then serve all.
   absl::Status RequireOneSize() const {
-    return images_.size() > 1 ? CompareSizes() : absl::OkStatus();
+    return sample_.images.size() > 1 ? CompareSizes() : absl::OkStatus();
   }
-
-  // ---- For a program that runs steps by itself, on one image ----
-
-  // Starts on a sample. `dtype` is what Finish() will cast it to.
-  absl::Status Start(const Dataset& dataset, int64_t index,
-                     const Tensor* fetched = nullptr);
-  absl::Status Start(const SampleView& view, std::optional<DType> dtype);
-  absl::Status Start(const SampleSpec& image,
-                     std::unique_ptr<DeferredImage> decoder,
-                     std::optional<DType> dtype);
-
-  // Follows shapes only, and lists the plain steps in `trace` unless it is
-  // null.
-  absl::Status StartWithoutPixels(const SampleSpec& spec,
-                                  std::optional<DType> dtype,
-                                  std::vector<std::string>* trace);
-
-  // Lets go of the sample, with its file, its decoder and any outsize scratch.
-  void Clear();
-
-  // Keeps the recorded work for later samples. Call it after Finish(), and only
-  // if the steps are not random and will be the same next time. If they have
-  // not touched the pixels, then for each later sample of the same spec and
-  // strides, Start() leaves the canvas ready for WriteTo().
-  void KeepWork() {
-    // The work on a file may depend on its orientation.
-    if (fields_.empty() && slot_->entries_[0].deferred == nullptr)
-      image_->KeepWork();
-  }
-  bool has_kept_work() const { return image_->has_kept_work(); }
-
-  // Call after the last step. Records the final cast and layout, and returns
-  // the spec of what WriteTo() writes.
-  absl::StatusOr<SampleSpec> Finish(bool channels_last = false);
-
-  // Does the recorded work, into `out`. With `stream`, the stores bypass the
-  // CPU's cache. `upcoming` is memory to prefetch meanwhile.
-  absl::Status WriteTo(std::byte* out, bool stream = false,
-                       absl::Span<const std::byte> upcoming = {}) {
-    return image_->WriteTo(out, stream, upcoming);
-  }
-
-  // Decodes now, if that is still to do, so that WriteTo() cannot fail on a bad
-  // file.
-  absl::Status Decode() { return image_->Decode(); }
-
-  // The time spent in decoders since the last call.
-  double TakeDecodeSeconds();
 
  private:
-  friend class internal::Runner;
-
-  // Starts on what `slot` holds, which it does not change. `fields` may be
-  // empty, and outlives the sample.
-  absl::Status Begin(SampleSlot& slot, absl::Span<const FieldInfo> fields,
-                     std::optional<DType> dtype, bool has_pixels,
-                     std::vector<std::string>* trace, bool is_default = false);
-  absl::Status FinishImages(bool channels_last);
-
-  // Whether the annotations are to follow `image_`: the first image leads them.
-  bool leads() const { return !fields_.empty() && image_ == first_image_; }
+  // Whether there are annotations that follow `image_`, as they do the first
+  // image.
+  bool leads() const {
+    return !sample_.annotations.empty() && image_ == sample_.images[0];
+  }
   absl::Status CheckKernel(const SampleSpec& result) const;
   absl::Status CompareSizes() const;
 
-  std::unique_ptr<SampleSlot> own_slot_;
-  const SampleSlot* slot_ = nullptr;  // The one that holds the sample.
-  absl::Span<const FieldInfo> fields_;
-  std::vector<internal::Plane> planes_;  // At least one for each field.
-  std::vector<internal::Plane*> images_;
-  internal::Plane* first_image_;
+  internal::Sample& sample_;
   internal::Plane* image_;  // The one that steps see.
-  internal::Annotations annotations_;
-
-  std::vector<std::string>* trace_ = nullptr;
+  std::vector<std::string>* const trace_;
   bool in_step_ = false;
   bool step_moves_pixels_ = true;
 };

@@ -47,7 +47,6 @@ absl::Status Plane::Start(const Source& source) {
   const SampleView& view = source.view;
   deferred_ = source.deferred;
   scratch_ = source.scratch;
-  if (Resume(view)) return absl::OkStatus();
   loaded_ = view_ = view;
   output_dtype_ = source.output_dtype;
   output_is_default_ = source.output_is_default;
@@ -58,6 +57,12 @@ absl::Status Plane::Start(const Source& source) {
   channels_last_ = false;
   only_recorded_ = view_.data != nullptr && view_.data == loaded_.data;
   return absl::OkStatus();
+}
+
+void Plane::KeepAsStored() {
+  KeepWork();
+  if (keeps_work_ && loaded_.is_contiguous())
+    bytes_to_copy_ = spec_.byte_size();
 }
 
 // Makes `view_` the source, as an image whatever its rank, with no
@@ -85,6 +90,7 @@ absl::Status Plane::Adopt() {
   window_ = {.height = source_.height(), .width = source_.width()};
   flip_columns_ = flip_rows_ = padded_ = false;
   only_recorded_ = keeps_work_ = false;
+  bytes_to_copy_ = 0;
   kernel_ = nullptr;
   resize_.reset();
   values_.in = values_.out = spec_.dtype;
@@ -562,14 +568,6 @@ absl::StatusOr<StagedPlane> Plane::Stage() {
       Tensor::Allocate(values_.in, {channels(), height(), width()}));
   if (pixels.size() != 0) CropImage(image, window_, pixels.mutable_data());
   return StagedPlane{spec_, std::move(pixels), values_};
-}
-
-absl::Status Plane::WriteTo(std::byte* out, bool stream,
-                            absl::Span<const std::byte> upcoming) {
-  return Write({.data = out,
-                .channels_last = channels_last_,
-                .stream = stream,
-                .upcoming = upcoming});
 }
 
 }  // namespace headrace::internal

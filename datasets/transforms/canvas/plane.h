@@ -8,20 +8,23 @@
 #include <vector>
 
 #include <array>
+#include <cstring>
 #include "absl/types/span.h"
-#include "headrace/datasets/dataset.h"
+#include "headrace/core/status.h"
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/codecs/deferred_image.h"
 #include "headrace/kernels/crop/crop.h"
+#include "headrace/kernels/fused/fused_pass.h"
 #include "headrace/kernels/fused/value_map.h"
 #include "headrace/kernels/resize/interpolation.h"
 #include "headrace/kernels/warp/warp.h"
 
 namespace headrace {
 
-struct PassOutput;
-
 namespace internal {
 
-// As ==, but with no call of memcmp, for the path of every sample.
+// These compare as == does, but without its call of memcmp, which would show on
+// the path of every sample.
 inline bool AreSame(const std::array<int64_t, kMaxSampleRank>& a,
                     const std::array<int64_t, kMaxSampleRank>& b) {
   int64_t difference = 0;
@@ -44,7 +47,7 @@ struct StagedPlane {
 // One array of a sample, and the work that is pending on it. Its methods record
 // that work, and WriteTo() does it all in one pass. Only work that cannot join
 // that pass is done early, in scratch memory. The bits are the same either way.
-// Canvas has the contracts of the methods that it passes on.
+// canvas.h documents the methods that Canvas passes on.
 class Plane {
  public:
   // What a plane starts from. All of it must last until the next start.
@@ -60,7 +63,9 @@ class Plane {
 
   absl::Status Start(const Source& source);
 
-  // Takes `view` as the source if the work that has been kept serves it.
+  // Takes `view` as the source if the work that has been kept serves it. That
+  // spares a small image all its steps, which would take longer than its
+  // pixels.
   bool Resume(const SampleView& view) {
     if (!keeps_work_ || view.data == nullptr ||
         !AreSame(view.strides, loaded_.strides) ||
@@ -69,8 +74,15 @@ class Plane {
     view_.data = view.data;
     return true;
   }
+
+  // Keeps the pending work for Resume(), unless it has touched the pixels.
   void KeepWork() { keeps_work_ = only_recorded_; }
+  void DropWork() { keeps_work_ = false; }
   bool has_kept_work() const { return keeps_work_; }
+
+  // Promises that no work follows Start(), as for a label. WriteTo() is then a
+  // plain copy if it can be.
+  void KeepAsStored();
 
   const SampleSpec& spec() const { return spec_; }
   bool has_pixels() const { return has_pixels_; }
@@ -135,9 +147,22 @@ class Plane {
   absl::Status Decode() {
     return deferred_ == nullptr ? absl::OkStatus() : SourceImage().status();
   }
+
+  // Does the pending work, into `out`. With `stream`, the stores bypass the
+  // CPU's cache. `upcoming` is memory to prefetch meanwhile.
   absl::Status WriteTo(std::byte* out, bool stream = false,
-                       absl::Span<const std::byte> upcoming = {});
-  absl::StatusOr<Tensor> Render();  // WriteTo() a new tensor.
+                       absl::Span<const std::byte> upcoming = {}) {
+    if (bytes_to_copy_ == 0)
+      return Write({.data = out,
+                    .channels_last = channels_last_,
+                    .stream = stream,
+                    .upcoming = upcoming});
+    std::memcpy(out, view_.data, bytes_to_copy_);
+    return absl::OkStatus();
+  }
+
+  // Does the pending work, into a new tensor.
+  absl::StatusOr<Tensor> Render();
   absl::StatusOr<StagedPlane> Stage();
 
   double TakeDecodeSeconds() { return std::exchange(decode_seconds_, 0); }
@@ -197,6 +222,7 @@ class Plane {
   SampleView loaded_;
   bool only_recorded_ = false;
   bool keeps_work_ = false;
+  int64_t bytes_to_copy_ = 0;  // It is 0 unless WriteTo() is a plain copy.
 
   // Kernels for the last few value maps, since the next sample nearly always
   // uses the same maps.

@@ -1,4 +1,4 @@
-load("//devtools/build_defs:cc.bzl", "headrace_library")
+load("//devtools/build_defs:cc.bzl", "headrace_library", "headrace_test")
 
 headrace_library(
     name = "libraries",
@@ -33,5 +33,18 @@ headrace_library(
         "//datasets/storage:file",
         "//datasets/transforms:transform",
         "//kernels/resize:interpolation",
+    ],
+)
+
+headrace_test(
+    name = "serving_test",
+    srcs = ["serving_test.cc"],
+    deps = [
+        ":pretrained",
+        "//core:arena",
+        "//datasets/transforms:preprocess",
+        "//tests/support:files",
+        "//tests/support:images",
+        "//tests/support:tensors",
     ],
 )

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <array>
+#include "headrace/datasets/transforms/canvas/annotations.h"
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
 
@@ -112,6 +113,11 @@ struct RandomCrop {
     return CheckSize(size);
   }
 
+  absl::Status Serves(absl::Span<const FieldInfo> fields) const {
+    return padding || pad_if_needed ? Pad{{}, fill, padding_mode}.Serves(fields)
+                                    : absl::OkStatus();
+  }
+
   absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
     const int64_t height = size.front();
@@ -205,6 +211,12 @@ absl::Status CheckSize(const SmallList<int64_t>& size) {
 void Pad::Declare(ParamList& list) {
   list.Required("padding", padding, kPaddingHelp).Between(-kLongest, kLongest);
   DeclareBorder(list, fill, padding_mode);
+}
+
+absl::Status Pad::Serves(absl::Span<const FieldInfo> fields) const {
+  for (const FieldInfo& field : fields)
+    ABSL_RETURN_IF_ERROR(internal::CheckBorder(padding_mode, field));
+  return absl::OkStatus();
 }
 
 absl::Status Pad::Check() const {

@@ -20,6 +20,7 @@ struct Pad {
 
   void Declare(ParamList& list);
   absl::Status Check() const;
+  absl::Status Serves(absl::Span<const FieldInfo> fields) const;
   absl::Status Apply(Canvas& canvas) const;
 };
 

@@ -168,10 +168,13 @@ struct RandomIouCrop {
     return region;
   }
 
+  absl::Status Serves(absl::Span<const FieldInfo> fields) const {
+    if (std::ranges::count(fields, Role::kBoxes, &FieldInfo::role) != 0)
+      return absl::OkStatus();
+    return InvalidArgument("needs a dataset with boxes");
+  }
+
   absl::Status Resolve(Canvas& canvas, RandomStream& random) const {
-    if (!canvas.has_boxes())
-      return internal::Marked(InvalidArgument("needs a dataset with boxes"),
-                              internal::Mistake::kField);
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
     ABSL_ASSIGN_OR_RETURN(const std::vector<Box> boxes, canvas.Boxes());
     static constexpr double kUsual[] = {0, 0.1, 0.3, 0.5, 0.7, 0.9, 1};

@@ -10,6 +10,7 @@
 #include "gtest/gtest.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/kernels/resize/resize.h"
+#include "headrace/tests/support/pairs.h"
 #include "headrace/tests/support/status_matchers.h"
 #include "headrace/tests/support/tensors.h"
 
@@ -41,7 +42,10 @@ class Watched : public Dataset {
  public:
   Watched(Tensor hwc, Region& decoded)
       : Dataset({.size = 1,
-                 .sample_shape = {3, kVaries, kVaries},
+                 .fields = {{"image",
+                             Role::kImage,
+                             DType::kUInt8,
+                             {3, kVaries, kVaries}}},
                  .dtype = DType::kUInt8}),
         hwc_(std::move(hwc)),
         decoded_(decoded) {}
@@ -52,7 +56,6 @@ class Watched : public Dataset {
         std::make_unique<Pixels>(*this));
     return absl::OkStatus();
   }
-  void ReadLabel(int64_t, std::byte*) const override {}
 
  private:
   struct Pixels : DeferredImage {
@@ -90,8 +93,9 @@ TEST(PhotoSteps, ResizeKeepsTheAspectRatio) {
 TEST(PhotoSteps, ACropAfterAResizeNarrowsTheDecode) {
   Region decoded;
   const Watched dataset(Noise(DType::kUInt8, {100, 200, 3}), decoded);
-  ASSERT_OK(Must(Transform::Parse("resize(size=50) | center_crop(size=10)"))
-                .Apply(dataset, {}));
+  ASSERT_OK(test::GetPair(
+      dataset, 0,
+      Must(Transform::Parse("resize(size=50) | center_crop(size=10)"))));
   EXPECT_EQ(decoded, (Region{39, 89, 22, 22}));
 }
 
@@ -121,7 +125,8 @@ TEST(PhotoSteps, FusedStepsEqualTheStepsOneByOne) {
           chosen.emplace_back(steps[random.Below(steps.size())]), expected));
     const std::string text = absl::StrJoin(chosen, " | ");
     ASSERT_TRUE(SameBits(
-        Hwc(Must(Must(Transform::Parse(text)).Apply(dataset, {}))), expected))
+        Hwc(Must(test::GetPair(dataset, 0, Must(Transform::Parse(text)))).data),
+        expected))
         << text;
   }
 }

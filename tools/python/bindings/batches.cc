@@ -4,31 +4,47 @@
 
 namespace headrace::python {
 
+namespace {
+
+// The names of the fields, those of the images, and that of the label.
+nb::tuple LayoutOf(const Batch& batch) {
+  nb::list names, images;
+  for (const BatchField& field : batch.fields) {
+    names.append(FromText(field.info.name));
+    if (field.info.role == Role::kImage)
+      images.append(FromText(field.info.name));
+  }
+  return nb::make_tuple(
+      nb::tuple(names), nb::tuple(images),
+      batch.label ? nb::object(names[*batch.label]) : nb::none());
+}
+
+}  // namespace
+
 BatchConverter::BatchConverter(const Dataset& dataset,
                                const LoaderOptions& options, bool to_torch)
-    : is_plain_(dataset.info().fields.empty() && !options.views &&
-                options.collate == Collate::kStack) {
+    : is_pair_(dataset.info().is_pair && !options.views &&
+               dataset.info().fields.back().role == Role::kArray),
+      has_sizes_(!is_pair_ || options.collate != Collate::kStack) {
   if (to_torch) torch_.emplace();
 }
 
-nb::tuple BatchConverter::operator()(const Batch& batch) const {
-  if (is_plain_) {
-    return nb::make_tuple(Convert(batch.data), Convert(batch.labels),
-                          Convert(batch.indices), Convert(batch.valid));
-  }
-  nb::dict fields;
-  nb::list images;
-  for (const BatchField& field : batch.fields) {
-    const nb::str name = FromText(field.info.name);
-    fields[name] = Convert(field);
-    if (field.info.role == Role::kImage) images.append(name);
-  }
+nb::tuple BatchConverter::operator()(const Batch& batch) {
+  if (!layout_.is_valid())
+    layout_ = is_pair_ ? nb::none() : nb::object(LayoutOf(batch));
+  nb::list fields;
+  for (const BatchField& field : batch.fields) fields.append(Convert(field));
   const auto if_any = [this](const Tensor& sizes) {
     return sizes.size() == 0 ? nb::none() : Convert(sizes);
   };
-  return nb::make_tuple(fields, Convert(batch.indices), Convert(batch.valid),
-                        if_any(batch.sizes), if_any(batch.original_sizes),
-                        nb::tuple(images));
+  const nb::object indices = Convert(batch.indices),
+                   valid = Convert(batch.valid);
+  return nb::make_tuple(
+      fields,
+      has_sizes_ ? nb::make_tuple(indices, valid, if_any(batch.sizes),
+                                  if_any(batch.original_sizes))
+                 : nb::make_tuple(indices, valid),
+      layout_);
 }
 
 nb::object BatchConverter::Convert(const Tensor& tensor) const {

@@ -1,4 +1,4 @@
-// Batches and statistics as Python objects. All need the GIL.
+// These make batches and statistics into Python objects. All need the GIL.
 
 #ifndef HEADRACE_TOOLS_PYTHON_BINDINGS_BATCHES_H_
 #define HEADRACE_TOOLS_PYTHON_BINDINGS_BATCHES_H_
@@ -18,16 +18,19 @@ class BatchConverter {
   BatchConverter(const Dataset& dataset, const LoaderOptions& options,
                  bool to_torch);
 
-  // A pair that is stacked gives (data, labels, indices, valid), and any other
-  // batch (its fields by name, indices, valid, sizes, original sizes, the names
-  // of its images).
-  nb::tuple operator()(const Batch& batch) const;
+  // Returns the arguments of `_batch.make_batch`: the fields, the rows'
+  // attributes and the layout.
+  nb::tuple operator()(const Batch& batch);
 
  private:
   nb::object Convert(const Tensor& tensor) const;
   nb::object Convert(const BatchField& field) const;
 
-  bool is_plain_;
+  // Python shows a pair of an image and a plain label as (data, labels), and
+  // gives it no sizes if it is stacked.
+  const bool is_pair_, has_sizes_;
+  nb::object
+      layout_;  // It is the same for every batch, and is made of the first.
   std::optional<TorchConverter> torch_;
 };
 

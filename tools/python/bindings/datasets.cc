@@ -76,22 +76,12 @@ nb::dict Info(const DatasetHandle& self) {
   for (const FieldInfo& field : info.fields)
     fields[FromText(field.name)] = FromText(NameOf(field.role));
   result["fields"] = fields;
-  result["has_labels"] = info.fields.empty() || info.label_bytes() != 0;
+  result["is_pair"] = info.is_pair;
+  result["has_labels"] = info.label.has_value();
   return result;
 }
 
-absl::StatusOr<Tensor> AllLabels(const Dataset& dataset) {
-  const DatasetInfo& info = dataset.info();
-  Shape shape = info.label_shape;
-  shape.insert(shape.begin(), info.size);
-  ABSL_ASSIGN_OR_RETURN(Tensor labels,
-                        Tensor::Allocate(info.label_dtype, shape));
-  for (int64_t i = 0; i < info.size; ++i)
-    dataset.ReadLabel(i, labels.mutable_data() + i * info.label_bytes());
-  return labels;
-}
-
-// Empty if no sample has an origin.
+// The list is empty if no sample has an origin.
 nb::list Names(const DatasetHandle& self) {
   nb::list names;
   bool any = false;
@@ -118,11 +108,6 @@ void BindDatasets(nb::module_& module) {
            [](const DatasetHandle& self) { return self.dataset->size(); })
       .def("info", Info)
       .def("names", Names)
-      .def("labels",
-           [](const DatasetHandle& self) {
-             return ToNumpy(
-                 Unwrap(WithoutGil([&] { return AllLabels(*self.dataset); })));
-           })
       .def("fingerprint", [](const DatasetHandle& self) {
         return WithoutGil([&] { return self.dataset->Fingerprint(); });
       });

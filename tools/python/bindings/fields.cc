@@ -8,7 +8,9 @@
 
 #include <functional>
 #include "headrace/datasets/batch/sample_fields.h"
+#include "headrace/datasets/labels.h"
 #include "headrace/datasets/sources/roles.h"
+#include "headrace/datasets/transforms/transform.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
@@ -107,11 +109,11 @@ DatasetHandle Join(const nb::dict& sources, nb::handle classes,
     origin = [given = std::move(given)](int64_t index) { return given[index]; };
   }
   return {Unwrap(WithoutGil(
-      [&] { return MakeFieldDataset(fields, info, std::move(origin)); }))};
+      [&] { return MakeFieldDataset(fields, info, {std::move(origin)}); }))};
 }
 
-// Each clue is (name, role by type, dtype, shape, a few image files). `advise`
-// writes the argument that gives a name a role.
+// Each clue is (name, role by type, dtype, shape, a few image files, whether it
+// has a palette). `advise` writes the argument that gives a name a role.
 nb::list FindRoles(const nb::list& described, nb::handle stated,
                    nb::handle advise) {
   std::vector<internal::RoleClue> clues;
@@ -120,7 +122,8 @@ nb::list FindRoles(const nb::list& described, nb::handle stated,
     const auto shape = ToParam<std::vector<int64_t>>(item(3), "shape");
     internal::RoleClue& clue = clues.emplace_back(internal::RoleClue{
         ToText(item(0)), ToParam<Role>(item(1), "role"),
-        ToParam<DType>(item(2), "dtype"), Shape(shape.begin(), shape.end())});
+        ToParam<DType>(item(2), "dtype"), Shape(shape.begin(), shape.end()),
+        nb::cast<bool>(item(5))});
     const FileListPtr files = ToFiles(nb::list(item(4)));
     WithoutGil([&] {
       clue.DescribeFiles(files->size(),
@@ -146,27 +149,39 @@ nb::object FromField(const FieldValue& field) {
   return FromTexts(field.texts);
 }
 
-// `steps` is a transform, or a dict of views.
-nb::dict FieldsOf(const DatasetHandle& source, const nb::tuple& key,
-                  nb::handle steps) {
+// `steps` is a transform, or a dict of views. A pair under one transform gives
+// a tuple, and any other sample a dict.
+nb::object FieldsOf(const DatasetHandle& source, const nb::tuple& key,
+                    nb::handle steps) {
   const SampleKey parsed = ToKey(key);
-  std::optional<NamedTexts> views;
-  if (nb::isinstance<nb::dict>(steps))
-    views = ToParam<NamedTexts>(steps, "views");
-  const Transform transform = views ? Transform() : nb::cast<Transform>(steps);
+  const bool has_views = nb::isinstance<nb::dict>(steps);
+  const auto texts =
+      has_views ? ToParam<NamedTexts>(steps, "views") : NamedTexts();
+  const Transform* transform =
+      has_views ? nullptr : &nb::cast<const Transform&>(steps);
+  const std::vector<FieldValue> fields =
+      Unwrap(WithoutGil([&]() -> absl::StatusOr<std::vector<FieldValue>> {
+        if (!has_views) return GetFields(*source.dataset, parsed, *transform);
+        ABSL_ASSIGN_OR_RETURN(std::vector<View> views, ParseViews(texts));
+        return GetViews(*source.dataset, parsed, std::move(views));
+      }));
+  if (source.dataset->info().is_pair && !has_views)
+    return nb::make_tuple(FromField(fields[0]), FromField(fields[1]));
   nb::dict sample;
-  for (const FieldValue& field : Unwrap(WithoutGil([&] {
-         return views ? GetViews(*source.dataset, parsed, *views)
-                      : GetFields(*source.dataset, parsed, transform);
-       })))
+  for (const FieldValue& field : fields)
     sample[FromText(field.info.name)] = FromField(field);
   return sample;
 }
 
-nb::list AllOfField(const DatasetHandle& source, size_t position) {
+// Labels of one shape give one array, and any others a list.
+nb::object AllLabels(const DatasetHandle& source) {
+  const Dataset& dataset = *source.dataset;
+  if (HasStackedLabels(dataset.info()))
+    return ToNumpy(Unwrap(WithoutGil([&] { return ReadLabels(dataset); })));
   nb::list all;
-  for (const FieldValue& field : Unwrap(WithoutGil(
-           [&] { return ReadAllOfField(*source.dataset, position); })))
+  for (const FieldValue& field : Unwrap(WithoutGil([&] {
+         return ReadAllOfField(dataset, dataset.info().label.value());
+       })))
     all.append(FromField(field));
   return all;
 }
@@ -184,7 +199,7 @@ void BindFields(nb::module_& module) {
              nb::arg().none());
   module.def("find_roles", FindRoles);
   module.def("sample_fields", FieldsOf);
-  module.def("all_of_field", AllOfField);
+  module.def("all_labels", AllLabels);
   module.def(
       "resolve_steps", [](const DatasetHandle& source, const nb::tuple& key,
                           const Transform& transform) {

@@ -6,10 +6,13 @@
 #include <utility>
 #include "headrace/datasets/codecs/image/external_decoder.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/readers/photos/photos.h"
-#include "headrace/datasets/sources/image_opener.h"
+#include "headrace/datasets/sources/image_field.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/storage/url.h"
 #include "headrace/kernels/transpose/copy.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
@@ -33,10 +36,11 @@ nb::object DecodeBytes(const nb::bytes& file, const nb::dict& keywords) {
 nb::object DecodeFile(nb::handle path, const nb::dict& keywords) {
   const auto options = ToParams<ImageOptions>(keywords, "decode_image");
   const std::string location = ToPath(path);
-  const Tensor file = Unwrap(WithoutGil([&] { return ReadFile(location); }));
+  const Tensor file =
+      Unwrap(WithoutGil([&] { return internal::ReadFileOrUrl(location); }));
   const absl::StatusOr<Tensor> image =
       WithoutGil([&] { return DecodeImage(AsText(file), options); });
-  Check(WithContext(image.status(), Printable(location)));
+  Check(WithContext(image.status(), Printable(Redacted(location))));
   return ToNumpy(*image);
 }
 
@@ -49,8 +53,7 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
   if (!labels.is_none()) targets = ToTensor(labels, "labels");
   return {
       Unwrap(Abandonably([locations = std::move(locations), targets, options] {
-        return targets ? OpenImageFiles(locations, *targets, options)
-                       : OpenUnlabelledImages(locations, options);
+        return OpenImageFiles(locations, targets, options);
       }))};
 }
 
@@ -59,13 +62,11 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
 nb::tuple FieldOfFiles(nb::handle first, const nb::dict& keywords) {
   const auto options = ToParams<ImageOptions>(keywords, "FromPython");
   const bool is_path = nb::isinstance<nb::str>(first);
-  const std::string name = is_path ? ToPath(first) : "sample 0";
-  const Tensor bytes = is_path ? Tensor() : ToTensor(first, "the image");
-  const FieldInfo field = Unwrap(WithoutGil([&] {
-    return internal::FieldOfImages(
-        options, 1, [&](int64_t) { return is_path ? ReadFile(name) : bytes; },
-        [&](int64_t) { return Printable(name); });
-  }));
+  const FileListPtr files =
+      Unwrap(is_path ? FilesAt({ToPath(first)})
+                     : FilesInMemory({ToTensor(first, "the image")}));
+  const FieldInfo field = Unwrap(
+      WithoutGil([&] { return internal::FieldOfImages(options, *files); }));
   return nb::make_tuple(FromText(NameOf(field.dtype)), field.shape[0]);
 }
 

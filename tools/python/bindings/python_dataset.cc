@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,7 +12,8 @@
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/sources/mask_file.h"
 #include "headrace/datasets/storage/bytes.h"
-#include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/storage.h"
+#include "headrace/datasets/storage/url.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/callback.h"
@@ -23,58 +23,40 @@
 namespace headrace::python {
 namespace {
 
-// A loader asks for a pair's label just after its data, on the same thread.
-// Keeping it saves a second call, whose answer might be another.
-struct LastLabel {
-  const Dataset* dataset = nullptr;
-  int64_t index = 0;
-  std::string bytes;
-};
-thread_local LastLabel last_label;
+// Whether the samples are pairs whose second item is a plain label.
+bool IsLabelledPair(const DatasetInfo& info) {
+  return info.is_pair && info.fields.back().role == Role::kArray;
+}
 
 class PythonDataset final : public Dataset {
  public:
-  // `read(index)` gives a list: an entry for each of `fields`, and then a
-  // pair's label. Each is an array, a list of strings, a file's bytes, or its
-  // path as a string.
-  PythonDataset(DatasetInfo info, std::vector<FieldInfo> fields,
-                nb::handle read, std::vector<internal::MaskConverter> masks,
+  // `read(index)` gives a list with an entry for each field: an array, a list
+  // of strings, a file's bytes, or its path as a string.
+  PythonDataset(DatasetInfo info, nb::handle read,
+                std::vector<internal::MaskConverter> masks,
                 const ImageOptions& images)
       : Dataset(std::move(info)),
-        fields_(std::move(fields)),
         read_(read),
         masks_(std::move(masks)),
         images_(images) {}
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {
     std::vector<File> files;
-    ABSL_RETURN_IF_ERROR(
-        WithContext(read_.Call([index] { return nb::make_tuple(index); },
-                               [&](nb::handle values) {
-                                 return Take(index, values, slot, files);
-                               }),
-                    SampleName(index)));
-    // Without the GIL.
+    ABSL_RETURN_IF_ERROR(WithContext(
+        read_.Call(
+            [index] { return nb::make_tuple(index); },
+            [&](nb::handle values) { return Take(values, slot, files); }),
+        SampleName(index)));
+    // The files are opened without the GIL.
     for (File& file : files) ABSL_RETURN_IF_ERROR(Open(index, file, slot));
     return absl::OkStatus();
   }
 
-  void ReadLabel(int64_t index, std::byte* out) const override {
-    if (!info().fields.empty()) return;
-    if (last_label.dataset != this || last_label.index != index) {
-      SampleSlot slot;
-      if (const absl::Status status = Read(index, slot); !status.ok())
-        throw std::runtime_error(std::string(status.message()));
-    }
-    last_label.dataset = nullptr;
-    last_label.bytes.copy(reinterpret_cast<char*>(out),
-                          last_label.bytes.size());
-  }
-
-  // Reading the labels would cost an epoch.
+  // The digest covers only names, since reading the labels would cost an epoch.
   uint64_t Fingerprint() const override {
     Digest digest;
-    for (const FieldInfo& field : fields_) digest.Add(field.name);
+    for (size_t i = 0; i < (IsLabelledPair(info()) ? 1 : fields_.size()); ++i)
+      digest.Add(fields_[i].name);
     return digest.value();
   }
 
@@ -92,7 +74,7 @@ class PythonDataset final : public Dataset {
     return Tensor::Wrap(copy, DType::kUInt8, {std::ssize(bytes)});
   }
 
-  absl::Status Take(int64_t index, nb::handle values, SampleSlot& slot,
+  absl::Status Take(nb::handle values, SampleSlot& slot,
                     std::vector<File>& files) const {
     for (size_t i = 0; i < fields_.size(); ++i) {
       const nb::object value = values[i];
@@ -113,28 +95,22 @@ class PythonDataset final : public Dataset {
         slot.field(i).Show(view);
       }
     }
-    if (!info().fields.empty()) return absl::OkStatus();
-    ABSL_ASSIGN_OR_RETURN(
-        const SampleView label,
-        CopyToScratch(nb::object(values[fields_.size()]), slot.scratch()));
-    if (label.spec.dtype != info().label_dtype ||
-        label.spec.shape() != Dims(info().label_shape)) {
-      return DataLoss("its label is ",
-                      Describe(label.spec.dtype, label.spec.shape()),
-                      ", but the first sample's is ",
-                      Describe(info().label_dtype, info().label_shape));
-    }
-    last_label = {this, index, std::string(AsText(label.AsTensor()))};
-    return absl::OkStatus();
+    const SampleSpec& label = slot.entries()[fields_.size() - 1].view.spec;
+    if (!IsLabelledPair(info()) || label.shape() == Dims(fields_.back().shape))
+      return absl::OkStatus();
+    return DataLoss("its label is ", Describe(label.dtype, label.shape()),
+                    ", but the first sample's is ",
+                    Describe(fields_.back().dtype, fields_.back().shape));
   }
 
   absl::Status Open(int64_t index, File& file, SampleSlot& slot) const {
     if (!file.path.empty()) {
-      ABSL_ASSIGN_OR_RETURN(const Tensor content, ReadFile(file.path));
+      ABSL_ASSIGN_OR_RETURN(const Tensor content,
+                            internal::ReadFileOrUrl(file.path));
       ABSL_ASSIGN_OR_RETURN(file.bytes, Keep(AsText(content), slot.scratch()));
     }
     std::string name =
-        file.path.empty() ? SampleName(index) : Printable(file.path);
+        file.path.empty() ? SampleName(index) : Printable(Redacted(file.path));
     if (fields_[file.field].role == Role::kMask) {
       return internal::OpenMaskFile(file.bytes, masks_[file.field],
                                     ImageOptions().max_pixels, std::move(name),
@@ -147,7 +123,7 @@ class PythonDataset final : public Dataset {
     return absl::OkStatus();
   }
 
-  const std::vector<FieldInfo> fields_;
+  const std::vector<FieldInfo>& fields_ = info().fields;
   const Callback read_;
   const std::vector<internal::MaskConverter> masks_;  // One for each field.
   const ImageOptions images_;
@@ -174,9 +150,9 @@ DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
       .kind = "python",
       .size = size,
       .dtype = ToParam<std::optional<DType>>(dtype, "dtype"),
-      .label_shape = {0},
-      .classes = ToParam<std::vector<std::string>>(classes, "classes")};
-  std::vector<FieldInfo> fields;
+      .classes = ToParam<std::vector<std::string>>(classes, "classes"),
+      .is_pair = is_pair};
+  std::vector<FieldInfo>& fields = info.fields;
   std::vector<internal::MaskConverter> masks;
   for (const nb::handle field : described) {
     fields.push_back(ToField(field));
@@ -185,22 +161,9 @@ DatasetHandle Make(nb::handle read, int64_t size, const nb::list& described,
         fields.back().dtype)));
   }
   Check(CheckFields(fields));
-  const auto image =
-      is_pair ? fields.begin()
-              : std::ranges::find(fields, Role::kImage, &FieldInfo::role);
-  if (image != fields.end()) {
-    info.sample_shape = image->shape;
-    info.sample_dtype = image->dtype;
-  }
-  if (is_pair) {
-    info.label_shape = fields.back().shape;
-    info.label_dtype = fields.back().dtype;
-    fields.pop_back();
-  } else {
-    info.fields = fields;
-  }
+  if (IsLabelledPair(info) && fields[0].role != Role::kText) info.primary = 0;
   return {std::make_shared<PythonDataset>(
-      std::move(info), std::move(fields), read, std::move(masks),
+      std::move(info), read, std::move(masks),
       ToParams<ImageOptions>(image_options, "FromPython"))};
 }
 

@@ -37,6 +37,10 @@ class PythonStep final : public Step {
   bool hides_spec() const override { return true; }
   Args ToArgs() const override { return seed_ ? WithSeed(*seed_) : args_; }
 
+  absl::Status Serves(absl::Span<const FieldInfo> fields) const override {
+    return moves_pixels_ ? ServesOnlyImages(fields) : absl::OkStatus();
+  }
+
   absl::Status Run(Canvas& canvas, RandomStream& random) const override {
     const uint64_t seed = seed_ ? *seed_ : random.Bits();
     return canvas.Apply([&] { return Apply(canvas, seed); }, moves_pixels_,
@@ -119,7 +123,7 @@ void AddStep(nb::handle name, nb::handle summary, nb::handle bind) {
        .summary = texts.emplace_front(ToText(summary)),
        .kind = StepKind::kRandom,
        .describe_params = [] { return std::vector<ParamDoc>(); },
-       .make_with_state =
+       .make =
            [kept_name, callback = Callback(bind)](const Args& args) {
              return Make(kept_name, callback, args);
            }}));

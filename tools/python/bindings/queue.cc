@@ -57,7 +57,7 @@ class QueueHandle {
 
  private:
   const LoaderOptions options_;
-  const BatchConverter convert_;
+  BatchConverter convert_;
   std::unique_ptr<BatchQueue> queue_;
 };
 

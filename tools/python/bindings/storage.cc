@@ -11,10 +11,12 @@
 
 #include "headrace/core/digest.h"
 #include "headrace/datasets/storage/cache_section.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/storage/pattern/braces.h"
 #include "headrace/datasets/storage/pattern/glob.h"
 #include "headrace/datasets/storage/url.h"
 #include "headrace/tools/python/bindings/bindings.h"
+#include "headrace/tools/python/bindings/callback.h"
 #include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/values.h"
 #include "headrace/tools/python/bindings/work.h"
@@ -72,11 +74,28 @@ nb::list CacheEntries(nb::handle folder, nb::handle section_name,
   nb::list paths;
   for (const nb::handle key : keys) {
     const uint64_t source = Digest().Add(ToText(key[0])).value();
-    paths.append(FromText(section.Entry({source, source},
-                                        Digest().Add(ToText(key[1])).value(),
-                                        ToText(suffix))));
+    paths.append(FromText(section.Entry(
+        source, Digest().Add(ToText(key[1])).value(), ToText(suffix))));
   }
   return paths;
+}
+
+// `write(descriptor)` fills the entry. Returns false if another process is at
+// it, and this one is not to wait.
+bool MakeCacheEntry(nb::handle entry, nb::handle write, bool waits) {
+  const std::string path = ToPath(entry);
+  const Callback callback(write);
+  const absl::Status status = WithoutGil([&] {
+    return internal::MakeEntryOnce(
+        path, [&] { return Exists(path); },
+        [&](OutputFile& out) {
+          return callback.Call([&] { return nb::make_tuple(out.descriptor()); },
+                               [](nb::handle) { return absl::OkStatus(); });
+        },
+        waits);
+  });
+  if (!absl::IsAborted(status)) Check(status);
+  return status.ok();
 }
 
 }  // namespace
@@ -97,6 +116,7 @@ void BindStorage(nb::module_& module) {
   });
   module.def("cache_entries", CacheEntries, nb::arg().none(), nb::arg(),
              nb::arg(), nb::arg());
+  module.def("make_cache_entry", MakeCacheEntry);
   module.def("describe_remote", [] {
     return Declaration("Parquet", "", DescribeParams<RemoteOptions>());
   });

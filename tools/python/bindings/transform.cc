@@ -98,24 +98,11 @@ Transform FromPretrained(nb::handle folder, const nb::dict& keywords,
       WithoutGil([&] { return TransformFromPretrained(path, options); }));
 }
 
-nb::tuple SampleOf(const Transform& self, const DatasetHandle& source,
-                   const nb::tuple& key) {
-  const SampleKey parsed = ToKey(key);
-  const Sample sample = Unwrap(WithoutGil([&] {
-    return GetSample(*source.dataset, parsed.index, self, parsed.seed,
-                     parsed.epoch);
-  }));
-  return nb::make_tuple(ToNumpyOrScalar(sample.data),
-                        ToNumpyOrScalar(sample.label));
-}
-
 // A view of a user's image as [C,H,W].
 nb::object ImagePlanes(nb::handle image, nb::handle channels_first) {
   const BorrowedTensor input = Borrow(image, "image");
-  const Tensor& given = input.tensor;
-  SampleView view = Unwrap(internal::ImageView(
-      given.dtype(), given.shape(), given.strides(), ToLayout(channels_first)));
-  view.data = given.data();
+  const SampleView view =
+      Unwrap(internal::ImageView(input.tensor, ToLayout(channels_first)));
   return ToNumpy(view.AsTensor(), input.source);
 }
 
@@ -143,8 +130,7 @@ void BindTransform(nb::module_& module) {
       .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(),
            nb::arg(), nb::arg())
-      .def("draws", &Transform::draws)
-      .def("sample", SampleOf)
+      .def("draws", [](const Transform& self) { return self.draws(); })
       .def(
           "resolve",
           [](const Transform& self, nb::handle shape, const nb::tuple& key,

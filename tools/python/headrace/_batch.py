@@ -4,8 +4,6 @@ import functools
 import sys
 from typing import Any, ClassVar, SupportsIndex, TypeVar, overload
 
-import numpy as np
-
 _A = TypeVar("_A")
 
 _ROWS = ("indices", "valid", "sizes", "original_sizes")
@@ -35,6 +33,7 @@ class Batch(tuple[_A, ...]):
     _fields: ClassVar[tuple[str, ...]] = ("data", "labels")
     _positions: ClassVar[dict[str, int]] = _PAIR_POSITIONS
     _images: ClassVar[tuple[str, ...]] = ("data",)
+    _label: ClassVar[str | None] = "labels"
     _rows: ClassVar[tuple[Any, ...]] = ()
 
     def __new__(cls, iterable: Any = (), /, *more: Any) -> Batch[_A]:
@@ -70,10 +69,9 @@ class Batch(tuple[_A, ...]):
     @property
     def labels(self) -> _A:
         """The field named `labels` or `label`."""
-        position = self._positions.get("labels", self._positions.get("label"))
-        if position is None:
+        if self._label is None:
             raise AttributeError(f"no field is named labels or label, among {self._fields}")
-        return self[position]
+        return self[self._positions[self._label]]
 
     def to(self, *args: Any, **kwargs: Any) -> Batch[_A]:
         """Gives the arguments to the `to` of each image, and moves every other tensor with them.
@@ -94,7 +92,7 @@ class Batch(tuple[_A, ...]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         images = self._images if isinstance(self, _NamedBatch) else None
-        return make_named_batch, (self._asdict(), _rows_of(self), images)
+        return make_named_batch, (self._asdict(), _rows_of(self), images, self._label)
 
 
 class _NamedBatch(Batch[_A]):
@@ -132,9 +130,11 @@ def _kind_of(batch: Batch[Any]) -> Any:
 
 
 @functools.cache
-def _class_for(names: tuple[str, ...], images: tuple[str, ...]) -> type[Batch[Any]]:
+def _class_for(
+    names: tuple[str, ...], images: tuple[str, ...], label: str | None
+) -> type[Batch[Any]]:
     positions = {name: i for i, name in enumerate(names)}
-    members = {"_fields": names, "_positions": positions, "_images": images}
+    members = {"_fields": names, "_positions": positions, "_images": images, "_label": label}
     return type("Batch", (_NamedBatch,), members | {"__module__": "headrace"})
 
 
@@ -171,23 +171,15 @@ def _assemble(kind: type[Batch[Any]], fields: list[Any], rows: Any) -> Batch[Any
     return _with_rows(kind, fields, rows)
 
 
-def make_batch(data: Any, labels: Any, indices: Any, valid: Any) -> Batch[Any]:
-    """`_assemble` for a pair. Small images come so fast that its search would show."""
-    if type(labels) is np.ndarray:
-        if "jax" in sys.modules:
-            _register_with_jax(Batch)
-    elif labels.is_floating_point():
-        return _assemble(Batch, [data, labels], (indices, valid))
-    else:
-        labels._headrace_rows = indices, valid
-    batch: Batch[Any] = tuple.__new__(Batch, (data, labels))
-    batch.indices, batch.valid = indices, valid
-    return batch
+def make_batch(fields: list[Any], rows: Any, layout: Any) -> Batch[Any]:
+    """`rows` has the attributes of _ROWS, and `layout` the arguments of _class_for, or None."""
+    return _assemble(Batch if layout is None else _class_for(*layout), fields, rows)
 
 
 def make_named_batch(
-    fields: dict[str, Any], rows: Any, images: tuple[str, ...] | None
+    fields: dict[str, Any], rows: Any, images: tuple[str, ...] | None, label: str | None = None
 ) -> Batch[Any]:
-    """`rows` has the attributes of _ROWS. A pair has None for `images`. Pickles call this."""
-    kind = Batch if images is None else _class_for(tuple(fields), images)
-    return _assemble(kind, list(fields.values()), rows)
+    """Pickles call this. A pair has None for `images`, and the oldest name no `label`."""
+    label = label or next((name for name in ("labels", "label") if name in fields), None)
+    layout = None if images is None else (tuple(fields), images, label)
+    return make_batch(list(fields.values()), rows, layout)

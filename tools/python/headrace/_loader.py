@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, overload
 
 from headrace import _core, _pickles, _ranks
-from headrace._batch import Batch, make_batch, make_named_batch
-from headrace._computed import computed
+from headrace._batch import Batch, make_batch
 from headrace._samplers import BatchSampler, Sampler
 from headrace._transform import Steps, Views, text_of
 from headrace._types import Array
@@ -184,17 +183,17 @@ class Loader(Generic[_A]):
             self._handle.leave_pass()
         self._handle.set_epoch(epoch)
 
-    @computed
+    @property
     def sampler(self) -> Sampler:
         """For trainers, which call its `set_epoch`."""
         return Sampler(self)
 
-    @computed
+    @property
     def batch_sampler(self) -> BatchSampler:
         """For Accelerate's `skip_first_batches`. It gives no indices."""
         return BatchSampler(self)
 
-    @computed
+    @property
     def collate_fn(self) -> Callable[[object], Batch[_A]]:
         """The other half of `batch_sampler`."""
         return self._take_offered
@@ -277,11 +276,7 @@ class _Pass(Iterator[Batch[_A]]):
         if arrays is None:
             self._loader = None
             raise StopIteration
-        if len(arrays) == 4:
-            return make_batch(*arrays)
-        fields, *rows, images = arrays
-        is_pair = not loader._options.get("views") and not loader._dataset._info["fields"]
-        return make_named_batch(fields, rows, None if is_pair else images)
+        return make_batch(*arrays)
 
 
 def _document_options() -> None:

@@ -32,6 +32,7 @@ _DEFAULTS = {
     "allow_missing_end": True,
     "color": "rgb",
     "extensions": _EXTENSIONS,
+    "missing_values": _MISSING,
     "strict_roles": False,
 }
 
@@ -42,7 +43,6 @@ _GUESSES: list[tuple[str, str, Any]] = [
     ("is not UTF-8", "encoding", "windows-1252"),
     ("may be a row of data or a header", "header", False),
     ("may name a column or an image", "header", True),
-    ("may be a category or a missing value", "missing_values", _MISSING),
 ]
 
 

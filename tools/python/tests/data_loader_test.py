@@ -62,7 +62,9 @@ def compare(dataset, warning=None, natively=True, **options):
     assert_same(*epochs)
     said = [str(each.message) for each in caught if each.category is hr.HeadraceWarning]
     assert len(said) == bool(warning) and all(warning in message for message in said), said
-    assert (loaders[0].stats()["samples"] > 0) == natively
+    # Every batch that came without a warning was made natively.
+    made = loaders[0].stats()["batches"]
+    assert made >= len(epochs[0]) if natively and not warning else (made > 0) == natively
 
 
 def test_the_signature_is_pytorchs():

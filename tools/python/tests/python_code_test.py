@@ -220,7 +220,7 @@ def test_a_dict_gives_named_fields():
     ],
 )
 def test_a_sample_unlike_the_first_is_an_error(second, message):
-    with pytest.raises((ValueError, OSError), match=message):
+    with pytest.raises(FileNotFoundError if message == "file.png" else ValueError, match=message):
         epoch(hr.datasets.FromPython([(PIXELS[0], 0), second]))
 
 

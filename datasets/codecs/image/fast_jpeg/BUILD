@@ -51,7 +51,7 @@ headrace_library(
     name = "entry_points",
     srcs = ["entry_points.cc"],
     hdrs = ["entry_points.h"],
-    visibility = ["//:from_datasets"],
+    visibility = ["//datasets:from_codecs"],
     deps = [
         ":bits",
         "//core:digest",

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
 from headrace import _core, _names, _pickles
-from headrace._computed import computed
 from headrace._declarations import Declaration
 from headrace._errors import ArgumentError, DataError
 from headrace._transform import Steps, Transform, Views, text_of
@@ -23,8 +22,6 @@ class Dataset:
     """
 
     __module__ = "headrace.datasets"
-
-    _is_pair = False  # Whether a sample of named fields is shown as a tuple.
 
     def __init__(self) -> None:
         self._start({})
@@ -61,10 +58,7 @@ class Dataset:
             views = {name: text_of(steps) for name, steps in transform.items()}
             return _core.sample_fields(self._handle, key, views)
         steps = transform if isinstance(transform, Transform) else Transform(transform)
-        if self._info["fields"]:
-            fields = _core.sample_fields(self._handle, key, steps._handle)
-            return tuple(fields.values()) if self._is_pair else fields
-        return steps._handle.sample(self._handle, key)
+        return _core.sample_fields(self._handle, key, steps._handle)
 
     def resolve(self, index: SupportsIndex, transform: Steps, seed: int = 0, epoch: int = 0) -> str:
         """The plain steps that a sample gets, as text. It reads the sample, for its boxes."""
@@ -77,11 +71,10 @@ class Dataset:
             raise IndexError(f"index {position} is outside a dataset of {size} samples")
         return position % size
 
-    @computed
+    @property
     def fields(self) -> dict[str, str]:
         """The role of each field, by name. A pair has `data` and `labels`."""
-        data = "image" if len(self.sample_shape) in (2, 3) else "array"
-        return dict(self._info["fields"] or {"data": data, "labels": "array"})
+        return dict(self._info["fields"])
 
     @property
     def classes(self) -> list[str]:
@@ -115,15 +108,13 @@ class Dataset:
         Of named fields it is `labels` or `label`, and a list if that has an entry per object.
         """
         if not self._info["has_labels"]:
-            names = list(self._info["fields"])
-            for name in {"label", "labels"}.intersection(names):
-                return _core.all_of_field(self._handle, names.index(name))
-            raise AttributeError(f"no field is named labels or label, among {tuple(names)}")
-        labels = self._handle.labels()
-        labels.flags.writeable = False
+            raise AttributeError(f"no field is named labels or label, among {tuple(self.fields)}")
+        labels = _core.all_labels(self._handle)
+        if not isinstance(labels, list):
+            labels.flags.writeable = False
         return labels
 
-    @computed
+    @property
     def names(self) -> list[str]:
         """Each sample's path, or its key in a shard, or an empty list. Do not change it."""
         if "names" not in self._info:
@@ -134,14 +125,14 @@ class Dataset:
     def __repr__(self) -> str:
         shape = ",".join("?" if size is None else str(size) for size in self.sample_shape)
         facts = [self._info["split"], f"{len(self)} samples of {self.dtype} [{shape}]"]
-        if self._info["fields"]:
+        if not self._info["is_pair"]:
             facts[1] = f"{len(self)} samples of {'/'.join(self._info['fields'])}"
         if self.classes:
             facts.append(f"{len(self.classes)} classes")
         return f"<{type(self).__name__}: {', '.join(filter(None, facts))}>"
 
     def __getstate__(self) -> _pickles.State:
-        private = ("_arguments", "_handle", "_info", "_is_pair", "labels")
+        private = ("_arguments", "_handle", "_info", "labels")
         return _pickles.stamped(
             arguments=self._arguments,
             default_dtype=self._info["default_dtype"],

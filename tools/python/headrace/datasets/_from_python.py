@@ -90,7 +90,7 @@ class FromPython(Dataset):
 
     def _open(self, source: Indexable, roles: dict[str, str], **options: Any) -> _core.Dataset:
         self.source, first = source, source[0]
-        self._is_pair = is_pair = isinstance(first, tuple | list) and not hasattr(first, "keys")
+        is_pair = isinstance(first, tuple | list) and not hasattr(first, "keys")
         values = _telling_values(source, first, is_pair)
         if unknown := sorted(roles.keys() - values.keys()):
             raise ArgumentError(f"roles: a sample has no {unknown[0]!r}, only {list(values)}")
@@ -107,7 +107,7 @@ class FromPython(Dataset):
             functools.partial(_read, source, fields, is_pair),
             len(source),
             [(f.name, f.role, f.dtype, f.shape, fill, box_format) for f in fields],
-            is_pair and roles["labels"] == "array",
+            is_pair,
             options["classes"],
             options["dtype"],
             images,

@@ -17,7 +17,7 @@ from headrace.datasets._parquet_layout import choose_split, partitions
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from headrace._options import ParquetOptions
+    from headrace._options import ArrowOptions
 
 
 class Parquet(Dataset):
@@ -49,18 +49,14 @@ class Parquet(Dataset):
         *,
         split: str | None = None,
         progress: Callable[[float, int], object] | None = None,
-        **options: "Unpack[ParquetOptions]",
+        **options: "Unpack[ArrowOptions]",
     ) -> None:
         given = [pattern] if isinstance(pattern, str | bytes | os.PathLike) else pattern
         names = [os.fsdecode(each) for each in given]
         patterns = [_names.guarded(name) if "://" in name else _names.kept(name) for name in names]
         if isinstance(columns, str):
             columns = [columns]
-        known = {
-            p.name
-            for each in (_core.describe_arrow(), _core.describe_remote())
-            for p in each.params
-        }
+        known = {param.name for param in _core.describe_arrow().params}
         for name in sorted(options.keys() - known):  # Before hours of copying.
             raise ArgumentError(f"Parquet: unknown parameter {name!r}")
         fixed = with_fixed_paths(options, _core.describe_arrow())
@@ -99,9 +95,8 @@ def import_pyarrow() -> Any:
 
 
 def files_of(patterns: list[str], split: str | None, options: dict[str, Any]) -> list[ParquetFile]:
-    """It takes the options for URLs out of `options`."""
     names = [param.name for param in _core.describe_remote().params]
-    remote = {name: options.pop(name) for name in names if name in options}
+    remote = {name: options[name] for name in names if name in options}
     files = [
         file
         for pattern in patterns
@@ -173,4 +168,4 @@ def _conformed(table: Any, schema: Any, file: ParquetFile, pyarrow: Any) -> Any:
     return pyarrow.Table.from_arrays(columns, schema=schema)
 
 
-document_options(Parquet, _core.describe_arrow().params_doc + _core.describe_remote().params_doc)
+document_options(Parquet, _core.describe_arrow().params_doc)

@@ -1,7 +1,7 @@
 """Copies of Parquet files in Arrow's format, which allows random access."""
 
 import contextlib
-import fcntl
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -61,35 +61,6 @@ def _show(done: float, total: int) -> None:
         )
 
 
-@contextlib.contextmanager
-def _claim(copy: str, waits: bool) -> Iterator[Any]:
-    """The empty file that is to become `copy`. None if that exists, or is in other hands."""
-    part = f"{copy}.part"
-    with open(part, "ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
-        except BlockingIOError:
-            yield None
-            return
-        # Whoever held it has renamed it, or given up and removed it.
-        if not (os.path.exists(part) and os.path.samestat(os.stat(part), os.fstat(file.fileno()))):
-            yield None
-            return
-        try:
-            file.truncate(0)
-            is_wanted = not os.path.exists(copy)
-            yield file if is_wanted else None
-            if is_wanted:
-                file.flush()
-                os.fsync(file.fileno())
-                os.rename(part, copy)
-                return
-        except BaseException:
-            os.unlink(part)
-            raise
-        os.unlink(part)
-
-
 def _make_missing(
     files: list[ParquetFile],
     copies: list[str],
@@ -101,16 +72,18 @@ def _make_missing(
     missing = {
         copy: file for file, copy in zip(files, copies, strict=True) if not os.path.exists(copy)
     }
-    total, waits = len(missing), False
-    while missing:
+    total = len(missing)
+
+    def write(file: ParquetFile, descriptor: int) -> None:
+        with open(descriptor, "wb", closefd=False) as out:
+            for share in _convert(file, columns, out, pyarrow):
+                progress(total - len(missing) + share, total)
+
+    for waits in (False, True):
         for copy, file in list(missing.items()):
-            with _claim(copy, waits) as out:
-                for share in _convert(file, columns, out, pyarrow) if out else ():
-                    progress(total - len(missing) + share, total)
-            if os.path.exists(copy):
+            if _core.make_cache_entry(copy, functools.partial(write, file), waits):
                 del missing[copy]
                 progress(total - len(missing), total)
-        waits = True
 
 
 def _convert(

@@ -1,5 +1,6 @@
 """What the paths of Parquet files say of their rows: the split, and Hive's partitions."""
 
+import os
 import re
 import urllib.parse
 from typing import Any
@@ -15,7 +16,7 @@ _SPLITS = {
 
 
 def _split_of(path: str) -> str | None:
-    """The outermost part of `path` that names a split tells. A shard's name may have any."""
+    """The outermost part that names a split tells, by its last such word. A shard may have any."""
     for part in path.split("/"):
         key, is_partition, value = part.partition("=")
         if is_partition:
@@ -24,7 +25,7 @@ def _split_of(path: str) -> str | None:
         elif shard := re.match(r"(\w+)-\d{5}-of-\d{5}", part):
             return _SPLITS.get(shard[1].lower(), shard[1])
         else:
-            for word in re.findall("[a-z]+", part.lower()):
+            for word in reversed(re.findall("[a-z]+", part.lower())):
                 if word in _SPLITS:
                     return _SPLITS[word]
     return None
@@ -34,7 +35,11 @@ def choose_split(files: list[ParquetFile], split: str | None, name: str) -> list
     """Of the files that were found under `name`. A file that is named itself is always taken."""
     if split == "all" or not files[0].below:
         return files
-    splits = [_split_of(file.below) for file in files]
+    # A folder that holds all the files, such as train_test_split, cannot tell them apart.
+    shared = os.path.commonprefix([file.below for file in files]).rfind("/") + 1
+    splits = [_split_of(file.below[shared:]) for file in files]
+    if len(set(splits)) == 1:
+        splits = [_split_of(file.below) for file in files]
     known = sorted({each for each in splits if each is not None})
     if split is None:
         words = {word for each in known for word in each.split("_")}
@@ -43,6 +48,12 @@ def choose_split(files: list[ParquetFile], split: str | None, name: str) -> list
             raise ValueError(
                 f"{name}: it has the splits {', '.join(known)}. Choose one, as with "
                 f"split={first!r}, or give split='all' to join them"
+            )
+        if None in splits and known and known[0] in ("test", "validation"):
+            raise ValueError(
+                f"{name}: it has files of the split {known[0]}, and others such as "
+                f"{files[splits.index(None)].below}. Name the files that you want, or give "
+                "split='all' to join them"
             )
         return files
     wanted = _SPLITS.get(split, split)

@@ -16,6 +16,7 @@ class Clue(NamedTuple):
     dtype: Any = "uint8"
     shape: Sequence[int] = ()
     files: Sequence[str | bytes] = ()
+    has_palette: bool = False
 
 
 def is_file(value: object) -> bool:
@@ -33,7 +34,8 @@ def clue_of(name: str, samples: Sequence[Any], is_picture: bool = False) -> Clue
     if is_pillow_image(first):
         # Some photos are grey, so one in colour makes the field one of colour.
         has_colour = any(len(each.getbands()) > 2 for each in samples if is_pillow_image(each))
-        return Clue(name, "image", shape=[3 if has_colour else 1, first.height, first.width])
+        shape = [3 if has_colour else 1, first.height, first.width]
+        return Clue(name, "image", shape=shape, has_palette=first.mode == "P")
     if isinstance(first, os.PathLike | bytes) or (is_picture and is_file(first)):
         return Clue(name, "image", files=[as_file(each) for each in samples[:1]])
     array = np.asarray(first)
@@ -54,6 +56,8 @@ def find(
     clues: list[Clue], stated: Mapping[str, str], advise: Callable[[str, str], str]
 ) -> dict[str, str]:
     """Each field's role. `advise` writes the argument that gives a name a role."""
-    described = [(*clue[:3], list(clue.shape), list(clue.files)) for clue in clues]
+    described = [
+        (*clue[:3], list(clue.shape), list(clue.files), clue.has_palette) for clue in clues
+    ]
     found = _core.find_roles(described, dict(stated), advise)
     return {clue.name: role for clue, (role, _) in zip(clues, found, strict=True)}

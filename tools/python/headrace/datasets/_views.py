@@ -26,13 +26,17 @@ class Subset(Dataset):
 
     def _open(self, dataset: Dataset, indices: Array) -> _core.Dataset:
         handle = _core.subset(handle_of(dataset), np.require(indices, np.int64, ["C", "A"]))
-        self.dataset, self.indices, self._is_pair = dataset, indices, dataset._is_pair
+        self.dataset, self.indices = dataset, indices
         self.indices.flags.writeable = False
         return handle
 
 
 class Concat(Dataset):
-    """Datasets one after another. Their fields, ranks, dtypes and classes must agree."""
+    """Datasets one after another, with the names of the first.
+
+    Their fields must agree in name, role, dtype and rank, and any classes must too. Only the image
+    and the label may have other names, so a pair joins a table of the two.
+    """
 
     __module__ = "headrace.datasets"
 
@@ -41,7 +45,7 @@ class Concat(Dataset):
 
     def _open(self, datasets: tuple[Dataset, ...]) -> _core.Dataset:
         handle = _core.concatenate([handle_of(dataset) for dataset in datasets])
-        self.datasets, self._is_pair = datasets, datasets[0]._is_pair
+        self.datasets = datasets
         return handle
 
 

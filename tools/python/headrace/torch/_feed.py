@@ -126,8 +126,7 @@ class Feed:
         results: list[Any] = []
         for part, _ in request.rows:
             try:
-                first, second, *_ = part.queue.take()
-                results.append(list(first.values()) if isinstance(first, dict) else [first, second])
+                results.append(part.queue.take()[0])
             except Exception as error:
                 results.append(error)
         for result in results:
