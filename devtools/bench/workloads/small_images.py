@@ -124,6 +124,22 @@ def fashion_mnist(run: Run) -> Contenders:
     }
 
 
+@workload(LOADERS, "The same as named fields", {"headrace, as a pair": 0.9})
+def fashion_mnist_fields(run: Run) -> Contenders:
+    images, labels = _read_idx(_fashion_mnist(run))
+
+    def epochs(open_dataset: Callable[[], Any]) -> Epochs:
+        steps = _normalize_text(FASHION)
+        return Epochs(lambda: hr.Loader(open_dataset(), steps, batch_size=BATCH, shuffle=True))
+
+    return {
+        "headrace": epochs(
+            lambda: hr.datasets.Fields(image=hr.fields.Image(images[:, 0]), label=labels)
+        ),
+        "headrace, as a pair": epochs(lambda: hr.datasets.Arrays(images, labels)),
+    }
+
+
 @workload(
     LOADERS,
     "CIFAR-sized noise: shuffle, reflect-pad 4 and crop, flip, normalise, batch 256",
