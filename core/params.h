@@ -50,7 +50,7 @@ class AsciiText {
 
 struct ParamDoc {
   std::string name;
-  std::string alias;  // An older name that is still accepted, or empty.
+  std::string alias;  // Another library's name for it, or empty.
   // Written as a Python annotation, which may also use "dtype" and "array".
   std::string type;
   bool required = false;

@@ -48,11 +48,10 @@ std::string Quoted(std::string_view text);
 
 namespace internal {
 
-// Kinds of kInvalidArgument that a caller tells apart. Python has exceptions
-// for the first two. kField is a step that cannot serve one of a dataset's
-// fields, whatever the sample. A mark survives WithContext.
-// kStorage, with any code, is a fault of the network, a server or an index, and
-// so no sample's.
+// Causes of an error that callers tell apart. A mark survives WithContext.
+// kType and kAxis have exceptions of their own in Python. kField is a step that
+// cannot serve one of a dataset's fields, whatever the sample. kStorage is a
+// fault of the network, a server or an index, and so is no sample's.
 enum class Mistake { kType, kAxis, kField, kStorage };
 absl::Status Marked(absl::Status status, Mistake mistake);
 bool IsMarked(const absl::Status& status, Mistake mistake);

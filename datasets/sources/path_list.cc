@@ -27,17 +27,16 @@ absl::StatusOr<PathList> PathList::Open(const std::vector<std::string>& paths,
   for (const std::string& path : paths) {
     const std::string whole = absolute(path);
     list.names_.Add(whole.substr(root.size()));
-    list.digest_.Add(LastingName(whole).substr(root.size()));
+    list.digest_.Add(StableName(whole).substr(root.size()));
     list.is_remote_ |= IsUrl(path);
   }
   ABSL_ASSIGN_OR_RETURN(list.storage_, Storage::For(paths, options.remote));
   if (!list.is_remote_ || options.remote.remote_cache_bytes == 0) return list;
   // Two such lists could not be told apart either, and would share a cache.
-  std::map<std::string, std::string_view> by_lasting_name;
+  std::map<std::string, std::string_view> by_stable_name;
   for (const std::string& path : paths) {
     if (HoldsSecret(path) &&
-        by_lasting_name.emplace(LastingName(path), path).first->second !=
-            path) {
+        by_stable_name.emplace(StableName(path), path).first->second != path) {
       return InvalidArgument("remote_cache_bytes: some URLs of ",
                              Printable(Redacted(path)),
                              " differ only in what seems to be a secret, by "

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <string>
 #include <thread>
@@ -90,6 +91,8 @@ TEST_F(RemoteTest, ThreadsRenewKeysThatExpire) {
   give("expired", "2001");
   const auto storage = Must(Storage::For({"s3://b/"}, {}));
   give("renewed", "2200");
+  // Keys are renewed at most once a second.
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
   OnThreads([&](int) {
     EXPECT_EQ(AsText(Must(storage->Read("s3://b/d/digits")).bytes),
               "0123456789");

@@ -103,7 +103,7 @@ bool HoldsSecret(std::string_view name) {
          std::ranges::any_of(ParametersOf(name), IsSecret);
 }
 
-std::string LastingName(std::string_view name) {
+std::string StableName(std::string_view name) {
   return Without(name, [](std::string_view parameter) {
     return IsSecret(parameter) || IsOfTheSigning(parameter);
   });

@@ -31,7 +31,7 @@ bool HoldsSecret(std::string_view name);
 
 // What names the object for as long as it stays: all of it but a secret, and
 // what goes with a signature.
-std::string LastingName(std::string_view name);
+std::string StableName(std::string_view name);
 
 // All of it but the parameters of a signature. Another secret, such as a key,
 // may be what chooses the object, so a cache takes a digest of this.

@@ -68,8 +68,7 @@ enum class Arithmetic {
   kPillow12,
   kPillow13,
   // PyTorch's antialiased resize of uint8, with weights of 16 bits. It has no
-  // box or hamming
-  // filter, and knows no alpha.
+  // box or hamming filter, and knows no alpha.
   kTorch
 };
 

@@ -241,13 +241,11 @@ def test_the_manual_lists_every_transform_on_its_right_side():
         on_tensors = {
             "ConvertImageDtype",
             "CutMix",
-            "MixUp",
-            "Normalize",
             "RandomErasing",
             "ToDtype",
             "ToPILImage",
         }
         before = [v2.PILToTensor()] if name in on_tensors else []
-        if name == "Normalize":
+        if name in ("MixUp", "Normalize"):
             before = [transforms.ToTensor()]
         assert isinstance(translate(v2.Compose([*before, step])), hr.Transform), name

@@ -5,8 +5,8 @@
 // numbers are the shard's size, the digest of its head, whether it has an end
 // mark, and the count of members. For each member follow its offset, its size,
 // whether it is sparse, its header's digest, and its name and content, each
-// after its length. It is written by hand because it must be small, and is no
-// more than that.
+// after its length. A serialisation library would add a dependency, and
+// make the index several times larger.
 
 #ifndef HEADRACE_DATASETS_READERS_SHARDS_SHARD_INDEX_H_
 #define HEADRACE_DATASETS_READERS_SHARDS_SHARD_INDEX_H_
@@ -42,7 +42,7 @@ struct ShardIndex {
   int64_t size = 0;
   uint32_t head_digest = 0;
   bool has_end_mark = false;
-  // Only those of their contents are kept that are short, or an integer.
+  // A member's content is kept only if it is short, or an integer.
   std::vector<TarMember> members;
 };
 

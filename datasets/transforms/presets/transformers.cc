@@ -25,7 +25,7 @@ constexpr std::string_view kSignsOfPixels[] = {
     "mean", "std",  "ratio", "multiple", "channel", "color",    "data_format"};
 
 // The double that is spelt as `value` is, and so rounds to it.
-double Spelt(float value) {
+double ByShortestDigits(float value) {
   char text[32];
   double result = 0;
   std::from_chars(text, std::to_chars(text, text + sizeof text, value).ptr,
@@ -172,8 +172,8 @@ class Translation {
     if (rescales && normalizes && is_torch()) {
       for (auto* values : {&mean, &std}) {
         for (double& value : *values)
-          value =
-              Spelt(static_cast<float>(value) * static_cast<float>(1 / factor));
+          value = ByShortestDigits(static_cast<float>(value) *
+                                   static_cast<float>(1 / factor));
       }
     } else if (rescales && !is_torch() && factor == 1.0 / 255) {
       calls_.push_back(

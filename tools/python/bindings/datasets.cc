@@ -24,7 +24,7 @@ DatasetHandle Open(nb::handle kind, nb::handle path, const nb::dict& options) {
   const std::string location = ToPath(path);
   const Args args = ToArgs(options);
   absl::StatusOr<DatasetPtr> dataset =
-      Abandonably([open = reader.open, location, args] {
+      OnOwnThread([open = reader.open, location, args] {
         return open(ExpandHome(location), args);
       });
   if (!dataset.ok())

@@ -52,7 +52,7 @@ DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
   std::optional<Tensor> targets;
   if (!labels.is_none()) targets = ToTensor(labels, "labels");
   return {
-      Unwrap(Abandonably([locations = std::move(locations), targets, options] {
+      Unwrap(OnOwnThread([locations = std::move(locations), targets, options] {
         return OpenImageFiles(locations, targets, options);
       }))};
 }

@@ -27,7 +27,7 @@ class LoaderHandle {
                bool to_torch) {
     auto options = ToParams<LoaderOptions>(keywords, "loader");
     convert_.emplace(*source.dataset, options, to_torch);
-    loader_ = std::make_unique<Loader>(Unwrap(Abandonably(
+    loader_ = std::make_unique<Loader>(Unwrap(OnOwnThread(
         [dataset = source.dataset, options = std::move(options)]() mutable {
           return Loader::Create(dataset, std::move(options));
         })));

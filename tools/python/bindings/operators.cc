@@ -184,7 +184,7 @@ class Function {
   }
 
   nb::object RunLongReduction(const BorrowedTensor& x, const Args& args) const {
-    const absl::StatusOr<Tensor> result = Abandonably(
+    const absl::StatusOr<Tensor> result = OnOwnThread(
         [run = op_.run, tensor = x.tensor, source = Retain(x.source), args] {
           return run(tensor, args);
         });

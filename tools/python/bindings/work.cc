@@ -62,7 +62,7 @@ bool SignalWatch::operator()() const {
   return raised_ != nullptr;
 }
 
-void RunAbandonably(absl::AnyInvocable<void()> task) {
+void RunOnOwnThread(absl::AnyInvocable<void()> task) {
   const auto abandoned = std::make_shared<std::atomic<bool>>(false);
   std::optional<SideTask> side;
   {

@@ -55,16 +55,16 @@ auto WithoutGil(const Work& work) {
   }
 }
 
-void RunAbandonably(absl::AnyInvocable<void()> task);
+void RunOnOwnThread(absl::AnyInvocable<void()> task);
 
 // The same for work that may stall, or that cannot stop soon. It gets a thread
 // of its own, for some 50 microseconds. A signal tells it to stop and does not
 // wait for that, so `work` must own all that it uses.
 template <class Work>
-auto Abandonably(Work work) {
+auto OnOwnThread(Work work) {
   const auto result =
       std::make_shared<std::optional<std::invoke_result_t<Work&>>>();
-  RunAbandonably(
+  RunOnOwnThread(
       [result, work = std::move(work)]() mutable { result->emplace(work()); });
   return std::move(**result);
 }

@@ -22,7 +22,7 @@ class Sampler:
 class BatchSampler(Sampler):
     """Lets Accelerate's `skip_first_batches` resume a loader.
 
-    That builds a DataLoader from this, less its first items, and from the loader's `collate_fn`.
+    Accelerate makes a new DataLoader of this sampler's later items and the loader's `collate_fn`.
     Each item is an empty list, so the DataLoader reads no sample. `collate_fn` then gives the
     loader's next batch, after skipping one for each item that was dropped.
     """

@@ -28,7 +28,7 @@ class Transform:
         random_crop(size=32, padding=4) | random_horizontal_flip() | to_tensor()
 
     Random steps depend on `seed`, `epoch` and `index` alone, and give what a Loader gives that
-    sample. With none of them, each call draws afresh. `str()` spells out every parameter.
+    sample. With none of them, each call draws afresh. `str()` gives text that parses back to it.
     `headrace ops` lists the steps.
     """
 

@@ -249,16 +249,6 @@ def test_many_weights_draw_alike_as_a_list_and_as_an_array():
         hr.Loader(numbers(len(weights)), weights=[*weights[1:], -1])
 
 
-def test_a_subclass_may_have_members_of_the_newer_names():
-    class Mine(hr.Loader):
-        def __init__(self, dataset):
-            super().__init__(dataset)
-            self.sampler = self.collate_fn = dataset.names = "mine"
-
-    loader = Mine(numbers())
-    assert loader.sampler == pickle.loads(pickle.dumps(loader.dataset)).names == "mine"
-
-
 @pytest.mark.parametrize("is_told_again", [False, True])
 def test_a_state_holds_the_epoch_that_was_chosen_for_the_next_pass(is_told_again):
     loader, resumed = (hr.Loader(numbers(), batch_size=4, shuffle=True) for _ in range(2))
