@@ -38,8 +38,8 @@ headrace_library(
         "//datasets/storage:output_file",
         "//datasets/storage:path",
         "//datasets/storage:sniff",
+        "//datasets/storage:transfer",
         "//datasets/storage:url",
-        "//datasets/storage/http:transfer",
     ],
 )
 
@@ -47,7 +47,7 @@ headrace_library(
     name = "curl_transfer",
     hdrs = ["curl_transfer.h"],
     visibility = ["//visibility:public"],
-    deps = ["//datasets/storage/http:client"],
+    deps = ["//datasets/storage:http_client"],
 )
 
 headrace_test(

@@ -106,8 +106,8 @@ headrace_library(
     hdrs = ["network.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":http_client",
         ":storage",
-        "//datasets/storage/http:client",
     ],
 )
 
@@ -126,12 +126,12 @@ headrace_library(
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         ":file",
+        ":transfer",
         ":url",
         "//core:environment",
         "//core:fork",
         "//core:interrupt",
         "//core:status",
-        "//datasets/storage/http:transfer",
         "//third_party:json",
     ],
 )
@@ -151,12 +151,12 @@ headrace_library(
         ":aws_profile",
         ":file",
         ":remote_options",
+        ":transfer",
         ":url",
         "//core:digest",
         "//core:environment",
         "//core:fork",
         "//core:interrupt",
-        "//datasets/storage/http:transfer",
     ],
 )
 
@@ -249,5 +249,45 @@ headrace_test(
         ":storage",
         "//tests/support:files",
         "//tests/support:http_server",
+    ],
+)
+
+headrace_library(
+    name = "transfer",
+    srcs = ["http/transfer.cc"],
+    hdrs = ["http/transfer.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":url",
+        "//core:random",
+        "//core:status",
+        "//core:stopwatch",
+    ],
+)
+
+headrace_library(
+    name = "http_client",
+    srcs = [
+        "http/client.cc",
+        "http/pool.cc",
+        "http/trust.cc",
+    ],
+    hdrs = [
+        "http/client.h",
+        "http/pool.h",
+        "http/trust.h",
+    ],
+    visibility = ["//datasets:from_storage"],
+    deps = [
+        ":transfer",
+        ":url",
+        "//core:environment",
+        "//core:fork",
+        "//core:interrupt",
+        "//core:stopwatch",
+        "//core:version",
+        "//third_party:crypto",  # keep
+        "//third_party:curl",
+        "//third_party:ssl",
     ],
 )

@@ -17,6 +17,7 @@ LAYERS = [
 ELSEWHERE = {
     "//datasets/readers/fields:fields": "sources",
     "//datasets/transforms:preprocess": "batch",
+    "//datasets/transforms:replay": "batch",
     "//datasets/transforms:transform": "batch",
     "//datasets/transforms/presets:pretrained": "batch",
 }

@@ -7,7 +7,7 @@ from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict, TypeVa
 
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
-__all__ = ['LoaderOptions', 'ImageOptions', 'PhotoOptions', 'ArrowOptions', 'ParquetOptions']
+__all__ = ['LoaderOptions', 'ImageOptions', 'PhotoOptions', 'ArrowOptions']
 
 class LoaderOptions(TypedDict, total=False):
     batch_size: SupportsIndex
@@ -64,36 +64,15 @@ class ArrowOptions(TypedDict, total=False):
     color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
     pages: Literal['first', 'channels'] | None
     entry_point_bytes: SupportsIndex
-    fill: SupportsFloat
-    mask_dtype: DTypeLike | None
-    ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
-    other_ids: SupportsIndex | None
-    threshold: SupportsFloat | None
-    allow_lossy: bool
-    classes: str | Sequence[str] | None | Array
-    strict_roles: bool
-
-class ParquetOptions(TypedDict, total=False):
-    exif_orientation: bool | None
-    max_pixels: SupportsIndex
-    draft: SupportsIndex | None
-    cache_bytes: SupportsIndex
-    cache_folder: PathLike | None
-    dtype: DTypeLike | None
-    roles: Mapping[str, str] | None
-    color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None
-    pages: Literal['first', 'channels'] | None
-    entry_point_bytes: SupportsIndex
-    fill: SupportsFloat
-    mask_dtype: DTypeLike | None
-    ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
-    other_ids: SupportsIndex | None
-    threshold: SupportsFloat | None
-    allow_lossy: bool
-    classes: str | Sequence[str] | None | Array
-    strict_roles: bool
     token_variable: str | None
     anonymous: bool
     retries: SupportsIndex
     timeout: SupportsFloat
-    remote_cache_bytes: SupportsIndex
+    fill: SupportsFloat
+    mask_dtype: DTypeLike | None
+    ids: Mapping[int, SupportsIndex] | Sequence[SupportsIndex] | None | Array
+    other_ids: SupportsIndex | None
+    threshold: SupportsFloat | None
+    allow_lossy: bool
+    classes: str | Sequence[str] | None | Array
+    strict_roles: bool

@@ -51,6 +51,11 @@ class Coco(Reader):
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None = None,
         pages: Literal['first', 'channels'] | None = None,
         entry_point_bytes: SupportsIndex = 536870912,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
     ) -> None:
         "A folder of images, with boxes, masks, keypoints or captions in COCO's JSON."
 
@@ -84,6 +89,11 @@ class Csv(Reader):
         max_line_bytes: SupportsIndex = 16777216,
         max_columns: SupportsIndex = 1048576,
         keep_empty_rows: bool | None = None,
+        *,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
     ) -> None:
         'Any numeric table in delimited text.'
 
@@ -126,6 +136,11 @@ class ImageFolder(Reader):
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None = None,
         pages: Literal['first', 'channels'] | None = None,
         entry_point_bytes: SupportsIndex = 536870912,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
         classes: str | Sequence[str] | None | Array = None,
         extensions: str | Sequence[str] | None | Array = None,
         labelled: bool = True,
@@ -202,6 +217,10 @@ class Npy(Reader):
         channels_last: bool | None = None,
         roles: Mapping[str, str] | None = None,
         strict_roles: bool = True,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
     ) -> None:
         "An array of NumPy's, or a folder of them such as export writes."
 
@@ -217,6 +236,10 @@ class Npz(Reader):
         channels_last: bool | None = None,
         roles: Mapping[str, str] | None = None,
         strict_roles: bool = True,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
     ) -> None:
         "An archive of NumPy's arrays, such as MedMNIST's."
 
@@ -245,6 +268,11 @@ class Segmentation(Reader):
         color: Literal['rgb', 'gray', 'rgba', 'unchanged'] | None = None,
         pages: Literal['first', 'channels'] | None = None,
         entry_point_bytes: SupportsIndex = 536870912,
+        token_variable: str | None = None,
+        anonymous: bool = False,
+        retries: SupportsIndex = 8,
+        timeout: SupportsFloat = 30.0,
+        remote_cache_bytes: SupportsIndex = 0,
         extensions: str | Sequence[str] | None | Array = None,
     ) -> None:
         'A folder of images, each with a mask of the same name.'
