@@ -18,3 +18,9 @@ headrace_library(
         "//core:tensor",
     ],
 )
+
+headrace_library(
+    name = "byte_order",
+    hdrs = ["byte_order.h"],
+    visibility = ["//datasets/codecs:__subpackages__"],
+)

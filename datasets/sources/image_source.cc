@@ -24,6 +24,7 @@ class ImageFileSource final : public FieldSource {
                   std::unique_ptr<internal::SlotFile> cache)
       : FieldSource(std::move(info), std::move(files)),
         options_(options.image),
+        checks_every_depth_(options.checks_every_depth),
         cache_(std::move(cache)),
         entry_points_(std::make_unique<internal::EntryPointStore>(
             size(), options.entry_point_bytes)) {}
@@ -35,7 +36,7 @@ class ImageFileSource final : public FieldSource {
                           internal::OpenImage(AsText(file), options_, name,
                                               entry_points_.get(), index));
     // The storage may have been down when the dataset was opened.
-    if (index == 0)
+    if (index == 0 || checks_every_depth_)
       ABSL_RETURN_IF_ERROR(internal::CheckDepth(options_, image, name));
     const SampleSpec spec = image.spec;
     if (spec.dtype != info().dtype || spec.channels() != info().shape[0]) {
@@ -54,6 +55,7 @@ class ImageFileSource final : public FieldSource {
 
  private:
   const ImageOptions options_;
+  const bool checks_every_depth_;
   const std::unique_ptr<internal::SlotFile> cache_;
   const std::unique_ptr<internal::EntryPointStore> entry_points_;
 };

@@ -20,6 +20,10 @@ struct PhotoOptions {
   RemoteOptions remote;
   int64_t entry_point_bytes = 512 << 20;
 
+  // With no `image.color`, grey of over 8 bits is refused in every file, and
+  // not only in the first. Pillow clips it, so a stand-in for Pillow sets this.
+  bool checks_every_depth = false;
+
   // A table may name files by their URLs, but has no cache for them.
   void Declare(ParamList& list, bool has_remote_cache = true) {
     image.Declare(list);

@@ -128,3 +128,32 @@ headrace_test(
         "//tests/support:tensors",
     ],
 )
+
+headrace_library(
+    name = "replay",
+    srcs = ["replay.cc"],
+    hdrs = ["replay.h"],
+    visibility = ["//:from_datasets"],
+    deps = [
+        ":steps",
+        "//core:fork",
+        "//core:status",
+        "//core:tensor",
+        "//core:value",
+        "//datasets/batch:runner",
+        "//datasets/codecs/image",
+        "//kernels/color:byte_table",
+        "//kernels/simd:target",
+    ],
+)
+
+headrace_test(
+    name = "replay_test",
+    srcs = ["replay_test.cc"],
+    deps = [
+        ":preprocess",
+        ":replay",
+        "//tests/support:images",
+        "//tests/support:tensors",
+    ],
+)

@@ -1,5 +1,6 @@
 """Whether two contenders did the same work."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -42,6 +43,25 @@ def summarize_pass(batches: Iterable[Any]) -> PassSummary:
     mean, square = sums / count
     moments = np.stack([mean, np.sqrt(square - mean**2)])
     return PassSummary(samples, layouts, labels, bit_sum % 2**64, moments)
+
+
+def tensors_of(batch: Any) -> list[Any]:
+    return (
+        [t for part in batch for t in tensors_of(part)]
+        if isinstance(batch, list | tuple)
+        else [batch]
+    )
+
+
+def digest_pass(batches: Iterable[Any]) -> PassSummary:
+    """Its sum is a checksum of every tensor's bytes, in order."""
+    samples, checksum, layouts = 0, 0, set()
+    for batch in batches:
+        samples += len(batch[-1])
+        for array in map(np.asarray, tensors_of(batch)):
+            layouts.add((array.dtype.name, array.shape + array.strides))
+            checksum = zlib.crc32(array.tobytes(), checksum)
+    return PassSummary(samples, layouts, Counter(), checksum, np.zeros(0))
 
 
 def disagreement(ours: Any, theirs: Any, tolerance: float | None) -> str | None:

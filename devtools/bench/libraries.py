@@ -107,6 +107,7 @@ LIBRARIES = {
     "polars": Library(("polars",)),
     "pycocotools": Library(("pycocotools", "pycocotools.coco")),
     "PyTorch": Library(("torch",), lambda threads: torch.set_num_threads(threads), name="PyTorch"),
+    "script": Library(("PIL", "PIL.ImageFilter", "PIL.ImageOps"), name="Pillow"),
     "timm": Library(("timm",), lambda _: (torch.set_num_threads(1), torch.manual_seed(0))),
     "transformers": Library(
         ("transformers", "torchvision"), lambda threads: torch.set_num_threads(threads)

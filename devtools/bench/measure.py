@@ -1,6 +1,8 @@
 """One contender of one workload, as a process that race.py drives."""
 
 import math
+import multiprocessing
+import resource
 import sys
 import time
 import timeit
@@ -10,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from devtools.bench.agreement import summarize_pass
+from devtools.bench.agreement import PassSummary, digest_pass, summarize_pass, tensors_of
 from devtools.bench.libraries import hr, library_of, torch
 from devtools.bench.memory import Memory
 from devtools.bench.workload import OURS, Epochs, Run, Unavailable, all_workloads
@@ -27,6 +29,26 @@ _VARIANTS = {TWO_THREADS: lambda: hr.set_num_threads(2), AVX2: lambda: hr.set_si
 def _drain(batches: Iterable[Any]) -> None:
     for _data, _labels in batches:
         pass
+
+
+def _touch(batches: Iterable[Any]) -> None:
+    """Reads a value of each page, as any consumer must."""
+    for batch in batches:
+        for tensor in tensors_of(batch):
+            tensor.view(-1)[:: 4096 // tensor.itemsize].sum()
+
+
+def _cpu_seconds() -> float:
+    """Of this process, its workers, and those that have ended."""
+    # Linux numbers a process's CPU clock in this way.
+    clocks = [~child.pid << 3 | 2 for child in multiprocessing.active_children() if child.pid]
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + sum(map(time.clock_gettime, clocks)) + sum(ended[:2])
+
+
+def _digest(script: Epochs) -> PassSummary:
+    torch.manual_seed(0)
+    return digest_pass(script.make())
 
 
 def _rewound(loader: Any) -> Any:
@@ -62,7 +84,15 @@ class Contender:
         self._result: Callable[[], Any]
         self._peak_bytes: Callable[[], int]
         self._may_prefetch = isinstance(contender, Epochs)
-        if isinstance(contender, Epochs):
+        if isinstance(contender, Epochs) and workload.group.is_of_scripts:
+            batches = contender.make()
+            self._timer = timeit.Timer(
+                lambda: _touch(batches), "import gc; gc.enable()", _cpu_seconds
+            )
+            self._seconds = self._timer.timeit(1)
+            self._result = lambda: _digest(contender)
+            self._peak_bytes = lambda: memory.peak_with_workers(lambda: _touch(batches))
+        elif isinstance(contender, Epochs):
             batches = contender.make()
             self._timer = timeit.Timer(lambda: _drain(batches))
             self._seconds = self._timer.timeit(1)

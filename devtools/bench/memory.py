@@ -22,7 +22,7 @@ def _shared_bytes(pids: Iterable[int]) -> int:
     for pid in pids:
         for link in Path(f"/proc/{pid}/fd").iterdir():
             with contextlib.suppress(FileNotFoundError):  # It has just been closed.
-                if os.readlink(link).startswith("/dev/shm/"):
+                if os.readlink(link).startswith(("/dev/shm/", "/memfd:")):
                     facts = link.stat()
                     sizes[facts.st_ino] = 512 * facts.st_blocks
     return sum(sizes.values())

@@ -35,6 +35,8 @@ class Group:
     threads: int
     # Also time headrace on two threads and on AVX2, where those would differ.
     variants: bool = False
+    # Time the CPU of the process and its workers, touch each batch, and require the same batches.
+    is_of_scripts: bool = False
 
 
 OPERATORS = Group("Operators and readers, on one thread", threads=1, variants=True)
@@ -42,7 +44,8 @@ SMALL_CALLS = Group("Calls on tiny arrays", threads=1)
 LOADERS = Group("Loaders, on two threads or workers", threads=2, variants=True)
 STEPS = Group("Steps on a photo of 224 by 224, on one thread", threads=1)
 GROWTH = Group("Growth: the same work at ten times the size", threads=2)
-GROUPS = [LOADERS, OPERATORS, STEPS, SMALL_CALLS, GROWTH]
+SCRIPTS = Group("Scripts with no edit, by CPU time, with two workers", 1, is_of_scripts=True)
+GROUPS = [SCRIPTS, LOADERS, OPERATORS, STEPS, SMALL_CALLS, GROWTH]
 
 
 @dataclass(frozen=True)

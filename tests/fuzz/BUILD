@@ -104,6 +104,7 @@ headrace_library(
         ":fuzz_target",
         "//datasets/batch:sample_fields",
         "//datasets/codecs/image",
+        "//datasets/codecs/image:decoders",
         "//datasets/codecs/image:png_writer",
         "//datasets/codecs/image/fast_jpeg:entry_points",
         "//datasets/readers/fields",

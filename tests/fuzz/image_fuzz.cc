@@ -3,6 +3,7 @@
 #include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/codecs/image/sound_jpeg.h"
 #include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/kernels/transpose/copy.h"
@@ -56,7 +57,8 @@ void ReadAsMask(std::string_view input, int64_t max_pixels) {
 
 }  // namespace
 
-// A region must have the outcome and the bytes of the whole image.
+// A region must have the outcome and the bytes of the whole image, and a JPEG
+// that is called sound must decode.
 bool Run(std::string_view input) {
   const ImageOptions options = {.exif_orientation = true,
                                 .max_pixels = 1 << 16};
@@ -69,6 +71,7 @@ bool Run(std::string_view input) {
                         .color = color})
         .IgnoreError();
   const absl::StatusOr<Tensor> whole = DecodeImage(input, options);
+  ABSL_CHECK(whole.ok() || !internal::SoundJpegSpec(input));
   const int64_t height = image->spec.height(), width = image->spec.width();
   // The second takes the entry points that the first leaves.
   internal::EntryPointStore store(1, 1 << 10);

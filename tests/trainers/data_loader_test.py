@@ -1,8 +1,9 @@
-"""headrace.torch.DataLoader under each trainer. The dataset fails if Python reads its samples.
+"""headrace.torch.DataLoader under each trainer. The dataset fails if Pillow does the work.
 
 As a program, under torchrun: data_loader_test.py TRAINER FOLDER.
 """
 
+import io
 import json
 import os
 import sys
@@ -11,26 +12,31 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from headrace import _auto
 from headrace.torch import DataLoader
-from torchvision import datasets, transforms
+from PIL import Image
+from torchvision import transforms
 
 SAMPLES, EPOCHS = 12, 2
 
 
-class OnlyTheFirst(list):
-    """Labels, of which Python may read the one that shows what a sample is."""
+class Photos:
+    def __init__(self):
+        pixels = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
+        Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG")
+        self.file = file.getvalue()
+
+    def __len__(self):
+        return SAMPLES
 
     def __getitem__(self, index):
-        assert index == 0, "a sample was read in Python"
-        return super().__getitem__(index)
+        image = transforms.RandomCrop(2)(Image.open(io.BytesIO(self.file)))
+        assert type(image._im).__name__ == "Pending"
+        return transforms.ToTensor()(image), index
 
 
 def make_loader(workers):
-    dataset = datasets.CIFAR10.__new__(datasets.CIFAR10)
-    dataset.data = np.random.default_rng(0).integers(0, 256, (SAMPLES, 4, 4, 3), np.uint8)
-    dataset.targets, dataset.target_transform = OnlyTheFirst(range(SAMPLES)), None
-    dataset.transform = transforms.Compose([transforms.RandomCrop(2), transforms.ToTensor()])
-    return DataLoader(dataset, 3, True, num_workers=workers)
+    return DataLoader(Photos(), 3, True, num_workers=workers)
 
 
 class Model(torch.nn.Linear):
@@ -84,7 +90,10 @@ def transformers(model, loader, folder):
         dataloader_num_workers=loader.num_workers,
         use_cpu=True,
     )
-    Trainer(model, arguments, collate, loader.dataset).train()
+    # The Trainer takes only the dataset. This is `import headrace.auto`, for one test.
+    _auto.install()
+    with _auto.switch.turned(True):
+        Trainer(model, arguments, collate, loader.dataset).train()
 
 
 TRAINERS = {run.__name__: run for run in (lightning, accelerate, transformers)}
@@ -92,7 +101,7 @@ TRAINERS = {run.__name__: run for run in (lightning, accelerate, transformers)}
 
 @pytest.mark.parametrize("workers", [0, 2])
 @pytest.mark.parametrize("trainer", TRAINERS)
-def test_it_runs_natively(trainer, workers, tmp_path):
+def test_headrace_does_the_work(trainer, workers, tmp_path):
     TRAINERS[trainer](Model(seen := []), make_loader(workers), tmp_path)
     first, second = seen[:SAMPLES], seen[SAMPLES:]
     assert sorted(first) == sorted(second) == list(range(SAMPLES)) and first != second

@@ -30,7 +30,7 @@ def launch(trainer, folder, processes, stop_at):
 
 
 @pytest.mark.parametrize("trainer", data_loader_test.TRAINERS)
-def test_the_one_import_shares_samples_out_natively(trainer, tmp_path):
+def test_the_one_import_shares_samples_out(trainer, tmp_path):
     result = start([data_loader_test.__file__, trainer, tmp_path], 2)
     assert result.returncode == 0 and "HeadraceWarning" not in result.stderr, result.stderr
     seen = [json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2)]

@@ -13,18 +13,12 @@ headrace_library(
 )
 
 headrace_library(
-    name = "bytes",
-    hdrs = ["bytes.h"],
-    visibility = ["//datasets/codecs/image:__subpackages__"],
-)
-
-headrace_library(
     name = "orientation",
     srcs = ["orientation.cc"],
     hdrs = ["orientation.h"],
     visibility = ["//datasets/sources:__pkg__"],
     deps = [
-        ":bytes",
+        "//datasets/codecs:byte_order",
         "//datasets/codecs:sample_view",
     ],
 )
@@ -62,16 +56,22 @@ headrace_library(
         "decoder.h",
         "jpeg_markers.h",
         "png_chunks.h",
+        "sound_jpeg.h",
         "tiff_file.h",
     ],
-    visibility = ["//datasets/sources:__pkg__"],
+    visibility = [
+        "//datasets/sources:__pkg__",
+        "//tests/fuzz:__pkg__",
+        "//tools/python/bindings:__pkg__",
+    ],
     deps = [
-        ":bytes",
         ":external_decoder",
         ":orientation",
+        "//datasets/codecs:byte_order",
         "//datasets/codecs:sample_view",
         "//datasets/codecs/image/fast_jpeg:baseline",
         "//datasets/codecs/image/fast_jpeg:progressive",
+        "//datasets/codecs/image/fast_jpeg:scans",
         "//datasets/codecs/image/fast_png",
         "//datasets/storage:sniff",
         "//kernels/simd:target",
@@ -106,6 +106,7 @@ headrace_test(
     name = "image_test",
     srcs = ["image_test.cc"],
     deps = [
+        ":decoders",
         ":image",
         ":png_writer",
         "//core:random",

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "absl/types/span.h"
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 
 namespace headrace::internal {

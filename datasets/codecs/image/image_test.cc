@@ -16,6 +16,7 @@
 #include "headrace/core/random.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/codecs/image/png_writer.h"
+#include "headrace/datasets/codecs/image/sound_jpeg.h"
 #include "headrace/tests/support/archives.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/images.h"
@@ -450,6 +451,30 @@ TEST(Image, BmpInEveryForm) {
   EXPECT_ERROR(
       DecodeImage(Bmp(1, 1, 16, 3, "\x05\0\0\0\0\0\0\0\0\0\0\0"s, "....")),
       kDataLoss, "0x5 is no colour mask");
+}
+
+TEST(SoundJpeg, DecodesWhateverByteIsChanged) {
+  for (const test::JpegSettings& settings :
+       {test::JpegSettings{.across = 2, .down = 2},
+        {.restart_interval = 1},
+        {.progressive = true}}) {
+    const std::string file = EncodeJpeg(Scene(17, 20), settings);
+    EXPECT_EQ(internal::SoundJpegSpec(file),
+              SampleSpec::Image(DType::kUInt8, 3, 17, 20));
+    EXPECT_FALSE(internal::SoundJpegSpec(file.substr(0, file.size() - 1)));
+    int sound = 0, failing = 0;
+    for (size_t at = 0; at < file.size(); ++at) {
+      std::string damaged = file;
+      damaged[at] = at % 2 == 0 ? '\xff' : '\x13';
+      const bool decodes = DecodeImage(damaged).ok(),
+                 is_sound = internal::SoundJpegSpec(damaged).has_value();
+      ASSERT_TRUE(decodes || !is_sound) << at;
+      sound += is_sound;
+      failing += !decodes;
+    }
+    EXPECT_GT(sound, 100);
+    EXPECT_GT(failing, 20);
+  }
 }
 
 }  // namespace

@@ -21,8 +21,10 @@
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/baseline.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/progressive.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/scans.h"
 #include "headrace/datasets/codecs/image/jpeg_markers.h"
 #include "headrace/datasets/codecs/image/orientation.h"
+#include "headrace/datasets/codecs/image/sound_jpeg.h"
 
 namespace headrace::internal {
 namespace {
@@ -194,6 +196,19 @@ class JpegDecoder final : public ImageDecoder {
     return Packed(view.spec, inks);
   }
 
+  // This takes the place of Decode(), since it uses the decoder up.
+  bool IsSound() {
+    const std::optional<JpegFrame> jpeg = Frame();
+    if (!jpeg || LeastBytes() > std::ssize(file_)) return false;
+    if (info_.progressive_mode)
+      return info_.restart_interval == 0 && FindScans(*jpeg, file_);
+    // Starting a file of one scan checks its tables, and reads no coded data.
+    return !jpeg_has_multiple_scans(&info_) &&
+           IsLastAndWhole(
+               file_.substr(file_.size() - source_.bytes_in_buffer)) &&
+           Call([this] { return jpeg_start_decompress(&info_); }).ok();
+  }
+
  private:
   [[noreturn]] static void Abandon(j_common_ptr info) {
     std::longjmp(static_cast<JpegDecoder*>(info->client_data)->on_error_, 1);
@@ -332,5 +347,11 @@ class JpegDecoder final : public ImageDecoder {
 }  // namespace
 
 DecoderOr OpenJpeg(std::string_view file) { return OpenAs<JpegDecoder>(file); }
+
+std::optional<SampleSpec> SoundJpegSpec(std::string_view file) {
+  JpegDecoder decoder(file);
+  if (!decoder.ReadHeader().ok() || !decoder.IsSound()) return std::nullopt;
+  return decoder.StoredSpec();
+}
 
 }  // namespace headrace::internal

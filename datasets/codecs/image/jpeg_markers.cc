@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 
 namespace headrace::internal {
 namespace {

@@ -13,7 +13,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/fast_png/fast_png.h"
 #include "headrace/datasets/codecs/image/png_chunks.h"

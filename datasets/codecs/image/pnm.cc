@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 
 namespace headrace::internal {

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "absl/cleanup/cleanup.h"
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
 

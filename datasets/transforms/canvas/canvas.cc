@@ -77,6 +77,15 @@ absl::Status Canvas::FlipVertically() {
   return image_->FlipVertically();
 }
 
+absl::Status Canvas::Transpose() {
+  ABSL_RETURN_IF_ERROR(RequireImage());
+  ABSL_ASSIGN_OR_RETURN(SampleView view, Pixels());
+  const int columns = view.spec.rank - 1;
+  std::swap(view.spec.dims[columns - 1], view.spec.dims[columns]);
+  std::swap(view.strides[columns - 1], view.strides[columns]);
+  return Replace(view);
+}
+
 absl::Status Canvas::Resize(int64_t height, int64_t width,
                             const ResizeFilter& filter) {
   const internal::Annotations::Size before = {image_->height(),

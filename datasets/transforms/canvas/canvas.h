@@ -57,6 +57,9 @@ class Canvas {
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
 
+  // Makes rows of the columns. No mask, box or keypoint can follow this.
+  absl::Status Transpose();
+
   // Needs uint8, uint16 or float32. A later crop still narrows what is resized
   // and decoded. Unless the filter has `alpha`, the image's source must say
   // whether it has any.

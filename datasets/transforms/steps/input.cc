@@ -40,13 +40,7 @@ struct ExifTranspose {
       ABSL_RETURN_IF_ERROR(canvas.FlipVertically());
     if (code == 2 || code == 3 || code == 7 || code == 8)
       ABSL_RETURN_IF_ERROR(canvas.FlipHorizontally());
-    if (code < 5) return absl::OkStatus();
-    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
-    ABSL_ASSIGN_OR_RETURN(SampleView view, canvas.Pixels());
-    const int columns = view.spec.rank - 1;
-    std::swap(view.spec.dims[columns - 1], view.spec.dims[columns]);
-    std::swap(view.strides[columns - 1], view.strides[columns]);
-    return canvas.Replace(view);
+    return code < 5 ? absl::OkStatus() : canvas.Transpose();
   }
 };
 

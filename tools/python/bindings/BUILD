@@ -48,6 +48,7 @@ headrace_library(
     name = "bindings",
     srcs = [
         "arrow.cc",
+        "auto.cc",
         "batches.cc",
         "cli.cc",
         "datasets.cc",
@@ -91,6 +92,7 @@ headrace_library(
         "//datasets/batch",
         "//datasets/batch:sample_fields",
         "//datasets/codecs/image",
+        "//datasets/codecs/image:decoders",
         "//datasets/codecs/image:external_decoder",
         "//datasets/download",
         "//datasets/download:curl_transfer",
@@ -115,6 +117,7 @@ headrace_library(
         "//datasets/storage/pattern:braces",
         "//datasets/storage/pattern:glob",
         "//datasets/transforms:preprocess",
+        "//datasets/transforms:replay",
         "//datasets/transforms:transform",
         "//datasets/transforms/presets:pretrained",
         "//kernels/registry",

@@ -44,6 +44,7 @@ void BindPythonDataset(nb::module_& module);
 void BindCli(nb::module_& module);
 void BindDownload(nb::module_& module);
 void BindTables(nb::module_& module);
+void BindAuto(nb::module_& module);
 
 }  // namespace headrace::python
 

@@ -45,8 +45,9 @@ nb::object DecodeFile(nb::handle path, const nb::dict& keywords) {
 }
 
 DatasetHandle FromFiles(const nb::list& paths, nb::handle labels,
-                        const nb::dict& keywords) {
-  const auto options = ToParams<PhotoOptions>(keywords, "ImageFiles");
+                        const nb::dict& keywords, bool checks_every_depth) {
+  auto options = ToParams<PhotoOptions>(keywords, "ImageFiles");
+  options.checks_every_depth = checks_every_depth;
   std::vector<std::string> locations;
   for (const nb::handle path : paths) locations.push_back(ToPath(path));
   std::optional<Tensor> targets;
@@ -139,7 +140,8 @@ void BindImages(nb::module_& module) {
   module.def("field_of_files", FieldOfFiles);
   module.def("decode_bytes", DecodeBytes);
   module.def("decode_file", DecodeFile, nb::arg().none(), nb::arg());
-  module.def("image_files", FromFiles, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("image_files", FromFiles, nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg("checks_every_depth") = false);
   module.def("describe_images", [] {
     return nb::make_tuple(
         Declaration("decode_image", "", DescribeParams<ImageOptions>()),

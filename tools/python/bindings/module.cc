@@ -27,4 +27,5 @@ NB_MODULE(_core, module) {
   python::BindCli(module);
   python::BindDownload(module);
   python::BindTables(module);
+  python::BindAuto(module);
 }

@@ -1,9 +1,9 @@
 """headrace.torch.DataLoader against PyTorch's own."""
 
+import copy
 import inspect
+import operator
 import pickle
-import time
-import warnings
 
 import headrace as hr
 import numpy as np
@@ -11,7 +11,7 @@ import pytest
 import timm.data
 import torch
 from headrace.torch import DataLoader
-from PIL import Image
+from PIL import Image, ImageOps
 from torch.utils import data
 from torchvision import datasets
 from torchvision import transforms as T
@@ -51,20 +51,18 @@ def assert_same(ours, theirs):
         assert ours == theirs
 
 
-def compare(dataset, warning=None, natively=True, **options):
-    """Two epochs. With the same seed, even the order is PyTorch's."""
+def compare(dataset, reason=None, **options):
+    """Two epochs. With the same seed, even the order is PyTorch's, and so are the later draws."""
     options = options if "batch_sampler" in options else {"batch_size": 4} | options
     loaders, epochs = [kind(dataset, **options) for kind in (DataLoader, data.DataLoader)], []
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        for loader in loaders:
-            torch.manual_seed(1)
-            epochs.append([batch for _ in range(2) for batch in loader])
+    for loader in loaders:
+        torch.manual_seed(1)
+        epochs.append([(batch, torch.rand(1)) for _ in range(2) for batch in loader])
     assert_same(*epochs)
-    said = [str(each.message) for each in caught if each.category is hr.HeadraceWarning]
-    assert len(said) == bool(warning) and all(warning in message for message in said), said
-    # Every batch that came without a warning was made natively.
-    made = loaders[0].stats()["batches"]
-    assert made >= len(epochs[0]) if natively and not warning else (made > 0) == natively
+    stats = loaders[0].stats()
+    assert loaders[0].dataset is dataset and loaders[0].collate_fn is loaders[1].collate_fn
+    assert stats["way"] == ("pytorch" if reason else "native") and (reason or "") in stats["reason"]
+    assert stats["batches"] == 0 if reason else stats["batches"] >= len(epochs[0])
 
 
 def test_the_signature_is_pytorchs():
@@ -94,6 +92,11 @@ def test_each_kind_of_dataset_runs_natively(root):
     compare(data.random_split(DataLoader(folder).dataset, [0.5, 0.5])[1])
 
 
+class Drawing:
+    def __iter__(self):
+        return (int(torch.randint(22, ())) for _ in range(20))
+
+
 class Backwards:
     def __iter__(self):
         return iter(range(21, 0, -2))
@@ -105,12 +108,14 @@ class Backwards:
         {},
         {"shuffle": True, "drop_last": True},
         {"batch_size": 11, "drop_last": True, "num_workers": 2},
-        {"batch_size": 30, "drop_last": True, "natively": False},
+        {"batch_size": 30, "drop_last": True},
         {"sampler": data.RandomSampler(range(22), replacement=True, num_samples=50)},
         {"sampler": data.WeightedRandomSampler(range(22), 9)},
         {"sampler": data.SubsetRandomSampler([3, 4, 20, 9, 8])},
         {"sampler": data.DistributedSampler(range(22), 3, 1)},
+        {"shuffle": True, "num_workers": 1, "persistent_workers": True},
         {"sampler": Backwards()},
+        {"sampler": Drawing()},
         {"batch_sampler": [[3], [0, -1, 7], np.array([2, 2])]},
     ],
 )
@@ -129,30 +134,119 @@ class Counting(data.IterableDataset):
         return iter(range(9))
 
 
-def test_what_cannot_be_translated_runs_as_python_with_one_warning(root):
-    swap, square = T.Lambda(lambda image: image.rotate(90)), T.Lambda(torch.square)
-    compare(cifar(T.Compose([T.Resize(20), swap, STEPS, square, T.Resize(7)])), "Also, Resize: ")
-    compare(cifar(T.Compose([swap, T.ToTensor(), lambda x: x.half().flatten()])), "<lambda>")
-    compare(datasets.ImageFolder(root, STEPS, lambda y: [y, 0.5]), "target_transform runs")
-    whole = datasets.ImageFolder(root, T.ToTensor())
-    compare(whole, "collate_fn runs", collate_fn=lambda rows: tuple(zip(*rows, strict=True)))
+class Stateful:
+    """Keeps a value on itself, draws, and seeds."""
+
+    def __call__(self, image):
+        self.angle = float(torch.rand(1)) * 90
+        torch.manual_seed(int(self.angle))
+        return image.rotate(self.angle)
 
 
-def test_the_rest_goes_to_pytorch_with_one_warning(root):
-    own_loader = datasets.ImageFolder(
-        root, STEPS, loader=lambda path: Image.open(path).convert("L")
-    )
-    for dataset, warning in (
+def test_all_else_is_pytorchs_own_loader(root):
+    def folder(*steps, **options):
+        return datasets.ImageFolder(root, T.Compose([*steps, STEPS]), **options)
+
+    on_tensors = [T.PILToTensor(), T.ColorJitter(0.4, 0.4), T.ToPILImage()]
+    for dataset, reason in (
         (Doubled(root, STEPS), "Doubled has a __getitem__ of its own"),
         (data.Subset(Doubled(root, STEPS), [1, 2]), "Doubled has a __getitem__ of its own"),
         (Counting(), "Counting is an IterableDataset"),
-        (own_loader, "has a loader of its own"),
-        (cifar(lambda image: [STEPS(image)] * 2), "gives list"),
         (list(range(9)), "list has a __getitem__ of its own"),
+        (folder(loader=lambda path: Image.open(path).convert("L")), "has a loader of its own"),
+        (folder(target_transform=lambda y: [y, 0.5]), "has a target_transform"),
+        (folder(T.RandomCrop(15), T.Lambda(ImageOps.exif_transpose)), "Lambda: "),
+        (folder(Stateful()), "Stateful: "),
+        (folder(*on_tensors), "ColorJitter: headrace has other bits"),
+        (cifar(T.Compose([T.PILToTensor(), T.RandomResizedCrop(9)])), "RandomResizedCrop: "),
+        (cifar(T.Compose([STEPS, lambda x: x.bfloat16()])), "<lambda>"),
+        (in_memory(datasets.CIFAR10, PIXELS, [(1, 2)] * 22), "labels are not plain"),
+        (in_memory(datasets.CIFAR10, PIXELS, np.arange(22, dtype="i4")), "labels are not plain"),
+        (in_memory(datasets.CIFAR10, PIXELS, [torch.ones(1)] * 22), "labels are not plain"),
     ):
-        hr._core.forget_warnings()
-        compare(dataset, warning, natively=False)
-    compare(cifar(), "batch_size is None", natively=False, batch_size=None)
+        compare(dataset, reason, shuffle=not isinstance(dataset, Counting))
+    compare(folder(Stateful()), "Stateful", shuffle=True, num_workers=2, persistent_workers=True)
+    compare(cifar(), "batch_size is None", batch_size=None)
+    compare(folder(), "collate_fn", collate_fn=lambda rows: tuple(zip(*rows, strict=True)))
+    compare(
+        folder(T.RandomCrop(9)), "worker_init_fn", num_workers=1, worker_init_fn=torch.manual_seed
+    )
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "patch"),
+    [
+        (datasets.folder, "pil_loader", lambda path: Image.open(path).rotate(9)),
+        (datasets.DatasetFolder, "__getitem__", lambda self, index: (torch.ones(1), index)),
+        (T.RandomCrop, "get_params", staticmethod(lambda image, size: (1, 2, *size))),
+        (T.functional, "crop", lambda image, t, x, h, w: image.crop((0, 0, w, h))),
+    ],
+)
+def test_a_patch_is_obeyed(owner, name, patch, root, monkeypatch):
+    monkeypatch.setattr(owner, name, patch)
+    compare(datasets.ImageFolder(root, T.Compose([T.RandomCrop(15), STEPS])), name)
+
+
+@pytest.mark.parametrize("options", [{}, {"num_workers": 1, "multiprocessing_context": "spawn"}])
+def test_headrace_auto_is_at_work_in_the_fetching_alone(options, root):
+    dataset = datasets.ImageFolder(root, operator.attrgetter("_im.__class__.__name__"))
+    assert {kinds[0] for kinds, _ in DataLoader(dataset, 11, **options)} == {"Pending"}
+    assert dataset[0][0] == next(iter(data.DataLoader(dataset)))[0][0] == "ImagingCore"
+
+
+def test_the_dataset_is_the_users_own():
+    loader = DataLoader(dataset := cifar())
+    copy.copy(loader.dataset).transform = None
+    assert dataset.transform is STEPS and not hasattr(loader.dataset, "set_epoch")
+    assert loader.stats().keys() > hr.LoaderStats.__annotations__.keys()
+
+
+@pytest.mark.parametrize("later", [T.CenterCrop(7), T.Lambda(ImageOps.mirror)])
+@pytest.mark.parametrize("by_sampler", [False, True])
+def test_a_change_between_batches_shows_in_the_next(later, by_sampler):
+    def epoch(kind):
+        dataset = cifar(T.Compose([T.CenterCrop(9), T.ToTensor()]))
+
+        def change(number):
+            if number == 2:
+                dataset.transform.transforms[0] = later
+            return [number, number + 1]
+
+        if by_sampler:
+            return list(kind(dataset, batch_sampler=map(change, range(5))))
+        return [(batch, change(number)) for number, batch in enumerate(kind(dataset, 4))]
+
+    assert_same(epoch(DataLoader), epoch(data.DataLoader))
+
+
+def test_loaders_side_by_side_and_a_pass_that_is_left_keep_pytorchs_order():
+    def orders(kind):
+        torch.manual_seed(0)
+        first, second = (kind(cifar(), 4, shuffle=True) for _ in range(2))
+        own = kind(cifar(), 4, shuffle=True, generator=torch.Generator().manual_seed(3))
+        return [*zip(first, second, strict=True), next(iter(own)), *own, *own]
+
+    assert_same(orders(DataLoader), orders(data.DataLoader))
+
+
+def test_files_that_pillow_reads_otherwise_and_bad_files_are_pillows(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/0.png").write_text("no image")
+    for index, pixels in enumerate(PIXELS[:9], 1):
+        deep = pixels[..., 0].astype(np.uint16) * 2
+        Image.fromarray(deep if index == 6 else pixels).save(tmp_path / f"a/{index}.png")
+    folder = datasets.ImageFolder(tmp_path, STEPS)
+    ours, theirs = (
+        kind(data.Subset(folder, range(1, 10)), 2) for kind in (DataLoader, data.DataLoader)
+    )
+    assert_same(list(ours), list(theirs))
+    assert ours.stats()["way"] == "native"
+    batches = iter(DataLoader(folder, 2))
+    with pytest.raises(Image.UnidentifiedImageError):
+        next(batches)
+    assert len(list(batches)) == 4
+    with pytest.raises(IndexError):
+        list(DataLoader(folder, sampler=[3, 10]))
 
 
 def test_a_file_that_only_pillow_reads_is_native_too(tmp_path):
@@ -189,23 +283,10 @@ def test_each_pass_sees_the_dataset_as_it_is_then():
     assert loader.stats()["samples"] == 44
 
 
-@pytest.mark.filterwarnings("ignore::headrace.HeadraceWarning")
-def test_errors_and_timeouts():
-    def step(image):
-        if image.getpixel((0, 0)) == tuple(PIXELS[5, 0, 0]):
-            time.sleep(pause)
-            raise KeyError("the sixth")
-        return image
-
-    pause, dataset = 0, cifar(T.Compose([step, STEPS]))
-    batches = iter(DataLoader(dataset, 4))
-    next(batches)
-    with pytest.raises(KeyError, match="the sixth"):
-        next(batches)
-    assert next(batches)[1].tolist() == [8, 9, 10, 11]
-    pause = 1
+def test_a_timeout(root):
+    folder = datasets.ImageFolder(root, T.Compose([T.Resize(3000), T.GaussianBlur(99), STEPS]))
     with pytest.raises(RuntimeError, match="timed out"):
-        list(DataLoader(dataset, 4, timeout=0.01))
+        list(DataLoader(folder, 22, timeout=0.001, num_workers=1))
 
 
 def test_batches_are_written_straight_into_pinned_buffers(monkeypatch):
@@ -223,13 +304,10 @@ def test_batches_are_written_straight_into_pinned_buffers(monkeypatch):
         monkeypatch.setattr(torch.xpu, "is_available", lambda: True)
         monkeypatch.setattr(torch.Tensor, "pin_memory", lambda tensor: tensor)
     batches = list(DataLoader(cifar(), 4, pin_memory=True))
-    assert all(images._base is not None for images, _ in batches)
-    assert [images.data_ptr() for images, _ in batches] == [tensor.data_ptr() for tensor in given]
+    later = [images for images, _ in batches[3:]]  # The first has shown the size of a row by then.
+    assert all(images._base is not None for images in later)
+    assert [images.data_ptr() for images in later] == [tensor.data_ptr() for tensor in given]
     assert_same(batches, list(data.DataLoader(cifar(), 4)))
-
-
-def test_a_step_whose_bits_would_differ_on_tensors_runs_as_python():
-    compare(cifar(T.Compose([T.PILToTensor(), T.Resize(12), T.Grayscale()])), "Resize: ")
 
 
 def test_a_transform_with_no_key_draws_afresh_in_forked_workers():

@@ -81,10 +81,11 @@ headrace_library(
     name = "scans",
     srcs = ["scans.cc"],
     hdrs = ["scans.h"],
+    visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
         ":band_rows",
         ":planes",
-        "//datasets/codecs/image:bytes",
+        "//datasets/codecs:byte_order",
     ],
 )
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 
 namespace headrace::internal {
 namespace {

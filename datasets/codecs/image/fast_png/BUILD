@@ -14,8 +14,8 @@ headrace_library(
     visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
         ":png_rows",
+        "//datasets/codecs:byte_order",
         "//datasets/codecs:sample_view",
-        "//datasets/codecs/image:bytes",
         "//third_party:deflate",
     ],
 )

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <memory>
 
-#include "headrace/datasets/codecs/image/bytes.h"
+#include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/fast_png/png_rows.h"
 
 namespace headrace::internal {

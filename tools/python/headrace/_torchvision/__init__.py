@@ -1,4 +1,3 @@
 """torchvision's and timm's transforms as text. Neither library is imported for it."""
 
 from headrace._torchvision.translator import Translator as Translator
-from headrace._torchvision.translator import members_of as members_of

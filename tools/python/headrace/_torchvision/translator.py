@@ -95,11 +95,18 @@ def _is_fixed_and_inexact(name: str, options: Options) -> bool:
 
 
 class Translator:
-    """Follows an image through transforms, since what each does depends on its form."""
+    """Follows an image through transforms, since what each does depends on its form.
 
-    def __init__(self, form: Form) -> None:
-        self.form = form
+    If it `is_exact`, a random step too must have its library's bits under the same draws.
+    """
+
+    def __init__(self, form: Form, *, is_exact: bool = False) -> None:
+        self.form, self._is_exact = form, is_exact
         self._half: str | None = None  # The dtype's name, while a tensor has floats of 16 bits.
+
+    @property
+    def dtype(self) -> str:
+        return self._half or ("float32" if self.form == "float" else "uint8")
 
     def calls(self, transform: Any) -> list[Call]:
         """Raises an ArgumentError that names what cannot be expressed."""
@@ -117,6 +124,8 @@ class Translator:
     def _calls_of(self, transform: Any, library: str, name: str) -> list[Call]:
         if not library or _has_hooks(transform):
             raise ArgumentError("it runs Python code, of which `headrace.step` can make a step")
+        if self._is_exact and name.lower() in ("cutmix", "mixup"):
+            raise ArgumentError("it takes a batch")
         options = {k: v for k, v in vars(transform).items() if not _NOT_OPTIONS.fullmatch(k)}
         if library == "timm":
             return self._of_timm(name, options)
@@ -156,6 +165,12 @@ class Translator:
             self._expect("pil", "uint8")
         if self.form != "pil" and _is_fixed_and_inexact(name, options):
             raise ArgumentError(f"it draws nothing, and {_ON_PIL}")
+        if (
+            self.form != "pil"
+            and self._is_exact
+            and name in _OTHERS - {"GaussianBlur", "Grayscale"}
+        ):
+            raise ArgumentError(_ON_PIL)
 
     def _adapt(self, transform: Any, library: str, name: str, options: Options) -> None:
         """Changes the attributes that are not as the step takes them."""
@@ -195,7 +210,8 @@ class Translator:
             return
         if not antialias:
             raise ArgumentError(f"antialias={antialias} cannot be expressed for a tensor")
-        if library != "v2" and "Random" not in name:  # The classic classes go through floats.
+        # The classic classes go through floats.
+        if library != "v2" and (self._is_exact or "Random" not in name):
             raise ArgumentError(f"{_ON_PIL}. Or take v2.Resize, whose bits headrace has")
 
     def _image_fill(self, fills: dict[Any, Any], needs_one: bool) -> Any:

@@ -1,18 +1,19 @@
+import collections
 import math
-from collections.abc import Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import torch
 from torch.utils import data
 from torch.utils.data._utils.pin_memory import pin_memory
 
-from headrace import _core
+from headrace._auto.patching import intercept, when_imported
+from headrace._errors import ArgumentError
 from headrace._loader import LoaderStats
-from headrace._types import Array
 from headrace.torch._feed import Feed
-from headrace.torch._proxy import DatasetProxy, collate, draw_seed, open_feed
-from headrace.torch._sources import is_known
+from headrace.torch._fetching import marked
+from headrace.torch._sources import Opened, as_indices
 
 _T_co = TypeVar("_T_co", covariant=True)
 
@@ -28,103 +29,171 @@ _STANDARD_SAMPLERS = (
 )
 
 
-class DataLoader(data.DataLoader[_T_co]):  # type: ignore[misc]
-    """`torch.utils.data.DataLoader`, with its arguments and its batches, but for the draws.
+class DataLoaderStats(LoaderStats):
+    """The totals are of the batches that were made natively."""
 
-    Each pass translates the dataset and its transform as they then are, and runs them on threads:
-    `num_workers` of them, or with 0 as many as there are cores. One warning names each part that
-    has to run as Python, or in PyTorch's own loader.
+    way: Literal["", "native", "pytorch"]  # That of the last pass.
+    reason: str
+
+
+class DataLoader(data.DataLoader[_T_co]):  # type: ignore[misc]
+    """`torch.utils.data.DataLoader`, with its arguments.
+
+    A stock dataset whose steps all translate runs natively, with other draws of the same
+    distributions, on `num_workers` threads or with 0 on every core. Anything else runs in PyTorch's
+    own loader, with `headrace.auto` at work in its fetching. `stats()` says which way ran, and why.
     """
 
     __module__ = "headrace.torch"
 
-    _feed: Feed | None = None
-    _earlier: tuple[LoaderStats, ...] = ()
-
     # Trainers read the constructor's signature, so that stays PyTorch's.
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "dataset" and is_known(getattr(value, "__wrapped__", value)):
-            value = DatasetProxy(value)
-        if name == "collate_fn" and type(self.dataset) is DatasetProxy:
-            value = collate if value is data.default_collate else value
-            self.dataset._stacks = value is collate
-        super().__setattr__(name, value)
+    _feed: Feed | None = None
+    _opened: Opened | None = None
+    _earlier: tuple[LoaderStats, ...] = ()
+    _way: tuple[str, str] = "", "no pass has begun"
 
-    def __iter__(self) -> Any:
-        feed = self._open()
+    def _get_iterator(self) -> Any:
+        if self._reopen() is not None:
+            return _Pass(self)
+        return data.DataLoader._get_iterator(marked(self))
+
+    def _reopen(self) -> Feed | None:
         if self._feed is not None:
-            self._earlier = (self.stats(),)
-        self._feed = feed
-        return super().__iter__() if feed is None else _Pass(self, feed)
-
-    def _open(self) -> Feed | None:
-        if self.batch_sampler is None:
-            _core.warn(
-                "DataLoader: batch_size is None, so PyTorch does all the work, at its own speed"
-            )
+            self._earlier, self._feed = (self.stats(),), None
+        try:
+            if self.batch_sampler is None:
+                raise ArgumentError("batch_size is None")
+            if self.collate_fn is not data.default_collate:
+                raise ArgumentError("there is a collate_fn")
+            if self.worker_init_fn is not None and self.num_workers > 0:
+                raise ArgumentError("there is a worker_init_fn")
+            self._opened = self._opened or {}
+            size = getattr(self.batch_sampler, "batch_size", None) or 64
+            self._feed = Feed(self.dataset, self._opened, self.num_workers or None, size)
+        except (OSError, ValueError) as error:
+            self._way = "pytorch", str(error)
             return None
-        stacks = self.collate_fn is collate
-        return open_feed(
-            getattr(self.dataset, "__wrapped__", self.dataset),
-            [] if stacks else ["collate_fn runs as Python, in the training loop's thread"],
-            stacks=stacks,
-            threads=self.num_workers or None,
-            batch_size=getattr(self.batch_sampler, "batch_size", None) or 64,
-        )
+        self._feed.pins = self.pin_memory and _can_pin()
+        self._way = "native", "the dataset is a stock one, and every step translates"
+        return self._feed
 
-    def stats(self) -> LoaderStats:
-        """Totals over the batches that headrace has made in this loader's own passes."""
+    def stats(self) -> DataLoaderStats:
+        """Which way the last pass ran and why, and totals over the batches that were native."""
         parts: list[Any] = [*self._earlier, *([] if self._feed is None else self._feed.stats())]
         totals: Any = {key: sum(part[key] for part in parts) for key in _SUMMED}
         last = max(reversed(parts), key=lambda part: part["batches"] > 0, default=_NO_WORK)
-        return totals | {key: last[key] for key in _NO_WORK}  # type: ignore[no-any-return]
+        totals |= {key: last[key] for key in _NO_WORK}
+        return totals | {"way": self._way[0], "reason": self._way[1]}  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_feed": None}
+        return vars(self) | {"_feed": None, "_opened": None}
 
 
 _NO_WORK: dict[str, Any] = {"threads": 0, "limited_by": "", "bad_samples": []}
 _SUMMED = [key for key in LoaderStats.__annotations__ if key not in _NO_WORK]
 
 
-def _batches_of(sampler: Any) -> Iterator[Array]:
-    if type(sampler) is not data.BatchSampler or type(sampler.sampler) not in _STANDARD_SAMPLERS:
-        return (np.asarray(list(indices), np.int64) for indices in sampler)
-    order, size = np.fromiter(sampler.sampler, np.int64), sampler.batch_size
-    end = len(order) - (size - 1 if sampler.drop_last else 0)
-    return (order[first : first + size] for first in range(0, end, size))
+def _is_standard(batches: Any) -> bool:
+    return type(batches) is data.BatchSampler and type(batches.sampler) in _STANDARD_SAMPLERS
+
+
+def _standard_batches(batches: Any) -> Iterator[Any]:
+    indices, size = iter(batches.sampler), batches.batch_size
+    order = np.fromiter(indices, np.int64, len(batches.sampler))
+    for first in range(0, len(order) - (size - 1 if batches.drop_last else 0), size):
+        yield order[first : first + size]
+    next(indices, None)  # A RandomSampler draws once more at its end.
 
 
 class _Pass(Iterator[Any]):
-    """One epoch. As PyTorch's does, it goes on after a batch has raised."""
+    """One epoch, or with persistent workers all. As PyTorch's does, it goes on after an error.
 
-    def __init__(self, loader: DataLoader[Any], feed: Feed) -> None:
-        self._loader, self._feed = loader, feed
-        self._seed, self._position = draw_seed(loader.generator), 0
-        self._batches = _batches_of(loader.batch_sampler)
-        feed.pins = loader.pin_memory and _can_pin()
+    It reads the sampler and the generator when PyTorch would, so that the order is PyTorch's.
+    """
+
+    def __init__(self, loader: DataLoader[Any]) -> None:
+        self._loader, self._feed = marked(loader), loader._feed
+        self._reopen: Callable[[], Feed | None] = loader._reopen
+        # Each has the sampler's indices, their position, and whether the feed has been given them.
+        self._asked: collections.deque[tuple[Any, int, bool]] = collections.deque()
+        self._position = 0
+        self._start()
+        self._seed = int(torch.empty((), dtype=torch.int64).random_(generator=loader.generator))
+        if loader.num_workers > 0:
+            self._reset(loader)
+
+    def _start(self) -> None:
+        sampler = self._loader.batch_sampler
+        self._batches = _standard_batches(sampler) if _is_standard(sampler) else iter(sampler)
+        # Without workers, PyTorch runs a program's own sampler only as each batch is wanted.
+        can_wait = _is_standard(sampler) or self._loader.num_workers > 0
+        self._ahead = _BATCHES_AHEAD if can_wait else 1
+
+    def _reset(self, _: Any) -> None:
+        """PyTorch calls it to start each later epoch of persistent workers."""
+        while self._asked:
+            self._take()
+        self._start()
         self._ask_ahead()
 
+    def _ask(self, given: Any, position: int) -> None:
+        indices = as_indices(given, len(self._loader.dataset))
+        if self._feed is None or indices is None or indices.size == 0:
+            self._asked.append((given, position, False))
+        else:
+            self._feed.submit(indices, self._seed, position)
+            self._asked.append((given, position, True))
+
     def _ask_ahead(self) -> None:
-        while (
-            len(self._feed) < _BATCHES_AHEAD and (indices := next(self._batches, None)) is not None
-        ):
-            self._feed.submit(indices, self._seed, self._position)
+        while len(self._asked) < self._ahead and (given := next(self._batches, None)) is not None:
+            indices = given if isinstance(given, np.ndarray) else list(given)
+            self._ask(indices, self._position)
             self._position += len(indices)
+
+    def _follow_changes(self) -> None:
+        """Without workers, PyTorch's next batch shows any change to the dataset."""
+        if self._loader.num_workers == 0 and self._feed and self._feed.snapshot.is_stale():
+            self._feed, asked = self._reopen(), list(self._asked)
+            self._asked.clear()
+            for indices, position, _ in asked:
+                self._ask(indices, position)
+
+    def _take(self) -> Any:
+        timeout = self._loader.timeout
+        if self._feed is None or not self._asked[0][2]:
+            self._asked.popleft()
+            return None
+        if not self._feed.wait(timeout or math.inf):
+            raise RuntimeError(f"DataLoader timed out after {timeout} seconds")
+        self._asked.popleft()
+        return self._feed.take()
 
     def __len__(self) -> int:
         return len(self._loader)
 
     def __next__(self) -> Any:
-        loader, feed = self._loader, self._feed
         self._ask_ahead()
-        if not feed:
+        self._follow_changes()
+        if not self._asked:
             raise StopIteration
-        if not feed.wait(loader.timeout or math.inf):
-            raise RuntimeError(f"DataLoader timed out after {loader.timeout} seconds")
-        batch = loader.collate_fn(feed.take(as_rows=loader.collate_fn is not collate))
-        return pin_memory(batch) if feed.pins else batch
+        loader, indices = self._loader, self._asked[0][0]
+        if (batch := self._take()) is None:
+            # Pillow reads some files otherwise, and its errors are the ones that a program expects.
+            fetcher = data._utils.fetch._MapDatasetFetcher(
+                loader.dataset, True, loader.collate_fn, False
+            )
+            batch = fetcher.fetch(indices.tolist() if isinstance(indices, np.ndarray) else indices)
+        return pin_memory(batch) if loader.pin_memory and _can_pin() else batch
 
 
 def _can_pin() -> bool:
     return bool(torch.cuda.is_available() or torch.xpu.is_available())
+
+
+def _prepare(original: Callable[..., Any], dataloader: Any, *args: Any, **kwargs: Any) -> Any:
+    """Accelerate builds a loader of its own class from the attributes of the one it is given."""
+    is_ours = isinstance(dataloader, DataLoader)
+    return original(marked(dataloader) if is_ours else dataloader, *args, **kwargs)
+
+
+when_imported("accelerate.data_loader", lambda m: intercept(m, "prepare_data_loader", _prepare))

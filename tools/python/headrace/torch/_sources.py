@@ -1,118 +1,188 @@
-"""PyTorch's datasets as headrace's. A class is known by its `__getitem__`, so a subclass that
-keeps that method is known too."""
+"""PyTorch's stock datasets as headrace's. A class is known by its `__getitem__`, so a subclass
+that keeps that method is known too."""
 
-import os
+import operator
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 
-from headrace import datasets
+from headrace import _core, datasets
 from headrace._errors import ArgumentError
 from headrace._types import Array
 
-
-class Source(NamedTuple):
-    open: Callable[[Any], datasets.Dataset]  # Takes the dtype that images leave in.
-    first_image: Any = None  # As the transform would be given it.
+# By a dataset's id: all that it was opened from, and the result.
+Opened: TypeAlias = dict[int, tuple[Any, datasets.Dataset]]
 
 
-def _files(samples: list[Any], load: Callable[[Any], Any]) -> Source:
-    paths = [os.fspath(sample[0]) for sample in samples]
-    labels = np.asarray([sample[1] for sample in samples])
-    return Source(
-        lambda dtype: datasets.ImageFiles(paths, labels, dtype=dtype, color="rgb"), load(paths[0])
-    )
+class _Files(datasets.Dataset):
+    """Fails on a file that Pillow reads otherwise, so that the user's dataset makes its batch."""
+
+    def __init__(self, samples: list[Any], **options: Any) -> None:
+        if set(map(type, samples)) - {list, tuple} or set(map(len, samples)) != {2}:
+            raise ArgumentError("a sample is not a path and a label")
+        paths, labels = (list(map(operator.itemgetter(i), samples)) for i in range(2))
+        try:
+            self._start({"paths": paths, "labels": _labels(labels), **options})
+        except TypeError:
+            raise ArgumentError("a sample's first item is no path") from None
+
+    def _open(self, paths: list[str], labels: Array, **options: Any) -> _core.Dataset:
+        return _core.image_files(paths, labels, options, checks_every_depth=True)
 
 
-def _image_folder(dataset: Any) -> Source:
+def _labels(labels: Any) -> Array:
+    """Only these are collated into one int64 each."""
+    is_array = isinstance(labels, np.ndarray | torch.Tensor)
+    if is_array or not set(map(type, labels)) - {int, np.int64}:
+        array = np.array(labels.numpy() if isinstance(labels, torch.Tensor) else labels)
+        if array.dtype == np.int64 and array.ndim == 1:
+            return array
+    raise ArgumentError("the labels are not plain integers")
+
+
+def _files(dataset: Any, samples: list[Any], dtype: Any, opened: Opened) -> datasets.Dataset:
+    """A million paths take long to open, and little time to compare."""
+    limit = sys.modules["PIL.Image"].MAX_IMAGE_PIXELS or 10**12
+    options = {"dtype": dtype, "max_pixels": min(int(limit), 10**12)}
+    earlier = opened.get(id(dataset))
+    if earlier is not None and earlier[0][0] == options and _are_same(earlier[0][1], samples):
+        return earlier[1]
+    files = _Files(samples, **options)
+    if list not in set(map(type, samples)):  # A list could change unseen.
+        opened[id(dataset)] = (options, list(samples)), files
+    return files
+
+
+def _are_same(before: list[Any], now: list[Any]) -> bool:
+    return len(before) == len(now) and all(map(operator.is_, before, now))
+
+
+def _image_folder(dataset: Any, dtype: Any, opened: Opened) -> datasets.Dataset:
     folder = sys.modules["torchvision.datasets.folder"]
     is_pillow = sys.modules["torchvision"].get_image_backend() == "PIL"
-    if dataset.loader not in (folder.pil_loader, is_pillow and folder.default_loader):
+    is_stock = getattr(folder.pil_loader, "__globals__", None) is vars(folder)
+    if not is_stock or dataset.loader not in (
+        folder.pil_loader,
+        is_pillow and folder.default_loader,
+    ):
         raise ArgumentError(f"{type(dataset).__name__} has a loader of its own")
-    return _files(dataset.samples, dataset.loader)
+    return _files(dataset, dataset.samples, dtype, opened)
 
 
-def _timm_folder(dataset: Any) -> Source:
+def _timm_folder(dataset: Any, dtype: Any, opened: Opened) -> datasets.Dataset:
     is_usual = dataset.input_img_mode == "RGB" and not dataset.load_bytes
+    is_usual &= not getattr(dataset, "additional_features", None)
     if _method_of(dataset.reader) != "timm.ReaderImageFolder" or not is_usual:
-        raise ArgumentError("timm's ImageDataset does not read RGB images from a folder")
-    pillow = sys.modules["PIL.Image"]
-    return _files(dataset.reader.samples, lambda path: pillow.open(path).convert("RGB"))
+        raise ArgumentError("timm's ImageDataset does not read just RGB images from a folder")
+    return _files(dataset, dataset.reader.samples, dtype, opened)
 
 
-def _in_memory(data: Any, labels: Any) -> Source:
+def _in_memory(data: Any, labels: Array, dtype: Any) -> datasets.Dataset:
     images = np.asarray(data)
+    if images.dtype != np.uint8 or images.ndim < 3 or images.shape[3:] not in ((), (3,)):
+        raise ArgumentError("the images are not grey or RGB bytes")
     pixels = images if images.ndim == 4 else images[..., None]
-    return Source(
-        lambda dtype: datasets.Arrays(pixels, np.array(labels), dtype=dtype, channels_last=True),
-        sys.modules["PIL.Image"].fromarray(images[0]),
-    )
+    return datasets.Arrays(pixels, labels, dtype=dtype, channels_last=True)
 
 
-def _mnist(dataset: Any) -> Source:
+def _cifar(dataset: Any, dtype: Any, _: Opened) -> datasets.Dataset:
+    return _in_memory(dataset.data, _labels(dataset.targets), dtype)
+
+
+def _mnist(dataset: Any, dtype: Any, _: Opened) -> datasets.Dataset:
     if not getattr(dataset, "compat", True):
         raise ArgumentError("QMNIST has compat=False")
     labels = np.asarray(dataset.targets).astype(np.int64)
-    return _in_memory(dataset.data, labels[:, 0] if labels.ndim == 2 else labels)
+    is_wide = _method_of(dataset) == "torchvision.QMNIST"
+    return _in_memory(dataset.data, _labels(labels[:, 0] if is_wide else labels), dtype)
 
 
-def _tensors(dataset: Any) -> Source:
-    if any(not t.is_cpu or t.requires_grad or t.layout != torch.strided for t in dataset.tensors):
-        raise ArgumentError("TensorDataset holds more than plain tensors on the CPU")
-    fields = {f"tensor{i}": tensor for i, tensor in enumerate(dataset.tensors)}
-    return Source(lambda _: datasets.Fields(fields))
+def _tensors(dataset: Any, *_: Any) -> datasets.Dataset:
+    for tensor in dataset.tensors:
+        is_plain = type(tensor) is torch.Tensor and tensor.layout == torch.strided
+        if not is_plain or not tensor.is_cpu or tensor.requires_grad:
+            raise ArgumentError("TensorDataset holds more than plain tensors on the CPU")
+    return datasets.Fields({f"tensor{i}": tensor for i, tensor in enumerate(dataset.tensors)})
 
 
-_SOURCES: dict[str, Callable[[Any], Source]] = {
+_SOURCES: dict[str, Callable[[Any, Any, Opened], datasets.Dataset]] = {
     "timm.ImageDataset": _timm_folder,
     "torch.TensorDataset": _tensors,
-    "torchvision.CIFAR10": lambda dataset: _in_memory(dataset.data, dataset.targets),
+    "torchvision.CIFAR10": _cifar,
     "torchvision.DatasetFolder": _image_folder,
     "torchvision.MNIST": _mnist,
     "torchvision.QMNIST": _mnist,
 }
+_READING = {"__getitem__", "__getitems__", "__iter__", "__getattribute__"}
 
 
 def _method_of(dataset: object) -> str:
     """The library and the class that its samples come from."""
-    kind = type(dataset)
-    owner = next(c for c in kind.__mro__ if c is object or vars(c).keys() & _READING)
-    return f"{owner.__module__.partition('.')[0]}.{owner.__name__}"
+    owner = next(kind for kind in type(dataset).__mro__ if vars(kind).keys() & _READING)
+    is_own = getattr(dataset, "__dict__", {}).keys() & _READING
+    return "" if is_own else f"{owner.__module__.partition('.')[0]}.{owner.__name__}"
 
 
-_READING = {"__getitem__", "__getitems__", "__iter__"}
+def has_images(leaf: Any) -> bool:
+    return _method_of(leaf) != "torch.TensorDataset"
 
 
-def is_known(dataset: object) -> bool:
-    return _method_of(dataset) in {*_SOURCES, "torch.ConcatDataset", "torch.Subset"}
-
-
-def source_of(leaf: Any) -> Source:
-    """Raises an ArgumentError that says why there is none."""
+def open_leaf(leaf: Any, dtype: Any, opened: Opened) -> datasets.Dataset:
+    """Images leave in `dtype`. Raises a ValueError that says why it cannot be opened."""
     if len(leaf) == 0:
         raise ArgumentError(f"{type(leaf).__name__} is empty")
-    return _SOURCES[_method_of(leaf)](leaf)
+    result = _SOURCES[_method_of(leaf)](leaf, dtype, opened)
+    if len(result) != len(leaf):
+        raise ArgumentError(f"{type(leaf).__name__} has another length than its base class")
+    return result
 
 
-def leaves_of(dataset: Any) -> tuple[list[Any], Array, Array]:
+class Tree:
     """The datasets under any Subset and ConcatDataset; and each sample's leaf and index there."""
-    dataset = getattr(dataset, "__wrapped__", dataset)
-    if _method_of(dataset) == "torch.Subset":
-        leaves, leaf, index = leaves_of(dataset.dataset)
-        chosen = np.asarray(dataset.indices, np.int64)
-        return leaves, leaf[chosen], index[chosen]
-    if _method_of(dataset) == "torch.ConcatDataset":
-        leaves, numbers, indices = [], [], []
-        for below, leaf, index in map(leaves_of, dataset.datasets):
-            numbers.append(leaf + len(leaves))
-            indices.append(index)
-            leaves += below
-        return leaves, np.concatenate(numbers), np.concatenate(indices)
-    if isinstance(dataset, torch.utils.data.IterableDataset):
-        raise ArgumentError(f"{type(dataset).__name__} is an IterableDataset")
-    if not is_known(dataset):
-        raise ArgumentError(f"{type(dataset).__name__} has a __getitem__ of its own")
-    return [dataset], np.zeros(len(dataset), np.int32), np.arange(len(dataset))
+
+    def __init__(self, dataset: Any) -> None:
+        self.leaves: list[Any] = []
+        self.datasets: list[Any] = []
+        self._seen: dict[int, tuple[Array, Array]] = {}
+        self.leaf, self.index = self._walk(dataset)
+
+    def _walk(self, dataset: Any) -> tuple[Array, Array]:
+        if id(dataset) not in self._seen:
+            self._seen[id(dataset)] = self._first_walk(dataset)
+            self.datasets.append(dataset)
+        return self._seen[id(dataset)]
+
+    def _first_walk(self, dataset: Any) -> tuple[Array, Array]:
+        kind, name = _method_of(dataset), type(dataset).__name__
+        if kind == "torch.Subset":
+            leaf, index = self._walk(dataset.dataset)
+            chosen = as_indices(dataset.indices, len(index))
+            if chosen is None:
+                raise ArgumentError("a Subset has an index that its dataset lacks")
+            return leaf[chosen], index[chosen]
+        if kind == "torch.ConcatDataset":
+            leaves, indices = zip(*map(self._walk, dataset.datasets), strict=True)
+            if np.cumsum(list(map(len, indices))).tolist() != dataset.cumulative_sizes:
+                raise ArgumentError("a member of a ConcatDataset has changed its length")
+            return np.concatenate(leaves), np.concatenate(indices)
+        if isinstance(dataset, torch.utils.data.IterableDataset):
+            raise ArgumentError(f"{name} is an IterableDataset")
+        if kind not in _SOURCES:
+            raise ArgumentError(f"{name} has a __getitem__ of its own")
+        self.leaves.append(dataset)
+        return np.full(len(dataset), len(self.leaves) - 1, np.int32), np.arange(len(dataset))
+
+
+def as_indices(given: Any, length: int) -> Array | None:
+    """None unless all are integers within a dataset of this length."""
+    try:
+        indices = np.asarray(given)
+    except (TypeError, ValueError):
+        return None
+    if indices.ndim != 1 or indices.size == 0 or indices.dtype.kind not in "iu":
+        return np.zeros(0, np.int64) if indices.shape == (0,) else None
+    is_within = -length <= indices.min() and indices.max() < length
+    return indices.astype(np.int64, copy=False) if is_within else None

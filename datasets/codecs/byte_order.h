@@ -1,8 +1,8 @@
 // Reads unsigned integers of up to four bytes from a file's content. Bytes past
 // its end read as zero.
 
-#ifndef HEADRACE_DATASETS_CODECS_IMAGE_BYTES_H_
-#define HEADRACE_DATASETS_CODECS_IMAGE_BYTES_H_
+#ifndef HEADRACE_DATASETS_CODECS_BYTE_ORDER_H_
+#define HEADRACE_DATASETS_CODECS_BYTE_ORDER_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -28,4 +28,4 @@ inline uint32_t LittleEndianAt(std::string_view file, size_t at, int bytes) {
 
 }  // namespace headrace::internal
 
-#endif  // HEADRACE_DATASETS_CODECS_IMAGE_BYTES_H_
+#endif  // HEADRACE_DATASETS_CODECS_BYTE_ORDER_H_

@@ -1,0 +1,165 @@
+"""Reuses the shared memory in which a DataLoader's workers send their batches.
+
+Fresh memory costs a page fault for each 4 KB, on both sides. So a worker keeps its segments, the
+consumer keeps them mapped, and two bytes at the head of each say what may be done with it. They are
+files in memory with no name: /dev/shm does not limit them, and they end with their last user.
+"""
+
+import functools
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from multiprocessing.reduction import DupFd
+from typing import Any
+
+import torch
+
+from headrace import _core
+from headrace._auto import switch
+from headrace._auto.patching import intercept
+from headrace._types import Array
+
+_IS_SENT, _IS_RETIRED = 0, 1
+_HEAD = 4096
+_FEWEST_BYTES = 1 << 16
+_MOST_SEGMENTS = 64  # A consumer may keep every batch. A segment also retires after so many loans.
+
+
+def _when_dropped(held: object, call: Callable[..., None], *args: Any) -> None:
+    finalizer: Any = weakref.finalize(held, call, *args)
+    finalizer.atexit = False
+
+
+class _Segment:
+    def __init__(self, size: int) -> None:
+        self.file = _core.new_memory_file()
+        _when_dropped(self, os.close, self.file)
+        # Pages that are never touched cost nothing, and the room serves batches of varying size.
+        os.ftruncate(self.file, _HEAD + 2 * size)
+        self.memory = _core.map_shared(self.file, _HEAD + 2 * size)
+        self.key = os.urandom(16)
+        self.loan: Callable[[], Any] = lambda: None
+        self.idle = 0
+
+    def is_free(self) -> bool:
+        return self.loan() is None and not self.memory[_IS_SENT]
+
+
+_lock = threading.RLock()
+_segments: list[_Segment] = []  # A worker's, with the last that was lent at the end.
+_mapped: dict[bytes, Array] = {}  # The consumer's.
+_forks = 0
+
+
+def _storage_over(view: Array) -> Any:
+    storage: Any = torch.frombuffer(view, dtype=torch.uint8).untyped_storage()
+    # PyTorch may move the storage elsewhere, while a NumPy array still shows this memory.
+    storage._headrace_view, storage.is_shared = view, lambda: True
+    return storage
+
+
+def _lend(size: int) -> Any:
+    """A storage in a segment that nobody else uses, or None if there can be no segment."""
+    with _lock:
+        fitting = (s for s in reversed(_segments) if size <= len(s.memory) - _HEAD <= 4 * size)
+        try:
+            segment = next(filter(_Segment.is_free, fitting), None) or _Segment(size)
+        except OSError:
+            return None
+        segment.idle = 0
+        for other in _segments:
+            other.idle += 1
+            other.memory[_IS_RETIRED] |= other.idle > _MOST_SEGMENTS
+        _segments[:] = [s for s in _segments if s is not segment and not s.memory[_IS_RETIRED]]
+        _segments.append(segment)
+        view = segment.memory[_HEAD : _HEAD + size]
+        segment.loan = weakref.ref(view)
+    storage = _storage_over(view)
+    storage._headrace_segment = segment
+    return storage
+
+
+def _applies(size: int) -> bool:
+    worker = sys.modules.get("torch.utils.data._utils.worker")
+    return size >= _FEWEST_BYTES and switch.is_on() and bool(worker and worker.get_worker_info())
+
+
+def _reduce(original: Callable[[Any], Any], storage: Any) -> Any:
+    # One that is sent again is no batch, and PyTorch's way copies it just once more.
+    if storage.device.type != "cpu" or hasattr(storage, "_headrace_is_sent"):
+        return original(storage)
+    lent = storage if hasattr(storage, "_headrace_segment") else None
+    is_private = lent is None and not storage.is_shared()
+    if is_private and _applies(storage.nbytes()) and (lent := _lend(storage.nbytes())) is not None:
+        lent.copy_(storage)
+    if lent is None:
+        return original(storage)
+    storage._headrace_is_sent = True
+    segment = lent._headrace_segment
+    segment.memory[_IS_SENT] = 1
+    return _rebuild, (DupFd(segment.file), segment.key, len(segment.memory), storage.nbytes())
+
+
+def _rebuild(descriptor: Any, key: bytes, capacity: int, size: int) -> Any:
+    file = descriptor.detach()
+    try:
+        memory = _mapped.get(key)
+        if memory is None:
+            memory = _mapped[key] = _core.map_shared(file, capacity)
+    finally:
+        os.close(file)
+    for other, held in list(_mapped.items()):
+        if held[_IS_RETIRED]:
+            _mapped.pop(other, None)
+    view = memory[_HEAD : _HEAD + size]
+    _when_dropped(view, _give_back, memory, _forks)
+    return _storage_over(view)
+
+
+def _give_back(memory: Array, forks: int) -> None:
+    if forks == _forks:
+        memory[_IS_SENT] = 0
+    else:  # The other side of a fork may still hold the batch.
+        memory[_IS_RETIRED] = 1
+
+
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
+
+
+def _start_afresh() -> None:
+    global _lock
+    _lock = threading.RLock()
+    _segments.clear()
+    _mapped.clear()
+
+
+def hook_sending(reductions: Any) -> None:
+    kind: Any = torch.UntypedStorage
+    original = kind._new_shared.__func__
+
+    @functools.wraps(original)
+    def new_shared(cls: Any, size: int, *, device: Any = "cpu") -> Any:
+        lent = _lend(size) if _applies(size) and torch.device(device).type == "cpu" else None
+        return original(cls, size, device=device) if lent is None else lent
+
+    intercept(reductions, "reduce_storage", _reduce)
+    kind._new_shared = classmethod(new_shared)
+    os.register_at_fork(before=_count_fork, after_in_child=_start_afresh)
+
+
+def hook_loader(module: Any) -> None:
+    kind = module._MultiProcessingDataLoaderIter
+    original, forget = kind._shutdown_workers, _mapped.clear
+
+    @functools.wraps(original)
+    def shut_down(self: Any) -> None:
+        try:
+            original(self)
+        finally:
+            forget()
+
+    kind._shutdown_workers = shut_down

@@ -1,0 +1,28 @@
+"""Where `headrace.auto` is at work, and with which of the launcher's flags."""
+
+import contextlib
+import contextvars
+from collections.abc import Iterator
+
+is_on_by_default = False
+is_launched = False
+flags: set[str] = set()
+
+_is_on: contextvars.ContextVar[bool] = contextvars.ContextVar("headrace.auto")
+
+
+def is_on() -> bool:
+    return _is_on.get(is_on_by_default)
+
+
+def is_paused() -> bool:
+    return not _is_on.get(True)
+
+
+@contextlib.contextmanager
+def turned(on: bool) -> Iterator[None]:
+    token = _is_on.set(on)
+    try:
+        yield
+    finally:
+        _is_on.reset(token)
