@@ -157,6 +157,16 @@ absl::StatusOr<std::vector<size_t>> MatchFields(const DatasetInfo& all,
                                            : count);
   }
   std::iota(own.begin(), own.end(), 0);
+  // Where only one side knows its primary field, that is the one left over.
+  const auto is_left = [&](size_t i) {
+    return std::ranges::count(positions, i) == 0;
+  };
+  const auto gap = std::ranges::find(positions, count);
+  const auto left = std::ranges::find_if(own, is_left);
+  if (gap != positions.end() && left != own.end() &&
+      (*left == part.primary ||
+       static_cast<size_t>(gap - positions.begin()) == all.primary))
+    *gap = *left;
   if (std::ranges::is_permutation(positions, own)) return positions;
   return InvalidArgument("it has other fields: ", NamesOf(part), ", not ",
                          NamesOf(all));

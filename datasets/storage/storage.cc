@@ -1,8 +1,12 @@
 #include "headrace/datasets/storage/storage.h"
 
+#include <unistd.h>
 #include <algorithm>
+#include <chrono>
+#include <mutex>
 #include <utility>
 
+#include "headrace/core/fork.h"
 #include "headrace/datasets/storage/remote_storage.h"
 #include "headrace/datasets/storage/url.h"
 
@@ -98,8 +102,42 @@ absl::StatusOr<InputFile> OpenFileOrUrl(const std::string& name,
   return InputFile(Redacted(name), std::move(whole.bytes));
 }
 
+namespace {
+
+// A storage with no options is kept for a minute, while the environment stays
+// the same. A new one for each file would run `credential_process` each time.
+absl::StatusOr<std::shared_ptr<const Storage>> DefaultStorage(
+    const std::string& url) {
+  struct Kept {
+    std::mutex mutex;
+    std::string key;
+    std::chrono::steady_clock::time_point until;
+    std::shared_ptr<const Storage> storage;
+  };
+  Kept& kept = *MakeOnce([] { return std::make_unique<Kept>(); });
+  std::string key = url.substr(0, url.find(':'));
+  for (char** variable = environ; variable != nullptr && *variable != nullptr;
+       ++variable)
+    absl::StrAppend(&key, "\n", *variable);
+  const auto now = std::chrono::steady_clock::now();
+  if (const ForkSafeLock lock(kept.mutex); key == kept.key && now < kept.until)
+    return kept.storage;
+  ABSL_ASSIGN_OR_RETURN(auto storage, Storage::For({url}, {}));
+  const ForkSafeLock lock(kept.mutex);
+  kept.key = std::move(key);
+  kept.until = now + std::chrono::minutes(1);
+  return kept.storage = std::move(storage);
+}
+
+}  // namespace
+
 absl::StatusOr<Tensor> ReadFileOrUrl(const std::string& name) {
-  ABSL_ASSIGN_OR_RETURN(const InputFile file, OpenFileOrUrl(name));
+  if (IsUrl(name)) {
+    ABSL_ASSIGN_OR_RETURN(const auto storage, DefaultStorage(name));
+    ABSL_ASSIGN_OR_RETURN(Piece whole, storage->Read(name));
+    return std::move(whole.bytes);
+  }
+  ABSL_ASSIGN_OR_RETURN(const InputFile file, InputFile::Open(name));
   return file.ReadAll();
 }
 

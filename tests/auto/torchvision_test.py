@@ -54,7 +54,7 @@ def both(work):
     results = []
     for is_paused in (True, False):
         random.seed(0), np.random.seed(0), torch.manual_seed(0)
-        tally._rows.clear()
+        tally.join(None)
         if is_paused:
             with auto.paused():
                 results.append(work())

@@ -196,17 +196,16 @@ class JpegDecoder final : public ImageDecoder {
     return Packed(view.spec, inks);
   }
 
-  // This takes the place of Decode(), since it uses the decoder up.
   bool IsSound() {
     const std::optional<JpegFrame> jpeg = Frame();
     if (!jpeg || LeastBytes() > std::ssize(file_)) return false;
     if (info_.progressive_mode)
       return info_.restart_interval == 0 && FindScans(*jpeg, file_);
-    // Starting a file of one scan checks its tables, and reads no coded data.
-    return !jpeg_has_multiple_scans(&info_) &&
-           IsLastAndWhole(
-               file_.substr(file_.size() - source_.bytes_in_buffer)) &&
-           Call([this] { return jpeg_start_decompress(&info_); }).ok();
+    const std::string_view data =
+        file_.substr(file_.size() - source_.bytes_in_buffer);
+    const std::optional<BaselineScan> scan = OnlyScan(data);
+    return scan && scan->HasSoundCodes(jpeg->channel_count) &&
+           IsLastAndWhole(data);
   }
 
  private:
@@ -285,6 +284,25 @@ class JpegDecoder final : public ImageDecoder {
     return jpeg;
   }
 
+  // The scan of a file that has just one, with its channels in order.
+  std::optional<BaselineScan> OnlyScan(std::string_view data) {
+    if (jpeg_has_multiple_scans(&info_)) return std::nullopt;
+    const auto codes = [](JHUFF_TBL* const* tables, int which) {
+      const JHUFF_TBL* table = which < NUM_HUFF_TBLS ? tables[which] : nullptr;
+      return table != nullptr ? HuffmanCodes{table->bits + 1, table->huffval}
+                              : HuffmanCodes{};
+    };
+    BaselineScan scan = {.restart_interval = info_.restart_interval,
+                         .data = data};
+    for (int c = 0; c < info_.num_components; ++c) {
+      const jpeg_component_info& channel = info_.comp_info[c];
+      if (info_.cur_comp_info[c] != &channel) return std::nullopt;
+      scan.dc[c] = codes(info_.dc_huff_tbl_ptrs, channel.dc_tbl_no);
+      scan.ac[c] = codes(info_.ac_huff_tbl_ptrs, channel.ac_tbl_no);
+    }
+    return scan;
+  }
+
   absl::StatusOr<std::optional<SampleView>> DecodeFast(std::string_view data,
                                                        const Region& region,
                                                        Scratch& scratch) {
@@ -294,27 +312,14 @@ class JpegDecoder final : public ImageDecoder {
       if (info_.restart_interval != 0) return std::nullopt;
       return DecodeProgressive(*jpeg, file_, region, scratch);
     }
-    if (jpeg_has_multiple_scans(&info_) ||
-        (info_.restart_interval != 0 && !IsLastAndWhole(data)))
+    const std::optional<BaselineScan> scan = OnlyScan(data);
+    if (!scan || (info_.restart_interval != 0 && !IsLastAndWhole(data)))
       return std::nullopt;
-    const auto codes = [](JHUFF_TBL* const* tables, int which) {
-      const JHUFF_TBL* table = which < NUM_HUFF_TBLS ? tables[which] : nullptr;
-      return table != nullptr ? HuffmanCodes{table->bits + 1, table->huffval}
-                              : HuffmanCodes{};
-    };
-    BaselineScan scan = {.restart_interval = info_.restart_interval,
-                         .data = data};
-    for (int c = 0; c < jpeg->channel_count; ++c) {
-      const jpeg_component_info& channel = info_.comp_info[c];
-      if (info_.cur_comp_info[c] != &channel) return std::nullopt;
-      scan.dc[c] = codes(info_.dc_huff_tbl_ptrs, channel.dc_tbl_no);
-      scan.ac[c] = codes(info_.ac_huff_tbl_ptrs, channel.ac_tbl_no);
-    }
     if (entry_points_ == nullptr || (region.top == 0 && region.width == width_))
-      return DecodeBaseline(*jpeg, scan, region, nullptr, scratch);
+      return DecodeBaseline(*jpeg, *scan, region, nullptr, scratch);
     std::unique_ptr<EntryPoints> entries = entry_points_->Take(
         index_, file_, jpeg->UnitsAcross() * jpeg->UnitsDown());
-    auto view = DecodeBaseline(*jpeg, scan, region, entries.get(), scratch);
+    auto view = DecodeBaseline(*jpeg, *scan, region, entries.get(), scratch);
     entry_points_->Put(index_, std::move(entries));
     return view;
   }

@@ -210,8 +210,11 @@ absl::StatusOr<DatasetPtr> OpenNpy(const std::string& path,
                     : given.native();
     const std::string beside =
         IsUrl(name) ? name : (unsigned_path.parent_path() / name).native();
-    if (options.labels || (unsigned_path.filename() == "data.npy" &&
-                           (IsUrl(path) || Exists(beside)))) {
+    // A URL's signature does not cover the file beside it.
+    const bool may_be_beside =
+        IsUrl(path) ? unsigned_path == path : Exists(beside);
+    if (options.labels ||
+        (unsigned_path.filename() == "data.npy" && may_be_beside)) {
       absl::StatusOr<StoredFile> labels =
           StoredFile::At(beside, options.remote);
       if (labels.ok())

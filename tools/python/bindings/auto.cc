@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <bit>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -66,6 +68,21 @@ nb::object ReplayToBytes(nb::handle source, const nb::list& steps,
   return bytes;
 }
 
+// A view of a tensor's float32 memory, which the caller keeps alive. The
+// strides count elements. `tensor.numpy()` would forbid resizing the tensor
+// ever after, and DLPack takes ten times as long.
+nb::object ViewFloats(uintptr_t address, const nb::tuple& sizes,
+                      const nb::tuple& steps) {
+  Shape shape;
+  Strides strides;
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    shape.push_back(nb::cast<int64_t>(sizes[i]));
+    strides.push_back(nb::cast<int64_t>(steps[i]) * SizeOf(DType::kFloat32));
+  }
+  return ToNumpy(Unwrap(Tensor::Wrap(std::bit_cast<void*>(address),
+                                     DType::kFloat32, shape, strides)));
+}
+
 [[noreturn]] void RaiseErrno() {
   PyErr_SetFromErrno(PyExc_OSError);
   throw nb::python_error();
@@ -80,9 +97,9 @@ int NewMemoryFile() {
 }
 
 // Python's mmap would keep a descriptor open for each batch that is kept.
-nb::object MapShared(int file, int64_t size) {
-  void* const data =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+nb::object MapShared(int file, int64_t size, bool populates) {
+  void* const data = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                          MAP_SHARED | (populates ? MAP_POPULATE : 0), file, 0);
   if (data == MAP_FAILED) RaiseErrno();
   std::shared_ptr<void> owner(data, [size](void* at) { munmap(at, size); });
   return ToNumpy(
@@ -98,6 +115,7 @@ void BindAuto(nb::module_& module) {
                ReplayInto(source, steps, BorrowOutput(out, "out").tensor);
              });
   module.def("replay_to_bytes", ReplayToBytes);
+  module.def("view_floats", ViewFloats);
   module.def("new_memory_file", NewMemoryFile);
   module.def("map_shared", MapShared);
 }

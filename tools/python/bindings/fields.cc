@@ -62,8 +62,9 @@ SourceHandle ImageArrays(nb::handle items, nb::handle channels_first) {
 
 SourceHandle Masks(nb::handle items, bool are_files, const nb::dict& keywords) {
   const auto options = ToParams<MaskOptions>(keywords, "Mask");
-  return {Unwrap(are_files ? MaskSource(ToFiles(nb::list(items)), options)
-                           : MaskSource(ToRows(items), options))};
+  if (!are_files) return {Unwrap(MaskSource(ToRows(items), options))};
+  const FileListPtr files = ToFiles(nb::list(items));
+  return {Unwrap(WithoutGil([&] { return MaskSource(files, options); }))};
 }
 
 SourceHandle Arrays(nb::handle items, nb::handle role, nb::handle format,
@@ -176,8 +177,13 @@ nb::object FieldsOf(const DatasetHandle& source, const nb::tuple& key,
 // Labels of one shape give one array, and any others a list.
 nb::object AllLabels(const DatasetHandle& source) {
   const Dataset& dataset = *source.dataset;
-  if (HasStackedLabels(dataset.info()))
-    return ToNumpy(Unwrap(WithoutGil([&] { return ReadLabels(dataset); })));
+  if (HasStackedLabels(dataset.info())) {
+    // Of Python's samples only the first has shown its shape.
+    absl::StatusOr<Tensor> stacked =
+        WithoutGil([&] { return ReadLabels(dataset); });
+    if (!absl::IsDataLoss(stacked.status()))
+      return ToNumpy(Unwrap(std::move(stacked)));
+  }
   nb::list all;
   for (const FieldValue& field : Unwrap(WithoutGil([&] {
          return ReadAllOfField(dataset, dataset.info().label.value());

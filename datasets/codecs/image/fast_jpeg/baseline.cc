@@ -140,14 +140,18 @@ bool FillPlanes(const JpegFrame& jpeg, UnitReader reader,
 
 }  // namespace
 
+bool BaselineScan::HasSoundCodes(int channels) const {
+  for (int c = 0; c < channels; ++c) {
+    if (!dc[c].IsSound(/*is_dc=*/true) || !ac[c].IsSound(/*is_dc=*/false))
+      return false;
+  }
+  return true;
+}
+
 absl::StatusOr<std::optional<SampleView>> DecodeBaseline(
     const JpegFrame& jpeg, const BaselineScan& scan, const Region& region,
     EntryPoints* entries, Scratch& scratch) {
-  for (int c = 0; c < jpeg.channel_count; ++c) {
-    if (!scan.dc[c].IsSound(/*is_dc=*/true) ||
-        !scan.ac[c].IsSound(/*is_dc=*/false))
-      return std::nullopt;
-  }
+  if (!scan.HasSoundCodes(jpeg.channel_count)) return std::nullopt;
   Planes planes(jpeg, region);
   ABSL_RETURN_IF_ERROR(planes.Allocate(scratch));
   ABSL_ASSIGN_OR_RETURN(const UnitLayout layout, LayoutOf(jpeg, scan, scratch));

@@ -17,6 +17,8 @@
 namespace headrace::internal {
 
 struct BaselineScan {
+  bool HasSoundCodes(int channels) const;
+
   std::array<HuffmanCodes, 3> dc, ac;
   int64_t restart_interval = 0;
   // The bytes after the scan's header. With restarts, the caller has checked

@@ -3,12 +3,14 @@
 Pillow's Python code runs as it is. Only the C object that holds an image's pixels has a stand-in,
 which records the calls that it gets:
 
-    files       puts the stand-in in place of a decode
+    files       picks out the files, and decoding puts the stand-in in place of their decode
     pillow      hands it to those of Pillow's methods that it can serve, and pixels to all else
     pending     is the stand-in
     operations  turn its calls into the engine's steps, and checks compares them with Pillow's
     recording   holds those steps, and runs them
     budget      bounds what recordings keep alive
+
+`colours` and `tensors` hook torchvision, and `shared_memory` PyTorch's workers.
 
 Nothing here imports a library before the program does.
 """
@@ -25,10 +27,12 @@ _LIGHTNINGS = ("lightning.fabric", "lightning_fabric")
 # Each of these modules, once it is imported, is passed to this function of ours.
 _HOOKS = {
     "PIL.ImageFile": "files.hook",
-    "torchvision.transforms._functional_pil": "torchvision.hook_pillow_functions",
-    "torchvision.transforms._functional_tensor": "torchvision.hook_normalize",
-    "torchvision.transforms.functional": "torchvision.hook_to_tensor",
-    "torchvision.transforms.v2.functional._misc": "torchvision.hook_v2",
+    "torchvision.transforms._functional_pil": "colours.hook",
+    "torchvision.transforms._functional_tensor": "tensors.hook_normalize",
+    "torchvision.transforms.functional": "tensors.hook_to_tensor",
+    "torchvision.transforms.transforms": "tensors.hook_compose",
+    "torchvision.transforms.v2._container": "tensors.hook_compose",
+    "torchvision.transforms.v2.functional._misc": "tensors.hook_normalize",
     "torch.multiprocessing.reductions": "shared_memory.hook_sending",
     "torch.utils.data.dataloader": "shared_memory.hook_loader",
     "multiprocessing.process": "processes.hook_multiprocessing",

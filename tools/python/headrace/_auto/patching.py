@@ -63,28 +63,32 @@ def when_imported(name: str, callback: Callable[[types.ModuleType], None]) -> No
         sys.meta_path.insert(0, _watcher)
 
 
-def belongs_to(function: object, *packages: str) -> bool:
+def belongs_to(function: Any, *packages: str) -> bool:
     """Whether one of these packages has defined `function`, so that it is no program's patch.
 
     `__module__` would not tell, since `functools.wraps` copies it. Our own hooks count as what
     they wrap.
     """
-    package = getattr(function, "__globals__", {}).get("__name__", "").partition(".")[0]
-    if package == "headrace" and hasattr(function, "__wrapped__"):
-        return belongs_to(function.__wrapped__, *packages)
-    return package in packages
+    try:
+        module = function.__globals__["__name__"]
+    except (AttributeError, KeyError):
+        return False
+    if module.startswith("headrace."):
+        return belongs_to(getattr(function, "__wrapped__", None), *packages)
+    return module.partition(".")[0] in packages
 
 
 def _jump(*args: Any, _headrace_hook: Any, **kwargs: Any) -> Any:
     return _headrace_hook(*args, **kwargs)
 
 
-def intercept(module: Any, name: str, hook: Callable[..., Any]) -> None:
+def intercept(module: Any, name: str, hook: Callable[..., Any], owner: str = "") -> None:
     """Makes the module's own function call `hook(original, ...)`, unless it has been patched.
 
     The function keeps its identity, since tables, other modules and pickles may refer to it.
+    `owner` names its class, if it is a method.
     """
-    function = getattr(module, name)
+    function = getattr(getattr(module, owner) if owner else module, name)
     if getattr(function, "__globals__", None) is not vars(module) or function.__closure__:
         return
     original = types.FunctionType(function.__code__, vars(module), name, function.__defaults__)

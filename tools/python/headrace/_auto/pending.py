@@ -55,6 +55,15 @@ class Pending(StandIn):
         return tuple(map(self.getband, range(self.bands)))
 
 
+def node_of(image: Any) -> Node | None:
+    """The recording of an image that is nothing else, if `headrace.auto` is on."""
+    held = getattr(image, "_im", None)
+    if type(held) is not Pending or image.palette or not switch.is_on():
+        return None
+    is_plain = (image._mode, image._size) == (held.mode, held.size)
+    return held.node if is_plain and not getattr(image, "tile", None) else None
+
+
 def _recorded(name: str, args: tuple[Any, ...]) -> Any:
     """The result of the operation, or None if it is left to Pillow."""
     nodes = [arg.node if type(arg) is Pending else arg for arg in args]

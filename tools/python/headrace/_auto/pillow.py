@@ -1,4 +1,4 @@
-"""Importing this lets Pillow's images hold stand-ins.
+"""Lets Pillow's images hold stand-ins.
 
 Only those of Pillow's functions that are named here are ever given one. All other code, a
 program's own patches too, gets real pixels when it reads `image.im`.
@@ -14,23 +14,14 @@ from PIL import Image
 
 from headrace._auto import checks, cores, operations, pending, switch, tally
 from headrace._auto.patching import belongs_to, count_escapes, drops_result
-from headrace._auto.pending import Pending
-from headrace._auto.recording import Node, of_ink
+from headrace._auto.pending import Pending, node_of
+from headrace._auto.recording import of_ink
 
 _GLOBALS = vars(Image)
 _im: Any = vars(Image.Image)["im"]
 _load: Any = Image.Image.load
 _tobytes: Any = Image.Image.tobytes
 _FUNCTIONS = {name: pending.function(name) for name in ("blend", "merge")}
-
-
-def node_of(image: Any) -> Node | None:
-    """The recording of an image that is nothing else, if `headrace.auto` is on."""
-    held = getattr(image, "_im", None)
-    if type(held) is not Pending or image.palette or not switch.is_on():
-        return None
-    is_plain = (image._mode, image._size) == (held.mode, held.size)
-    return held.node if is_plain and not getattr(image, "tile", None) else None
 
 
 def _is_on_blank_canvas(names: dict[str, Any]) -> bool:
@@ -138,7 +129,8 @@ _TIMED = """alpha_composite convert copy crop filter getchannel histogram paste 
     quantize reduce resize rotate save split thumbnail tobytes transform transpose"""
 
 
-def _install() -> None:
+def install() -> None:
+    switch.has_recorded = True
     image: Any = Image.Image
     image.im = property(_get_im, _im.fset)
     for hook in (load, tobytes):
@@ -153,6 +145,3 @@ def _install() -> None:
             setattr(cores.core, name, function)
     for name in _TIMED.split() if "--report" in switch.flags else ():
         setattr(image, name, tally.timed(getattr(image, name), lambda i: type(i._im) is Pending))
-
-
-_install()

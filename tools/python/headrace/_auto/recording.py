@@ -13,7 +13,14 @@ Step: TypeAlias = tuple[str, dict[str, Any]]
 Size: TypeAlias = tuple[int, int]  # The width comes first, as in Pillow.
 Source: TypeAlias = "Array | tuple[bytes, bool]"  # [C,H,W], or a file and whether it is grey.
 
-_POINTWISE = {"adjust_hue", "adjust_saturation", "grayscale", "lookup", "pick_channels"}
+_POINTWISE = {
+    "adjust_brightness",
+    "adjust_hue",
+    "adjust_saturation",
+    "grayscale",
+    "lookup",
+    "pick_channels",
+}
 _MOVES = {"crop", "horizontal_flip", "vertical_flip"}
 
 # The engine keeps each step's result until the last is done, so a chain is cut at this many bytes.
@@ -35,7 +42,7 @@ class Node:
     def __init__(self, mode: str, size: Size, source: "Source | None" = None) -> None:
         self.mode, self.size, self.source = mode, size, source
         self.parent: Node | None = None
-        self.step = _DECODE
+        self.step: Step = ("", {})
         self.ink: bytes | None = None  # The colour, if there is but one.
         self.expected: Any = None  # Pillow's own image, under --verify.
         self.uses = self.work = 0
@@ -81,10 +88,10 @@ class Node:
                 checks.verify(self, pixels.transpose(1, 2, 0).tobytes())
         return pixels
 
-    def write(self, out: Array, last: Step) -> None:
-        """Writes the pixels to `out`, after one more step."""
+    def write(self, out: Array, last: list[Step]) -> None:
+        """Writes the pixels to `out`, after these further steps."""
         source, steps = self._plan()
-        _replay(source, [*steps, last], out)
+        _replay(source, steps + last, out)
 
     def to_bytes(self) -> bytes:
         """The pixels, as `Image.tobytes` gives them."""
@@ -123,7 +130,9 @@ class Node:
 def of_file(mode: str, size: Size, file: bytes) -> Node:
     global bytes_made
     bytes_made += len(file)
-    return Node(mode, size, (file, mode == "L"))
+    node = Node(mode, size, (file, mode == "L"))
+    node.step = _DECODE
+    return node
 
 
 def of_ink(mode: str, size: Size, ink: bytes) -> Node:
@@ -151,4 +160,4 @@ def _replay(source: "Source", steps: list[Step], out: Array) -> None:
 
 def _count(source: "Source", steps: list[Step], start: float) -> None:
     names = [step[0] for step in steps] + ["decode"] * isinstance(source, tuple)
-    tally.native(names, time.perf_counter() - start)
+    tally.native(tuple(names), time.perf_counter() - start)

@@ -5,6 +5,8 @@ consumer keeps them mapped, and two bytes at the head of each say what may be do
 files in memory with no name: /dev/shm does not limit them, and they end with their last user.
 """
 
+import contextlib
+import ctypes
 import functools
 import os
 import sys
@@ -24,7 +26,14 @@ from headrace._types import Array
 _IS_SENT, _IS_RETIRED = 0, 1
 _HEAD = 4096
 _FEWEST_BYTES = 1 << 16
-_MOST_SEGMENTS = 64  # A consumer may keep every batch. A segment also retires after so many loans.
+
+# A segment retires once so many loans have passed it by, since a consumer may keep every batch. If
+# it was free and would have fitted, a loan counts for more, so that spare ones soon go.
+_MOST_IDLE, _IDLE_IF_SPARE = 64, 8
+
+# A batch that its collate_fn has made in private memory must be copied. Above this size, a segment
+# that waits beside it would raise the worker's peak too far, so its segment serves only once.
+_MOST_BYTES_COPIED = 32 << 20
 
 
 def _when_dropped(held: object, call: Callable[..., None], *args: Any) -> None:
@@ -33,12 +42,11 @@ def _when_dropped(held: object, call: Callable[..., None], *args: Any) -> None:
 
 
 class _Segment:
-    def __init__(self, size: int) -> None:
+    def __init__(self, capacity: int) -> None:
         self.file = _core.new_memory_file()
         _when_dropped(self, os.close, self.file)
-        # Pages that are never touched cost nothing, and the room serves batches of varying size.
-        os.ftruncate(self.file, _HEAD + 2 * size)
-        self.memory = _core.map_shared(self.file, _HEAD + 2 * size)
+        os.ftruncate(self.file, _HEAD + capacity)
+        self.memory = _core.map_shared(self.file, _HEAD + capacity, False)
         self.key = os.urandom(16)
         self.loan: Callable[[], Any] = lambda: None
         self.idle = 0
@@ -61,17 +69,15 @@ def _storage_over(view: Array) -> Any:
 
 
 def _lend(size: int) -> Any:
-    """A storage in a segment that nobody else uses, or None if there can be no segment."""
+    """A storage in a segment that nobody else uses."""
     with _lock:
-        fitting = (s for s in reversed(_segments) if size <= len(s.memory) - _HEAD <= 4 * size)
-        try:
-            segment = next(filter(_Segment.is_free, fitting), None) or _Segment(size)
-        except OSError:
-            return None
+        free = [s for s in _segments if size <= len(s.memory) - _HEAD <= 4 * size and s.is_free()]
+        # Pages that are never touched cost nothing, and the room serves batches of varying size.
+        segment = free.pop() if free else _Segment(2 * size)
         segment.idle = 0
         for other in _segments:
-            other.idle += 1
-            other.memory[_IS_RETIRED] |= other.idle > _MOST_SEGMENTS
+            other.idle += _IDLE_IF_SPARE if other in free else 1
+            other.memory[_IS_RETIRED] |= other.idle > _MOST_IDLE
         _segments[:] = [s for s in _segments if s is not segment and not s.memory[_IS_RETIRED]]
         _segments.append(segment)
         view = segment.memory[_HEAD : _HEAD + size]
@@ -86,20 +92,35 @@ def _applies(size: int) -> bool:
     return size >= _FEWEST_BYTES and switch.is_on() and bool(worker and worker.get_worker_info())
 
 
+def _segment_with(storage: Any) -> _Segment | None:
+    """The segment that holds the storage or a copy of it, marked as sent."""
+    size, lent = storage.nbytes(), storage
+    if not hasattr(storage, "_headrace_segment"):
+        if storage.is_shared() or not _applies(size):
+            return None
+        if size > _MOST_BYTES_COPIED:
+            once = _Segment(size)
+            once.memory[_IS_RETIRED] = 1
+            # Writing takes no page faults.
+            with open(once.file, "r+b", closefd=False) as file:
+                file.seek(_HEAD)
+                file.write((ctypes.c_char * size).from_address(storage.data_ptr()))
+            return once
+        (lent := _lend(size)).copy_(storage)
+    segment: _Segment = lent._headrace_segment
+    segment.memory[_IS_SENT] = 1
+    return segment
+
+
 def _reduce(original: Callable[[Any], Any], storage: Any) -> Any:
     # One that is sent again is no batch, and PyTorch's way copies it just once more.
-    if storage.device.type != "cpu" or hasattr(storage, "_headrace_is_sent"):
-        return original(storage)
-    lent = storage if hasattr(storage, "_headrace_segment") else None
-    is_private = lent is None and not storage.is_shared()
-    if is_private and _applies(storage.nbytes()) and (lent := _lend(storage.nbytes())) is not None:
-        lent.copy_(storage)
-    if lent is None:
-        return original(storage)
-    storage._headrace_is_sent = True
-    segment = lent._headrace_segment
-    segment.memory[_IS_SENT] = 1
-    return _rebuild, (DupFd(segment.file), segment.key, len(segment.memory), storage.nbytes())
+    if storage.device.type == "cpu" and not hasattr(storage, "_headrace_is_sent"):
+        with contextlib.suppress(OSError):
+            if (segment := _segment_with(storage)) is not None:
+                storage._headrace_is_sent = True
+                sizes = len(segment.memory), storage.nbytes()
+                return _rebuild, (DupFd(segment.file), segment.key, *sizes)
+    return original(storage)
 
 
 def _rebuild(descriptor: Any, key: bytes, capacity: int, size: int) -> Any:
@@ -107,7 +128,7 @@ def _rebuild(descriptor: Any, key: bytes, capacity: int, size: int) -> Any:
     try:
         memory = _mapped.get(key)
         if memory is None:
-            memory = _mapped[key] = _core.map_shared(file, capacity)
+            memory = _mapped[key] = _core.map_shared(file, capacity, capacity == _HEAD + size)
     finally:
         os.close(file)
     for other, held in list(_mapped.items()):
@@ -143,8 +164,10 @@ def hook_sending(reductions: Any) -> None:
 
     @functools.wraps(original)
     def new_shared(cls: Any, size: int, *, device: Any = "cpu") -> Any:
-        lent = _lend(size) if _applies(size) and torch.device(device).type == "cpu" else None
-        return original(cls, size, device=device) if lent is None else lent
+        if _applies(size) and torch.device(device).type == "cpu":
+            with contextlib.suppress(OSError):
+                return _lend(size)
+        return original(cls, size, device=device)
 
     intercept(reductions, "reduce_storage", _reduce)
     kind._new_shared = classmethod(new_shared)

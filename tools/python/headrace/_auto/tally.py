@@ -3,6 +3,7 @@
 Workers add their counts to one file, which has no name, so that nothing is left behind.
 """
 
+import collections
 import contextlib
 import fcntl
 import functools
@@ -11,7 +12,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any, TypeAlias
 
 from headrace._auto import switch
@@ -20,10 +21,12 @@ from headrace._auto import switch
 _Rows: TypeAlias = dict[tuple[str, str, str], list[float]]
 
 _SECONDS_BETWEEN_WRITES = 0.5
+_MOST_RUNS = 64
 _OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD = os.path.dirname(os.__file__), "<frozen"
 
 _rows: _Rows = {}
+_runs: list[tuple[tuple[str, ...], float]] = []  # These are counted in bulk, which is quicker.
 _shared: tuple[int, int, int] | None = None  # The file's process, descriptor and inode.
 _next_write: float | None = None
 _thread = threading.local()  # While a call of Pillow's is timed, `reasons` collects its causes.
@@ -47,13 +50,19 @@ def ignoring() -> Iterator[None]:
         vars(_thread).update(before)
 
 
-def native(steps: Iterable[str], seconds: float) -> None:
-    if hasattr(_thread, "ignores"):
-        return
-    for step in steps:
-        _add(_rows, ("step", step, ""), 1, 0)
-    _add(_rows, ("native", "", ""), 1, seconds)
-    _write_now_and_then()
+def native(steps: tuple[str, ...], seconds: float) -> None:
+    if not hasattr(_thread, "ignores"):
+        _runs.append((steps, seconds))
+        if len(_runs) > _MOST_RUNS or _next_write is None or "--report" in switch.flags:
+            _write_now_and_then()
+
+
+def _count_runs() -> None:
+    global _runs
+    runs, _runs = _runs, []
+    for step, count in collections.Counter(step for steps, _ in runs for step in steps).items():
+        _add(_rows, ("step", step, ""), count, 0)
+    _add(_rows, ("native", "", ""), len(runs), sum(seconds for _, seconds in runs))
 
 
 def slow(reason: str, seconds: float) -> None:
@@ -122,6 +131,7 @@ def join(shared: tuple[int, int, int] | None) -> None:
     global _shared, _next_write
     _shared, _next_write = shared, None
     _rows.clear()
+    _runs.clear()
 
 
 @contextlib.contextmanager
@@ -146,6 +156,7 @@ def _merged(file: IO[str], own: _Rows) -> _Rows:
 
 def _write() -> None:
     global _rows
+    _count_runs()
     own, _rows = _rows, {}
     with contextlib.suppress(OSError, ValueError), _open_shared() as file:
         text = json.dumps(list(_merged(file, own).items()))
@@ -154,7 +165,9 @@ def _write() -> None:
 
 def _write_now_and_then() -> None:
     global _next_write
+    _count_runs()
     if _shared is None or _shared[0] == os.getpid():
+        _next_write = 0
         return
     if _next_write is None and (util := sys.modules.get("multiprocessing.util")):
         util.Finalize(None, _write, exitpriority=0)
@@ -164,6 +177,7 @@ def _write_now_and_then() -> None:
 
 
 def report() -> str:
+    _count_runs()
     rows = dict(_rows)
     if _shared is not None:
         with contextlib.suppress(OSError, ValueError), _open_shared() as file:

@@ -169,12 +169,13 @@ def _default_dtype(dtype: str) -> Iterator[None]:
 def with_fixed_paths(options: Mapping[str, Any], declaration: Declaration) -> dict[str, Any]:
     """With each path absolute, since a copy of a dataset may open in another working folder."""
     paths = {param.name for param in declaration.params if param.is_path}
-    return {
-        name: _names.kept(value)
-        if name in paths and isinstance(value, str | bytes | os.PathLike)
-        else value
-        for name, value in options.items()
-    }
+
+    def fixed(name: str, value: Any) -> Any:
+        if name in paths and isinstance(value, str | bytes | os.PathLike):
+            return _names.kept(value)
+        return _names.guarded(value) if isinstance(value, str) and "://" in value else value
+
+    return {name: fixed(name, value) for name, value in options.items()}
 
 
 def handle_of(dataset: Dataset) -> _core.Dataset:
