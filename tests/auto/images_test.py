@@ -111,6 +111,20 @@ def test_threads_get_the_same_pixels(path):
     both(work)
 
 
+def test_threads_paste_side_by_side(path):
+    def work():
+        sheets = [Image.new("RGB", (120, 30)) for _ in range(40)]
+
+        def paste(sheet, place):
+            sheet.paste(Image.open(path).crop((place, 0, place + 30, 30)), (place, 0))
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(paste, [s for s in sheets for _ in range(4)], [0, 30, 60, 90] * 40))
+        return [sheet.tobytes() for sheet in sheets]
+
+    both(work)
+
+
 def test_kept_images_let_go_of_their_files(path):
     def held(images):
         return sum(i._im.node.bytes_held() for i in images)

@@ -93,6 +93,22 @@ def test_a_wrong_command_is_refused(arguments, run):
     assert status == 2 and message.startswith("headrace.auto: ")
 
 
+def test_a_launchers_rank_goes_to_the_script(run):
+    ran = run(*AUTO, "--local-rank=1", "folder/main.py", "x", program="import sys; print(sys.argv)")
+    assert ran == (0, "['folder/main.py', '--local-rank=1', 'x']\n", "")
+
+
+def test_lightning_starts_its_ranks_through_the_launcher(run):
+    program = """
+        from lightning_fabric.strategies.launchers import subprocess_script
+        print(*subprocess_script._basic_subprocess_cmd()[1:4])
+    """
+    assert (
+        run(*AUTO, "--verify", "folder/main.py", program=program)[1]
+        == "-m headrace.auto --verify\n"
+    )
+
+
 def test_importing_headrace_hooks_nothing():
     program = """
         import sys, headrace, PIL.ImageFile as f

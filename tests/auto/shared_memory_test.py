@@ -10,6 +10,7 @@ from pathlib import Path
 import headrace.auto  # noqa: F401
 import pytest
 import torch
+from headrace._auto import shared_memory
 from torch.utils.data import DataLoader
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -107,3 +108,26 @@ def test_a_killed_worker_leaves_nothing():
         list(batches)
     batches._shutdown_workers()
     assert not segments() and not [n for n in set(os.listdir("/dev/shm")) - before if "torch" in n]
+
+
+def shared_and_changed(rows):
+    return torch.utils.data.default_collate(rows).share_memory_().add_(2)
+
+
+def test_a_batch_that_has_moved_is_sent_from_where_it_is():
+    batches = DataLoader(Numbered(), 2, num_workers=1, collate_fn=shared_and_changed)
+    assert all(is_whole(batch, number + 1) for number, batch in enumerate(batches))
+
+
+@pytest.mark.parametrize("strategy", ["file_descriptor", "file_system"])
+def test_a_list_of_many_tensors_takes_few_segments(strategy, monkeypatch):
+    monkeypatch.setattr(torch.multiprocessing, "_sharing_strategy", strategy)
+    (rows,) = DataLoader(Numbered(), 160, num_workers=1, collate_fn=list)
+    assert [int(row[-1]) for row in rows] == list(range(160))
+    assert len(segments()) == (64 if strategy == "file_descriptor" else 0)
+
+
+def test_a_large_batch_of_the_programs_own_arrives_whole(monkeypatch):
+    monkeypatch.setattr(shared_memory, "_MOST_BYTES_COPIED", 1 << 16)
+    batches = list(DataLoader(Numbered(), 2, num_workers=1, collate_fn=torch.stack))
+    assert all(map(is_whole, batches, range(80))) and len(segments()) == 80

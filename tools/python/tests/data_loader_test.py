@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import itertools
 import operator
 import pickle
 
@@ -229,6 +230,17 @@ def test_loaders_side_by_side_and_a_pass_that_is_left_keep_pytorchs_order():
     assert_same(orders(DataLoader), orders(data.DataLoader))
 
 
+def test_an_endless_sampler_and_a_tensor_that_changes():
+    def batches(kind):
+        torch.manual_seed(0)
+        values = torch.arange(9)
+        sampler = data.RandomSampler(values, replacement=True, num_samples=10**12)
+        loaders = (kind(data.TensorDataset(values), 2, sampler=s) for s in (sampler, None))
+        return [(b, values.add_(1)[0].item()) for x in loaders for b in itertools.islice(x, 4)]
+
+    assert_same(batches(DataLoader), batches(data.DataLoader))
+
+
 def test_files_that_pillow_reads_otherwise_and_bad_files_are_pillows(tmp_path):
     (tmp_path / "a").mkdir()
     (tmp_path / "a/0.png").write_text("no image")
@@ -241,6 +253,12 @@ def test_files_that_pillow_reads_otherwise_and_bad_files_are_pillows(tmp_path):
     )
     assert_same(list(ours), list(theirs))
     assert ours.stats()["way"] == "native"
+    drawing = datasets.ImageFolder(tmp_path, T.Compose([T.RandomHorizontalFlip(0), STEPS]))
+    later = []
+    for kind in (DataLoader, data.DataLoader):
+        torch.manual_seed(0)
+        later.append([*kind(drawing, 2, sampler=range(1, 10), num_workers=1), torch.rand(1)])
+    assert_same(*later)
     batches = iter(DataLoader(folder, 2))
     with pytest.raises(Image.UnidentifiedImageError):
         next(batches)

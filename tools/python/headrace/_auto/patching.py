@@ -88,6 +88,8 @@ def intercept(module: Any, name: str, hook: Callable[..., Any], owner: str = "")
     The function keeps its identity, since tables, other modules and pickles may refer to it.
     `owner` names its class, if it is a method.
     """
+    import inspect  # The library has imported it already.
+
     function = getattr(getattr(module, owner) if owner else module, name)
     if getattr(function, "__globals__", None) is not vars(module) or function.__closure__:
         return
@@ -97,12 +99,15 @@ def intercept(module: Any, name: str, hook: Callable[..., Any], owner: str = "")
     del original.__wrapped__  # type: ignore[attr-defined]
     # These make inspect and TorchScript read the original.
     function.__wrapped__, function.__prepare_scriptable__ = original, lambda: original
+    function.__signature__ = inspect.signature(original)
     function.__kwdefaults__ = {"_headrace_hook": functools.partial(hook, original)}
     function.__code__, function.__defaults__ = _jump.__code__.replace(co_name=name), None
 
 
 def drops_result(caller: types.FrameType) -> bool:
-    """Whether the call that `caller` is making is a statement of its own."""
+    """Whether the call of `load` that `caller` is making is a statement of its own."""
+    if "load" not in caller.f_code.co_names:  # Then C code lies between, and may use the result.
+        return False
     code, at = caller.f_code.co_code, caller.f_lasti + 2
     while code[at] == _CACHE:
         at += 2

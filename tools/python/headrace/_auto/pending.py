@@ -1,7 +1,9 @@
 """The stand-in for Pillow's C image."""
 
+import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from headrace._auto import budget, checks, cores, operations, switch, tally
@@ -16,9 +18,13 @@ class Pending(StandIn):
     """
 
     readonly = 0
+    # A blank canvas has a lock of its own, since threads may paste on it side by side.
+    lock: AbstractContextManager[Any] = nullcontext()
 
     def __init__(self, node: Node) -> None:
         self.mode, self.size, self.bands = node.mode, node.size, len(node.mode)
+        if node.ink:
+            self.lock = threading.RLock()
         self._become(node)
 
     def _become(self, node: Node) -> None:
@@ -28,6 +34,11 @@ class Pending(StandIn):
 
     def made(self, reason: str) -> Any:
         """Pillow's own image. Every thread gets the same one."""
+        with self.lock:
+            self._make(reason)
+        return vars(self)["_made"]
+
+    def _make(self, reason: str) -> None:
         if (node := self.node) is not None:
             start = time.perf_counter()
             if node.ink:
@@ -42,7 +53,6 @@ class Pending(StandIn):
             self.node = None
             if not node.ink:
                 tally.slow(reason, time.perf_counter() - start)
-        return vars(self)["_made"]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.made(f"{name} is not recorded"), name)

@@ -20,6 +20,7 @@ from headrace._auto.recording import of_ink
 _GLOBALS = vars(Image)
 _im: Any = vars(Image.Image)["im"]
 _load: Any = Image.Image.load
+_paste: Any = Image.Image.paste
 _tobytes: Any = Image.Image.tobytes
 _FUNCTIONS = {name: pending.function(name) for name in ("blend", "merge")}
 
@@ -98,6 +99,15 @@ def load(self: Any) -> Any:
     return _load(self)
 
 
+@functools.wraps(_paste)
+def paste(self: Any, *args: Any, **kwargs: Any) -> Any:
+    held = self._im
+    if type(held) is not Pending:
+        return _paste(self, *args, **kwargs)
+    with held.lock:
+        return _paste(self, *args, **kwargs)
+
+
 @functools.wraps(_tobytes)
 def tobytes(self: Any, *args: Any, **kwargs: Any) -> Any:
     if not args and not kwargs:
@@ -133,6 +143,7 @@ def install() -> None:
     switch.has_recorded = True
     image: Any = Image.Image
     image.im = property(_get_im, _im.fset)
+    image.paste = paste
     for hook in (load, tobytes):
         if belongs_to(hook, "PIL"):
             setattr(image, hook.__name__, hook)

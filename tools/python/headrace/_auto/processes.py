@@ -28,8 +28,8 @@ def hook_multiprocessing(process: Any) -> None:
     process.current_process()._config["headrace.auto"] = _Inheritance()
 
 
-def _through_launcher(original: Callable[..., Any], *args: Any) -> Any:
-    result = original(*args)
+def _through_launcher(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    result = original(*args, **kwargs)
     command = result[0] if isinstance(result, tuple) else result
     if switch.is_launched:
         command[1:1] = ["-m", "headrace.auto", *sorted(switch.flags)]

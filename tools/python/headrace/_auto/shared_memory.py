@@ -27,9 +27,10 @@ _IS_SENT, _IS_RETIRED = 0, 1
 _HEAD = 4096
 _FEWEST_BYTES = 1 << 16
 
-# A segment retires once so many loans have passed it by, since a consumer may keep every batch. If
-# it was free and would have fitted, a loan counts for more, so that spare ones soon go.
-_MOST_IDLE, _IDLE_IF_SPARE = 64, 8
+# A segment retires once so many loans for each segment have passed it by, since a consumer may keep
+# every batch. If it was free and would have fitted, a loan counts for more, so spare ones soon go.
+_MOST_IDLE, _IDLE_IF_SPARE = 16, 4
+_MOST_SEGMENTS = 64  # Each takes a descriptor.
 
 # A batch that its collate_fn has made in private memory must be copied. Above this size, a segment
 # that waits beside it would raise the worker's peak too far, so its segment serves only once.
@@ -69,17 +70,21 @@ def _storage_over(view: Array) -> Any:
 
 
 def _lend(size: int) -> Any:
-    """A storage in a segment that nobody else uses."""
+    """A storage in a segment that nobody else uses. Raises an OSError if there is none."""
     with _lock:
         free = [s for s in _segments if size <= len(s.memory) - _HEAD <= 4 * size and s.is_free()]
-        # Pages that are never touched cost nothing, and the room serves batches of varying size.
-        segment = free.pop() if free else _Segment(2 * size)
-        segment.idle = 0
+        chosen = free.pop() if free else None
         for other in _segments:
-            other.idle += _IDLE_IF_SPARE if other in free else 1
-            other.memory[_IS_RETIRED] |= other.idle > _MOST_IDLE
-        _segments[:] = [s for s in _segments if s is not segment and not s.memory[_IS_RETIRED]]
-        _segments.append(segment)
+            other.idle = 0 if other is chosen else other.idle + 1
+            if other.idle > _MOST_IDLE * len(_segments):
+                other.memory[_IS_RETIRED] = 1
+        for other in free:
+            other.idle += _IDLE_IF_SPARE - 1
+        _segments[:] = [s for s in _segments if s is not chosen and not s.memory[_IS_RETIRED]]
+        if len(_segments) >= _MOST_SEGMENTS:
+            raise OSError("every segment is in use")
+        # Pages that are never touched cost nothing, and the room serves batches of varying size.
+        _segments.append(segment := chosen or _Segment(2 * size))
         view = segment.memory[_HEAD : _HEAD + size]
         segment.loan = weakref.ref(view)
     storage = _storage_over(view)
@@ -89,7 +94,10 @@ def _lend(size: int) -> Any:
 
 def _applies(size: int) -> bool:
     worker = sys.modules.get("torch.utils.data._utils.worker")
-    return size >= _FEWEST_BYTES and switch.is_on() and bool(worker and worker.get_worker_info())
+    if size < _FEWEST_BYTES or not switch.is_on() or not (worker and worker.get_worker_info()):
+        return False
+    # A program chooses the other strategy because it has no descriptors to spare.
+    return bool(torch.multiprocessing.get_sharing_strategy() == "file_descriptor")
 
 
 def _segment_with(storage: Any) -> _Segment | None:
@@ -107,6 +115,8 @@ def _segment_with(storage: Any) -> _Segment | None:
                 file.write((ctypes.c_char * size).from_address(storage.data_ptr()))
             return once
         (lent := _lend(size)).copy_(storage)
+    elif storage.data_ptr() != storage._headrace_view.ctypes.data:  # share_memory_() has moved it.
+        return None
     segment: _Segment = lent._headrace_segment
     segment.memory[_IS_SENT] = 1
     return segment

@@ -81,17 +81,23 @@ def _hide_launcher() -> None:
 
 
 def _main(arguments: list[str]) -> None:
-    flags = []
+    flags, passed_on = [], []
     while arguments and arguments[0].startswith("-") and arguments[0] not in ("-m", "-c"):
         flag = arguments.pop(0)
         if flag in ("-h", "--help"):
             print(_USAGE)
             return
-        if flag not in ("--report", "--verify"):
+        # torch.distributed.launch and DeepSpeed put this first, and mean it for the script.
+        if flag.startswith(("--local-rank=", "--local_rank=")):
+            passed_on.append(flag)
+        elif flag in ("--report", "--verify"):
+            flags.append(flag)
+        else:
             _refuse(f"unknown option {flag}\n{_USAGE}")
-        flags.append(flag)
     if arguments in ([], ["-m"], ["-c"]):
         _refuse(f"there is no program to run\n{_USAGE}")
+    place = 2 if arguments[0] in ("-m", "-c") else 1
+    arguments[place:place] = passed_on
     _auto.start(flags, is_launched=True)
     if "--report" in flags:
         process = os.getpid()

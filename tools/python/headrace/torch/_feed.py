@@ -49,24 +49,30 @@ class Feed:
         self._requests: collections.deque[_Request] = collections.deque()
         self._row_bytes = 0
         tree = Tree(dataset)
-        ways = [_translate(leaf) if has_images(leaf) else None for leaf in tree.leaves]
-        transforms = [vars(leaf).get("transform") for leaf in tree.leaves]
+        distinct = {id(leaf): leaf for leaf in tree.leaves}
+        ways = {
+            key: _translate(x) if has_images(x) else ("", None, key) for key, x in distinct.items()
+        }
+        transforms = [vars(leaf).get("transform") for leaf in distinct.values()]
         objects = [*tree.datasets, *parts_of(transforms)]
         require_unpatched([*objects, *(vars(leaf).get("reader") for leaf in tree.leaves)])
-        self.snapshot = Snapshot(objects)
+        self.snapshot = Snapshot(
+            objects, [t for x in distinct.values() for t in vars(x).get("tensors", ())]
+        )
 
         alike: dict[Any, list[datasets.Dataset]] = {}
         places = []  # Each leaf's queue, and its first index there.
-        for each, way in zip(tree.leaves, ways, strict=True):
-            members = alike.setdefault(key := way or ("", None, id(each)), [])
-            places.append((list(alike).index(key), sum(map(len, members))))
-            members.append(open_leaf(each, key[1], opened))
-        for gone in opened.keys() - map(id, tree.leaves):
+        sources = {key: open_leaf(leaf, ways[key][1], opened) for key, leaf in distinct.items()}
+        for key in map(id, tree.leaves):
+            members = alike.setdefault(ways[key], [])
+            places.append((list(alike).index(ways[key]), sum(map(len, members))))
+            members.append(sources[key])
+        for gone in opened.keys() - distinct.keys():
             del opened[gone]
         queue, first = np.array(places).T
         self._queue = queue[tree.leaf] if len(alike) > 1 else None
         self._index = tree.index + first[tree.leaf]
-        self._has_images = None not in ways
+        self._has_images = all(map(has_images, distinct.values()))
         self._queues = []
         for (text, *_), members in alike.items():
             whole = members[0] if len(members) == 1 else datasets.Concat(members)

@@ -1,5 +1,7 @@
 import collections
+import contextlib
 import math
+import random
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypeVar
 
@@ -94,7 +96,25 @@ _SUMMED = [key for key in LoaderStats.__annotations__ if key not in _NO_WORK]
 
 
 def _is_standard(batches: Any) -> bool:
-    return type(batches) is data.BatchSampler and type(batches.sampler) in _STANDARD_SAMPLERS
+    if type(batches) is not data.BatchSampler or type(batches.sampler) not in _STANDARD_SAMPLERS:
+        return False
+    # With replacement a RandomSampler draws as it goes, and may have no end to speak of.
+    return not (type(batches.sampler) is data.RandomSampler and batches.sampler.replacement)
+
+
+@contextlib.contextmanager
+def _drawing_apart(seed: int) -> Iterator[None]:
+    """As in a worker, draws follow from `seed` and leave the training loop's alone."""
+    states = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    torch.default_generator.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        torch.set_rng_state(states[2])
 
 
 def _standard_batches(batches: Any) -> Iterator[Any]:
@@ -176,13 +196,19 @@ class _Pass(Iterator[Any]):
         self._follow_changes()
         if not self._asked:
             raise StopIteration
-        loader, indices = self._loader, self._asked[0][0]
+        loader, (indices, position, _) = self._loader, self._asked[0]
         if (batch := self._take()) is None:
             # Pillow reads some files otherwise, and its errors are the ones that a program expects.
             fetcher = data._utils.fetch._MapDatasetFetcher(
                 loader.dataset, True, loader.collate_fn, False
             )
-            batch = fetcher.fetch(indices.tolist() if isinstance(indices, np.ndarray) else indices)
+            listed = indices.tolist() if isinstance(indices, np.ndarray) else indices
+            with (
+                _drawing_apart(self._seed ^ position)
+                if loader.num_workers
+                else contextlib.nullcontext()
+            ):
+                batch = fetcher.fetch(listed)
         return pin_memory(batch) if loader.pin_memory and _can_pin() else batch
 
 

@@ -141,21 +141,18 @@ def open_leaf(leaf: Any, dtype: Any, opened: Opened) -> datasets.Dataset:
 
 
 class Tree:
-    """The datasets under any Subset and ConcatDataset; and each sample's leaf and index there."""
+    """The datasets under any Subset and ConcatDataset; and each sample's leaf and index there.
+
+    A dataset that is reached twice is two leaves, whose samples draw apart.
+    """
 
     def __init__(self, dataset: Any) -> None:
         self.leaves: list[Any] = []
         self.datasets: list[Any] = []
-        self._seen: dict[int, tuple[Array, Array]] = {}
         self.leaf, self.index = self._walk(dataset)
 
     def _walk(self, dataset: Any) -> tuple[Array, Array]:
-        if id(dataset) not in self._seen:
-            self._seen[id(dataset)] = self._first_walk(dataset)
-            self.datasets.append(dataset)
-        return self._seen[id(dataset)]
-
-    def _first_walk(self, dataset: Any) -> tuple[Array, Array]:
+        self.datasets.append(dataset)
         kind, name = _method_of(dataset), type(dataset).__name__
         if kind == "torch.Subset":
             leaf, index = self._walk(dataset.dataset)

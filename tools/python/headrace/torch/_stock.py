@@ -62,14 +62,17 @@ def parts_of(transform: Any) -> Iterator[Any]:
 
 
 class Snapshot:
-    """Tells in microseconds whether any attribute or item of these objects has been changed."""
+    """Tells in microseconds whether these objects or tensors have been changed."""
 
-    def __init__(self, objects: Iterable[Any]) -> None:
+    def __init__(self, objects: Iterable[Any], tensors: list[Any]) -> None:
+        self._versions = [(t, t._version) for t in tensors if not t.is_inference()]
         holders = (x if isinstance(x, list | tuple | dict) else vars(x) for x in objects)
         self._now = [holder for holder in holders if not isinstance(holder, tuple)]
         self._then = [holder.copy() for holder in self._now]
 
     def is_stale(self) -> bool:
+        if any(tensor._version != version for tensor, version in self._versions):
+            return True
         try:
             return self._now != self._then
         except (RuntimeError, ValueError):  # An array has been replaced.
