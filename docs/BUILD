@@ -17,4 +17,7 @@ headrace_pytest(
     ],
 )
 
-exports_files(["recipes.md"])
+exports_files([
+    "recipes.md",
+    "serving.md",
+])

@@ -29,6 +29,7 @@ headrace_library(
     ],
     deps = [
         ":field_builder",
+        ":model_inputs",
         ":runner",
         ":sample_plan",
     ],
@@ -56,6 +57,7 @@ headrace_library(
     deps = [
         "//core:digest",
         "//datasets:dataset",
+        "//datasets/transforms/canvas:emitter",
         "//datasets/transforms/canvas:sample",
         "//datasets/transforms/canvas:step_list",
     ],
@@ -75,6 +77,7 @@ headrace_library(
         "//core:threads",
         "//datasets:dataset",
         "//datasets/transforms/canvas",
+        "//datasets/transforms/canvas:emitter",
         "//datasets/transforms/canvas:sample",
     ],
 )
@@ -87,5 +90,16 @@ headrace_library(
     deps = [
         "//core:tensor",
         "//datasets:dataset",
+    ],
+)
+
+headrace_library(
+    name = "model_inputs",
+    srcs = ["model_inputs.cc"],
+    hdrs = ["model_inputs.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//core:tensor",
+        "//datasets/transforms/canvas:emitter",
     ],
 )

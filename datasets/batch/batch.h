@@ -65,6 +65,11 @@ struct Batch {
   Tensor sizes;
   Tensor original_sizes;
 
+  // Whether the transform's last step has made a model's inputs. The primary
+  // field is then pixel_values, and the other inputs are the last fields. They
+  // are joined as the model wants them, so they need not have a row per sample.
+  bool has_model_inputs = false;
+
   // Points `data` and `labels` at their fields.
   void ShareFields();
 

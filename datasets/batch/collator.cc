@@ -1,6 +1,9 @@
 #include "headrace/datasets/batch/collator.h"
+#include "headrace/datasets/batch/model_inputs.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace headrace::internal {
 namespace {
@@ -23,6 +26,17 @@ absl::StatusOr<T*> AllocateInto(Tensor& tensor, int64_t rows,
   return tensor.mutable_values<T>().data();
 }
 
+// `from` is contiguous, and `to` is so within each of its rows.
+void CopyInto(const Tensor& from, const Tensor& to) {
+  if (to.is_contiguous()) {
+    std::memcpy(to.mutable_data(), from.data(), from.byte_size());
+    return;
+  }
+  const int axis = to.shape()[0] > 1 ? 0 : 1;
+  for (int64_t i = 0; i < to.shape()[axis]; ++i)
+    CopyInto(from.Slice(axis, i, 1), to.Slice(axis, i, 1));
+}
+
 }  // namespace
 
 absl::Status Collator::Allocate() {
@@ -41,6 +55,10 @@ absl::Status Collator::Allocate() {
     builders_.push_back(MakeBuilder({output.info, output.field, rows_, options_,
                                      builders_.size() == plan_.primary}));
   }
+  if (plan_.emitting_step != nullptr) {
+    builders_[*plan_.primary] = nullptr;
+    emitted_.resize(rows_);
+  }
   return absl::OkStatus();
 }
 
@@ -57,7 +75,15 @@ absl::Status Collator::Add(int64_t row, int64_t index, bool valid,
     original_sizes_[2 * row] = stored.dims[stored.rank - 2];
     original_sizes_[2 * row + 1] = stored.dims[stored.rank - 1];
   }
+  if (!emitted_.empty()) {
+    auto& [emission, pixels] = emitted_[row];
+    emission = runner.emission();
+    ABSL_ASSIGN_OR_RETURN(pixels,
+                          Tensor::Allocate(emission.dtype, emission.shape));
+    ABSL_RETURN_IF_ERROR(runner.Emit(pixels));
+  }
   for (size_t i = 0; i < builders_.size(); ++i) {
+    if (builders_[i] == nullptr) continue;
     if (absl::Status status = builders_[i]->Add(
             row, runner.result(plan_.outputs[i]),
             i == plan_.primary ? upcoming : absl::Span<const std::byte>());
@@ -67,11 +93,39 @@ absl::Status Collator::Add(int64_t row, int64_t index, bool valid,
   return absl::OkStatus();
 }
 
+// Each sample is a group of its own.
+absl::Status Collator::JoinEmitted(const KeptRows& kept) {
+  std::vector<Emission> emissions;
+  for (const int64_t row : kept.rows)
+    emissions.push_back(emitted_[row].emission);
+  ABSL_ASSIGN_OR_RETURN(
+      InputJoiner joiner,
+      InputJoiner::Create(*plan_.emitter(), std::move(emissions),
+                          std::vector<int64_t>(kept.rows.size(), 1)));
+  ABSL_RETURN_IF_ERROR(joiner.Allocate());
+  for (int64_t i = 0; i < std::ssize(kept.rows); ++i) {
+    const Tensor pixels = std::move(emitted_[kept.rows[i]].pixels);
+    CopyInto(pixels, joiner.PlaceOf(i));
+  }
+  for (ModelInput& input : std::move(joiner).Take()) {
+    const bool is_pixels = !std::exchange(batch_.has_model_inputs, true);
+    (is_pixels ? batch_.fields[*plan_.primary]
+               : batch_.fields.emplace_back()) = {
+        {std::move(input.name), is_pixels ? Role::kImage : Role::kArray,
+         input.dtype},
+        std::move(input.tensor)};
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Batch> Collator::Finish(const KeptRows& kept) {
   batch_.fields.reserve(builders_.size());
   for (const std::unique_ptr<FieldBuilder>& builder : builders_) {
-    ABSL_ASSIGN_OR_RETURN(batch_.fields.emplace_back(), builder->Finish(kept));
+    BatchField& field = batch_.fields.emplace_back();
+    if (builder == nullptr) continue;
+    ABSL_ASSIGN_OR_RETURN(field, builder->Finish(kept));
   }
+  if (!emitted_.empty()) ABSL_RETURN_IF_ERROR(JoinEmitted(kept));
   for (Tensor* tensor : {&batch_.indices, &batch_.valid, &batch_.sizes,
                          &batch_.original_sizes}) {
     if (std::ssize(kept.rows) < rows_ && tensor->size() != 0)

@@ -37,6 +37,14 @@ class Collator {
   absl::StatusOr<Batch> Finish(const KeptRows& kept);
 
  private:
+  // A sample's pixels, until the sizes of all are known.
+  struct Emitted {
+    Emission emission;
+    Tensor pixels;
+  };
+
+  absl::Status JoinEmitted(const KeptRows& kept);
+
   const SamplePlan& plan_;
   const CollateOptions options_;
   const int64_t rows_;
@@ -46,7 +54,9 @@ class Collator {
   bool* valid_ = nullptr;
   int64_t* sizes_ = nullptr;
   int64_t* original_sizes_ = nullptr;
-  std::vector<std::unique_ptr<FieldBuilder>> builders_;  // One for each output.
+  // There is one for each output, but a null one for an output that is emitted.
+  std::vector<std::unique_ptr<FieldBuilder>> builders_;
+  std::vector<Emitted> emitted_;
 };
 
 }  // namespace headrace::internal

@@ -33,8 +33,11 @@ absl::Status Runner::Run(const SamplePlan& plan, SampleKey key,
         key.seed = view->SeedFor(seed);
         status = view->steps.Run(canvas, key);
       }
+      const bool emits = plan.emitting_step != nullptr;
+      if (status.ok() && emits) status = Measure(options);
       if (status.ok())
-        status = sample.Finish(options.channels_last, !view->steps.draws());
+        status = sample.Finish(options.channels_last,
+                               !view->steps.draws() && !emits);
     }
     if (!status.ok()) {
       return view->name.empty() || !absl::IsInvalidArgument(status)
@@ -44,6 +47,19 @@ absl::Status Runner::Run(const SamplePlan& plan, SampleKey key,
     ++view;
   }
   return absl::OkStatus();
+}
+
+absl::Status Runner::Measure(const RunOptions& options) {
+  emit_options_ = {plan_->emitted_dtype, options.is_alone};
+  absl::StatusOr<Emission> emission =
+      plan_->emitter()->Measure(*samples_[0].images[0], emit_options_);
+  if (emission.ok()) emission_ = *std::move(emission);
+  return plan_->emitting_step->Named(emission.status());
+}
+
+absl::Status Runner::Emit(const Tensor& place) {
+  return plan_->emitter()->Write(*samples_[0].images[0], emit_options_,
+                                 emission_, place);
 }
 
 // Views share one decode. Their crops would save little of it between them.

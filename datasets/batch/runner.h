@@ -9,6 +9,7 @@
 #include "headrace/core/threads.h"
 #include "headrace/datasets/batch/sample_plan.h"
 #include "headrace/datasets/dataset.h"
+#include "headrace/datasets/transforms/canvas/emitter.h"
 #include "headrace/datasets/transforms/canvas/sample.h"
 
 namespace headrace::internal {
@@ -17,6 +18,7 @@ struct RunOptions {
   bool channels_last = false;
   bool has_pixels = true;  // If not, only the shapes in the slot are followed.
   std::vector<std::string>* trace = nullptr;  // It gets the plain steps.
+  bool is_alone = true;                       // As in EmitOptions.
 };
 
 // Takes one sample after another through a plan. All steps run here, whether
@@ -40,6 +42,10 @@ class Runner {
     return result(output).planes[output.field];
   }
 
+  // If the plan emits: what the sample becomes, and the writing of that.
+  const Emission& emission() const { return emission_; }
+  absl::Status Emit(const Tensor& place);
+
   // Lets go of the plan and the sample, with its files, its decoders and any
   // outsize scratch.
   void Clear();
@@ -49,10 +55,13 @@ class Runner {
 
  private:
   absl::Status DecodeWhole();
+  absl::Status Measure(const RunOptions& options);
 
   SampleSlot slot_;
   const SamplePlan* plan_ = nullptr;
   std::vector<Sample> samples_;  // One for each view.
+  Emission emission_;
+  EmitOptions emit_options_;
   double decode_seconds_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "headrace/core/digest.h"
+#include "headrace/datasets/transforms/canvas/emitter.h"
 
 namespace headrace {
 
@@ -101,6 +102,41 @@ absl::StatusOr<SamplePlan> SamplePlan::ForImage(const StepList& steps,
   const FieldInfo image = {"image", Role::kImage};
   ABSL_RETURN_IF_ERROR(steps.Serves({&image, 1}));
   return SamplePlan{{{image}, 0, dtype}, {{"", steps}}, {{image}}, 0};
+}
+
+absl::Status SamplePlan::Emit() {
+  StepList steps = views[0].steps;
+  std::shared_ptr<const Step> step = steps.TakeEmittingStep();
+  if (step == nullptr) return absl::OkStatus();
+  const bool is_lone =
+      views.size() == 1 && primary &&
+      std::ranges::all_of(outputs, [this](const Output& output) {
+        return output.field == layout.primary || output.info.is_passive();
+      });
+  // An image that stays whole can go on as any other, with its masks and boxes.
+  if (!is_lone && !step->emitter()->cuts()) return absl::OkStatus();
+  if (!is_lone)
+    return InvalidArgument(
+        step->name(),
+        " needs a sample of one image, with no views, masks or boxes");
+  for (const Output& output : outputs) {
+    const std::string& name = output.info.name;
+    const auto& keys = step->emitter()->outputs().keys;
+    const auto is_named = [&name](const auto& key) {
+      return key.first == name;
+    };
+    if (output.field != layout.primary &&
+        (name == "pixel_values" || std::ranges::any_of(keys, is_named)))
+      return InvalidArgument("a field and an output are both named ",
+                             Quoted(name));
+  }
+  views[0].steps = std::move(steps);
+  emitting_step = std::move(step);
+  emitted_dtype = std::exchange(layout.dtype, std::nullopt);
+  if (std::exchange(layout.dtype_is_default, false) &&
+      emitted_dtype == DType::kFloat32)
+    emitted_dtype.reset();
+  return absl::OkStatus();
 }
 
 absl::Status SamplePlan::RequireNoMixing() const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,15 @@ struct SamplePlan {
   // Fails if the steps mix samples, which takes a loader's batch.
   absl::Status RequireNoMixing() const;
 
+  // Makes the primary field come out as a model's inputs, if the only view's
+  // last step has an emitter. It fails if the sample has more that steps
+  // change.
+  absl::Status Emit();
+
+  const Emitter* emitter() const {
+    return emitting_step == nullptr ? nullptr : emitting_step->emitter();
+  }
+
   SampleLayout layout;
   std::vector<View> views;
   std::vector<Output> outputs;
@@ -56,6 +66,10 @@ struct SamplePlan {
   // The positions among the outputs of the first view's primary field, and of
   // its label.
   std::optional<size_t> primary, label;
+
+  // After Emit(), the step that no view has any more, and what it casts to.
+  std::shared_ptr<const Step> emitting_step;
+  std::optional<DType> emitted_dtype;
 };
 
 }  // namespace internal

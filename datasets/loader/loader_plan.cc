@@ -24,6 +24,10 @@ absl::StatusOr<SamplePlan> MakePlan(const DatasetInfo& info,
     return InvalidArgument("a step that mixes samples cannot serve a list");
   ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
                         SamplePlan::Create(info, std::move(views)));
+  // These options ask for a layout of the caller's own.
+  if (options.makes_model_inputs && options.collate == Collate::kStack &&
+      !options.channels_last)
+    ABSL_RETURN_IF_ERROR(plan.Emit());
   ABSL_RETURN_IF_ERROR(CheckShapes(plan, options.seed));
   return plan;
 }

@@ -49,6 +49,10 @@ struct LoaderOptions {
   // samples are its own, since every process would then get the same batches.
   absl::Status CheckRankAmong(int64_t processes) const;
 
+  // A program that needs a row for each sample turns this off. A last step such
+  // as `patches` is then an error, and does not make a model's inputs.
+  bool makes_model_inputs = true;
+
   void Declare(ParamList& list) {
     list.Optional("transform", transform,
                   "Steps applied to each sample, as one line of text.");

@@ -14,6 +14,9 @@ absl::StatusOr<std::shared_ptr<const Step>> MakeStep(const Call& call);
 // The steps that hold steps.
 std::vector<StepType> NestingSteps();
 
+// The steps that make a model's inputs. One of them holds steps too.
+std::vector<StepType> EmittingSteps();
+
 }  // namespace headrace::internal
 
 #endif  // HEADRACE_DATASETS_TRANSFORMS_NESTED_STEPS_H_

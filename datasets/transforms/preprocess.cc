@@ -3,73 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "datasets/transforms/image_inputs.h"
 #include "headrace/core/try_parallel_for.h"
 #include "headrace/datasets/batch/collator.h"
 #include "headrace/datasets/batch/runner.h"
-#include "headrace/datasets/storage/storage.h"
-#include "headrace/datasets/storage/url.h"
-#include "headrace/kernels/simd/target.h"
 
 namespace headrace {
 namespace {
 
-using internal::Runner;
+using internal::JoinErrors;
+using internal::PlanFor;
+using internal::RunOn;
 using internal::SamplePlan;
-
-absl::Status PutPixels(const Tensor& pixels, std::optional<bool> has_alpha,
-                       const PreprocessOptions& options, SampleSlot& slot) {
-  ABSL_ASSIGN_OR_RETURN(SampleView view,
-                        internal::ImageView(pixels, options.layout));
-  view.has_alpha = has_alpha;
-  slot.Show(view);
-  return absl::OkStatus();
-}
-
-absl::Status PutFile(std::string_view bytes, const PreprocessOptions& options,
-                     SampleSlot& slot) {
-  ABSL_ASSIGN_OR_RETURN(EncodedImage image, OpenImage(bytes, options.image));
-  slot.Defer(image.spec, std::move(image.pixels));
-  return absl::OkStatus();
-}
-
-// Puts `input` in the runner's slot, and runs the plan on it.
-absl::Status RunOn(const ImageInput& input, const SamplePlan& plan,
-                   const PreprocessOptions& options, const SampleKey& key,
-                   Runner& runner) {
-  SampleSlot& slot = runner.slot();
-  slot.Empty(1);
-  absl::Status status;
-  const auto* named = std::get_if<ImagePath>(&input);
-  if (named != nullptr) {
-    ABSL_ASSIGN_OR_RETURN(Tensor file, internal::ReadFileOrUrl(named->path));
-    slot.set_fetched({{std::move(file)}});
-    status = PutFile(AsText(slot.fetched().files[0]), options, slot);
-  } else if (const auto* file = std::get_if<ImageBytes>(&input)) {
-    status = PutFile(file->bytes, options, slot);
-  } else if (const auto* array = std::get_if<Tensor>(&input)) {
-    status = PutPixels(*array, std::nullopt, options, slot);
-  } else if (const auto* known = std::get_if<ImagePixels>(&input)) {
-    status = PutPixels(known->pixels, known->has_alpha, options, slot);
-  } else {
-    status = std::get<absl::Status>(input);
-    status.Update(InvalidArgument("expected an image, found an OK status"));
-  }
-  if (status.ok()) status = runner.Run(plan, key);
-  return named == nullptr || status.ok()
-             ? status
-             : WithContext(status, Printable(Redacted(named->path)));
-}
-
-absl::StatusOr<SamplePlan> PlanFor(const Transform& transform,
-                                   const PreprocessOptions& options,
-                                   std::optional<DType> dtype) {
-  ABSL_RETURN_IF_ERROR(InitSimd());
-  ABSL_RETURN_IF_ERROR(CheckParams(options.image));
-  ABSL_ASSIGN_OR_RETURN(SamplePlan plan,
-                        SamplePlan::ForImage(transform, dtype));
-  ABSL_RETURN_IF_ERROR(plan.RequireNoMixing());
-  return plan;
-}
 
 // What the results of any files have in common, found by following the shapes
 // of a wide and a tall one. An axis on which they differ has the length 0.
@@ -140,20 +85,6 @@ absl::Status CheckRow(const SampleSpec& spec, const SampleSpec& wanted,
                          ", but the batch's rows are ",
                          Describe(wanted.dtype, wanted.shape()),
                          can_pad && !batch.pad ? "; set pad" : "");
-}
-
-// Numbers the errors, and returns them as one that has the first one's code.
-absl::Status JoinErrors(std::vector<absl::Status>& statuses) {
-  absl::Status all;
-  for (size_t i = 0; i < statuses.size(); ++i) {
-    if (statuses[i].ok()) continue;
-    statuses[i] = WithContext(statuses[i], absl::StrCat("input ", i));
-    all = all.ok()
-              ? statuses[i]
-              : absl::Status(all.code(), absl::StrCat(all.message(), "\n",
-                                                      statuses[i].message()));
-  }
-  return all;
 }
 
 absl::StatusOr<Tensor> Zeros(absl::StatusOr<Tensor> tensor) {

@@ -14,6 +14,7 @@
 
 #include "absl/types/span.h"
 #include "headrace/datasets/codecs/image/image.h"
+#include "headrace/datasets/dataset.h"
 #include "headrace/datasets/transforms/transform.h"
 
 namespace headrace {
@@ -34,10 +35,17 @@ struct ImagePixels {
   bool has_alpha = false;
 };
 
+// A sample of a dataset whose only field is an image, such as a table's column.
+// The dataset must outlive the call.
+struct ImageSample {
+  const Dataset* dataset = nullptr;
+  int64_t index = 0;
+};
+
 // A tensor is [H,W,C] or [H,W], unless the options' layout says otherwise. An
 // error stands for an input that could not be had, and fails in its place.
-using ImageInput =
-    std::variant<ImagePath, ImageBytes, Tensor, ImagePixels, absl::Status>;
+using ImageInput = std::variant<ImagePath, ImageBytes, Tensor, ImagePixels,
+                                absl::Status, ImageSample>;
 
 struct PreprocessOptions {
   ImageOptions image;

@@ -38,6 +38,7 @@
 #include <vector>
 
 #include <functional>
+#include <type_traits>
 #include "absl/container/inlined_vector.h"
 #include "headrace/core/params.h"
 #include "headrace/core/random.h"
@@ -93,6 +94,12 @@ class TypedStep final : public Step {
       if (absl::Status status = step->Check(); !status.ok()) return status;
     }
     return std::shared_ptr<const Step>(new TypedStep(*std::move(step)));
+  }
+
+  const Emitter* emitter() const override {
+    if constexpr (std::is_convertible_v<const S*, const Emitter*>)
+      return &step_;
+    return nullptr;
   }
 
   Args ToArgs() const override { return ParamsToArgs(step_); }

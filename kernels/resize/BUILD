@@ -23,11 +23,13 @@ headrace_library(
         "axis.cc",
         "deep.cc",
         "plan.cc",
+        "torch_floats.cc",
     ],
     hdrs = [
         "axis.h",
         "deep.h",
         "plan.h",
+        "torch_floats.h",
     ],
     visibility = ["//:from_kernels"],
     deps = [

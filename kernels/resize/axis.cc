@@ -42,15 +42,24 @@ double FilterAt(Interpolation interpolation, double x) {
 // A filter, stretched over the source.
 class Filter {
  public:
-  Filter(const ResizeAxis& axis, Interpolation interpolation)
+  Filter(const ResizeAxis& axis, Interpolation interpolation,
+         bool antialiases = true)
       : interpolation_(interpolation),
+        antialiases_(antialiases),
         size_(axis.from),
         scale_(static_cast<double>(axis.from) / static_cast<double>(axis.to)),
         inverse_stretch_(1 / std::max(scale_, 1.0)),
-        radius_(Radius(interpolation) * std::max(scale_, 1.0)) {}
+        radius_(Radius(interpolation) *
+                (antialiases ? std::max(scale_, 1.0) : 1)) {}
 
   // NOLINTBEGIN(bugprone-incorrect-roundings): this is how Pillow rounds.
   Interval Reach(int64_t result) const {
+    if (!antialiases_) {
+      const auto below = static_cast<int64_t>(Below(result)),
+                 radius = static_cast<int64_t>(radius_);
+      const int64_t first = std::max<int64_t>(below - radius + 1, 0);
+      return {first, std::min(below + radius + 1, size_) - first};
+    }
     const int64_t first = std::max<int64_t>(
         static_cast<int64_t>(Centre(result) - radius_ + 0.5), 0);
     return {
@@ -67,6 +76,7 @@ class Filter {
   // Writes the share of each pixel that `result` reaches.
   Interval Weigh(int64_t result, double* shares) const {
     const Interval reach = Reach(result);
+    if (!antialiases_) return WeighNeighbours(result, reach, shares);
     double sum = 0;
     for (int64_t t = 0; t < reach.count; ++t)
       sum += shares[t] = Weight(result, reach.first + t);
@@ -75,6 +85,40 @@ class Filter {
   }
 
  private:
+  // Without antialiasing: where a result lies among the pixels' centres, and
+  // the last pixel that is not after it.
+  double Position(int64_t result) const {
+    const double position =
+        std::fma(static_cast<double>(result) + 0.5, scale_, -0.5);
+    return radius_ == 1 ? std::max(position, 0.0) : position;
+  }
+  double Below(int64_t result) const {
+    return std::min(std::floor(Position(result)),
+                    static_cast<double>(size_ - 1));
+  }
+
+  // The filter is not stretched, its cubic is a sharper one, and what lies
+  // outside the image counts for its edge.
+  Interval WeighNeighbours(int64_t result, Interval reach,
+                           double* shares) const {
+    constexpr double kA = -0.75;
+    const double below = Below(result),
+                 fraction = std::clamp(Position(result) - below, 0.0, 1.0);
+    const auto radius = static_cast<int64_t>(radius_);
+    std::fill_n(shares, reach.count, 0);
+    for (int64_t step = 1 - radius; step <= radius; ++step) {
+      const double x = std::abs(static_cast<double>(step) - fraction);
+      const int64_t source =
+          std::clamp<int64_t>(static_cast<int64_t>(below) + step, 0, size_ - 1);
+      shares[source - reach.first] +=
+          radius == 1 ? std::max(1 - x, 0.0)
+          : x < 1     ? ((kA + 2) * x - (kA + 3)) * x * x + 1
+          : x < 2     ? ((kA * x - 5 * kA) * x + 8 * kA) * x - 4 * kA
+                      : 0;
+    }
+    return reach;
+  }
+
   double Weight(int64_t result, int64_t source) const {
     return FilterAt(interpolation_,
                     (static_cast<double>(source) - Centre(result) + 0.5) *
@@ -92,6 +136,7 @@ class Filter {
   }
 
   Interpolation interpolation_;
+  bool antialiases_;
   int64_t size_;
   double scale_, inverse_stretch_, radius_;
 };
@@ -145,6 +190,7 @@ int BitsFor(double largest) {
 }  // namespace
 
 Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how) {
+  if (how.blends_in_float32) return {0, axis.from};
   if (Picks(axis, how)) {
     Interval source;
     ForEachPick(axis, how, [&source](int64_t i, int64_t pick) {
@@ -153,7 +199,7 @@ Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how) {
     });
     return source;
   }
-  const Filter filter(axis, how.interpolation);
+  const Filter filter(axis, how.interpolation, how.antialiases);
   const int64_t first = filter.Reach(axis.window.first).first;
   const Interval last = filter.Reach(axis.window.first + axis.window.count - 1);
   return {first, last.first + last.count - first};
@@ -163,7 +209,9 @@ int64_t TapsBytes(const ResizeAxis& axis, const AxisFilter& how) {
   const int64_t pairs =
       Picks(axis, how)
           ? 0
-          : (Filter(axis, how.interpolation).longest_reach() + 1) / 2;
+          : (Filter(axis, how.interpolation, how.antialiases).longest_reach() +
+             1) /
+                2;
   return (axis.window.count + 1) * 2 * pairs * int64_t{sizeof(double)} +
          axis.window.count *
              (int64_t{sizeof(int32_t)} + pairs * int64_t{sizeof(WeightPair)});
@@ -186,7 +234,7 @@ Taps ComputeTaps(const ResizeAxis& axis, const AxisFilter& how,
     return {.first = first};
   }
 
-  const Filter filter(axis, how.interpolation);
+  const Filter filter(axis, how.interpolation, how.antialiases);
   int64_t taps = 1;
   for (int64_t i = 0; i < results; ++i)
     taps = std::max(taps, filter.Reach(axis.window.first + i).count);

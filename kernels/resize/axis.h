@@ -37,6 +37,8 @@ struct AxisFilter : ResizeFilter {
   // PyTorch has one kernel for small results and one for large, and their
   // nearest-exact differs at ties.
   bool is_large = false;
+  // PyTorch weighs a float image in float32: see torch_floats.h.
+  bool blends_in_float32 = false;
 };
 
 // The source pixels that the window reads.

@@ -5,6 +5,7 @@
 
 #include "headrace/core/tensor.h"
 #include "headrace/kernels/resize/deep_rows.h"
+#include "headrace/kernels/resize/torch_floats.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace::internal {
@@ -30,6 +31,10 @@ void BlendDown(const ResizePlan& plan, const ResizeAxis& axis,
                const std::byte* in, int64_t count, std::byte* taps,
                std::byte* out) {
   const AxisFilter filter = plan.axis_filter();
+  if (filter.blends_in_float32)
+    return BlendFloatsDown(axis, filter.interpolation,
+                           reinterpret_cast<const float*>(in), count,
+                           reinterpret_cast<float*>(out));
   const int64_t row_bytes = count * SizeOf(plan.dtype),
                 start = SourceOf(axis, filter).first;
   const int32_t* picks = filter.is_nearest() || axis.from == axis.to
@@ -68,6 +73,12 @@ void RunDeep(const ResizePlan& plan, const StridedImage& source,
   };
   for (int64_t c = 0; c < plan.channels; ++c) {
     const std::byte* band = source.data + c * source.channel_stride;
+    std::byte* const plane =
+        (channels_last ? planes : out) + c * height * width * size;
+    if (plan.axis_filter().blends_in_float32 && !plan.filter.antialiases) {
+      SampleFloats(plan, band, source, reinterpret_cast<float*>(plane));
+      continue;
+    }
     std::array shape = {source.height, source.width},
                strides = {source.row_stride, source.column_stride};
     for (const int axis :
@@ -82,8 +93,7 @@ void RunDeep(const ResizePlan& plan, const StridedImage& source,
       strides[axis] = shape[other] * size;
       strides[other] = size;
     }
-    copy(band, shape, strides,
-         (channels_last ? planes : out) + c * height * width * size);
+    copy(band, shape, strides, plane);
   }
   if (channels_last)
     copy(planes, {height, width, plan.channels},

@@ -1,6 +1,6 @@
 // ResizePlan for uint16 and float32, with the bits of Pillow's modes I;16 and
-// F. Each pass blends whole rows, so the horizontal one works on a transposed
-// band.
+// F, or PyTorch's. Each pass blends whole rows, so the horizontal one works on
+// a transposed band.
 
 #ifndef HEADRACE_KERNELS_RESIZE_DEEP_H_
 #define HEADRACE_KERNELS_RESIZE_DEEP_H_

@@ -1,5 +1,6 @@
 #include "headrace/kernels/resize/deep_rows.h"
 
+#include <cmath>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -45,7 +46,68 @@ HWY_INLINE void Weigh(const T* in, const double* weights, int64_t rows,
       });
 }
 
+// a * b + c with one rounding, also where the CPU has no such instruction.
+template <class V>
+HWY_INLINE V Fused(V a, V b, V c) {
+#if HWY_NATIVE_FMA
+  return hn::MulAdd(a, b, c);
+#else
+  const hn::DFromV<V> d;
+  float lanes[3][hn::MaxLanes(d)];
+  hn::StoreU(a, d, lanes[0]);
+  hn::StoreU(b, d, lanes[1]);
+  hn::StoreU(c, d, lanes[2]);
+  for (size_t i = 0; i < hn::Lanes(d); ++i)
+    lanes[0][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+  return hn::LoadU(d, lanes[0]);
+#endif
+}
+
 }  // namespace
+
+HWY_FLATTEN void WeighFloats(const float* in, const float* weights,
+                             int64_t rows, int64_t count, float* out) {
+  const hn::ScalableTag<float> d;
+  const int64_t last_rounded = (rows - 1) / 4 * 4;
+  ForEachVector(
+      d, count, [&](int64_t i, const auto& load, const auto& store) HWY_ATTR {
+        auto sum = hn::Mul(load(in + i), hn::Set(d, weights[0]));
+        for (int64_t row = 1; row < rows; ++row) {
+          const auto value = load(in + row * count + i);
+          const auto weight = hn::Set(d, weights[row]);
+          sum = row <= last_rounded ? hn::Add(sum, hn::Mul(value, weight))
+                                    : Fused(value, weight, sum);
+        }
+        store(sum, out + i);
+      });
+}
+
+HWY_FLATTEN void BlendFloatCorners(const internal::Corners& corners,
+                                   int64_t count, float* out) {
+  const hn::ScalableTag<float> d;
+  ForEachVector(
+      d, count, [&](int64_t i, const auto& load, const auto& store) HWY_ATTR {
+        const auto down = hn::Set(d, corners.lower_share),
+                   up = hn::Set(d, 1 - corners.lower_share),
+                   right = load(corners.right_shares + i),
+                   left = hn::Sub(hn::Set(d, 1), right);
+        const auto a = load(corners.upper + i),
+                   b = load(corners.upper + count + i),
+                   c = load(corners.lower + i),
+                   e = load(corners.lower + count + i);
+        if (corners.is_by_corner) {
+          const auto top =
+              Fused(a, hn::Mul(up, left), hn::Mul(b, hn::Mul(up, right)));
+          store(Fused(e, hn::Mul(down, right),
+                      Fused(c, hn::Mul(down, left), top)),
+                out + i);
+        } else {
+          store(Fused(Fused(a, left, hn::Mul(b, right)), up,
+                      hn::Mul(Fused(c, left, hn::Mul(e, right)), down)),
+                out + i);
+        }
+      });
+}
 
 HWY_FLATTEN void WeighDeepRows(DType dtype, const std::byte* in,
                                const double* weights, int64_t rows,
@@ -64,6 +126,17 @@ HWY_AFTER_NAMESPACE();
 namespace headrace {
 
 HWY_EXPORT(WeighDeepRows);
+HWY_EXPORT(WeighFloats);
+HWY_EXPORT(BlendFloatCorners);
+
+void internal::WeighFloatRows(const float* in, const float* weights,
+                              int64_t rows, int64_t count, float* out) {
+  HEADRACE_DISPATCH(WeighFloats)(in, weights, rows, count, out);
+}
+
+void internal::BlendCorners(const Corners& corners, int64_t count, float* out) {
+  HEADRACE_DISPATCH(BlendFloatCorners)(corners, count, out);
+}
 
 void internal::WeighRows(DType dtype, const std::byte* in,
                          const double* weights, int64_t rows, int64_t count,

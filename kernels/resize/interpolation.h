@@ -67,8 +67,8 @@ enum class Arithmetic {
   // Weights of 22 fractional bits. The two differ in which pass comes first.
   kPillow12,
   kPillow13,
-  // PyTorch's antialiased resize of uint8, with weights of 16 bits. It has no
-  // box or hamming filter, and knows no alpha.
+  // PyTorch's resize with AVX2: of uint8, with weights of 16 bits, or of
+  // float32. It has no box or hamming filter, and knows no alpha.
   kTorch
 };
 
@@ -84,6 +84,10 @@ struct ResizeFilter {
   Interpolation interpolation = Interpolation::kBilinear;
   std::optional<bool> alpha;
   std::optional<Arithmetic> arithmetic;
+  // Only PyTorch can do without antialiasing. It then adds a float image of
+  // three channels in another order if it has just one thread.
+  bool antialiases = true;
+  bool has_one_thread = false;
 
   bool is_nearest() const {
     return interpolation == Interpolation::kNearest ||
@@ -92,6 +96,12 @@ struct ResizeFilter {
   bool is_torch() const { return arithmetic == Arithmetic::kTorch; }
 
   absl::Status Check() const {
+    if (!antialiases && !is_torch())
+      return InvalidArgument(
+          "antialias=False needs arithmetic='torch': Pillow's filters always "
+          "antialias");
+    if (!antialiases && interpolation == Interpolation::kLanczos)
+      return InvalidArgument("lanczos needs antialias=True");
     if (!is_torch() || (interpolation != Interpolation::kBox &&
                         interpolation != Interpolation::kHamming))
       return absl::OkStatus();

@@ -266,10 +266,18 @@ absl::Status ResizePlan::Check() const {
       dtype != DType::kFloat32)
     return InvalidArgument("needs a uint8, uint16 or float32 image, not ",
                            NameOf(dtype));
-  if (dtype != DType::kUInt8 && (filter.alpha == true || filter.is_torch()))
+  if (dtype != DType::kUInt8 && filter.alpha == true)
+    return InvalidArgument("alpha=True needs a uint8 image, not ",
+                           NameOf(dtype));
+  if (dtype == DType::kUInt16 && filter.is_torch())
     return InvalidArgument(
-        filter.is_torch() ? "arithmetic='torch'" : "alpha=True",
-        " needs a uint8 image, not ", NameOf(dtype));
+        "arithmetic='torch' needs a uint8 or float32 image, not uint16");
+  if (axis_filter().blends_in_float32 &&
+      filter.interpolation != Interpolation::kBilinear &&
+      (filter.interpolation != Interpolation::kBicubic || !filter.antialiases))
+    return InvalidArgument(
+        "arithmetic='torch' offers bilinear for a float32 image, or bicubic "
+        "with antialias");
   if (filter.alpha == true && channels != 2 && channels != 4)
     return InvalidArgument("alpha=True needs 2 or 4 channels, not ", channels);
   if (channels < 1 || channels > kMostChannels)

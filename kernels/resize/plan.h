@@ -21,7 +21,9 @@ struct ResizePlan {
   DType dtype = DType::kUInt8;  // Or uint16 or float32, which go band by band.
 
   internal::AxisFilter axis_filter() const {
-    return {filter, dtype == DType::kUInt16, rows.to + columns.to > 128};
+    return {
+        filter, dtype == DType::kUInt16, rows.to + columns.to > 128,
+        dtype == DType::kFloat32 && filter.is_torch() && !filter.is_nearest()};
   }
 
   // Each pass rounds, so their order decides bits.

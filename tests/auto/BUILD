@@ -9,6 +9,7 @@ headrace_pytest(
         "images_test.py",
         "shared_memory_test.py",
         "torchvision_test.py",
+        "transformers_test.py",
     ],
 )
 

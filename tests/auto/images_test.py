@@ -11,7 +11,16 @@ import numpy as np
 import pytest
 from headrace import _core, auto
 from headrace._auto import budget, checks, operations, recording
-from PIL import Image, ImageDraw, ImageEnhance, ImageFile, ImageFilter, ImageOps, JpegImagePlugin
+from PIL import (
+    Image,
+    ImageDraw,
+    ImageEnhance,
+    ImageFile,
+    ImageFilter,
+    ImageOps,
+    JpegImagePlugin,
+    PngImagePlugin,
+)
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (200, 300, 3), np.uint8)
 
@@ -166,6 +175,17 @@ def test_damage_raises_at_pillows_line(kind, monkeypatch):
         image.convert("RGB")
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
     both(lambda: Image.open(io.BytesIO(cut)).resize((9, 9)).tobytes())
+
+
+def test_a_png_within_another_file_is_pillows():
+    file, icon = io.BytesIO(), io.BytesIO()
+    Image.new("RGB", (16, 16), "red").save(file, "png")
+    second = file.tell()
+    Image.new("RGB", (16, 16), "blue").save(file, "png")
+    file.seek(second)
+    assert PngImagePlugin.PngImageFile(file).convert("RGB").getpixel((0, 0)) == (0, 0, 255)
+    Image.new("RGB", (16, 16), "blue").save(icon, "ico")
+    assert Image.open(icon).getpixel((0, 0)) == (0, 0, 255)
 
 
 def test_limits_and_draft_are_obeyed(path, monkeypatch):

@@ -67,7 +67,7 @@ def test_a_kept_batch_or_view_stays_valid(keep):
     del loader
     gc.collect()
     assert all(is_whole(batch, number) for number, batch in kept)
-    assert keep is moved_away or len(os.listdir("/proc/self/fd")) < descriptors + 20
+    assert keep is moved_away or len(os.listdir("/proc/self/fd")) < descriptors + len(kept)
 
 
 def test_a_batch_that_a_forked_child_holds_stays_valid():
@@ -100,14 +100,14 @@ def test_a_tensor_that_is_sent_again_and_views_of_it_arrive_whole():
 
 
 def test_a_killed_worker_leaves_nothing():
-    before, batches = set(os.listdir("/dev/shm")), iter(DataLoader(Numbered(), 2, num_workers=1))
+    batches = iter(DataLoader(Numbered(), 2, num_workers=1))
     next(batches)
     with pytest.raises((RuntimeError, OSError, EOFError)):
         os.kill(batches._workers[0].pid, signal.SIGKILL)
         batches._workers[0].join()
         list(batches)
     batches._shutdown_workers()
-    assert not segments() and not [n for n in set(os.listdir("/dev/shm")) - before if "torch" in n]
+    assert not segments() and not list(Path("/dev/shm").glob(f"torch_{batches._workers[0].pid}_*"))
 
 
 def shared_and_changed(rows):

@@ -27,6 +27,9 @@ PIPELINES = {
     "classic": T.Compose(
         [T.RandomResizedCrop(64), *colours(T), T.ToTensor(), T.Normalize(MEAN, STD)]
     ),
+    "reference": T.Compose(
+        [T.Resize(50), T.PILToTensor(), T.ConvertImageDtype(torch.float32), T.Normalize(MEAN, STD)]
+    ),
     "policy": T.Compose([T.Resize(70), T.RandomCrop(80, 9), T.RandAugment(4), T.PILToTensor()]),
     "grey": T.Compose(
         [T.Grayscale(), T.RandomPerspective(), T.ToTensor(), T.Normalize([0.5], [2])]

@@ -23,6 +23,12 @@ headrace_pytest(
     ],
 )
 
+headrace_pytest(
+    name = "families_test",
+    size = "large",
+    data = ["//docs:serving.md"],
+)
+
 exports_files(["processors.py"])
 
 [headrace_pytest(

@@ -226,7 +226,7 @@ def test_the_manual_lists_every_transform_on_its_right_side():
     arguments = {
         "size": 8, "padding": 1, "degrees": 10, "bits": 4, "threshold": 99, "sharpness_factor": 2,
         "kernel_size": 3, "mean": [0.5], "std": [0.5], "dtype": torch.float32, "format": "XYWH",
-        "transforms": [v2.RandomInvert()],
+        "transforms": [v2.RandomInvert()], "min_size": 8, "target_size": (8, 8),
     }  # fmt: skip
     for name, kind in classes.items():
         if name in python:

@@ -27,7 +27,11 @@ bool Run(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   return {
-      "{'a\\n': [1, -2.5e3, (None, True)], \"b\": 1+2j, c: inf}", "delimiter=;",
+      "{'a\\n': [1, -2.5e3, (None, True)], \"b\": 1+2j, c: inf}",
+      "delimiter=;",
+      "resize_keep_ratio(size=[9, 99], rule=pixels, multiple=4) | "
+      "tiles(size=4, "
+      "rule=fit_canvas, transforms=[to_tensor()], keys={'id': 'grid_id'})",
       "random_choice(transforms=[compose(transforms=[invert(), "
       "rotate(angle=9)]), "
       "timm_rand_augment(config='rand-m9-mstd0.5-inc1-t3a')], p=[1, 2])",

@@ -1,5 +1,6 @@
 """Real models' configs, and a real model's logits."""
 
+import io
 import subprocess
 
 import headrace as hr
@@ -32,6 +33,34 @@ def files(data_path):
 )
 def test_transformers(name, files):
     assert_same_as_transformers(name, files)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["HuggingFaceTB/SmolVLM-256M-Instruct", "facebook/sam-vit-base", "facebook/detr-resnet-50"],
+)
+def test_every_output(name, files):
+    transform = hr.Transform.from_pretrained(name, revision="main")
+    processor = transformers.AutoImageProcessor.from_pretrained(name)
+    for batch in (files[:1], files[1:3], files[6:8]):
+        ours = transform.process(batch, framework="torch")
+        images = [Image.open(io.BytesIO(file)).convert("RGB") for file in batch]
+        theirs = processor(images, return_tensors="pt")
+        assert ours.keys() == theirs.keys()
+        assert all(torch.equal(ours[key], theirs[key]) for key in ours)
+
+
+def test_a_vision_language_model_gives_the_same_logits(data_path):
+    name, size = "HuggingFaceTB/SmolVLM-256M-Instruct", {"longest_edge": 1024}
+    photo = str(min(data_path("photos/sunflowers").glob("*.jpg")))
+    theirs = transformers.AutoProcessor.from_pretrained(name)(
+        text="<image>This flower is a", images=[photo], size=size, return_tensors="pt"
+    )
+    ours = hr.Transform.from_pretrained(name, size=size).process(photo, framework="torch")
+    text = {key: theirs[key] for key in ("input_ids", "attention_mask")}
+    model = transformers.AutoModelForImageTextToText.from_pretrained(name, dtype=torch.float32)
+    with torch.no_grad():
+        assert torch.equal(model(**text, **ours).logits, model(**theirs).logits)
 
 
 def test_timm(files):

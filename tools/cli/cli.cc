@@ -34,6 +34,7 @@ std::vector<Command> AllCommands() {
   all.push_back(cli::CheckCommand());
   all.push_back(cli::DownloadCommand());
   all.push_back(cli::RecipeCommand());
+  all.push_back(cli::ProcessCommand());
   all.push_back(cli::IndexCommand());
   return all;
 }

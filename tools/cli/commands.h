@@ -17,6 +17,7 @@ Command BenchCommand();
 Command CheckCommand();
 Command DownloadCommand();
 Command RecipeCommand();
+Command ProcessCommand();
 Command IndexCommand();
 
 }  // namespace headrace::cli

@@ -96,6 +96,7 @@ absl::StatusOr<Stream> Stream::Open(const SourceFlags& flags,
     options.prefetch =
         std::min(options.read_threads.value_or(32) + 2 * NumThreads(), 1024);
   }
+  options.makes_model_inputs = false;
   options.world_size = 1;  // A command reads everything, under a launcher too.
   ABSL_ASSIGN_OR_RETURN(Loader loader,
                         Loader::Create(dataset, std::move(options)));

@@ -85,3 +85,14 @@ headrace_library(
         "//datasets:dataset",
     ],
 )
+
+headrace_library(
+    name = "emitter",
+    hdrs = ["emitter.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":plane",
+        "//core:params",
+        "//core:tensor",
+    ],
+)

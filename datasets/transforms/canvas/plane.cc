@@ -51,6 +51,7 @@ absl::Status Plane::Start(const Source& source) {
   output_dtype_ = source.output_dtype;
   output_is_default_ = source.output_is_default;
   requested_.reset();
+  before_resize_.reset();
   has_pixels_ = source.has_pixels;
   if (absl::Status status = Adopt(); !status.ok()) return status;
   has_alpha_ = source.has_alpha;
@@ -233,6 +234,7 @@ absl::Status Plane::ResizeMask(int64_t height, int64_t width,
 
 absl::Status Plane::RecordResize(int64_t height, int64_t width,
                                  const ResizeFilter& filter, bool is_mask) {
+  before_resize_ = original_size();
   if (height == window_.height && width == window_.width)
     return absl::OkStatus();
   if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
@@ -445,6 +447,7 @@ absl::Status Plane::Cast(DType dtype) {
   if (values_.out != (values_.computes ? values_.work : values_.in))
     ABSL_RETURN_IF_ERROR(Flush());
   values_.out = spec_.dtype = dtype;
+  kernel_ = nullptr;
   return absl::OkStatus();
 }
 
@@ -458,7 +461,7 @@ void Plane::Request(DType dtype) {
 // The flipped region, decoded if it has not been.
 absl::StatusOr<StridedImage> Plane::SourceImage() {
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
-  if (deferred_ != nullptr) {
+  if (deferred_ != nullptr && has_pixels_) {
     const Stopwatch stopwatch;
     const absl::StatusOr<SampleView> decoded =
         std::exchange(deferred_, nullptr)->Decode(region_, scratch());
@@ -497,6 +500,17 @@ absl::Status Plane::Write(const PassOutput& out) {
   if (kernel_ == nullptr) kernel_ = &FindKernel();
   RunFusedPass(*image, window_, *kernel_, out);
   return absl::OkStatus();
+}
+
+absl::Status Plane::WritePart(const Region& part, const PassOutput& out) {
+  const Window whole = window_;
+  window_.top += part.top;
+  window_.left += part.left;
+  window_.height = part.height;
+  window_.width = part.width;
+  absl::Status status = Write(out);
+  window_ = whole;
+  return status;
 }
 
 // Does the pending work now, and makes its result the source.

@@ -144,6 +144,14 @@ class Plane {
     return channels_last_ ? interleaved_spec_ : spec_;
   }
 
+  // The height and width before the first resize.
+  std::array<int64_t, 2> original_size() const {
+    return before_resize_.value_or(std::array{height(), width()});
+  }
+
+  // Does the pending work for one region inside the image.
+  absl::Status WritePart(const Region& part, const PassOutput& out);
+
   absl::Status Decode() {
     return deferred_ == nullptr ? absl::OkStatus() : SourceImage().status();
   }
@@ -212,6 +220,7 @@ class Plane {
   bool is_image_ = false;
   bool has_pixels_ = false;
   std::optional<bool> has_alpha_;
+  std::optional<std::array<int64_t, 2>> before_resize_;
   bool channels_last_ = false;
   std::optional<DType> output_dtype_, requested_;
   bool output_is_default_ = false;

@@ -44,6 +44,14 @@ absl::Status StepList::Append(std::shared_ptr<const Step> step) {
   return absl::OkStatus();
 }
 
+std::shared_ptr<const Step> StepList::TakeEmittingStep() {
+  if (empty() || steps_.back()->emitter() == nullptr) return nullptr;
+  std::shared_ptr<const Step> last = std::move(steps_.back());
+  steps_.pop_back();
+  --sample_steps_;
+  return last;
+}
+
 absl::Status StepList::Serves(absl::Span<const FieldInfo> fields) const {
   for (const std::shared_ptr<const Step>& step : steps_)
     ABSL_RETURN_IF_ERROR(step->Named(step->Serves(fields)));

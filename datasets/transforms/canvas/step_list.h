@@ -36,6 +36,10 @@ struct MixedBatch {
   bool channels_last = false;
 };
 
+namespace internal {
+class Emitter;
+}  // namespace internal
+
 enum class StepKind { kPlain, kRandom, kMixing };
 
 // A step with its parameters set and its type erased. step.h tells how to write
@@ -56,6 +60,9 @@ class Step {
 
   // Fails, with the reason, unless it can serve a sample of these fields.
   virtual absl::Status Serves(absl::Span<const FieldInfo> fields) const = 0;
+
+  // Null unless it makes a model's inputs when it is the last step.
+  virtual const internal::Emitter* emitter() const { return nullptr; }
 
   virtual Args ToArgs() const = 0;
   virtual absl::Status Run(Canvas& canvas, RandomStream& random) const = 0;
@@ -93,6 +100,9 @@ class StepList {
   // Whether any step on one sample draws, or hides its result's spec.
   bool draws() const { return draws_; }
   bool hides_spec() const { return hides_spec_; }
+
+  // If the last step has an emitter, takes that step off and returns it.
+  std::shared_ptr<const Step> TakeEmittingStep();
 
   // The text that parses to the same steps. It spells out every parameter,
   // but for a few that are None.

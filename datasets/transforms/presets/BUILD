@@ -4,14 +4,18 @@ headrace_library(
     name = "libraries",
     srcs = [
         "config.cc",
+        "cut_stages.cc",
         "processors.cc",
+        "size_stages.cc",
         "timm.cc",
         "transformers.cc",
+        "translation.cc",
     ],
     hdrs = [
         "config.h",
         "libraries.h",
         "processors.h",
+        "translation.h",
     ],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [

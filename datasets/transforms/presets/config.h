@@ -25,6 +25,16 @@ class Config {
   // Takes the members of `defaults` that this lacks. A null is not lacking.
   void AddDefaults(Config defaults) { members_.merge(defaults.members_); }
 
+  // The member, which stays; or None.
+  Value Peek(const std::string& key) const {
+    const auto found = members_.find(key);
+    return found == members_.end() ? Value() : found->second;
+  }
+  void Put(const std::string& key, Value value) {
+    members_[key] = std::move(value);
+  }
+  void Fail(const absl::Status& status) { status_.Update(status); }
+
   // None if it is missing or null.
   Value TakeValue(const std::string& key);
 

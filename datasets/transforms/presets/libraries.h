@@ -11,11 +11,18 @@
 
 namespace headrace::presets {
 
+// What decides the bits beside a config, as in PretrainedOptions.
+struct Backend {
+  Arithmetic arithmetic = Arithmetic::kTorch;
+  bool drops_alpha = false;
+  bool has_one_thread = false;
+};
+
 // `model_type` is that of config.json, or empty. It tells the class if the
 // config does not.
 absl::StatusOr<std::vector<Call>> TransformersSteps(
-    Config config, const std::string& model_type, Arithmetic arithmetic,
-    bool drops_alpha);
+    Config config, const std::string& model_type, const Backend& backend,
+    const Config& overrides = {});
 
 // From `pretrained_cfg`, for evaluation.
 absl::StatusOr<std::vector<Call>> TimmSteps(Config config,

@@ -9,6 +9,7 @@
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/transforms/presets/libraries.h"
+#include "headrace/datasets/transforms/presets/processors.h"
 
 namespace headrace {
 namespace {
@@ -43,6 +44,19 @@ absl::StatusOr<Transform> Finish(const absl::StatusOr<std::vector<Call>>& calls,
   return transform;
 }
 
+absl::StatusOr<std::vector<Call>> StepsOf(Config config,
+                                          const std::string& model_type,
+                                          const PretrainedOptions& options) {
+  const absl::StatusOr<Config> overrides =
+      Config::Parse(options.overrides.value_or("{}"));
+  ABSL_RETURN_IF_ERROR(WithContext(overrides.status(), "overrides"));
+  return presets::TransformersSteps(
+      std::move(config), model_type,
+      {options.arithmetic.value_or(Arithmetic::kTorch), options.drops_alpha,
+       options.torch_has_one_thread},
+      *overrides);
+}
+
 }  // namespace
 
 // The files are tried in transformers' own order.
@@ -55,6 +69,8 @@ absl::StatusOr<Transform> TransformFromPretrained(
   if (!timm && model && model->left().contains("architecture") &&
       model->left().contains("input_size"))
     timm = model;
+  if (timm && options.overrides)
+    return InvalidArgument("a timm model takes no overrides");
   if (timm)
     return Finish(
         presets::TimmSteps(*std::move(timm),
@@ -76,11 +92,20 @@ absl::StatusOr<Transform> TransformFromPretrained(
   }
   const std::string model_type =
       model ? model->Take<std::string>("model_type").value_or("") : "";
-  return Finish(
-      presets::TransformersSteps(
-          *std::move(config), model_type,
-          options.arithmetic.value_or(Arithmetic::kTorch), options.drops_alpha),
-      path);
+  return Finish(StepsOf(*std::move(config), model_type, options), path);
+}
+
+absl::StatusOr<Transform> TransformFromConfig(
+    std::string_view json, const PretrainedOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(Config config, Config::Parse(json));
+  return Finish(StepsOf(std::move(config), "", options), "config");
+}
+
+std::vector<std::string_view> KnownProcessors() {
+  std::vector<std::string_view> names;
+  for (const presets::Processor& processor : presets::Processors())
+    names.push_back(processor.name);
+  return names;
 }
 
 }  // namespace headrace

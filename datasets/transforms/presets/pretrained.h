@@ -3,6 +3,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "headrace/datasets/transforms/transform.h"
 #include "headrace/kernels/resize/interpolation.h"
@@ -18,6 +20,10 @@ struct PretrainedOptions {
   // Whether the transformers in use is older than 5.21, and so drops the alpha
   // of an image that later ones lay over white.
   bool drops_alpha = false;
+  // Whether the PyTorch in use has one thread, which changes the last bits of a
+  // resize of floats without antialiasing.
+  bool torch_has_one_thread = false;
+  std::optional<std::string> overrides;
 
   void Declare(ParamList& list) {
     list.Optional("arithmetic", arithmetic,
@@ -27,6 +33,9 @@ struct PretrainedOptions {
     list.Optional("use_test_size", use_test_size,
                   "Take a timm model's test_input_size and test_crop_pct, if "
                   "it has them.");
+    list.Optional("overrides", overrides,
+                  "A JSON object whose keys take the place of a transformers "
+                  "config's own, such as max_pixels or size.");
   }
 };
 
@@ -35,6 +44,14 @@ struct PretrainedOptions {
 // change the pixels and is not implemented, is an error that names it.
 absl::StatusOr<Transform> TransformFromPretrained(
     const std::string& folder, const PretrainedOptions& options = {});
+
+// The same, from the JSON of a transformers image processor.
+absl::StatusOr<Transform> TransformFromConfig(
+    std::string_view json, const PretrainedOptions& options = {});
+
+// The image processors of transformers that are known, without
+// "ImageProcessor".
+std::vector<std::string_view> KnownProcessors();
 
 }  // namespace headrace
 

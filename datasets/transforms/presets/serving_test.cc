@@ -7,6 +7,7 @@
 
 #include "headrace/core/arena.h"
 #include "headrace/datasets/transforms/presets/pretrained.h"
+#include "headrace/datasets/transforms/process.h"
 #include "headrace/tests/support/files.h"
 #include "headrace/tests/support/images.h"
 #include "headrace/tests/support/status_matchers.h"
@@ -144,6 +145,84 @@ TEST(Preprocess, ServesAModelsFolder) {
   test::WriteBytes(folder / "preprocessor_config.json", R"({"size": )");
   EXPECT_ERROR(TransformFromPretrained(folder), kDataLoss,
                "preprocessor_config.json", "line 1");
+}
+
+Transform Family(std::string_view name, std::string_view keys = "") {
+  return Must(TransformFromConfig(
+      absl::StrCat("{", keys, R"("image_processor_type": ")", name, "\"}")));
+}
+
+TEST(Process, WritesPatchesInBlocksAndRepeatsThem) {
+  const Transform patches =
+      Must(Transform::Parse("patches(size=1, merge=2, repeat=2, "
+                            "join=concatenate, keys={'grid': 'grid_thw'})"));
+  const std::vector<ImageInput> inputs = {
+      test::Make<uint8_t>({2, 4}, {1, 2, 3, 4, 5, 6, 7, 8}),
+      test::Make<uint8_t>({2, 2}, {9, 8, 7, 6})};
+  const ModelInputs made = Must(Process(patches, inputs));
+  EXPECT_TRUE(SameBits(
+      made.outputs[0].tensor,
+      test::Make<uint8_t>({12, 2}, {1, 1, 2, 2, 5, 5, 6, 6, 3, 3, 4, 4,
+                                    7, 7, 8, 8, 9, 9, 8, 8, 7, 7, 6, 6})));
+  EXPECT_TRUE(SameBits(made.Find("grid")->tensor,
+                       test::Make<int64_t>({2, 3}, {1, 2, 4, 1, 2, 2})));
+}
+
+TEST(Process, PadsImagesAndMasksThem) {
+  const Transform padded =
+      Must(Transform::Parse("outputs(join=pad, keys={'mask': 'pixel_mask'})"));
+  const std::vector<ImageInput> inputs = {test::Make<uint8_t>({1, 2}, {1, 2}),
+                                          test::Make<uint8_t>({2, 1}, {3, 4})};
+  const ModelInputs made = Must(Process(padded, inputs));
+  EXPECT_TRUE(
+      SameBits(made.outputs[0].tensor,
+               test::Make<uint8_t>({2, 1, 2, 2}, {1, 2, 0, 0, 3, 0, 4, 0})));
+  EXPECT_TRUE(
+      SameBits(made.Find("mask")->tensor,
+               test::Make<int64_t>({2, 2, 2}, {1, 1, 0, 0, 1, 0, 1, 0})));
+}
+
+// tests/differential compares the values with the library's.
+TEST(Process, EachKindGivesTheShapesThatItForetellsAndLeavesOutABadFile) {
+  const std::string wide = test::EncodeJpeg(test::Scene(40, 90));
+  const std::vector<ImageInput> inputs = {
+      ImageBytes{"no image"}, ImageBytes{wide},
+      ImageBytes{{wide.data(), wide.size() - 99}}};
+  for (const std::string_view name :
+       {"Qwen2VL", "Siglip2", "Gemma4", "Mllama", "LlavaNext", "Cohere2Vision",
+        "Pixtral", "Swin2SR", "DINOv3ViT", "RfDetr", "PPDocLayoutV2",
+        "SmolVLM"}) {
+    SCOPED_TRACE(name);
+    const Transform transform = Family(name);
+    const ModelInputs shapes = Must(ProcessShapes(transform, 40, 90));
+    const ModelInputs made =
+        Must(Process(transform, inputs, {},
+                     {.groups = {1, 1, 1}, .tolerate_failures = true}));
+    EXPECT_TRUE(!made.statuses[0].ok() && made.statuses[1].ok() &&
+                !made.statuses[2].ok());
+    const ModelInputs alone = Must(Process(transform, {&inputs[1], 1}));
+    ASSERT_EQ(alone.outputs.size(), shapes.outputs.size());
+    for (size_t i = 0; i < shapes.outputs.size(); ++i) {
+      EXPECT_EQ(alone.outputs[i].tensor.shape(), shapes.outputs[i].shape);
+      if (made.outputs[i].shape == shapes.outputs[i].shape) {
+        EXPECT_TRUE(SameBits(made.outputs[i].tensor, alone.outputs[i].tensor));
+      }
+    }
+  }
+}
+
+TEST(Process, AnyShapeIsMeasuredOrRefused) {
+  for (const std::string_view name : KnownProcessors()) {
+    const Transform transform = Family(name, R"("apply_ocr": false, )");
+    for (const int64_t height : {1, 27, 1000, 1 << 24}) {
+      for (const int64_t width : {1, 640, 1 << 24}) {
+        const absl::Status status =
+            ProcessShapes(transform, height, width).status();
+        EXPECT_TRUE(status.ok() || absl::IsInvalidArgument(status))
+            << name << status;
+      }
+    }
+  }
 }
 
 }  // namespace

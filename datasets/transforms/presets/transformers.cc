@@ -3,26 +3,29 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdint>
-#include <string_view>
-#include <vector>
+#include <cmath>
+#include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "headrace/datasets/transforms/presets/libraries.h"
 #include "headrace/datasets/transforms/presets/processors.h"
+#include "headrace/datasets/transforms/presets/translation.h"
 
 namespace headrace::presets {
+
 namespace {
 
-// These sound like pixels, but are about annotations, batches or the caller's
-// arrays.
+// These sound like pixels, but are about annotations or the caller's arrays.
 constexpr std::string_view kNotAboutPixels[] = {
-    "do_convert_annotations", "do_pad", "do_reduce_labels", "input_data_format",
-    "pad_and_return_pixel_mask"};
+    "do_convert_annotations", "do_reduce_labels", "input_data_format",
+    "use_fast"};
 
 constexpr std::string_view kSignsOfPixels[] = {
-    "do_",  "use_", "size",  "crop",     "pad",     "resample", "scale",
-    "mean", "std",  "ratio", "multiple", "channel", "color",    "data_format"};
+    "do_",   "use_",        "size",   "crop",  "pad",      "resample",
+    "scale", "mean",        "std",    "ratio", "multiple", "channel",
+    "color", "data_format", "pixels", "patch", "tile",     "grid"};
 
 // The double that is spelt as `value` is, and so rounds to it.
 double ByShortestDigits(float value) {
@@ -33,193 +36,259 @@ double ByShortestDigits(float value) {
   return result;
 }
 
-class Translation {
- public:
-  Translation(Config config, std::string_view processor, Arithmetic arithmetic,
-              bool drops_alpha)
-      : config_(std::move(config)),
-        processor_(processor),
-        arithmetic_(arithmetic),
-        drops_alpha_(drops_alpha) {}
+void Rescale(Translation& t) {
+  if (!t.IsOn("do_rescale")) return;
+  const auto factor = t.Need<double>("rescale_factor");
+  t.has_floats = true;
+  // For bytes to_tensor has the same bits, and fuses.
+  if (!t.is_torch() && factor == 1.0 / 255) return t.Add("to_tensor");
+  t.Add("rescale", {{"factor", factor}, {"in_float64", !t.is_torch()}});
+}
 
-  absl::StatusOr<std::vector<Call>> Make() && {
-    const bool converts = config_.IsOn("do_convert_rgb");
-    if (converts) AddConversion();
-    calls_.push_back({"exif_transpose",
-                      {{"reader", is_torch() ? "torchvision" : "pillow"}}});
-    ABSL_RETURN_IF_ERROR(AddResize());
-    const Value crop = config_.TakeValue("crop_size");
-    // These two classes have no crop, whatever their config says.
-    if (config_.IsOn("do_center_crop") && processor_ != "Segformer" &&
-        processor_ != "Detr") {
-      Config sides = SizeOf(crop, /*is_square=*/true);
-      AddCrop({sides.Need<int64_t>("height"), sides.Need<int64_t>("width")});
-      ABSL_RETURN_IF_ERROR(WithContext(sides.status(), "crop_size"));
+// Normalising by three values broadcasts a grey image. Repeating it earlier
+// gives the same bits, and tells of other channels before a resize.
+void AddNormalize(Translation& t, const std::vector<double>& mean,
+                  const std::vector<double>& std) {
+  if (std::max(mean.size(), std.size()) == 3 &&
+      !std::exchange(t.converts, true)) {
+    // PyTorch adds the floats of one channel in another order than of three.
+    const bool waits = t.has_floats && t.is_torch();
+    t.calls.insert(waits ? t.calls.end() : t.calls.begin(),
+                   {"grayscale_to_rgb"});
+    if (t.first_held && !waits) ++*t.first_held;
+  }
+  t.Add("normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}});
+  t.has_floats = true;
+}
+
+std::vector<double> Numbers(Translation& t, const char* key) {
+  return t.Need<std::vector<double>>(key);
+}
+
+void Normalize(Translation& t) {
+  if (t.IsOn("do_normalize"))
+    AddNormalize(t, Numbers(t, "image_mean"), Numbers(t, "image_std"));
+}
+
+// The default backend folds the rescaling into the mean and the deviation.
+void RescaleAndNormalize(Translation& t) {
+  if (!t.is_torch() || !t.IsOn("do_rescale") || !t.IsOn("do_normalize"))
+    return Rescale(t), Normalize(t);
+  const auto inverse = static_cast<float>(1 / t.Need<double>("rescale_factor"));
+  std::vector<double> mean = Numbers(t, "image_mean"),
+                      std = Numbers(t, "image_std");
+  for (auto* values : {&mean, &std}) {
+    for (double& value : *values)
+      value = ByShortestDigits(static_cast<float>(value) * inverse);
+  }
+  AddNormalize(t, mean, std);
+}
+
+void ValuesOfEfficientNet(Translation& t) {
+  if (t.IsOn("rescale_offset")) {
+    Rescale(t);
+    if (t.IsOn("do_rescale")) AddNormalize(t, {1}, {1});
+    Normalize(t);
+  } else {
+    RescaleAndNormalize(t);
+  }
+  if (t.IsOn("include_top")) AddNormalize(t, {0}, Numbers(t, "image_std"));
+}
+
+void CropByShare(Translation& t) {
+  if (!t.IsOn("do_center_crop")) return;
+  const Value::List size = t.Sides("size"), crop = t.Sides("crop_size");
+  Value::List shares;
+  for (const int axis : {0, 1})
+    shares.emplace_back(static_cast<double>(*size[axis].get<int64_t>()) /
+                        static_cast<double>(*crop[axis].get<int64_t>()));
+  t.Add("center_crop_share", {{"share", shares}});
+}
+
+Call PadToSquare(Translation& t) {
+  std::vector<double> fill = Numbers(t, "image_mean");
+  for (double& value : fill) value = std::trunc(value * 255);
+  return {"pad_to_square", {{"fill", ValueOf(fill)}}};
+}
+
+void SquareInGroup(Translation& t) {
+  Value::List steps = {PadToSquare(t)};
+  steps.insert(steps.end(),
+               t.calls.begin() + static_cast<int64_t>(*t.first_held),
+               t.calls.end());
+  t.last.args.emplace_back("in_group", std::move(steps));
+}
+
+void PadBatch(Translation& t) {
+  if (t.IsOn("do_pad")) t.join = "pad";
+}
+
+void Pad(Translation& t) {
+  PadBatch(t);
+  if (t.IsOn("do_pad") && !t.SizeOf("pad_size").empty())
+    t.last.args.emplace_back("pad_to", t.Sides("pad_size"));
+}
+
+void PadMirrored(Translation& t) {
+  if (t.IsOn("do_pad"))
+    t.Add("pad_to_multiple",
+          {{"multiple", t.Count("size_divisor")}, {"where", "mirrored"}});
+}
+
+// These have older names in `size`, and newer ones beside it, which win.
+void TakePixelLimits(Translation& t) {
+  Translation::Size size = t.SizeOf("size");
+  for (const auto& [key, edge] : {std::pair("min_pixels", "shortest_edge"),
+                                  {"max_pixels", "longest_edge"}}) {
+    if (const std::optional<int64_t> pixels = t.Get<int64_t>(key)) {
+      size[edge] = *pixels;
+      size.erase(key);
     }
-    // Normalising by three values broadcasts a grey image. Repeating it at the
-    // start gives the same bits, and tells of other channels before a resize.
-    if (AddValues() == 3 && !converts)
-      calls_.insert(calls_.begin(), {"grayscale_to_rgb"});
-    ABSL_RETURN_IF_ERROR(config_.status());
-    ABSL_RETURN_IF_ERROR(CheckTheRest());
-    return std::move(calls_);
   }
+  t.config.Put("size", Value::Dict(size.begin(), size.end()));
+}
 
- private:
-  bool is_torch() const { return arithmetic_ == Arithmetic::kTorch; }
+Translation::Stages AllStages() {
+  using T = Translation;
+  Translation::Stages stages = {
+      {"rescale", Rescale},
+      {"normalize", Normalize},
+      {"values", RescaleAndNormalize},
+      {"values_efficientnet", ValuesOfEfficientNet},
+      {"bgr", [](T& t) { t.Add("rgb_to_bgr"); }},
+      {"bgr_on_request",
+       [](T& t) {
+         if (t.IsOn("do_flip_channel_order")) t.Add("rgb_to_bgr");
+       }},
+      {"crop",
+       [](T& t) {
+         if (t.IsOn("do_center_crop")) t.AddCrop(t.Sides("crop_size"));
+       }},
+      {"crop_shortest",
+       [](T& t) {
+         if (t.IsOn("do_center_crop"))
+           t.AddCrop(t.Members("crop_size", {"shortest_edge"}));
+       }},
+      {"crop_share", CropByShare},
+      {"square",
+       [](T& t) {
+         if (t.IsOn("do_pad")) t.calls.push_back(PadToSquare(t));
+       }},
+      {"square_in_group", SquareInGroup},
+      {"pad", Pad},
+      {"pad_batch", PadBatch},
+      {"always_pad", [](T& t) { t.config.Put("do_pad", true), Pad(t); }},
+      {"pad_mirrored", PadMirrored},
+      {"pad_both_ends",
+       [](T& t) {
+         if (t.IsOn("do_pad"))
+           t.Add("pad_to_multiple", {{"multiple", t.Count("size_divisor")},
+                                     {"where", "both_ends"}});
+       }},
+      {"mask",
+       [](T& t) {
+         if (t.join == "pad") t.keys.emplace_back("pixel_mask", "pixel_mask");
+       }},
+      {"pixel_limits", TakePixelLimits},
+      {"expand", [](T& t) { t.expansion = t.Count("patch_expand_factor"); }},
+      {"no_antialias", [](T& t) { t.antialiases = false; }},
+      {"bicubic", [](T& t) { t.config.Put("resample", 3); }},
+      {"square_on_request",
+       [](T& t) {
+         if (t.IsOn("use_square_size"))
+           t.config.Put("size", Value::List{224, 224});
+       }},
+      // RenameOldKeys() and Start() obey these.
+      {"old_detr_keys", [](T&) {}},
+      {"unconverted", [](T&) {}},
+  };
+  stages.merge(SizeStages());
+  stages.merge(CutStages());
+  return stages;
+}
 
-  // From a number, a pair or an object.
-  static Config SizeOf(const Value& size, bool is_square) {
-    const auto* pair = size.get<Value::List>();
-    if (pair != nullptr && pair->size() == 2)
-      return *Config::Of(
-          Value::Dict{{"height", (*pair)[0]}, {"width", (*pair)[1]}});
-    return Config::Of(size).value_or(
-        *Config::Of(is_square ? Value::Dict{{"height", size}, {"width", size}}
-                              : Value::Dict{{"shortest_edge", size}}));
+bool Has(const Processor& processor, std::string_view stage) {
+  return absl::StrContains(processor.Stages(), stage);
+}
+
+void RenameOldKeys(const Processor& processor, Config& config) {
+  const auto rename = [&config](const char* old, const char* now) {
+    if (Value value = config.TakeValue(old);
+        !value.is_none() && config.Peek(now).is_none())
+      config.Put(now, std::move(value));
+  };
+  if (Has(processor, "old_detr_keys"))
+    rename("pad_and_return_pixel_mask", "do_pad");
+  if (Has(processor, "pad_mirrored")) rename("pad_size", "size_divisor");
+}
+
+void Start(Translation& t, const Processor& processor, bool drops_alpha) {
+  t.converts = t.IsOn("do_convert_rgb") && !Has(processor, "unconverted");
+  if (t.converts)
+    t.Add("to_rgb", drops_alpha ? Args()
+                                : Args{{"over_white", true},
+                                       {"arithmetic", ValueOf(t.arithmetic)}});
+  t.Add("exif_transpose",
+        {{"reader", t.is_torch() ? "torchvision" : "pillow"}});
+  for (const std::string_view key :
+       absl::StrSplit(processor.Keys(), ' ', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(key, ':');
+    t.keys.emplace_back(parts.first, parts.second);
   }
+}
 
-  void AddConversion() {
-    Args& args = calls_.emplace_back(Call{"to_rgb"}).args;
-    if (!drops_alpha_)
-      args = {{"over_white", true}, {"arithmetic", ValueOf(arithmetic_)}};
+// A family that gives only its images, stacked, needs no last step.
+void Finish(Translation& t) {
+  if (t.last.name == "outputs" && t.keys.empty() && t.join == "stack") return;
+  if (t.first_held) {
+    const auto first = t.calls.begin() + static_cast<int64_t>(*t.first_held);
+    t.last.args.emplace_back("transforms", Value::List(first, t.calls.end()));
+    t.calls.erase(first, t.calls.end());
   }
+  t.last.args.emplace_back("join", t.join);
+  if (!t.keys.empty()) t.last.args.emplace_back("keys", t.keys);
+  t.calls.push_back(std::move(t.last));
+}
 
-  void AddCrop(Value::List size) {
-    calls_.push_back({"center_crop",
-                      {{"size", std::move(size)},
-                       {"rounding", is_torch() ? "toward_zero" : "down"}}});
-  }
-
-  absl::Status AddResize() {
-    const Value given = config_.TakeValue("size");
-    Config size = SizeOf(given, config_.IsOn("default_to_square"));
-    if (processor_ == "CLIP" && config_.IsOn("use_square_size"))
-      size = SizeOf(224, /*is_square=*/true);
-    if (processor_ == "Detr") {
-      const Value longest = config_.TakeValue("max_size");
-      if (!Config::Of(given) && given.get<Value::List>() == nullptr)
-        size.AddDefaults(*Config::Of(Value::Dict{{"longest_edge", longest}}));
-    }
-    const std::optional<double> share = processor_ == "ConvNext"
-                                            ? config_.Take<double>("crop_pct")
-                                            : std::nullopt;
-    auto filter = config_.Take<Interpolation>("resample")
-                      .value_or(Interpolation::kBilinear);
-    if (filter == Interpolation::kNearest)
-      filter = Interpolation::kNearestExact;
-    if (!config_.IsOn("do_resize")) return absl::OkStatus();
-
-    const auto add = [&](Call call) {
-      call.args.emplace_back("interpolation", ValueOf(filter));
-      call.args.emplace_back("arithmetic", ValueOf(arithmetic_));
-      calls_.push_back(std::move(call));
+// transformers passes over a key that its class does not know. One that sounds
+// like pixels is refused, since a later version may obey it. So is any
+// override.
+absl::Status CheckTheRest(const Translation& t, const Processor& processor,
+                          const Config& overrides) {
+  const Config defaults = processor.Defaults();
+  for (const auto& [key, value] : t.config.left()) {
+    const auto is_named = [&name = key](const auto& known) {
+      return known.first.ends_with('*')
+                 ? name.starts_with(absl::StripSuffix(known.first, "*"))
+                 : name == known.first;
     };
-    const auto pair = [&size](const char* first, const char* second) {
-      return Value::List{size.Need<int64_t>(first), size.Need<int64_t>(second)};
+    const bool is_read = std::ranges::count(t.read, key) != 0;
+    if (is_read || std::ranges::count(kNotAboutPixels, key) != 0) continue;
+    const bool is_known = std::ranges::any_of(defaults.left(), is_named);
+    const bool is_limit = key == "min_pixels" || key == "max_pixels";
+    if (overrides.left().contains(key) && (!is_known || is_limit))
+      return InvalidArgument(Quoted(key), " is no option of ", processor.name);
+    const bool is_off = value.is_none() ||
+                        (value.get<bool>() != nullptr && !*value.get<bool>());
+    const bool is_usual =
+        key == "data_format" && FormatValue(value) == "'channels_first'";
+    const auto sounds_so = [&name = key](auto sign) {
+      return absl::StrContains(name, sign);
     };
-    const auto has = [&size](const char* key) {
-      return size.left().contains(key) && !size.left().at(key).is_none();
-    };
-    if (processor_ == "ConvNext") {
-      const auto side = size.Need<int64_t>("shortest_edge");
-      constexpr int64_t kSquashedFrom = 384;
-      if (side >= kSquashedFrom) {
-        add({"resize", {{"size", Value::List{side, side}}}});
-      } else {
-        if (!(share >= 1e-3))
-          return InvalidArgument("crop_pct: expected a positive number");
-        add({"resize",
-             {{"size", static_cast<int64_t>(
-                           static_cast<double>(std::max<int64_t>(side, 0)) /
-                           *share)}}});
-        AddCrop({side, side});
-      }
-    } else if (has("longest_edge")) {
-      add({"resize_keep_ratio",
-           {{"size", pair("shortest_edge", "longest_edge")},
-            {"rule", "edges"}}});
-    } else if (has("shortest_edge")) {
-      add({"resize", {{"size", size.Need<int64_t>("shortest_edge")}}});
-    } else if (has("max_height")) {
-      add({"resize_keep_ratio",
-           {{"size", pair("max_height", "max_width")},
-            {"rule", "contain_floor"}}});
-    } else {
-      add({"resize", {{"size", pair("height", "width")}}});
-    }
-    for (const auto& [key, value] : size.left()) {
-      if (!value.is_none())
-        return InvalidArgument("size: ", Quoted(key),
-                               " is not implemented here");
-    }
-    return WithContext(size.status(), "size");
+    if (!is_known && !is_off && !is_usual && !key.starts_with('_') &&
+        std::ranges::any_of(kSignsOfPixels, sounds_so))
+      return InvalidArgument(
+          Quoted(key), " may change the pixels, and is not implemented for ",
+          processor.name);
   }
-
-  // Returns how many values the image is normalised by.
-  size_t AddValues() {
-    const bool rescales = config_.IsOn("do_rescale"),
-               normalizes = config_.IsOn("do_normalize");
-    const auto numbers = [&](const char* key, bool is_needed) {
-      if (!is_needed) config_.TakeValue(key);
-      return is_needed ? config_.Need<std::vector<double>>(key)
-                       : std::vector<double>();
-    };
-    const std::vector<double> factors = numbers("rescale_factor", rescales);
-    const double factor = factors.empty() ? 1 : factors[0];
-    std::vector<double> mean = numbers("image_mean", normalizes),
-                        std = numbers("image_std", normalizes);
-    if (rescales && normalizes && is_torch()) {
-      for (auto* values : {&mean, &std}) {
-        for (double& value : *values)
-          value = ByShortestDigits(static_cast<float>(value) *
-                                   static_cast<float>(1 / factor));
-      }
-    } else if (rescales && !is_torch() && factor == 1.0 / 255) {
-      calls_.push_back(
-          {"to_tensor"});  // For bytes it has the same bits, and fuses.
-    } else if (rescales) {
-      calls_.push_back(
-          {"rescale", {{"factor", factor}, {"in_float64", !is_torch()}}});
-    }
-    if (normalizes)
-      calls_.push_back(
-          {"normalize", {{"mean", ValueOf(mean)}, {"std", ValueOf(std)}}});
-    return std::max(mean.size(), std.size());
-  }
-
-  // transformers passes over a key that its class does not know. One that
-  // sounds like pixels is refused, since a later version may obey it.
-  absl::Status CheckTheRest() const {
-    for (const auto& [key, value] : config_.left()) {
-      const bool is_off = value.is_none() ||
-                          (value.get<bool>() != nullptr && !*value.get<bool>());
-      const bool is_usual =
-          key == "data_format" && FormatValue(value) == "'channels_first'";
-      if (is_off || is_usual || std::ranges::count(kNotAboutPixels, key) != 0)
-        continue;
-      if (std::ranges::any_of(kSignsOfPixels, [&name = key](auto sign) {
-            return absl::StrContains(name, sign);
-          }))
-        return InvalidArgument(
-            Quoted(key), " may change the pixels, and is not implemented for ",
-            processor_);
-    }
-    return absl::OkStatus();
-  }
-
-  Config config_;
-  const std::string_view processor_;
-  const Arithmetic arithmetic_;
-  const bool drops_alpha_;
-  std::vector<Call> calls_;
-};
+  return absl::OkStatus();
+}
 
 }  // namespace
 
 absl::StatusOr<std::vector<Call>> TransformersSteps(
-    Config config, const std::string& model_type, Arithmetic arithmetic,
-    bool drops_alpha) {
+    Config config, const std::string& model_type, const Backend& backend,
+    const Config& overrides) {
   const std::string old_name =
       config.Take<std::string>("feature_extractor_type").value_or("");
   const std::string name =
@@ -227,10 +296,33 @@ absl::StatusOr<std::vector<Call>> TransformersSteps(
   ABSL_RETURN_IF_ERROR(config.status());
   ABSL_ASSIGN_OR_RETURN(const Processor* processor,
                         FindProcessor(name, model_type));
-  config.AddDefaults(processor->Defaults());
-  return Translation(std::move(config), processor->name, arithmetic,
-                     drops_alpha)
-      .Make();
+  // The folder's limits would win over a size that is meant to replace them.
+  if (overrides.left().contains("size")) {
+    config.TakeValue("min_pixels");
+    config.TakeValue("max_pixels");
+  }
+  Translation t = {overrides, backend.arithmetic, backend.has_one_thread};
+  if (!t.is_torch() && !processor->has_pil_backend())
+    return InvalidArgument("only the default backend of ", processor->name,
+                           " is implemented; leave out arithmetic");
+  t.config.AddDefaults(std::move(config));
+  RenameOldKeys(*processor, t.config);
+  t.config.AddDefaults(processor->Defaults());
+
+  Start(t, *processor, backend.drops_alpha);
+  const Translation::Stages stages = AllStages();
+  for (std::string_view stage : absl::StrSplit(processor->Stages(), ' ')) {
+    if (stage.starts_with("resize") && !t.IsOn("do_resize")) continue;
+    if (!absl::ConsumePrefix(&stage, "!")) {
+      stages.at(stage)(t);
+    } else if (t.IsOn(std::string(stage))) {
+      t.Fail(Quoted(stage), " is not implemented for ", processor->name);
+    }
+  }
+  Finish(t);
+  ABSL_RETURN_IF_ERROR(t.config.status());
+  ABSL_RETURN_IF_ERROR(CheckTheRest(t, *processor, overrides));
+  return std::move(t.calls);
 }
 
 }  // namespace headrace::presets

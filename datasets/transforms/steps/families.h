@@ -13,6 +13,7 @@ namespace headrace::steps {
 std::vector<StepType> BlurSteps();
 std::vector<StepType> ColorSteps();
 std::vector<StepType> EraseSteps();
+std::vector<StepType> FitSteps();
 std::vector<StepType> GeometrySteps();  // Pad, crop and flip.
 std::vector<StepType> InputSteps();     // Upright, and RGB.
 std::vector<StepType> MixSteps();

@@ -131,11 +131,27 @@ struct GrayscaleToRgb {
   }
 };
 
+struct RgbToBgr {
+  static constexpr bool kMovesPixels = false;
+  static constexpr AsciiText kName = "rgb_to_bgr";
+  static constexpr AsciiText kSummary = "Reverses the order of three channels.";
+
+  absl::Status Apply(Canvas& canvas) const {
+    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (canvas.channels() != 3)
+      return InvalidArgument("needs 3 channels, not ", canvas.channels());
+    ABSL_ASSIGN_OR_RETURN(SampleView view, canvas.Pixels());
+    if (view.data != nullptr) view.data += 2 * view.strides[0];
+    view.strides[0] = -view.strides[0];
+    return canvas.Replace(view);
+  }
+};
+
 }  // namespace
 
 std::vector<StepType> InputSteps() {
   return {MakeStepType<ExifTranspose>(), MakeStepType<ToRgb>(),
-          MakeStepType<GrayscaleToRgb>()};
+          MakeStepType<GrayscaleToRgb>(), MakeStepType<RgbToBgr>()};
 }
 
 }  // namespace steps

@@ -6,6 +6,7 @@
 
 #include <array>
 #include "headrace/datasets/transforms/steps/families.h"
+#include "headrace/datasets/transforms/steps/filter.h"
 #include "headrace/datasets/transforms/steps/geometry.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
 
@@ -15,31 +16,6 @@ namespace {
 constexpr double kLongest = 1 << 24;
 constexpr AsciiText kShorterSideHelp =
     "The shorter side, which keeps the aspect ratio, or [height, width].";
-
-struct Filter : ResizeFilter {
-  std::optional<bool> antialias = true;
-
-  void Declare(ParamList& list) {
-    // So that text which means the same is spelt the same.
-    if (is_nearest() && !is_torch()) interpolation = Interpolation::kNearest;
-    list.Optional("interpolation", interpolation, "The filter.");
-    list.Optional("antialias", antialias,
-                  "Pillow always antialiases, so False is an error.");
-    DeclareAlpha(list, alpha);
-    DeclareArithmetic(list, arithmetic);
-  }
-
-  absl::Status Check() const {
-    if (antialias == false)
-      return InvalidArgument(
-          "antialias=False is not offered: Pillow's filters always antialias");
-    return ResizeFilter::Check();
-  }
-
-  absl::Status Apply(Canvas& canvas, int64_t height, int64_t width) const {
-    return canvas.Resize(height, width, *this);
-  }
-};
 
 struct Resize {
   static constexpr AsciiText kName = "resize";
@@ -57,6 +33,7 @@ struct Resize {
                   "A limit on the longer side, which may make the shorter one "
                   "less than size. With size=None it is the longer side.")
         .Between(1, kLongest);
+    filter.DeclareThreads(list);
   }
 
   absl::Status Check() const {
@@ -176,75 +153,6 @@ double Ratio(int64_t above, int64_t below) {
 }
 
 // Each library keeps a shape by sums of its own, which can differ by a pixel.
-enum class FitRule { kCover, kContain, kContainFloor, kEdges };
-
-constexpr auto EnumNames(FitRule) {
-  return std::to_array<EnumName<FitRule>>(
-      {{FitRule::kCover, "cover"},
-       {FitRule::kContain, "contain"},
-       {FitRule::kContainFloor, "contain_floor"},
-       {FitRule::kEdges, "edges"}});
-}
-
-struct ResizeKeepRatio {
-  static constexpr AsciiText kName = "resize_keep_ratio";
-  static constexpr AsciiText kSummary =
-      "Resizes towards a size and keeps the shape, as timm or transformers "
-      "does.";
-
-  SmallList<int64_t> size;
-  FitRule rule = FitRule::kContain;
-  Filter filter;
-
-  void Declare(ParamList& list) {
-    list.Required("size", size,
-                  "[height, width], or for edges [shortest, longest].")
-        .Between(1, kLongest);
-    list.Optional("rule", rule,
-                  "cover and contain round as timm does. contain_floor is "
-                  "transformers' max_height and "
-                  "max_width, and edges its shortest_edge with longest_edge, "
-                  "as for DETR.");
-    filter.Declare(list);
-  }
-
-  absl::Status Check() const {
-    ABSL_RETURN_IF_ERROR(filter.Check());
-    return CheckSize(size);
-  }
-
-  std::array<double, 2> SidesFor(double h, double w) const {
-    const auto first = static_cast<double>(size.front()),
-               second = static_cast<double>(size.back());
-    if (rule == FitRule::kContainFloor) {
-      const double scale = std::min(first / h, second / w);
-      return {h * scale, w * scale};
-    }
-    if (rule != FitRule::kEdges) {
-      const auto [least, most] = std::minmax({h / first, w / second});
-      const double ratio = rule == FitRule::kCover ? least : most;
-      return {std::nearbyint(h / ratio), std::nearbyint(w / ratio)};
-    }
-    const auto [shorter, longer] = std::minmax({h, w});
-    const double exact =
-        longer / shorter * first > second ? second * shorter / longer : first;
-    const double side = std::nearbyint(exact),
-                 other = side == shorter ? longer : exact * longer / shorter;
-    return w < h ? std::array{other, side} : std::array{side, other};
-  }
-
-  absl::Status Apply(Canvas& canvas) const {
-    ABSL_RETURN_IF_ERROR(canvas.RequireImage());
-    const auto [height, width] =
-        SidesFor(std::max(static_cast<double>(canvas.height()), 1.0),
-                 std::max(static_cast<double>(canvas.width()), 1.0));
-    const auto whole = [](double side) {
-      return static_cast<int64_t>(std::clamp(side, 1.0, 2 * kLongest));
-    };
-    return filter.Apply(canvas, whole(height), whole(width));
-  }
-};
-
 struct RandomShortestSize {
   static constexpr AsciiText kName = "random_shortest_size";
   static constexpr AsciiText kSummary =
@@ -316,11 +224,8 @@ struct ScaleJitter {
 }  // namespace
 
 std::vector<StepType> ResizeSteps() {
-  return {MakeStepType<Resize>(),
-          MakeStepType<ResizedCrop>(),
-          MakeStepType<ResizeKeepRatio>(),
-          MakeStepType<RandomResizedCrop>(),
-          MakeStepType<RandomShortestSize>(),
+  return {MakeStepType<Resize>(), MakeStepType<ResizedCrop>(),
+          MakeStepType<RandomResizedCrop>(), MakeStepType<RandomShortestSize>(),
           MakeStepType<ScaleJitter>()};
 }
 

@@ -2,6 +2,8 @@
 
 import functools
 import io
+import itertools
+import json
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +44,51 @@ def serve_clip(run: Run) -> Contenders:
         "transformers, from Pillow": lambda: through(lambda file: Image.open(io.BytesIO(file))),
         "transformers, from torchvision": lambda: through(as_tensor),
     }
+
+
+_MODELS = {
+    "qwen": ("Qwen2VL", {}),
+    "siglip2": ("Siglip2", {}),
+    "smolvlm": (
+        "SmolVLM",
+        {"size": {"longest_edge": 2048}, "max_image_size": {"longest_edge": 512}},
+    ),
+    "llava_next": ("LlavaNext", {"size": {"shortest_edge": 336}, "crop_size": 336}),
+}
+
+
+def _process(model: str, size: tuple[int, int], run: Run) -> Contenders:
+    def write_config(folder: Path) -> None:
+        folder.mkdir()
+        config = {"image_processor_type": f"{_MODELS[model][0]}ImageProcessor", **_MODELS[model][1]}
+        (folder / "preprocessor_config.json").write_text(json.dumps(config))
+
+    def write_photo(path: Path) -> None:
+        """Photos side by side, so that a large one has real detail."""
+        photos = itertools.cycle(sorted(run.source("photos").glob("*/*.jpg")))
+        sheet = Image.new("RGB", (run.size(size[0]), run.size(size[1])))
+        for corner in itertools.product(range(0, sheet.width, 500), range(0, sheet.height, 375)):
+            sheet.paste(Image.open(next(photos)).resize((500, 375)), corner)
+        sheet.save(path, quality=90)
+
+    folder = run.file(model, write_config)
+    file = run.file(f"sheet{size[0]}.jpg", write_photo).read_bytes()
+    ours = functools.cache(lambda: hr.Transform.from_pretrained(folder))
+    theirs = functools.cache(lambda: transformers.AutoImageProcessor.from_pretrained(folder))
+    return {
+        "headrace": lambda: ours().process(file)["pixel_values"],
+        "transformers": lambda: theirs()(Image.open(io.BytesIO(file)), return_tensors="pt")[
+            "pixel_values"
+        ],
+    }
+
+
+for _model, (_label, _size, _target) in itertools.product(
+    _MODELS, [("small", (500, 375), 3), ("1080p", (1920, 1080), 3.5), ("large", (4000, 3000), 5)]
+):
+    _what = f"{_MODELS[_model][0]}'s inputs, from the JPEG bytes of {_size[0]} by {_size[1]}"
+    _add = workload(OPERATORS, _what, {"transformers": _target}, name=f"process_{_model}_{_label}")
+    _add(functools.partial(_process, _model, _size))
 
 
 def _resize(before: tuple[int, int], after: tuple[int, int], mode: Any, run: Run) -> Contenders:

@@ -30,8 +30,11 @@ BatchConverter::BatchConverter(const Dataset& dataset,
 }
 
 nb::tuple BatchConverter::operator()(const Batch& batch) {
-  if (!layout_.is_valid())
+  if (!layout_.is_valid()) {
+    is_pair_ &= !batch.has_model_inputs;
+    has_sizes_ |= batch.has_model_inputs;
     layout_ = is_pair_ ? nb::none() : nb::object(LayoutOf(batch));
+  }
   nb::list fields;
   for (const BatchField& field : batch.fields) fields.append(Convert(field));
   const auto if_any = [this](const Tensor& sizes) {

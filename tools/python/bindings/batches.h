@@ -28,7 +28,7 @@ class BatchConverter {
 
   // Python shows a pair of an image and a plain label as (data, labels), and
   // gives it no sizes if it is stacked.
-  const bool is_pair_, has_sizes_;
+  bool is_pair_, has_sizes_;
   nb::object
       layout_;  // It is the same for every batch, and is made of the first.
   std::optional<TorchConverter> torch_;

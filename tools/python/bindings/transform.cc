@@ -8,6 +8,7 @@
 #include <utility>
 #include "headrace/datasets/transforms/preprocess.h"
 #include "headrace/datasets/transforms/presets/pretrained.h"
+#include "headrace/datasets/transforms/process.h"
 #include "headrace/tools/python/bindings/arrays.h"
 #include "headrace/tools/python/bindings/bindings.h"
 #include "headrace/tools/python/bindings/errors.h"
@@ -52,18 +53,18 @@ nb::object Apply(const Transform& self, nb::handle image, const nb::tuple& key,
       Unwrap(WithoutGil([&] { return Preprocess(self, input, options); })));
 }
 
-// The data, the sizes, and the message of each input that failed, by its
-// position. `prepare` makes of each image what ToInput() takes.
-nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
-                      nb::handle prepare, const nb::tuple& key,
-                      nb::handle dtype, nb::handle channels_first,
-                      const nb::dict& decoding, nb::handle out, bool pad,
-                      bool tolerates) {
-  const PreprocessOptions options =
-      ToOptions(key, dtype, channels_first, decoding);
-  std::vector<nb::object> sources;
+// `images` is a dataset of one field, or a list, of each of whose items
+// `prepare` makes what ToInput() takes.
+std::vector<ImageInput> ToInputs(nb::handle images, nb::handle prepare,
+                                 std::vector<nb::object>& sources) {
   std::vector<ImageInput> inputs;
-  for (const nb::handle image : images) {
+  if (nb::isinstance<DatasetHandle>(images)) {
+    const Dataset& dataset = *nb::cast<const DatasetHandle&>(images).dataset;
+    for (int64_t i = 0; i < dataset.size(); ++i)
+      inputs.emplace_back(ImageSample{&dataset, i});
+    return inputs;
+  }
+  for (const nb::handle image : nb::cast<nb::list>(images)) {
     try {
       inputs.push_back(ToInput(prepare(image), sources));
     } catch (const nb::python_error& error) {
@@ -71,6 +72,29 @@ nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
       inputs.emplace_back(Carrying(error));
     }
   }
+  return inputs;
+}
+
+// The message of each input that failed, by its position.
+nb::dict FailuresOf(const std::vector<absl::Status>& statuses) {
+  nb::dict failures;
+  for (size_t i = 0; i < statuses.size(); ++i) {
+    if (!statuses[i].ok())
+      failures[nb::int_(i)] = FromText(statuses[i].message());
+  }
+  return failures;
+}
+
+// The data, the sizes, and the failures.
+nb::tuple ApplyToMany(const Transform& self, nb::handle images,
+                      nb::handle prepare, const nb::tuple& key,
+                      nb::handle dtype, nb::handle channels_first,
+                      const nb::dict& decoding, nb::handle out, bool pad,
+                      bool tolerates) {
+  const PreprocessOptions options =
+      ToOptions(key, dtype, channels_first, decoding);
+  std::vector<nb::object> sources;
+  const std::vector<ImageInput> inputs = ToInputs(images, prepare, sources);
   BatchOptions wanted = {.pad = pad, .tolerate_failures = tolerates};
   if (!out.is_none()) {
     BorrowedTensor memory = BorrowOutput(out, "out");
@@ -79,23 +103,77 @@ nb::tuple ApplyToMany(const Transform& self, const nb::list& images,
   }
   const PreprocessedBatch batch = Unwrap(WithoutGil(
       [&] { return PreprocessBatch(self, inputs, options, wanted); }));
-  nb::dict failures;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!batch.statuses[i].ok())
-      failures[nb::int_(i)] = FromText(batch.statuses[i].message());
-  }
   return nb::make_tuple(out.is_none() ? ToNumpy(batch.data) : nb::borrow(out),
-                        ToNumpy(batch.sizes), failures);
+                        ToNumpy(batch.sizes), FailuresOf(batch.statuses));
+}
+
+// The outputs by name, and the failures.
+nb::tuple ProcessMany(const Transform& self, nb::handle images,
+                      nb::handle prepare, const nb::tuple& key,
+                      nb::handle dtype, nb::handle channels_first,
+                      const nb::dict& decoding, nb::handle groups,
+                      bool tolerates, bool to_torch) {
+  const PreprocessOptions options =
+      ToOptions(key, dtype, channels_first, decoding);
+  std::vector<nb::object> sources;
+  const std::vector<ImageInput> inputs = ToInputs(images, prepare, sources);
+  ProcessOptions how = {.tolerate_failures = tolerates};
+  for (const nb::handle count : groups)
+    how.groups.push_back(nb::cast<int64_t>(count));
+  const ModelInputs made =
+      Unwrap(WithoutGil([&] { return Process(self, inputs, options, how); }));
+  nb::dict outputs;
+  for (const ModelInput& output : made.outputs) {
+    nb::list lists;
+    for (int64_t i = 0; i < std::ssize(output.lengths); ++i) {
+      const Tensor row =
+          output.tensor.Slice(0, i, 1).Slice(1, 0, output.lengths[i]);
+      lists.append(ToNumpy(row).attr("tolist")()[0]);
+    }
+    outputs[FromText(output.name)] = !output.lengths.empty() ? nb::object(lists)
+                                     : to_torch
+                                         ? TorchConverter()(output.tensor)
+                                         : ToNumpy(output.tensor);
+  }
+  return nb::make_tuple(outputs, FailuresOf(made.statuses));
+}
+
+nb::dict ShapesOf(const Transform& self, nb::handle height, nb::handle width) {
+  nb::dict shapes;
+  const ModelInputs made =
+      Unwrap(ProcessShapes(self, ToParam<int64_t>(height, "height"),
+                           ToParam<int64_t>(width, "width")));
+  for (const ModelInput& output : made.outputs) {
+    nb::list lengths;
+    for (const int64_t length : output.shape) lengths.append(length);
+    shapes[FromText(output.name)] = nb::tuple(lengths);
+  }
+  return shapes;
+}
+
+// `installed` has the arithmetic of Pillow, whether transformers drops alpha,
+// and whether PyTorch has one thread.
+PretrainedOptions ToPretrainedOptions(const nb::dict& keywords,
+                                      const nb::tuple& installed) {
+  auto options = ToParams<PretrainedOptions>(keywords, "from_pretrained");
+  options.pillow = ToParam<Arithmetic>(installed[0], "pillow");
+  options.drops_alpha = nb::cast<bool>(installed[1]);
+  options.torch_has_one_thread = nb::cast<bool>(installed[2]);
+  return options;
 }
 
 Transform FromPretrained(nb::handle folder, const nb::dict& keywords,
-                         nb::handle pillow, bool drops_alpha) {
-  auto options = ToParams<PretrainedOptions>(keywords, "from_pretrained");
-  options.pillow = ToParam<Arithmetic>(pillow, "pillow");
-  options.drops_alpha = drops_alpha;
+                         const nb::tuple& installed) {
+  const PretrainedOptions options = ToPretrainedOptions(keywords, installed);
   const std::string path = ToPath(folder);
   return Unwrap(
       WithoutGil([&] { return TransformFromPretrained(path, options); }));
+}
+
+Transform FromConfig(nb::handle json, const nb::dict& keywords,
+                     const nb::tuple& installed) {
+  return Unwrap(TransformFromConfig(ToText(json),
+                                    ToPretrainedOptions(keywords, installed)));
 }
 
 // A view of a user's image as [C,H,W].
@@ -130,6 +208,10 @@ void BindTransform(nb::module_& module) {
       .def("batch", ApplyToMany, nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(),
            nb::arg(), nb::arg())
+      .def("process", ProcessMany, nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg())
+      .def("shapes", ShapesOf, nb::arg().none(), nb::arg().none())
       .def("draws", [](const Transform& self) { return self.draws(); })
       .def(
           "resolve",
@@ -143,6 +225,7 @@ void BindTransform(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg().none());
   module.def("from_pretrained", FromPretrained);
+  module.def("from_config", FromConfig);
   module.def("image_planes", ImagePlanes, nb::arg(), nb::arg().none());
   module.def(
       "parse_transform",

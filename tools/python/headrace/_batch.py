@@ -53,6 +53,9 @@ class Batch(tuple[_A, ...]):
     def __getitem__(self, key: str, /) -> Any: ...
     def __getitem__(self, key: Any, /) -> Any:
         if isinstance(key, str):
+            # A model that takes only its pixels needs no step that would rename them.
+            if key == "pixel_values" and key not in self._positions and self._images:
+                return self.data
             if key not in self._positions:
                 raise KeyError(f"no field is named {key!r}; the fields are {self._fields}")
             key = self._positions[key]

@@ -81,7 +81,7 @@ class Transform:
     ) -> Array: ...
     def batch(
         self,
-        images: list[Any],
+        images: list[Any] | Dataset,
         prepare: Callable[[Any], Any],
         key: _Key,
         dtype: DTypeLike | None,
@@ -92,11 +92,28 @@ class Transform:
         tolerates: bool,
         /,
     ) -> tuple[Array, Array, dict[int, str]]: ...
+    def process(
+        self,
+        images: list[Any] | Dataset,
+        prepare: Callable[[Any], Any],
+        key: _Key,
+        dtype: DTypeLike | None,
+        channels_first: bool | None,
+        decoding: Mapping[str, Any],
+        groups: list[int],
+        tolerates: bool,
+        to_torch: bool,
+        /,
+    ) -> tuple[dict[str, Any], dict[int, str]]: ...
+    def shapes(self, height: int, width: int, /) -> dict[str, tuple[int, ...]]: ...
     def draws(self) -> bool: ...
     def resolve(self, shape: Sequence[int], key: _Key, channels_first: bool | None, /) -> str: ...
 
 def from_pretrained(
-    folder: PathLike, options: dict[str, Any], pillow: str, drops_alpha: bool, /
+    folder: PathLike, options: dict[str, Any], installed: tuple[str, bool, bool], /
+) -> Transform: ...
+def from_config(
+    json: str, options: dict[str, Any], installed: tuple[str, bool, bool], /
 ) -> Transform: ...
 def parse_transform(text: str, /) -> Transform: ...
 def add_step(name: str, summary: str, bind: Callable[[Any], Any], /) -> None: ...

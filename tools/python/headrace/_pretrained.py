@@ -3,18 +3,20 @@
 import importlib.metadata
 import os
 import re
+import sys
 
+from headrace._images import pillow_arithmetic
 from headrace._types import PathLike
 
 _CONFIGS = ["config.json", "preprocessor_config.json", "processor_config.json"]
 
 
-def folder_of(model: PathLike) -> PathLike:
+def folder_of(model: PathLike, revision: str | None = None) -> PathLike:
     """`model` itself, unless it is no folder and could be a name on the Hugging Face Hub."""
-    if not isinstance(model, str) or os.path.exists(model):
-        return model
-    name = model.removeprefix("hf-hub:")
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+    name = model.removeprefix("hf-hub:") if isinstance(model, str) else ""
+    if os.path.exists(model) or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        if revision is not None:
+            raise ValueError(f"from_pretrained: revision needs a name on the Hub, not {model}")
         return model
     try:
         hub = importlib.import_module("huggingface_hub")
@@ -22,7 +24,15 @@ def folder_of(model: PathLike) -> PathLike:
         raise FileNotFoundError(
             f"{model}: there is no such folder. For a name on the Hub, install huggingface_hub"
         ) from None
-    return str(hub.snapshot_download(name, allow_patterns=_CONFIGS))
+    return str(hub.snapshot_download(name, revision=revision, allow_patterns=_CONFIGS))
+
+
+def installed() -> tuple[str, bool, bool]:
+    """What else decides the bits here: Pillow's arithmetic, transformers' way with alpha, and
+    whether PyTorch has one thread."""
+    torch = sys.modules.get("torch")
+    has_one_thread = torch is not None and torch.get_num_threads() == 1
+    return pillow_arithmetic(), transformers_drops_alpha(), has_one_thread
 
 
 def transformers_drops_alpha() -> bool:

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import sys
@@ -6,10 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from headrace import _core, _pickles
+from headrace import _columns, _core, _pickles, _pretrained
 from headrace._errors import ArgumentError
-from headrace._images import is_file_content, is_pillow_image, pillow_arithmetic
-from headrace._pretrained import folder_of, transformers_drops_alpha
+from headrace._images import is_file_content, is_pillow_image
 from headrace._torchvision import Translator
 from headrace._types import Array, ArrayLike, DTypeLike, PathLike
 
@@ -67,16 +67,22 @@ class Transform:
         arithmetic: Literal["pillow12", "pillow13", "torch"] | None = None,
         *,
         use_test_size: bool = False,
+        revision: str | None = None,
+        **overrides: Any,
     ) -> "Transform":
         """The preprocessing of a model of transformers or timm, from its folder or its hub name.
 
         For transformers, `torch` means its default backend, and a Pillow its PIL one. None means
         the library's own: `torch`, or for timm the Pillow that is installed. `use_test_size` takes
-        a timm model's `test_input_size` and `test_crop_pct`, if it has them.
+        a timm model's `test_input_size` and `test_crop_pct`, if it has them. `revision` pins a
+        model on the Hub. Other keywords, such as `max_pixels` or `size`, take the place of the
+        keys of a transformers config.
         """
-        options = {"arithmetic": arithmetic, "use_test_size": use_test_size}
-        installed = pillow_arithmetic(), transformers_drops_alpha()
-        return Transform(_core.from_pretrained(folder_of(model), options, *installed).text())
+        options: dict[str, Any] = {"arithmetic": arithmetic, "use_test_size": use_test_size}
+        if overrides:
+            options["overrides"] = json.dumps(overrides, default=_as_json)
+        folder = _pretrained.folder_of(model, revision)
+        return Transform(_core.from_pretrained(folder, options, _pretrained.installed()).text())
 
     def __call__(
         self,
@@ -132,13 +138,73 @@ class Transform:
             raise ArgumentError("batch: expected a list of images, found one")
         key, tolerates = self._key(seed, epoch, None), failures is not None
         data, found, failed = self._handle.batch(
-            list(images), self._input, key, dtype, channels_first, decoding, out, pad, tolerates
+            _columns.as_dataset(images) or list(images),
+            self._input,
+            key,
+            dtype,
+            channels_first,
+            decoding,
+            out,
+            pad,
+            tolerates,
         )
         if sizes is not None:
             sizes[...] = found
         if failures is not None:
             failures.update(failed)
         return data
+
+    def process(
+        self,
+        images: Any,
+        seed: int | None = None,
+        epoch: int | None = None,
+        *,
+        dtype: "DTypeLike | None" = None,
+        framework: Literal["numpy", "torch"] = "numpy",
+        failures: dict[int, str] | None = None,
+        channels_first: bool | None = None,
+        **decoding: "Unpack[ImageOptions]",
+    ) -> dict[str, Any]:
+        """Every tensor that a model's image processor gives, under its keys, on all threads.
+
+        Parameters
+        ----------
+        images : image | list | column
+            One image, many, or a column of Arrow, NumPy, pandas or polars. A list of lists has the
+            images of each conversation, for a family that groups them.
+        dtype : dtype | None
+            What `pixel_values` is cast to.
+        failures : dict | None
+            Is given the message of each image that failed, by its position, in place of an error.
+            Those images are left out. If all fail, the result is empty.
+        """
+        if framework not in ("numpy", "torch"):
+            raise ValueError(f"process: framework: {framework!r} is not one of numpy, torch")
+        groups: list[int] = []
+        inputs = _columns.as_dataset(images) or ([images] if _is_one(images) else list(images))
+        if isinstance(inputs, list) and any(isinstance(each, list | tuple) for each in inputs):
+            if not all(isinstance(each, list | tuple) for each in inputs):
+                raise ArgumentError("process: expected a list of images, or of lists of them")
+            groups, inputs = list(map(len, inputs)), [x for group in inputs for x in group]
+        outputs, failed = self._handle.process(
+            inputs,
+            self._input,
+            self._key(seed, epoch, None),
+            dtype,
+            channels_first,
+            decoding,
+            groups,
+            failures is not None,
+            framework == "torch",
+        )
+        if failures is not None:
+            failures.update(failed)
+        return outputs
+
+    def shapes(self, height: int, width: int) -> dict[str, tuple[int, ...]]:
+        """The shapes that `process` gives for one upright RGB image of this size."""
+        return self._handle.shapes(height, width)
 
     def _key(self, seed: int | None, epoch: int | None, index: int | None) -> tuple[int, int, int]:
         if seed is None and epoch is None and index is None and self._handle.draws():
@@ -207,6 +273,17 @@ class Transform:
     def __setstate__(self, state: _pickles.State) -> None:
         vars(self).update(_pickles.checked(state)["attributes"])
         Transform.__init__(self, state["text"])
+
+
+def _is_one(images: Any) -> bool:
+    if isinstance(images, str | os.PathLike) or is_file_content(images) or is_pillow_image(images):
+        return True
+    return images is None or getattr(images, "ndim", None) in (2, 3)
+
+
+def _as_json(value: Any) -> Any:
+    """NumPy's numbers and arrays, and transformers' own sizes."""
+    return value.tolist() if hasattr(value, "tolist") else dict(value)
 
 
 def _over_white(image: Any) -> Any:

@@ -10,7 +10,7 @@ which records the calls that it gets:
     recording   holds those steps, and runs them
     budget      bounds what recordings keep alive
 
-`colours` and `tensors` hook torchvision, and `shared_memory` PyTorch's workers.
+`colours` and `tensors` hook torchvision, `transformers` that library, and `shared_memory` PyTorch.
 
 Nothing here imports a library before the program does.
 """
@@ -33,6 +33,7 @@ _HOOKS = {
     "torchvision.transforms.transforms": "tensors.hook_compose",
     "torchvision.transforms.v2._container": "tensors.hook_compose",
     "torchvision.transforms.v2.functional._misc": "tensors.hook_normalize",
+    "transformers.image_processing_utils": "transformers.hook",
     "torch.multiprocessing.reductions": "shared_memory.hook_sending",
     "torch.utils.data.dataloader": "shared_memory.hook_loader",
     "multiprocessing.process": "processes.hook_multiprocessing",

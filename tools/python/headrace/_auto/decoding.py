@@ -23,6 +23,8 @@ def record(image: Any, codec: str) -> recording.Node:
         raise Left("the file cannot be read") from None
     node = recording.of_file(image.mode, image.size, file)
     if codec == "zip":
+        if _first_pixels_of_png(file) != image.tile[0][2]:
+            raise Left("the PNG image lies within another file")
         if not checks.agrees("PNG", _check_png):
             raise Left("the PNG decoder differs from Pillow's")
         try:
@@ -38,6 +40,14 @@ def record(image: Any, codec: str) -> recording.Node:
     ):
         raise Left("the JPEG decoder differs from Pillow's")
     return node
+
+
+def _first_pixels_of_png(file: bytes) -> int | None:
+    """Where they start, if the file is a PNG from its first byte on."""
+    at = 8
+    while at < len(file) and file[at + 4 : at + 8] != b"IDAT":
+        at += 12 + int.from_bytes(file[at : at + 4], "big")
+    return at + 8 if file.startswith(b"\x89PNG\r\n\x1a\n") else None
 
 
 def _read(file: Any, most: int) -> bytes:

@@ -18,6 +18,7 @@ from headrace._auto.pending import Pending, node_of
 from headrace._auto.recording import of_ink
 
 _GLOBALS = vars(Image)
+_USUAL_BLOCK = 16 << 20
 _im: Any = vars(Image.Image)["im"]
 _load: Any = Image.Image.load
 _paste: Any = Image.Image.paste
@@ -128,6 +129,8 @@ def _blank(original: Callable[..., Any]) -> Callable[..., Any]:
         if not is_ours or mode not in ("L", "RGB") or not switch.is_on():
             return original(mode, size, *colour)
         if not (type(size[0]) is type(size[1]) is int and operations.fits(size)):
+            return original(mode, size, *colour)
+        if cores.core.get_block_size() != _USUAL_BLOCK:  # The program watches Pillow's allocator.
             return original(mode, size, *colour)
         ink = cores.ink_of(original(mode, (1, 1), *colour))
         return Pending(of_ink(mode, (size[0], size[1]), ink))

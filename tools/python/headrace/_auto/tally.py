@@ -194,7 +194,7 @@ def report() -> str:
     lines += [f"        {key[1]}" for key, _ in by_time if key[0] == "left"]
     return "\n".join(
         [
-            f"headrace.auto: {seconds / total:.0%} of the time on images was native",
+            f"headrace.auto: {seconds / total:.0%} of the time in Pillow or here was native",
             f"Natively, in {seconds:.2f} s: {', '.join(steps) or 'nothing'}",
             f"Not natively:{'' if lines else ' nothing'}",
             *lines,

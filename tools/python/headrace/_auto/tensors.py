@@ -156,6 +156,11 @@ _CLASSIC = _Tail(
     False,
     ((f"{_T}.functional", "to_tensor"), (f"{_T}.functional", "normalize")),
 )
+_CONVERTED = _Tail(
+    _DIVIDES,
+    True,
+    tuple((f"{_T}.functional", n) for n in ("pil_to_tensor", "convert_image_dtype", "normalize")),
+)
 _V2 = _Tail(
     _MULTIPLIES,
     True,
@@ -169,6 +174,7 @@ _NORMALIZE, _V2_END = (
 )
 _TAILS: dict[tuple[str, ...], _Tail] = {
     (f"{_T}.transforms.ToTensor", _NORMALIZE): _CLASSIC,
+    (f"{_T}.transforms.PILToTensor", f"{_T}.transforms.ConvertImageDtype", _NORMALIZE): _CONVERTED,
     ("timm.data.transforms.MaybeToTensor", _NORMALIZE): _CLASSIC,
     (f"{_T}.v2._type_conversion.PILToTensor", *_V2_END): _V2,
     (f"{_T}.v2._type_conversion.ToImage", *_V2_END): _V2,
@@ -200,7 +206,10 @@ def _fused(transforms: Sequence[Any], image: Any) -> torch.Tensor | None:
         return None
     cast, last = transforms[-2:]
     step = _normalizing(last.mean, last.std)
-    if step is None or (tail is _V2 and not (cast.dtype is torch.float32 and cast.scale is True)):
+    is_to_unit = tail is _CLASSIC or (
+        cast.dtype is torch.float32 and getattr(cast, "scale", True) is True
+    )
+    if step is None or not is_to_unit:
         return None
 
     def ours(node: Node) -> torch.Tensor:

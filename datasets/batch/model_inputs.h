@@ -1,0 +1,67 @@
+#ifndef HEADRACE_DATASETS_BATCH_MODEL_INPUTS_H_
+#define HEADRACE_DATASETS_BATCH_MODEL_INPUTS_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "headrace/core/tensor.h"
+#include "headrace/datasets/transforms/canvas/emitter.h"
+
+namespace headrace {
+
+// One of the tensors that a model's image processor gives.
+struct ModelInput {
+  std::string name;
+  DType dtype = DType::kInt64;
+  Shape shape;
+  Tensor tensor;  // It is empty if only shapes were asked for.
+  // If the library gives a list for each group, their lengths. Zeros follow
+  // them in the tensor.
+  std::vector<int64_t> lengths;
+};
+
+namespace internal {
+
+// Lays the emissions of some images out as one batch. The first input is
+// pixel_values.
+class InputJoiner {
+ public:
+  // `groups` has the count of images in each, and they add up to the images,
+  // of which there is at least one.
+  static absl::StatusOr<InputJoiner> Create(const Emitter& emitter,
+                                            std::vector<Emission> images,
+                                            std::vector<int64_t> groups);
+
+  // Makes the tensors, and fills all but the places of the images' pixels.
+  absl::Status Allocate();
+
+  // Where this image's pixels go, after Allocate().
+  const Tensor& PlaceOf(int64_t image) const { return places_[image]; }
+
+  std::vector<ModelInput> Take() && { return std::move(inputs_); }
+
+ private:
+  // An input, as each image has it.
+  struct Parts {
+    Join join = Join::kStack;
+    std::vector<Shape> shapes;
+  };
+
+  absl::Status Add(std::string name, DType dtype, Parts parts);
+  absl::StatusOr<std::vector<Tensor>> AllocateInput(size_t input);
+
+  const Emitter* emitter_ = nullptr;
+  std::vector<Emission> images_;
+  std::vector<int64_t> groups_;
+  std::vector<ModelInput> inputs_;
+  std::vector<Parts> parts_;  // One for each input.
+  std::vector<Tensor> places_;
+};
+
+}  // namespace internal
+
+}  // namespace headrace
+
+#endif  // HEADRACE_DATASETS_BATCH_MODEL_INPUTS_H_
