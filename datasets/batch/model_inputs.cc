@@ -134,8 +134,6 @@ absl::StatusOr<InputJoiner> InputJoiner::Create(const Emitter& emitter,
   }
   ABSL_RETURN_IF_ERROR(joiner.Add("pixel_values", dtype, std::move(pixels)));
   for (const auto& [name, fact] : emitter.outputs().keys) {
-    if (fact == Fact::kPixelMask && joiner.images_[0].shape.size() < 3)
-      return InvalidArgument(name, ": flat patches have no pixel_mask");
     Parts parts = {JoinOf(fact, emitter.outputs().join)};
     if (fact == Fact::kGroupSize) {
       parts.shapes.resize(joiner.groups_.size());

@@ -243,7 +243,13 @@ struct Patches : Emitting {
   absl::Status Check() {
     if (channels_last && repeat != 1)
       return InvalidArgument("repeat needs channels_last=False");
-    return CheckOutputs();
+    ABSL_RETURN_IF_ERROR(CheckOutputs());
+    for (const auto& [name, fact] : outputs().keys) {
+      if (fact == Fact::kPixelMask && (flatten || channels_last))
+        return InvalidArgument(
+            name, ": pixel_mask needs flatten=False and channels_last=False");
+    }
+    return absl::OkStatus();
   }
 
   absl::StatusOr<Emission> Measure(const Plane& image,
@@ -419,6 +425,10 @@ struct Tiles : Emitting {
                              " tiles, and may have ", kMostTiles);
     ABSL_RETURN_IF_ERROR(CheckValues(
         {image.spec.channels(), grid.resized.height, grid.resized.width}));
+    if (thumbnail_size)
+      ABSL_RETURN_IF_ERROR(
+          CheckValues({image.spec.channels(), thumbnail_size->front(),
+                       thumbnail_size->back()}));
     const auto shrink = [this](Canvas& canvas) {
       return thumbnail_size ? filter.Apply(canvas, thumbnail_size->front(),
                                            thumbnail_size->back())

@@ -54,7 +54,8 @@ def test_a_subclass_a_patch_and_a_changed_attribute_are_obeyed(photos, monkeypat
         return report_of(lambda: processor(Image.open(photos[0]), return_tensors="pt"))
 
     assert "subclass" in report(Darker())
-    assert "ViTImageProcessor 1" in report(stock := transformers.ViTImageProcessor())
+    stock = transformers.ViTImageProcessor()
+    assert "ViTImageProcessor 1" in report(stock)
     stock.do_normalize = False
     assert "ViTImageProcessor 1" in report(stock)
     monkeypatch.setattr(type(stock), "rescale", lambda self, image, scale: image + 1, raising=False)

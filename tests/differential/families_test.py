@@ -17,8 +17,9 @@ from PIL import Image
 from transformers.models.auto.image_processing_auto import IMAGE_PROCESSOR_MAPPING_NAMES
 
 IS_FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
-REQUIRED = """Qwen2VL Glm4v PaddleOCRVL Gemma3 Gemma4 Siglip2 Idefics3 SmolVLM LlavaNext LlavaOnevision
-    GotOcr2 Mllama Pixtral DINOv3ViT RTDetr RfDetr Sam Sam2""".split()  # noqa: SIM905
+REQUIRED = """Qwen2VL Glm4v PaddleOCRVL Gemma3 Gemma4 Siglip2 Idefics3 SmolVLM LlavaNext
+    LlavaOnevision GotOcr2 Mllama Pixtral DINOv3ViT RTDetr RfDetr Sam Sam2
+""".split()  # noqa: SIM905
 TYPES = {
     kind: classes["torchvision"].removesuffix("ImageProcessor")
     for kind, classes in IMAGE_PROCESSOR_MAPPING_NAMES.items()
@@ -118,7 +119,7 @@ def assert_same(transform, processor, images):
     except Exception:
         # We take some colour modes that the library does not, but no shape that it refuses.
         if not any(getattr(image, "mode", "RGB") != "RGB" for image in images):
-            with pytest.raises(ValueError):  # noqa: PT011
+            with pytest.raises(ValueError):
                 transform.process(images)
         return False
     ours = transform.process(images, framework="torch")
@@ -136,7 +137,16 @@ def assert_same(transform, processor, images):
 def pair(name, folder, **options):
     processor = getattr(transformers, f"{name}ImageProcessor")(**options)
     processor.save_pretrained(folder)
-    return hr.Transform.from_pretrained(folder), processor
+    unsaved = {key: options[key] for key in options.keys() & {"return_row_col_info"}}
+    return hr.Transform.from_pretrained(folder, **unsaved), processor
+
+
+def library_refuses(name, options, image):
+    try:
+        getattr(transformers, f"{name}ImageProcessor")(**options)(image, return_tensors="pt")
+    except Exception:
+        return True
+    return False
 
 
 def test_enough_families_are_known_and_the_manual_lists_them():
@@ -173,11 +183,15 @@ def test_other_options(name, photos, tmp_path):
     start = KNOWN.index(name)
     common = COMMON if IS_FULL or name in REQUIRED else [COMMON[start % len(COMMON)]]
     paths = photos[0]
+    if name == "Siglip2":  # The next test has the library's result without a resize.
+        common = [options for options in common if options.get("do_resize", True)]
     for options in own + common:
+        options = options | {"apply_ocr": False} if name.startswith("LayoutLM") else options  # noqa: PLW2901
         try:
             transform, processor = pair(name, tmp_path, **options)
-        except (ValueError, AttributeError, TypeError):
+        except ValueError as error:
             assert options not in own
+            assert "not implemented" in str(error) or library_refuses(name, options, paths[0])
             continue
         batches = [paths[:1], paths[1:2], paths[3:4], [paths[5], paths[0]]]
         taken = [assert_same(transform, processor, batch) for batch in batches]
@@ -185,6 +199,15 @@ def test_other_options(name, photos, tmp_path):
         if options in own:
             pair(name, tmp_path, **{"apply_ocr": False} if name.startswith("LayoutLM") else {})
             assert hr.Transform.from_pretrained(tmp_path, **options) == transform
+
+
+def test_more_patches_than_their_mask_covers_are_refused(photos, tmp_path):
+    transform, processor = pair("Siglip2", tmp_path, do_resize=False)
+    assert assert_same(transform, processor, [Image.new("RGB", (64, 48), "red")])
+    theirs = processor(photos[0][0], return_tensors="pt")
+    assert theirs["pixel_values"].shape[1] > theirs["pixel_attention_mask"].shape[1]
+    with pytest.raises(ValueError, match="294 patches, which is over the length of 256"):
+        transform.process(photos[0][0])
 
 
 @pytest.mark.parametrize("name", REQUIRED)
@@ -197,7 +220,7 @@ def test_shapes_are_the_librarys_for_any_size(name, tmp_path):
         try:
             theirs = processor([Image.new("RGB", (width, height))], return_tensors="pt")
         except Exception:
-            with pytest.raises(ValueError):  # noqa: PT011
+            with pytest.raises(ValueError):
                 transform.shapes(height, width)
         else:
             assert transform.shapes(height, width) == {
@@ -290,6 +313,9 @@ def test_columns(tmp_path):
     transform.process(pa.array([FILES[0], None]), failures=(failures := {}))
     assert list(failures) == [1]
     square = hr.Transform("resize(size=[9, 9])")
+    assert square.batch(pa.array(FILES), color="gray").shape == (3, 1, 9, 9)
+    with pytest.raises(ValueError, match="max_pixels=10"):
+        transform.process(pa.array(FILES), max_pixels=10)
     assert np.array_equal(square.batch(pl.Series(FILES)), square.process(FILES)["pixel_values"])
 
 
@@ -298,6 +324,7 @@ def test_columns(tmp_path):
     [
         ("Qwen2VL", {"max_pixel": 9}, "'max_pixel' is no option of Qwen2VL"),
         ("Glm4v", {"max_pixels": 9}, "'max_pixels' is no option of Glm4v"),
+        ("Gemma4", {"resample": 0}, "nearest is not implemented"),
         ("Qwen2VL", {"patch_size": 0}, "patch_size"),
         ("Qwen2VL", {"arithmetic": "pillow12"}, "only the default backend"),
         ("Qwen2VL", {"revision": "main"}, "revision needs a name on the Hub"),
@@ -325,3 +352,16 @@ def test_the_command(photos, tmp_path):
     subprocess.run(command, check=True, capture_output=True)
     wanted = transform.process(photos[0][:2])
     assert_equal({key: np.load(tmp_path / f"out/{key}.npy") for key in wanted}, wanted)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("patches(size=2, flatten=False, channels_last=True, keys={'m': 'pixel_mask'})", "needs"),
+        ("tiles(size=8, thumbnail='first', thumbnail_size=32768)", "may have only"),
+        ("resize(size=[1, 30000]) | pad_to_square() | resize(size=[9, 9])", "may have 16384"),
+    ],
+)
+def test_text_that_would_overrun_or_take_gigabytes_is_refused(text, message):
+    with pytest.raises(ValueError, match=message):
+        hr.Transform(text).process(FILES[0])

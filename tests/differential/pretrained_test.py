@@ -289,15 +289,14 @@ def test_a_key_that_the_library_passes_over_is_passed_over(tmp_path):
 @pytest.mark.parametrize(
     ("name", "keys", "message"),
     [
-        ("MobileViT", {}, "the class 'MobileViTImageProcessor' is not one of"),
+        ("Donut", {}, "the class 'DonutImageProcessor' is not one of"),
         ("ViT", {"do_flip_channel_order": True}, "'do_flip_channel_order' may change the pixels"),
         ("ViT", {"size_divisor": 32}, "'size_divisor' may change"),
-        ("Detr", {"pad_size": {"height": 9, "width": 9}}, "'pad_size' may change"),
         ("ViT", {"data_format": "channels_last"}, "'data_format' may change"),
         ("ViT", {"size": {"height": 8}}, "size: width is missing"),
         ("ViT", {"size": {"shortest_edge": 8, "depth": 2}}, "size: 'depth' is not implemented"),
-        ("ViT", {"size": "large"}, "size: height: expected"),
-        ("ViT", {"size": 224.5}, "size: height: expected an integer"),
+        ("ViT", {"size": "large"}, "size: expected an integer"),
+        ("ViT", {"size": 224.5}, "size: expected an integer"),
         ("ViT", {"image_std": [0, 1, 1]}, "std"),
         ("ViT", {"do_resize": "yes"}, "do_resize: expected"),
         ("ViT", {"resample": 4}, "has no box filter"),

@@ -118,7 +118,7 @@ constexpr Processor kProcessors[] = {
          0.143]})"},
     {"PromptDepthAnything", "prompt_depth_anything", "DPT",
      R"({"prompt_scale_to_meter": null})",
-     "unconverted resize_dpt values pad_both_ends"},
+     "unconverted resize_dpt values pad_needs_divisor pad_both_ends"},
     {"DepthPro", "depth_pro", "ViT", R"({"size": 1536})",
      "values no_antialias resize"},
     {"TextNet", "textnet", "Pvt",

@@ -166,6 +166,9 @@ void ResizeKimi(Translation& t) {
 }
 
 void ResizeGemma4(Translation& t) {
+  // This class alone takes 0 for PyTorch's legacy nearest.
+  if (t.Get<Interpolation>("resample") == Interpolation::kNearest)
+    t.Fail("resample: nearest is not implemented for Gemma4");
   const int64_t unit =
       Scaled(t.Count("patch_size") * t.Count("pooling_kernel_size"), 1);
   t.AddFit("fill_pixels",

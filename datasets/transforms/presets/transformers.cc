@@ -70,6 +70,13 @@ void Normalize(Translation& t) {
     AddNormalize(t, Numbers(t, "image_mean"), Numbers(t, "image_std"));
 }
 
+// These families hand their bytes to torchvision's normalize, which raises.
+void NormalizeFloats(Translation& t) {
+  if (t.is_torch() && !t.has_floats && t.IsOn("do_normalize"))
+    t.Fail("do_normalize needs do_rescale in this family");
+  Normalize(t);
+}
+
 // The default backend folds the rescaling into the mean and the deviation.
 void RescaleAndNormalize(Translation& t) {
   if (!t.is_torch() || !t.IsOn("do_rescale") || !t.IsOn("do_normalize"))
@@ -152,7 +159,7 @@ Translation::Stages AllStages() {
   using T = Translation;
   Translation::Stages stages = {
       {"rescale", Rescale},
-      {"normalize", Normalize},
+      {"normalize", NormalizeFloats},
       {"values", RescaleAndNormalize},
       {"values_efficientnet", ValuesOfEfficientNet},
       {"bgr", [](T& t) { t.Add("rgb_to_bgr"); }},
@@ -184,6 +191,11 @@ Translation::Stages AllStages() {
          if (t.IsOn("do_pad"))
            t.Add("pad_to_multiple", {{"multiple", t.Count("size_divisor")},
                                      {"where", "both_ends"}});
+       }},
+      {"pad_needs_divisor",
+       [](T& t) {
+         if (t.config.Peek("size_divisor").is_none())
+           t.config.Put("do_pad", false);
        }},
       {"mask",
        [](T& t) {

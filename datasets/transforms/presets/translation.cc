@@ -60,6 +60,8 @@ Args Translation::WithFilter(Args args) {
                                                  ? Interpolation::kNearestExact
                                                  : filter));
   args.emplace_back("arithmetic", ValueOf(arithmetic));
+  if (!antialiases && has_floats && filter == Interpolation::kBicubic)
+    Fail("resample: bicubic is not implemented for this family");
   if (!antialiases) args.emplace_back("antialias", false);
   if (!antialiases && has_floats && has_one_thread)
     args.emplace_back("one_thread", true);

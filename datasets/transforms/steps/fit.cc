@@ -142,6 +142,11 @@ struct PadToSquare {
   absl::Status Apply(Canvas& canvas) const {
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
     const int64_t side = std::max(canvas.height(), canvas.width());
+    // A thin image of a few bytes would otherwise take gigabytes.
+    constexpr int64_t kLongestSide = 1 << 14;
+    if (side > kLongestSide && canvas.height() != canvas.width())
+      return InvalidArgument("the square would have a side of ", side,
+                             ", and may have ", kLongestSide);
     return canvas.Pad(Centred(side - canvas.height(), side - canvas.width()),
                       Border::kConstant, fill);
   }

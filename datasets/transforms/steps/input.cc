@@ -1,5 +1,6 @@
 // The steps that make an upright RGB image of whatever a model is given.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -134,12 +135,19 @@ struct GrayscaleToRgb {
 struct RgbToBgr {
   static constexpr bool kMovesPixels = false;
   static constexpr AsciiText kName = "rgb_to_bgr";
-  static constexpr AsciiText kSummary = "Reverses the order of three channels.";
+  static constexpr AsciiText kSummary =
+      "Swaps red and blue. A fourth channel stays the last.";
 
   absl::Status Apply(Canvas& canvas) const {
     ABSL_RETURN_IF_ERROR(canvas.RequireImage());
+    if (canvas.channels() == 4) {
+      ABSL_ASSIGN_OR_RETURN(std::byte* const red, canvas.Edit());
+      const int64_t plane = canvas.spec().byte_size() / 4;
+      if (red != nullptr) std::swap_ranges(red, red + plane, red + 2 * plane);
+      return absl::OkStatus();
+    }
     if (canvas.channels() != 3)
-      return InvalidArgument("needs 3 channels, not ", canvas.channels());
+      return InvalidArgument("needs 3 or 4 channels, not ", canvas.channels());
     ABSL_ASSIGN_OR_RETURN(SampleView view, canvas.Pixels());
     if (view.data != nullptr) view.data += 2 * view.strides[0];
     view.strides[0] = -view.strides[0];

@@ -46,7 +46,7 @@ def serve_clip(run: Run) -> Contenders:
     }
 
 
-_MODELS = {
+_MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "qwen": ("Qwen2VL", {}),
     "siglip2": ("Siglip2", {}),
     "smolvlm": (

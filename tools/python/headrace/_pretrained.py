@@ -16,13 +16,13 @@ def folder_of(model: PathLike, revision: str | None = None) -> PathLike:
     name = model.removeprefix("hf-hub:") if isinstance(model, str) else ""
     if os.path.exists(model) or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
         if revision is not None:
-            raise ValueError(f"from_pretrained: revision needs a name on the Hub, not {model}")
+            raise ValueError(f"from_pretrained: revision needs a name on the Hub, not {model!s}")
         return model
     try:
         hub = importlib.import_module("huggingface_hub")
     except ImportError:
         raise FileNotFoundError(
-            f"{model}: there is no such folder. For a name on the Hub, install huggingface_hub"
+            f"{name}: there is no such folder. For a name on the Hub, install huggingface_hub"
         ) from None
     return str(hub.snapshot_download(name, revision=revision, allow_patterns=_CONFIGS))
 

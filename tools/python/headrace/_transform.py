@@ -138,7 +138,7 @@ class Transform:
             raise ArgumentError("batch: expected a list of images, found one")
         key, tolerates = self._key(seed, epoch, None), failures is not None
         data, found, failed = self._handle.batch(
-            _columns.as_dataset(images) or list(images),
+            _columns.as_dataset(images, decoding) or list(images),
             self._input,
             key,
             dtype,
@@ -182,7 +182,9 @@ class Transform:
         if framework not in ("numpy", "torch"):
             raise ValueError(f"process: framework: {framework!r} is not one of numpy, torch")
         groups: list[int] = []
-        inputs = _columns.as_dataset(images) or ([images] if _is_one(images) else list(images))
+        inputs = _columns.as_dataset(images, decoding) or (
+            [images] if _is_one(images) else list(images)
+        )
         if isinstance(inputs, list) and any(isinstance(each, list | tuple) for each in inputs):
             if not all(isinstance(each, list | tuple) for each in inputs):
                 raise ArgumentError("process: expected a list of images, or of lists of them")

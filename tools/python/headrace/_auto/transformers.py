@@ -53,6 +53,9 @@ def _run(transform: Transform, groups: list[list[Any]], is_nested: bool) -> dict
 
 def _probed(processor: Any, options: dict[str, Any]) -> Transform | str:
     given = {key: value for key, value in options.items() if key not in _NOT_OPTIONS}
+    if "size" in given:  # The library lets these attributes win over a call's size.
+        limits = {key: getattr(processor, key, None) for key in ("min_pixels", "max_pixels")}
+        given = {key: value for key, value in limits.items() if value is not None} | given
     try:
         keywords = {"overrides": json.dumps(given, default=dict)}
         config = json.dumps(processor.to_dict(), default=dict)
