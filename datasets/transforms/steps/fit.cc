@@ -105,7 +105,7 @@ struct CropShare {
 
   void Declare(ParamList& list) {
     list.Required("share", share, "One, or [of the height, of the width].")
-        .Between(1e-6, 1);
+        .Between(1e-6, 16);
   }
 
   absl::Status Check() const {
