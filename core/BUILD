@@ -78,10 +78,12 @@ headrace_library(
     deps = [
         ":arena",
         ":cgroup",
+        ":environment",
         ":fork",
         ":interrupt",
         ":launcher",
         ":status",
+        ":warning",
     ],
 )
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/str_split.h"
@@ -88,6 +89,20 @@ TEST(Launcher, RanksShareTheirContainersQuota) {
   EXPECT_EQ(ShareOfCpus(64, 64, 6), 6);
   const Variables variables("LOCAL_WORLD_SIZE=2");
   EXPECT_EQ(ShareOfCpus(64, 64, 6), 3);
+}
+
+TEST(Threads, ObeyTheEnvironment) {
+  const int share = LoaderThreads();
+  for (const auto& [settings, operators, loaders] :
+       {std::tuple("OMP_NUM_THREADS=7,2", 7, share),
+        {"OMP_NUM_THREADS=1 HEADRACE_THREADS=5", 5, 5},
+        {"OMP_NUM_THREADS=3 HEADRACE_THREADS=many", 3, share},
+        {"OMP_NUM_THREADS=0", share, share},
+        {"", share, share}}) {
+    const Variables variables(settings);
+    EXPECT_EQ(LoaderThreads(), loaders) << settings;
+    EXPECT_EQ(NumThreads(), operators) << settings;
+  }
 }
 
 TEST(CpuQuota, IsTheLeastOfAGroupAndThoseAboveIt) {

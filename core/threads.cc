@@ -9,12 +9,19 @@
 
 #include <unistd.h>
 #include <climits>
+#include <optional>
+#include <string>
+#include <utility>
+#include "absl/cleanup/cleanup.h"
 #include "absl/numeric/int128.h"
+#include "absl/strings/numbers.h"
 #include "headrace/core/arena.h"
 #include "headrace/core/cgroup.h"
+#include "headrace/core/environment.h"
 #include "headrace/core/fork.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/core/launcher.h"
+#include "headrace/core/warning.h"
 
 namespace headrace {
 namespace {
@@ -22,26 +29,48 @@ namespace {
 std::atomic<int> chosen_threads = 0;
 std::atomic<int> default_threads = 0;
 thread_local bool serial = false;
+thread_local bool in_loop = false;
+
+// The jobs that use a thread or wait for one: see ThreadShare.
+std::atomic<int64_t> backlog = 0;
 
 // The caller and its helpers claim ranges until none is left. The caller waits
 // for claimed ranges only, so it never waits for a worker to become free, and
 // never runs another loop's work while it holds a lock or scratch memory.
 class Loop {
  public:
+  // The parts of a share are short, and its owner has counted them as one job.
   Loop(int64_t count, int64_t ranges,
-       absl::FunctionRef<void(int64_t, int64_t)> body)
-      : count_(count), ranges_(ranges), body_(body) {}
+       absl::FunctionRef<void(int64_t, int64_t)> body, bool is_share)
+      : count_(count), ranges_(ranges), body_(body), is_share_(is_share) {
+    if (!is_share_) backlog += ranges_;
+  }
 
+  static void Run(const std::shared_ptr<Loop>& loop, int64_t threads) {
+    try {
+      for (int64_t i = 1; i < threads; ++i)
+        internal::EnqueueOnWorker([loop] { loop->Work(); });
+    } catch (const std::exception&) {
+      // With fewer helpers, or none, this thread does the rest.
+    }
+    loop->Work();
+    loop->Wait();
+  }
+
+ private:
   void Work() {
-    const SerialScope scope;
+    const bool was_in_loop = std::exchange(in_loop, true);
+    const absl::Cleanup leave = [was_in_loop] { in_loop = was_in_loop; };
     for (int64_t range = next_++; range < ranges_; range = next_++) {
       std::exception_ptr error;
       try {
-        if (!internal::InterruptScope::Check().ok()) interrupted_ = true;
+        if (!is_share_ && !internal::InterruptScope::Check().ok())
+          interrupted_ = true;
         if (!interrupted_) body_(Start(range), Start(range + 1));
       } catch (...) {
         error = std::current_exception();
       }
+      if (!is_share_) --backlog;
       const std::lock_guard lock(mutex_);
       if (error_ == nullptr) error_ = std::move(error);
       if (++finished_ == ranges_) done_.notify_one();
@@ -55,7 +84,6 @@ class Loop {
     if (interrupted_) throw internal::Interrupted();
   }
 
- private:
   int64_t Start(int64_t range) const {
     return static_cast<int64_t>(absl::int128(count_) * range / ranges_);
   }
@@ -63,6 +91,7 @@ class Loop {
   const int64_t count_;
   const int64_t ranges_;
   const absl::FunctionRef<void(int64_t, int64_t)> body_;
+  const bool is_share_;
   std::atomic<int64_t> next_ = 0;
   std::atomic<bool> interrupted_ = false;
   std::mutex mutex_;
@@ -71,19 +100,43 @@ class Loop {
   std::exception_ptr error_;
 };
 
+int ShareOfHost() {
+  const int quota =
+      internal::MakeOnce([] { return internal::CpuQuota().value_or(INT_MAX); });
+  const auto online = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  return std::min(
+      internal::ShareOfCpus(internal::AvailableCpus(), online, quota),
+      kMaxThreads);
+}
+
+// OpenMP allows a list, whose first number is for the outermost loops.
+std::optional<int> ThreadsIn(const char* variable) {
+  const std::string text = internal::FromEnvironment({variable});
+  if (text.empty()) return std::nullopt;
+  if (int threads = 0;
+      absl::SimpleAtoi(text.substr(0, text.find(',')), &threads) && threads > 0)
+    return std::min(threads, kMaxThreads);
+  Warn(absl::StrCat(variable, " is ", Quoted(text),
+                    ", which is no number of threads, so it is ignored"));
+  return std::nullopt;
+}
+
 }  // namespace
 
-void internal::RefreshDefaultThreads() {
-  const int quota = MakeOnce([] { return CpuQuota().value_or(INT_MAX); });
-  const auto online = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  default_threads =
-      std::min(ShareOfCpus(AvailableCpus(), online, quota), kMaxThreads);
+int internal::LoaderThreads() {
+  default_threads = 0;
+  const int chosen = chosen_threads;
+  return chosen != 0 ? chosen
+                     : ThreadsIn("HEADRACE_THREADS").value_or(ShareOfHost());
 }
 
 int NumThreads() {
   if (const int chosen = chosen_threads; chosen != 0) return chosen;
-  if (default_threads == 0) internal::RefreshDefaultThreads();
-  return default_threads;
+  if (const int known = default_threads; known != 0) return known;
+  return default_threads =
+             ThreadsIn("HEADRACE_THREADS")
+                 .value_or(
+                     ThreadsIn("OMP_NUM_THREADS").value_or(ShareOfHost()));
 }
 
 absl::Status SetNumThreads(int threads) {
@@ -96,7 +149,7 @@ absl::Status SetNumThreads(int threads) {
 }
 
 int ParallelWidth() {
-  return serial || !internal::WorkersUsable() ? 1 : NumThreads();
+  return serial || in_loop || !internal::WorkersUsable() ? 1 : NumThreads();
 }
 
 void ParallelFor(int64_t count, int64_t grain,
@@ -115,15 +168,28 @@ void ParallelFor(int64_t count, int64_t grain,
           : 1);
   if (ranges == 1) return body(0, count);
 
-  const auto loop = std::make_shared<Loop>(count, ranges, body);
-  try {
-    for (int64_t i = 1; i < threads; ++i)
-      internal::EnqueueOnWorker([loop] { loop->Work(); });
-  } catch (const std::exception&) {
-    // With fewer helpers, or none, this thread does the rest.
-  }
-  loop->Work();
-  loop->Wait();
+  Loop::Run(std::make_shared<Loop>(count, ranges, body, /*is_share=*/false),
+            threads);
+}
+
+internal::ThreadShare::ThreadShare(int64_t most)
+    : is_counted_(most > 1 && !in_loop) {
+  if (most <= 1) return;
+  const int64_t jobs = is_counted_ ? ++backlog : backlog.load();
+  if (serial || !WorkersUsable()) return;
+  parts_ = static_cast<int>(
+      std::clamp<int64_t>(NumThreads() / std::max<int64_t>(jobs, 1), 1, most));
+}
+
+internal::ThreadShare::~ThreadShare() {
+  if (is_counted_) --backlog;
+}
+
+void internal::ThreadShare::Run(absl::FunctionRef<void(int64_t)> body) const {
+  if (parts_ == 1) return body(0);
+  const auto one = [body](int64_t part, int64_t) { body(part); };
+  Loop::Run(std::make_shared<Loop>(parts_, parts_, one, /*is_share=*/true),
+            parts_);
 }
 
 SerialScope::SerialScope() : was_serial_(serial) { serial = true; }

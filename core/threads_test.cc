@@ -37,6 +37,28 @@ TEST_F(ParallelForTest, RunsThatManyThreadsAndDoesNotNest) {
   EXPECT_EQ(ParallelWidth(), 8);
 }
 
+TEST_F(ParallelForTest, AShareGetsOnlyThreadsThatAreIdle) {
+  using internal::ThreadShare;
+  EXPECT_EQ(ThreadShare(3).parts(), 3);
+  {
+    const ThreadShare first(100), second(100);
+    EXPECT_EQ(first.parts(), 8);
+    EXPECT_EQ(second.parts(), 4);
+    std::vector<int> visits(4);
+    second.Run([&](int64_t part) { ++visits[part]; });
+    EXPECT_EQ(visits, std::vector<int>(4, 1));
+  }
+  std::latch all_here(8), all_asked(8);
+  ParallelFor(8, 1, [&](int64_t, int64_t) {
+    all_here.arrive_and_wait();
+    EXPECT_EQ(ThreadShare(100).parts(), 1);
+    all_asked.arrive_and_wait();
+  });
+  EXPECT_EQ(ThreadShare(100).parts(), 8);
+  const SerialScope serial;
+  EXPECT_EQ(ThreadShare(100).parts(), 1);
+}
+
 TEST_F(ParallelForTest, PassesOnAnException) {
   const auto body = [](int64_t begin, int64_t) {
     if (begin == 5) throw std::bad_alloc();

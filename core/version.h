@@ -5,7 +5,7 @@
 
 namespace headrace {
 
-inline constexpr std::string_view kVersion = "0.2.0";
+inline constexpr std::string_view kVersion = "0.3.0";
 
 }  // namespace headrace
 

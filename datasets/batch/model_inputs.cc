@@ -115,6 +115,21 @@ void Write(Fact fact, const Emission& image, const Tensor& place) {
   }
 }
 
+absl::StatusOr<Tensor> TensorFor(const ModelInput& input,
+                                 absl::Span<std::byte> memory) {
+  if (memory.data() == nullptr)
+    return Tensor::Allocate(input.dtype, input.shape);
+  ABSL_ASSIGN_OR_RETURN(Tensor tensor,
+                        Tensor::Wrap(memory.data(), input.dtype, input.shape));
+  if (std::cmp_greater(tensor.byte_size(), memory.size()))
+    return InvalidArgument(input.name, " needs ", tensor.byte_size(),
+                           " bytes, but the memory for it has ", memory.size());
+  if (reinterpret_cast<uintptr_t>(memory.data()) % tensor.element_size() != 0)
+    return InvalidArgument("the memory for ", input.name,
+                           " is not aligned for ", NameOf(input.dtype));
+  return tensor;
+}
+
 }  // namespace
 
 absl::StatusOr<InputJoiner> InputJoiner::Create(const Emitter& emitter,
@@ -187,11 +202,11 @@ absl::Status InputJoiner::Add(std::string name, DType dtype, Parts parts) {
 }
 
 // Returns the place of each part, and zeroes what lies between them.
-absl::StatusOr<std::vector<Tensor>> InputJoiner::AllocateInput(size_t input) {
+absl::StatusOr<std::vector<Tensor>> InputJoiner::AllocateInput(
+    size_t input, absl::Span<std::byte> memory) {
   const auto& [join, shapes] = parts_[input];
   Tensor& all = inputs_[input].tensor;
-  ABSL_ASSIGN_OR_RETURN(
-      all, Tensor::Allocate(inputs_[input].dtype, inputs_[input].shape));
+  ABSL_ASSIGN_OR_RETURN(all, TensorFor(inputs_[input], memory));
   const bool is_grouped =
                  join == Join::kConcatenateGroups || join == Join::kStackGroups,
              concatenates =
@@ -217,8 +232,8 @@ absl::StatusOr<std::vector<Tensor>> InputJoiner::AllocateInput(size_t input) {
   return places;
 }
 
-absl::Status InputJoiner::Allocate() {
-  ABSL_ASSIGN_OR_RETURN(places_, AllocateInput(0));
+absl::Status InputJoiner::Allocate(absl::Span<std::byte> pixel_memory) {
+  ABSL_ASSIGN_OR_RETURN(places_, AllocateInput(0, pixel_memory));
   for (size_t input = 1; input < inputs_.size(); ++input) {
     const Fact fact = emitter_->outputs().keys[input - 1].second;
     ABSL_ASSIGN_OR_RETURN(const std::vector<Tensor> places,

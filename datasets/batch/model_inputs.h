@@ -35,7 +35,8 @@ class InputJoiner {
                                             std::vector<int64_t> groups);
 
   // Makes the tensors, and fills all but the places of the images' pixels.
-  absl::Status Allocate();
+  // These go in `pixel_memory`, unless its data is null.
+  absl::Status Allocate(absl::Span<std::byte> pixel_memory = {});
 
   // Where this image's pixels go, after Allocate().
   const Tensor& PlaceOf(int64_t image) const { return places_[image]; }
@@ -50,7 +51,8 @@ class InputJoiner {
   };
 
   absl::Status Add(std::string name, DType dtype, Parts parts);
-  absl::StatusOr<std::vector<Tensor>> AllocateInput(size_t input);
+  absl::StatusOr<std::vector<Tensor>> AllocateInput(
+      size_t input, absl::Span<std::byte> memory = {});
 
   const Emitter* emitter_ = nullptr;
   std::vector<Emission> images_;

@@ -7,6 +7,7 @@ headrace_library(
         "scratch.cc",
     ],
     hdrs = [
+        "bands.h",
         "deferred_image.h",
         "sample_view.h",
         "scratch.h",
@@ -16,6 +17,7 @@ headrace_library(
         "//core:buffer_pool",
         "//core:status",
         "//core:tensor",
+        "//core:threads",
     ],
 )
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "headrace/datasets/codecs/bands.h"
 #include "headrace/datasets/codecs/sample_view.h"
 #include "headrace/datasets/codecs/scratch.h"
 
@@ -25,6 +26,13 @@ class DeferredImage {
   // alone, as [C,H,W], in `scratch` or in memory that this object holds.
   virtual absl::StatusOr<SampleView> Decode(const Region& region,
                                             Scratch& scratch) = 0;
+
+  // May come before Decode(), and in place of it if every read succeeds. It
+  // gives null unless the image is uint8 RGB that can be decoded in bands.
+  virtual absl::StatusOr<std::unique_ptr<internal::Bands>> OpenBands(
+      const Region& /*region*/, Scratch& /*scratch*/) {
+    return nullptr;
+  }
 
   // A stack of masks may give each one alone, as [1,H,W], so that steps need
   // not hold them all. Such a stack can be decoded more than once.

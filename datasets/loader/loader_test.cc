@@ -234,6 +234,31 @@ TEST(Loader, SlowFetchesOverlapBeyondItsThreadsAndChangeNothing) {
   EXPECT_GE(fetching.stats().read_seconds, 2.0);
 }
 
+TEST(Loader, FetchesFewLargeFilesAtOnce) {
+  constexpr int64_t kCount = 100;
+  std::mutex mutex;
+  int in_flight = 0, most_in_flight = 0;
+  const auto slow = [&](int64_t index) {
+    std::unique_lock lock(mutex);
+    ++in_flight;
+    // The first fetches start before any size is known.
+    if (index > kCount / 2)
+      most_in_flight = std::max(most_in_flight, in_flight);
+    lock.unlock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(15));
+    lock.lock();
+    --in_flight;
+    return absl::OkStatus();
+  };
+  Loader loader = Must(Loader::Create(
+      FakeDataset(kCount,
+                  {.on_read = slow, .fetches = true, .file_bytes = 16 << 20}),
+      {.batch_size = 50, .threads = 2, .read_threads = 32}));
+  EXPECT_EQ(ValidIndices(Pass(loader)).size(), size_t{kCount});
+  // Two for each thread are fetched ahead, and each may fetch one itself.
+  EXPECT_LE(most_in_flight, 2 * 2 + 2);
+}
+
 TEST(Loader, DrawsWithReplacementInProportion) {
   std::vector<double> weights = {0, 1, 3, 0};
   Loader weighted = Must(Loader::Create(FakeDataset(4), {.transform = kAugment,

@@ -30,10 +30,7 @@ absl::Status LoaderOptions::Resolve() {
     rank = launched->rank;
     world_size = launched->world_size;
   }
-  if (!threads) {
-    internal::RefreshDefaultThreads();
-    threads = NumThreads();
-  }
+  if (!threads) threads = internal::LoaderThreads();
   ABSL_RETURN_IF_ERROR(ParamList(*this).CheckRanges());
   if (pad_to_multiple != 1 && collate != Collate::kPad)
     return InvalidArgument("pad_to_multiple needs collate='pad'");

@@ -26,6 +26,17 @@ constexpr double kSecondsPerTask = 20e-3;
 // to another thread than that saves.
 constexpr double kSlowFetchSeconds = 150e-6;
 
+// The time that a copy from the page cache takes is not spent waiting.
+constexpr double kSecondsPerByte = 0.5e-9;
+
+// The files that readers are fetching or have fetched ahead take about so much
+// memory, unless that is fewer than two for each thread. It allows 1 GB/s at 30
+// ms a request.
+constexpr double kBytesAhead = 32 << 20;
+
+// So many fetches may start before the size of any is known.
+constexpr int64_t kFirstFetches = 16;
+
 // The work that should wait for each thread, so that none runs out while the
 // consumer sleeps and wakes.
 constexpr double kSecondsQueued = 600e-6;
@@ -147,6 +158,15 @@ bool Pipeline::FetchesAhead() const {
                                plan_.dataset->info().is_remote);
 }
 
+bool Pipeline::HasRoomToFetch() const {
+  const int64_t ahead = fetching_ + std::ssize(fetched_);
+  if (fetched_.size() >= readers_.size()) return false;
+  return ahead < 2 * int64_t{threads_} ||
+         (bytes_per_fetch_ == 0
+              ? ahead < kFirstFetches
+              : static_cast<double>(ahead) * bytes_per_fetch_ < kBytesAhead);
+}
+
 int64_t Pipeline::RowsPerClaim() const {
   if (plan_.dataset->info().fetches) return 1;
   const int64_t share = plan_.options.batch_size * std::ssize(jobs_) / threads_;
@@ -217,10 +237,19 @@ void Pipeline::Fetch(Claim& claim, Lock& lock) {
     claim.fetched = claim.job->builder.Fetch(claim.begin);
   }
   const double seconds = stopwatch.Seconds();
+  double bytes = 1;
+  if (claim.fetched->ok()) {
+    for (const Tensor& file : (*claim.fetched)->files)
+      bytes += static_cast<double>(file.byte_size());
+  }
   lock.lock();
   claim.job->seconds.read += seconds;
+  Blend(bytes_per_fetch_, bytes, bytes_per_fetch_ == 0 ? 1 : 0.125);
   // Capped, so that one pre-empted fetch does not look like slow storage.
-  Blend(seconds_per_fetch_, std::min(seconds, 3 * kSlowFetchSeconds), 0.125);
+  Blend(
+      seconds_per_fetch_,
+      std::clamp(seconds - bytes * kSecondsPerByte, 0.0, 3 * kSlowFetchSeconds),
+      0.125);
   if (!gate_->open) return;
   if (seconds_per_fetch_ > kSlowFetchSeconds && !tried_readers_) StartReaders();
 }
@@ -292,13 +321,15 @@ void Pipeline::RunReader() {
   Lock lock(gate_->mutex);
   while (true) {
     fetch_ready_.wait(lock, [&] {
-      return !gate_->open || (FetchesAhead() && unclaimed_rows_ > 0 &&
-                              fetched_.size() < readers_.size());
+      return !gate_->open ||
+             (FetchesAhead() && unclaimed_rows_ > 0 && HasRoomToFetch());
     });
     if (!gate_->open) return;
     Claim claim = ClaimRows(1);
     if (unclaimed_rows_ > 0) fetch_ready_.notify_one();
+    ++fetching_;
     Fetch(claim, lock);
+    --fetching_;
     if (!gate_->open) return;
     fetched_.push_back(std::move(claim));
     WakeWorkers();

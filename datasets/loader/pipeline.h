@@ -64,6 +64,7 @@ class Pipeline {
   // Call these with the lock held. Those with a Lock parameter release it while
   // they work.
   bool FetchesAhead() const;
+  bool HasRoomToFetch() const;
   int64_t RowsPerClaim() const;
   Claim ClaimRows(int64_t most);
   void WakeWorkers();
@@ -86,6 +87,7 @@ class Pipeline {
   std::deque<std::shared_ptr<Job>> jobs_;
   int64_t unclaimed_rows_ = 0;
   std::vector<Claim> fetched_;
+  int64_t fetching_ = 0;  // By the readers.
   std::vector<std::unique_ptr<Runner>> spare_runners_;
   int tasks_ = 0;  // Enqueued or running.
   int running_tasks_ = 0;
@@ -96,6 +98,7 @@ class Pipeline {
   // Running estimates. They affect the scheduling, and never a result.
   double seconds_per_row_ = 1;
   double seconds_per_fetch_ = 0;
+  double bytes_per_fetch_ = 0;  // It is 0 until a fetch has ended.
 
   std::vector<std::thread> readers_;
   bool tried_readers_ = false;

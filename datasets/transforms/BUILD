@@ -34,6 +34,7 @@ headrace_library(
         "//core:registry",
         "//core:status",
         "//core:tensor",
+        "//core:threads",
         "//core:value_parser",
         "//datasets/batch:runner",
         "//datasets/batch:sample_plan",
@@ -161,6 +162,7 @@ headrace_library(
         "//core:fork",
         "//core:status",
         "//core:tensor",
+        "//core:threads",
         "//core:value",
         "//datasets/batch:runner",
         "//datasets/codecs/image",
@@ -175,6 +177,18 @@ headrace_test(
     deps = [
         ":preprocess",
         ":replay",
+        "//tests/support:images",
+        "//tests/support:tensors",
+    ],
+)
+
+headrace_test(
+    name = "large_images_test",
+    srcs = ["large_images_test.cc"],
+    deps = [
+        ":preprocess",
+        "//core:arena",
+        "//core:threads",
         "//tests/support:images",
         "//tests/support:tensors",
     ],

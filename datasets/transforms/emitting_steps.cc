@@ -10,6 +10,7 @@
 
 #include "datasets/transforms/nested_steps.h"
 #include "datasets/transforms/tile_grids.h"
+#include "headrace/core/threads.h"
 #include "headrace/datasets/transforms/canvas/emitter.h"
 #include "headrace/datasets/transforms/steps/filter.h"
 #include "headrace/datasets/transforms/steps/geometry.h"
@@ -186,7 +187,8 @@ struct WholeImage : Emitting {
     ABSL_RETURN_IF_ERROR(image.Cast(emission.dtype));
     const auto [height, width] = emission.content;
     if (place.is_contiguous() && place.size() == image.spec().size())
-      return image.WritePart({0, 0, height, width}, {place.mutable_data()});
+      return image.WriteTo(place.mutable_data());
+    ABSL_ASSIGN_OR_RETURN(const LastPass pass, image.Prepare());
     // Rows with gaps go through a band that stays in the cache.
     constexpr int64_t kBand = 8;
     const int64_t used = width * place.element_size(),
@@ -196,9 +198,8 @@ struct WholeImage : Emitting {
         image.scratch().Allocate(image.channels() * kBand * used));
     for (int64_t y = 0; y < place.shape()[1]; ++y) {
       if (y < height && y % kBand == 0)
-        ABSL_RETURN_IF_ERROR(
-            image.WritePart({y, 0, std::min(kBand, height - y), width},
-                            {.data = band, .plane_rows = kBand}));
+        pass.Run({y, 0, std::min(kBand, height - y), width},
+                 {.data = band, .plane_rows = kBand});
       const int64_t copied = y < height ? used : 0;
       for (int64_t c = 0; c < image.channels(); ++c) {
         std::byte* const row = place.mutable_data() + c * place.strides()[0] +
@@ -284,22 +285,28 @@ struct Patches : Emitting {
     ABSL_RETURN_IF_ERROR(image.Cast(emission.dtype));
     const int64_t plane = size * size * place.element_size(),
                   blocks = emission.columns / merge;
-    for (int64_t i = 0; i < emission.count; ++i) {
+    ABSL_ASSIGN_OR_RETURN(const LastPass pass, image.Prepare());
+    const auto write = [&](int64_t i) {
       const int64_t block = i / (merge * merge), within = i % (merge * merge),
                     row = block / blocks * merge + within / merge,
                     column = block % blocks * merge + within % merge;
       std::byte* const out = place.mutable_data() + i * place.strides()[0];
-      ABSL_RETURN_IF_ERROR(
-          image.WritePart({row * size, column * size, size, size},
-                          {.data = out,
-                           .channels_last = channels_last,
-                           .plane_rows = repeat * size}));
-      for (int64_t c = 0; repeat > 1 && c < image.channels(); ++c) {
+      pass.Run({row * size, column * size, size, size},
+               {.data = out,
+                .channels_last = channels_last,
+                .plane_rows = repeat * size});
+      for (int64_t c = 0; repeat > 1 && c < pass.image.channels; ++c) {
         std::byte* const first = out + c * repeat * plane;
         for (int64_t frame = 1; frame < repeat; ++frame)
           std::memcpy(first + frame * plane, first, plane);
       }
-    }
+    };
+    const ThreadShare share(PartsFor(image.height(), image.width()));
+    share.Run([&](int64_t part) {
+      const int64_t end = share.Start(part + 1, emission.count);
+      for (int64_t i = share.Start(part, emission.count); i < end; ++i)
+        write(i);
+    });
     ZeroFrom(place, emission.count);
     return absl::OkStatus();
   }

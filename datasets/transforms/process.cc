@@ -90,7 +90,7 @@ class Processing {
       is_done = std::erase_if(good, has_failed) > 0 && !how.tolerate_failures;
       result.outputs.clear();
       if (is_done || good.empty()) break;
-      ABSL_ASSIGN_OR_RETURN(result.outputs, Write(good));
+      ABSL_ASSIGN_OR_RETURN(result.outputs, Write(good, how));
       is_done = std::ranges::none_of(good, has_failed);
     }
     const absl::Status errors = internal::JoinErrors(statuses_);
@@ -135,7 +135,7 @@ class Processing {
   }
 
   absl::StatusOr<std::vector<ModelInput>> Write(
-      const std::vector<int64_t>& good) {
+      const std::vector<int64_t>& good, const ProcessOptions& how) {
     std::vector<Emission> emissions;
     std::vector<int64_t> groups(groups_.size());
     for (const int64_t i : good) {
@@ -149,7 +149,8 @@ class Processing {
         InputJoiner joiner,
         InputJoiner::Create(*plan_.emitter(), std::move(emissions),
                             std::move(groups)));
-    ABSL_RETURN_IF_ERROR(joiner.Allocate());
+    if (how.only_shapes) return std::move(joiner).Take();
+    ABSL_RETURN_IF_ERROR(joiner.Allocate(how.pixel_memory));
     ABSL_RETURN_IF_ERROR(
         ForEach(good, [&](int64_t i, int64_t at) -> absl::Status {
           const LentRunner runner;

@@ -17,6 +17,10 @@ struct ProcessOptions {
   std::vector<int64_t> groups;
   // Whether an input that fails is left out. If not, it fails the call.
   bool tolerate_failures = false;
+  // Whether to read only the inputs' headers, and give shapes without tensors.
+  bool only_shapes = false;
+  // Unless its data is null, pixel_values is written at the start of this.
+  absl::Span<std::byte> pixel_memory;
 };
 
 struct ModelInputs {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "headrace/core/fork.h"
+#include "headrace/core/threads.h"
 #include "headrace/datasets/batch/runner.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/transforms/steps/families.h"
@@ -32,19 +33,17 @@ struct Lookup {
 
   absl::Status Apply(Canvas& canvas) const {
     ABSL_RETURN_IF_ERROR(steps::RequireColours(canvas));
-    ByteTable one;
-    if (table.size() != one.size() * canvas.channels())
+    std::vector<ByteTable> tables(canvas.channels());
+    if (table.size() != sizeof(ByteTable) * tables.size())
       return InvalidArgument("the table does not have 256 bytes a channel");
-    const int64_t pixels = canvas.height() * canvas.width();
-    return canvas.Rewrite(canvas.spec(), [&](const SampleView& in,
-                                             std::byte* out) {
-      for (int64_t c = 0; c < in.spec.channels(); ++c) {
-        std::memcpy(one.data(), &table[c * one.size()], one.size());
-        MapBytes(one, reinterpret_cast<const uint8_t*>(in.data) + c * pixels,
-                 pixels, reinterpret_cast<uint8_t*>(out) + c * pixels);
-      }
-      return absl::OkStatus();
-    });
+    std::memcpy(tables.data(), table.data(), table.size());
+    return canvas.Recolor({[tables](const ColorPlanes& image, uint8_t* out) {
+                             for (int64_t c = 0; c < image.channels; ++c)
+                               MapBytes(tables[c],
+                                        image.data + c * image.pixels,
+                                        image.pixels, out + c * image.pixels);
+                           },
+                           /*is_lookup=*/true});
   }
 };
 
@@ -173,6 +172,8 @@ absl::Status Replay(const ReplaySource& source, absl::Span<const Call> calls,
   if (out.rank() != 3 || !out.is_writable() ||
       !(out.is_contiguous() || IsInterleaved(out)))
     return InvalidArgument("out must be a dense and writable image");
+  // A script's own workers are its parallelism, and Pillow uses one thread.
+  const SerialScope serial;
   ABSL_ASSIGN_OR_RETURN(const StepList steps, ToSteps(calls));
   ABSL_ASSIGN_OR_RETURN(const SamplePlan plan,
                         SamplePlan::ForImage(steps, out.dtype()));

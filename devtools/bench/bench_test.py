@@ -56,6 +56,12 @@ def test_verdict_is_against_the_fastest_peer(target, floor, outcome):
     assert (verdict.peer, verdict.ratio, verdict.outcome) == ("PyTorch", 3, outcome)
 
 
+def test_a_target_may_be_for_another_of_our_contenders():
+    timed = row(headrace=1, NumPy=6, **{"headrace, cold": 2})
+    workload = Workload("a", OPERATORS, "", {("headrace, cold", FASTEST): 4, "NumPy": 5}, {}, dict)
+    assert report.cells(workload, timed)[0][-1] == "cold against NumPy 3.00x of 4x, missed; 5x"
+
+
 def test_a_partial_update_keeps_the_other_rows_and_the_prose(tmp_path):
     page = tmp_path / "performance.md"
     page.write_text("Before\n<!-- measured -->\n<!-- end -->\nAfter\n")
@@ -64,7 +70,7 @@ def test_a_partial_update_keeps_the_other_rows_and_the_prose(tmp_path):
     report.update(page, workloads, {"two": row("another CPU", headrace=1, NumPy=1.5)})
     text = page.read_text()
     assert text.startswith("Before\n") and text.endswith("<!-- end -->\nAfter\n")
-    assert text.count("| 3.00x | 2x, met |") == text.count("| 1.50x | 2x, missed |") == 1
+    assert text.count("| 3.00x NumPy | 2x |") == text.count("| 1.50x NumPy | 2x, missed |") == 1
     assert "- Machine (2): another CPU." in text and r"`two`: a\|b (2) |" in text
     assert list(results.load(page.with_suffix(".json"))) == ["<one>", "two"]
     labels = list(ElementTree.parse(page.with_suffix(".svg")).getroot().itertext())

@@ -15,14 +15,11 @@ import numpy as np
 from devtools.bench.agreement import PassSummary, digest_pass, summarize_pass, tensors_of
 from devtools.bench.libraries import hr, library_of, torch
 from devtools.bench.memory import Memory
-from devtools.bench.workload import OURS, Epochs, Run, Unavailable, all_workloads
+from devtools.bench.workload import AVX2, OURS, TWO_THREADS, Epochs, Run, Unavailable, all_workloads
 
 # Quick calls are timed in runs this long, which hides the clock's own cost.
 _SAMPLE_SECONDS = 0.002
 
-# Other settings of headrace, which a group may ask for.
-TWO_THREADS = f"{OURS}, 2 threads"
-AVX2 = f"{OURS}, AVX2"
 _VARIANTS = {TWO_THREADS: lambda: hr.set_num_threads(2), AVX2: lambda: hr.set_simd_target("avx2")}
 
 

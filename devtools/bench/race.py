@@ -14,9 +14,8 @@ from typing import Any
 
 from devtools.bench.agreement import PassSummary, disagreement
 from devtools.bench.libraries import hr, library_of
-from devtools.bench.measure import AVX2, TWO_THREADS
 from devtools.bench.results import Row, Timing
-from devtools.bench.workload import FLOOR, OURS, Run, Unavailable, Workload
+from devtools.bench.workload import AVX2, FLOOR, OURS, TWO_THREADS, Run, Unavailable, Workload
 
 _SECONDS_EACH = 0.6
 _FEWEST_TURNS, _MOST_TURNS = 3, 20

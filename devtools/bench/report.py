@@ -7,10 +7,11 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from devtools.bench import results
-from devtools.bench.results import Row, Timing
+from devtools.bench.results import Row, Timing, Verdict
 from devtools.bench.workload import GROUPS, OURS, Workload
 
 COLUMNS = ["Contender", "Median", "Spread", "Peak memory", "headrace is", "Target"]
+_PAGE_COLUMNS = ["Workload", "headrace", "Memory", "Fastest peer", "Target"]
 _MEASURED = re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- end -->)", re.DOTALL)
 _CAPTION = "Times as fast as the peer. A tick marks the target; orange misses it."
 
@@ -28,17 +29,29 @@ def _median(timing: Timing) -> str:
     return f"{_number(timing.seconds * scale)} {unit}"
 
 
+def _against(verdict: Verdict) -> str:
+    return f"{verdict.ours.removeprefix(OURS)} against {verdict.peer}".lstrip(", ")
+
+
+def _outcomes(workload: Workload, row: Row, shown: str) -> str:
+    """A target that is not for headrace against the `shown` peer comes with its own ratio."""
+    return "; ".join(
+        ("" if (v.ours, v.peer) == (OURS, shown) else f"{_against(v)} {_number(v.ratio)}x of ")
+        + f"{v.target:g}x{'' if v.outcome == 'met' else ', ' + v.outcome}"
+        for v in row.verdicts(workload.targets)
+    )
+
+
 def cells(workload: Workload, row: Row) -> list[list[str]]:
     """A line of COLUMNS for each contender."""
-    targets = {v.peer: f"{v.target:g}x, {v.outcome}" for v in row.verdicts(workload.targets)}
     return [
         [
             name,
             _median(timing),
             f"{timing.spread:.0%}",
             f"{timing.peak_bytes / 1e6:,.0f} MB",
-            "" if name.startswith(OURS) and name not in targets else f"{_number(row.ratio(name))}x",
-            targets.get(name, ""),
+            "" if name == OURS else f"{_number(row.ratio(name))}x",
+            _outcomes(workload, row, row.fastest_peer()) if name == OURS else "",
         ]
         for name, timing in row.timings.items()
     ]
@@ -58,12 +71,14 @@ def _tables(workloads: Mapping[str, Workload], rows: Mapping[str, Row]) -> str:
     for group in GROUPS:
         members = [name for name in rows if workloads[name].group == group]
         if members:
-            lines += ["", f"## {group.title}", "", _table_line(["Workload", *COLUMNS])]
-            lines += ["|---|---|--:|--:|--:|--:|---|"]
+            lines += ["", f"## {group.title}", "", _table_line(_PAGE_COLUMNS)]
+            lines += ["|---|--:|--:|--:|---|"]
         for name in members:
-            title = f"`{name}`: {workloads[name].title}{marks[rows[name].machine]}"
-            for i, line in enumerate(cells(workloads[name], rows[name])):
-                lines.append(_table_line([title if i == 0 else "", *line]))
+            row, peer = rows[name], rows[name].fastest_peer()
+            _, median, _, memory, _, outcomes = cells(workloads[name], row)[0]
+            title = f"`{name}`: {workloads[name].title}{marks[row.machine]}"
+            lead = f"{_number(row.ratio(peer))}x {peer}" if peer else ""
+            lines.append(_table_line([title, median, memory, lead, outcomes]))
     return "\n".join([*lines, "", ""])
 
 
@@ -101,7 +116,7 @@ def _chart(workloads: Mapping[str, Workload], rows: Mapping[str, Row]) -> str:
         length = end - start
         colour = "#e69f00" if verdict.outcome == "missed" else "#3b8ec9"
         parts += [
-            text(left - 10, y + 12, f"{name}, against {verdict.peer}", "end"),
+            text(left - 10, y + 12, f"{name}, {_against(verdict)}", "end"),
             f'<rect x="{start}" y="{y + 2}" width="{length:.1f}" height="12" fill="{colour}"/>',
             line(at(verdict.target), y, y + 16, "#1f2328", 2),
             text(max(end, at(verdict.target)) + 6, y + 12, f"{_number(verdict.ratio)}x", "start"),

@@ -1,11 +1,10 @@
 """Measurements, and what follows from them."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from devtools.bench.workload import FASTEST, FLOOR, OURS
+from devtools.bench.workload import FASTEST, FLOOR, OURS, Targets
 
 _FORMAT_VERSION = 1
 _NEAR_FLOOR = 1.25
@@ -22,6 +21,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Verdict:
+    ours: str
     peer: str
     ratio: float
     target: float
@@ -33,22 +33,26 @@ class Row:
     machine: str
     timings: dict[str, Timing]
 
-    def ratio(self, contender: str) -> float:
+    def ratio(self, contender: str, ours: str = OURS) -> float:
         """How many times as fast as `contender` headrace is."""
-        return self.timings[contender].seconds / self.timings[OURS].seconds
+        return self.timings[contender].seconds / self.timings[ours].seconds
 
-    def verdicts(self, targets: Mapping[str, float]) -> list[Verdict]:
-        """One for each target whose peer has run."""
-        peers = [name for name in self.timings if _is_peer(name)]
+    def fastest_peer(self) -> str:
+        """It is empty if none has run."""
+        return min(filter(_is_peer, self.timings), key=self.ratio, default="")
+
+    def verdicts(self, targets: Targets) -> list[Verdict]:
+        """One for each target whose contenders have run."""
         floors = [name for name in self.timings if name.startswith(FLOOR)]
         at_floor = bool(floors) and min(map(self.ratio, floors)) >= 1 / _NEAR_FLOOR
         verdicts = []
-        for name, target in targets.items():
-            peer = min(peers, key=self.ratio, default="") if name == FASTEST else name
-            if peer in self.timings:
-                ratio = self.ratio(peer)
+        for key, target in targets.items():
+            ours, name = (OURS, key) if isinstance(key, str) else key
+            peer = self.fastest_peer() if name == FASTEST else name
+            if ours in self.timings and peer in self.timings:
+                ratio = self.ratio(peer, ours)
                 outcome = "met" if ratio >= target else "at the floor" if at_floor else "missed"
-                verdicts.append(Verdict(peer, ratio, target, outcome))
+                verdicts.append(Verdict(ours, peer, ratio, target, outcome))
         return verdicts
 
 

@@ -25,8 +25,13 @@ import numpy as np
 import numpy.typing as npt
 
 OURS = "headrace"
+# Other settings of headrace, which a group may ask for.
+TWO_THREADS = f"{OURS}, 2 threads"
+AVX2 = f"{OURS}, AVX2"
 FLOOR = "floor: "
 FASTEST = "the fastest peer"
+# A key is a peer, or one of headrace's other contenders and a peer.
+Targets = Mapping[str | tuple[str, str], float]
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,7 @@ class Workload:
     name: str
     group: Group
     title: str
-    targets: Mapping[str, float]
+    targets: Targets
     tolerance: Mapping[str, float]
     contenders: Callable[[Run], Contenders]
 
@@ -119,7 +124,7 @@ _Setup = Callable[[Run], Contenders]
 def workload(
     group: Group,
     title: str,
-    targets: Mapping[str, float],
+    targets: Targets,
     tolerance: Mapping[str, float] | None = None,
     name: str | None = None,
 ) -> Callable[[_Setup], _Setup]:

@@ -112,3 +112,15 @@ headrace_simd_library(
     visibility = ["//:from_kernels"],
     deps = ["//kernels/simd:loops"],
 )
+
+headrace_library(
+    name = "chain",
+    srcs = ["chain.cc"],
+    hdrs = ["chain.h"],
+    visibility = ["//:from_kernels"],
+    deps = [
+        ":byte_table",
+        ":color",
+        "//kernels/crop",
+    ],
+)

@@ -28,13 +28,13 @@ float ToWeight(double factor) {
   return static_cast<float>(std::clamp(factor, -256.0, 256.0));
 }
 
-void ScaleAbout(uint8_t level, const ColorPlanes& image, double factor,
+}  // namespace
+
+void ScaleAbout(uint8_t base, const ColorPlanes& image, double factor,
                 uint8_t* out) {
   internal::GetColorLoops().scale_about_level(
-      level, image.data, ToWeight(factor), image.channels * image.pixels, out);
+      base, image.data, ToWeight(factor), image.channels * image.pixels, out);
 }
-
-}  // namespace
 
 void ToGrayscale(const ColorPlanes& image, uint8_t* out) {
   ForEachLuma(image, [out](int64_t first, int64_t count, const uint8_t* luma) {
@@ -42,19 +42,12 @@ void ToGrayscale(const ColorPlanes& image, uint8_t* out) {
   });
 }
 
-void AdjustBrightness(const ColorPlanes& image, double factor, uint8_t* out) {
-  ScaleAbout(0, image, factor, out);
-}
-
-void AdjustContrast(const ColorPlanes& image, double factor, uint8_t* out) {
-  if (image.pixels == 0) return;
+uint8_t MeanLuma(const ColorPlanes& image) {
   int64_t sum = 0;
   ForEachLuma(image, [&sum](int64_t, int64_t count, const uint8_t* luma) {
     sum += internal::GetColorLoops().sum(luma, count);
   });
-  ScaleAbout(
-      static_cast<uint8_t>((2 * sum + image.pixels) / (2 * image.pixels)),
-      image, factor, out);
+  return static_cast<uint8_t>((2 * sum + image.pixels) / (2 * image.pixels));
 }
 
 void AdjustSaturation(const ColorPlanes& image, double factor, uint8_t* out) {

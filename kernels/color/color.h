@@ -18,11 +18,14 @@ struct ColorPlanes {
 // One plane of ITU-R 601 luma.
 void ToGrayscale(const ColorPlanes& image, uint8_t* out);
 
+// To the nearest level. The image is not empty.
+uint8_t MeanLuma(const ColorPlanes& image);
+
 // Each gives base + factor * (image - base). The base is black for brightness,
 // the mean luma for contrast, and each pixel's luma for saturation. A factor of
 // 0 gives the base, and 1 changes nothing.
-void AdjustBrightness(const ColorPlanes& image, double factor, uint8_t* out);
-void AdjustContrast(const ColorPlanes& image, double factor, uint8_t* out);
+void ScaleAbout(uint8_t base, const ColorPlanes& image, double factor,
+                uint8_t* out);
 void AdjustSaturation(const ColorPlanes& image, double factor, uint8_t* out);
 
 // The same about a base of the image's own shape.

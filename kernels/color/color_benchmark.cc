@@ -24,8 +24,16 @@ void PlainCopy(const ColorPlanes& image, double, uint8_t* out) {
   std::copy_n(image.data, image.channels * image.pixels, out);
 }
 
-BENCHMARK_CAPTURE(Adjust, brightness, AdjustBrightness);
-BENCHMARK_CAPTURE(Adjust, contrast, AdjustContrast);
+void Brightness(const ColorPlanes& image, double factor, uint8_t* out) {
+  ScaleAbout(0, image, factor, out);
+}
+
+void Contrast(const ColorPlanes& image, double factor, uint8_t* out) {
+  ScaleAbout(MeanLuma(image), image, factor, out);
+}
+
+BENCHMARK_CAPTURE(Adjust, brightness, Brightness);
+BENCHMARK_CAPTURE(Adjust, contrast, Contrast);
 BENCHMARK_CAPTURE(Adjust, saturation, AdjustSaturation);
 BENCHMARK_CAPTURE(Adjust, hue, AdjustHue);
 BENCHMARK_CAPTURE(Adjust, plain_copy, PlainCopy);

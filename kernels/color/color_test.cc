@@ -96,10 +96,10 @@ TEST_P(ColorTest, AdjustmentsMatchPlainLoops) {
       ToGrayscale(image, result);
       expect("grayscale", 1, [](const Rgb& p) { return Rgb{Luma(p)}; });
       for (const double factor : {0.0, 0.37, 1.0, 1.9, 1e20}) {
-        AdjustBrightness(image, factor, result);
+        ScaleAbout(0, image, factor, result);
         expect("brightness", channels,
                [&](const Rgb& p) { return Blend(0, p, factor); });
-        AdjustContrast(image, factor, result);
+        ScaleAbout(MeanLuma(image), image, factor, result);
         expect("contrast", channels, [&](const Rgb& p) {
           return Blend(static_cast<int>(
                            std::lround(luma_sum / static_cast<double>(pixels))),

@@ -21,13 +21,17 @@ headrace_library(
     name = "plan",
     srcs = [
         "axis.cc",
+        "band_resizer.cc",
         "deep.cc",
+        "passes.cc",
         "plan.cc",
         "torch_floats.cc",
     ],
     hdrs = [
         "axis.h",
+        "band_resizer.h",
         "deep.h",
+        "passes.h",
         "plan.h",
         "torch_floats.h",
     ],

@@ -205,13 +205,14 @@ Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how) {
   return {first, last.first + last.count - first};
 }
 
+int64_t LongestSpan(const ResizeAxis& axis, const AxisFilter& how) {
+  if (Picks(axis, how)) return 1;
+  const Filter filter(axis, how.interpolation, how.antialiases);
+  return (filter.longest_reach() + 1) / 2 * 2;
+}
+
 int64_t TapsBytes(const ResizeAxis& axis, const AxisFilter& how) {
-  const int64_t pairs =
-      Picks(axis, how)
-          ? 0
-          : (Filter(axis, how.interpolation, how.antialiases).longest_reach() +
-             1) /
-                2;
+  const int64_t pairs = LongestSpan(axis, how) / 2;
   return (axis.window.count + 1) * 2 * pairs * int64_t{sizeof(double)} +
          axis.window.count *
              (int64_t{sizeof(int32_t)} + pairs * int64_t{sizeof(WeightPair)});

@@ -44,6 +44,9 @@ struct AxisFilter : ResizeFilter {
 // The source pixels that the window reads.
 Interval SourceOf(const ResizeAxis& axis, const AxisFilter& how);
 
+// No result's Taps::span() is longer.
+int64_t LongestSpan(const ResizeAxis& axis, const AxisFilter& how);
+
 int64_t TapsBytes(const ResizeAxis& axis, const AxisFilter& how);
 
 // The source pixels and weights of each result in the window. Pixel indices

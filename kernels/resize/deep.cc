@@ -5,26 +5,12 @@
 
 #include "headrace/core/tensor.h"
 #include "headrace/kernels/resize/deep_rows.h"
+#include "headrace/kernels/resize/passes.h"
 #include "headrace/kernels/resize/torch_floats.h"
 #include "headrace/kernels/transpose/copy.h"
 
 namespace headrace::internal {
 namespace {
-
-int64_t Padded(int64_t bytes) { return (bytes + 63) / 64 * 64; }
-
-// Of the largest band that a pass reads or writes.
-int64_t BandBytes(const ResizePlan& plan) {
-  return Padded(
-      std::max(plan.SourceRows().count, plan.rows.window.count) *
-      std::max(plan.SourceColumns().count, plan.columns.window.count) *
-      SizeOf(plan.dtype));
-}
-
-int64_t ResultBytes(const ResizePlan& plan) {
-  return Padded(plan.channels * plan.rows.window.count *
-                plan.columns.window.count * SizeOf(plan.dtype));
-}
 
 // Resizes contiguous rows of `count` values along `axis`.
 void BlendDown(const ResizePlan& plan, const ResizeAxis& axis,
@@ -52,51 +38,93 @@ void BlendDown(const ResizePlan& plan, const ResizeAxis& axis,
   }
 }
 
+// The first pass works on strips of the source, which are transposed if it is
+// horizontal. Its results are transposed again for the second.
+struct Layout {
+  Layout(const ResizePlan& plan, std::byte* scratch)
+      : first(plan.StartsVertically() ? 0 : 1), parts(scratch) {
+    const std::array from = {plan.SourceRows().count,
+                             plan.SourceColumns().count},
+                     to = {plan.rows.window.count, plan.columns.window.count};
+    const int64_t size = SizeOf(plan.dtype);
+    strip = std::min(from[1 - first],
+                     std::max<int64_t>((1 << 19) / from[first], 128));
+    bytes = parts.Take<std::byte>(plan.levels ? from[first] * strip : 0);
+    in = parts.Take<std::byte>(from[first] * strip * size);
+    blended = parts.Take<std::byte>(to[first] * std::max(strip, to[1 - first]) *
+                                    size);
+    between = parts.Take<std::byte>(to[first] * from[1 - first] * size);
+    planes = parts.Take<std::byte>(plan.channels * to[0] * to[1] * size);
+    taps = parts.Take<std::byte>(
+        std::max(TapsBytes(plan.rows, plan.axis_filter()),
+                 TapsBytes(plan.columns, plan.axis_filter())));
+  }
+
+  const int first;  // The axis of the first pass.
+  Parts parts;
+  int64_t strip;
+  std::byte *bytes, *in, *blended, *between, *planes, *taps;
+};
+
+void Copy(const std::byte* from, DType dtype, Dims shape, Dims strides,
+          std::byte* to) {
+  CopyToRowMajor(Tensor::Wrap(from, dtype, shape, strides).value(), to);
+}
+
+void ResizeChannel(const ResizePlan& plan, const Layout& at,
+                   const StridedImage& source, int64_t channel,
+                   std::byte* out) {
+  const int first = at.first, second = 1 - first;
+  const std::array shape = {source.height, source.width},
+                   strides = {source.row_stride, source.column_stride};
+  const std::array axes = {plan.rows, plan.columns};
+  const int64_t size = SizeOf(plan.dtype), made = axes[first].window.count;
+  for (int64_t start = 0; start < shape[second]; start += at.strip) {
+    const int64_t count = std::min(at.strip, shape[second] - start);
+    Copy(
+        source.data + channel * source.channel_stride + start * strides[second],
+        plan.levels ? DType::kUInt8 : plan.dtype, {shape[first], count},
+        {strides[first], strides[second]}, plan.levels ? at.bytes : at.in);
+    if (plan.levels != nullptr) {
+      std::transform(at.bytes, at.bytes + shape[first] * count,
+                     reinterpret_cast<float*>(at.in),
+                     [levels = plan.levels + 256 * channel](std::byte value) {
+                       return levels[static_cast<uint8_t>(value)];
+                     });
+    }
+    BlendDown(plan, axes[first], at.in, count, at.taps, at.blended);
+    Copy(at.blended, plan.dtype, {count, made}, {size, count * size},
+         at.between + start * made * size);
+  }
+  BlendDown(plan, axes[second], at.between, made, at.taps,
+            second == 0 ? out : at.blended);
+  if (second == 1)
+    Copy(at.blended, plan.dtype, {made, axes[1].window.count},
+         {size, made * size}, out);
+}
+
 }  // namespace
 
 int64_t DeepScratchBytes(const ResizePlan& plan) {
-  return 2 * BandBytes(plan) + ResultBytes(plan) +
-         Padded(std::max(TapsBytes(plan.rows, plan.axis_filter()),
-                         TapsBytes(plan.columns, plan.axis_filter())));
+  return Layout(plan, nullptr).parts.used();
 }
 
 void RunDeep(const ResizePlan& plan, const StridedImage& source,
              std::byte* scratch, std::byte* out, bool channels_last) {
   const int64_t size = SizeOf(plan.dtype), height = plan.rows.window.count,
                 width = plan.columns.window.count;
-  std::byte *const in = scratch, *const blended = in + BandBytes(plan),
-                   *const planes = blended + BandBytes(plan),
-                   *const taps = planes + ResultBytes(plan);
-  const auto copy = [&](const std::byte* from, Dims shape, Dims strides,
-                        std::byte* to) {
-    CopyToRowMajor(Tensor::Wrap(from, plan.dtype, shape, strides).value(), to);
-  };
+  const Layout at(plan, scratch);
   for (int64_t c = 0; c < plan.channels; ++c) {
-    const std::byte* band = source.data + c * source.channel_stride;
     std::byte* const plane =
-        (channels_last ? planes : out) + c * height * width * size;
+        (channels_last ? at.planes : out) + c * height * width * size;
     if (plan.axis_filter().blends_in_float32 && !plan.filter.antialiases) {
-      SampleFloats(plan, band, source, reinterpret_cast<float*>(plane));
-      continue;
+      SampleFloats(plan, source, c, reinterpret_cast<float*>(plane));
+    } else {
+      ResizeChannel(plan, at, source, c, plane);
     }
-    std::array shape = {source.height, source.width},
-               strides = {source.row_stride, source.column_stride};
-    for (const int axis :
-         plan.StartsVertically() ? std::array{0, 1} : std::array{1, 0}) {
-      const int other = 1 - axis;
-      const ResizeAxis& along = axis == 0 ? plan.rows : plan.columns;
-      copy(band, {shape[axis], shape[other]}, {strides[axis], strides[other]},
-           in);
-      BlendDown(plan, along, in, shape[other], taps, blended);
-      band = blended;
-      shape[axis] = along.window.count;
-      strides[axis] = shape[other] * size;
-      strides[other] = size;
-    }
-    copy(band, shape, strides, plane);
   }
   if (channels_last)
-    copy(planes, {height, width, plan.channels},
+    Copy(at.planes, plan.dtype, {height, width, plan.channels},
          {width * size, size, height * width * size}, out);
 }
 

@@ -70,7 +70,8 @@ HWY_FLATTEN void WholeTilesToColumns(const uint8_t* const* HWY_RESTRICT rows,
     const int64_t x = std::min(next, count - kTileColumns);
     TransposeTile(
         [&](int i) HWY_ATTR {
-          return LoadBlocks(kU8, rows[i] + x, rows[i + kLanes - 16] + x);
+          return LoadBlocks(
+              kU8, [&](int b) HWY_ATTR { return rows[i + 16 * b] + x; });
         },
         [&](int i, Bytes v)
             HWY_ATTR { hn::Store(v, kU8, columns + (x + i) * kLanes); });
@@ -91,8 +92,9 @@ HWY_FLATTEN void ToRows(const uint8_t* HWY_RESTRICT columns, int64_t count,
         [&](int i)
             HWY_ATTR { return hn::Load(kU8, columns + (x + i) * kLanes); },
         [&](int i, Bytes v) HWY_ATTR {
-          StoreBlocks(v, kU8, rows + i * row_stride + x,
-                      rows + (i + kLanes - 16) * row_stride + x);
+          StoreBlocks(v, kU8, [&](int b) HWY_ATTR {
+            return rows + (i + 16 * b) * row_stride + x;
+          });
         });
   }
 }
@@ -179,16 +181,20 @@ HWY_FLATTEN void BlendColumns(const uint8_t* HWY_RESTRICT in,
                               ColumnSteps in_steps, const Taps& taps,
                               int64_t pixels, int64_t channels,
                               uint8_t* HWY_RESTRICT out, ColumnSteps out_steps,
-                              internal::Lookahead ahead) {
+                              internal::Lookahead& upcoming) {
+  internal::Lookahead ahead = upcoming;
+  const int64_t origin = taps.first[0];
   WithBlend(taps, [&](const auto& blend) HWY_ATTR {
     for (int64_t x = 0; x < pixels; ++x) {
-      const uint8_t* from = in + taps.first[x] * in_steps.pixel * kLanes;
+      const uint8_t* from =
+          in + (taps.first[x] - origin) * in_steps.pixel * kLanes;
       uint8_t* to = out + x * out_steps.pixel * kLanes;
       for (int64_t c = 0; c < channels; ++c, from += in_steps.channel * kLanes,
                    to += out_steps.channel * kLanes)
         hn::Store(blend(from, in_steps.pixel * kLanes, x, &ahead), kU8, to);
     }
   });
+  upcoming = ahead;
 }
 
 HWY_FLATTEN void BlendRows(const uint8_t* HWY_RESTRICT in, int64_t row_stride,
@@ -196,7 +202,7 @@ HWY_FLATTEN void BlendRows(const uint8_t* HWY_RESTRICT in, int64_t row_stride,
                            uint8_t* HWY_RESTRICT out) {
   WithBlend(taps, [&](const auto& blend) HWY_ATTR {
     for (int64_t y = 0; y < rows; ++y, out += count) {
-      const uint8_t* from = in + taps.first[y] * row_stride;
+      const uint8_t* from = in + (taps.first[y] - taps.first[0]) * row_stride;
       if (count < kLanes) {
         hn::StoreN(blend(from, row_stride, y, nullptr), kU8, out, count);
         continue;

@@ -34,10 +34,17 @@ struct Taps {
   const WeightPair* weights = nullptr;
   // Unless 0, each weight is whole in `high`, with this many fractional bits.
   int short_bits = 0;
+
+  // The source pixels that one result reads.
+  int64_t span() const { return pairs == 0 ? 1 : 2 * pairs; }
+
+  Taps From(int64_t result) const {
+    return {first + result, pairs, weights + result * pairs, short_bits};
+  }
 };
 
 // The most rows in a strip, on any target, and so the most bytes of a column.
-inline constexpr int64_t kMaxStripRows = 32;
+inline constexpr int64_t kMaxStripRows = 64;
 
 // Strips are transposed in tiles of this many columns.
 inline constexpr int64_t kTileColumns = 16;
@@ -65,13 +72,13 @@ struct ResizeLoops {
   void (*to_rows)(const uint8_t* columns, int64_t count, uint8_t* rows,
                   int64_t row_stride);
 
-  // The horizontal pass, on columns.
+  // The horizontal pass, on columns. `in` is at the first result's first tap.
   void (*blend_columns)(const uint8_t* in, ColumnSteps in_steps,
                         const Taps& taps, int64_t pixels, int64_t channels,
-                        uint8_t* out, ColumnSteps out_steps, Lookahead ahead);
+                        uint8_t* out, ColumnSteps out_steps, Lookahead& ahead);
 
-  // The vertical pass, to `rows` contiguous rows of `count` bytes. It reads
-  // whole vectors.
+  // The vertical pass, to `rows` contiguous rows of `count` bytes. `in` is as
+  // above. A row that is shorter than a vector is overread.
   void (*blend_rows)(const uint8_t* in, int64_t row_stride, const Taps& taps,
                      int64_t rows, int64_t count, uint8_t* out);
 };

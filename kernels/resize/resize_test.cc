@@ -96,6 +96,21 @@ TEST_P(ResizeTest, StrongShrinksMatchTheReference) {
   }
 }
 
+// These are longer than the rows that are kept, and than a piece of a strip.
+TEST_P(ResizeTest, LongSidesMatchTheReference) {
+  const Tensor tall = Guarded(Noise(DType::kUInt8, {700, 70, 3})),
+               wide = Guarded(Noise(DType::kUInt8, {9, 1500, 3}));
+  for (const auto& arithmetic : kEnumNames<Arithmetic>) {
+    for (const int64_t side : {2, 90}) {
+      for (const int64_t other : {33, 70})
+        ExpectReference(tall, side, other, Interpolation::kBicubic,
+                        arithmetic.value);
+      ExpectReference(wide, 4, side, Interpolation::kBilinear,
+                      arithmetic.value);
+    }
+  }
+}
+
 TEST_P(ResizeTest, NearestPicksPixelsOrStrips) {
   for (int64_t channels = 1; channels < 6; ++channels) {
     const Tensor image = Guarded(Noise(DType::kUInt8, {40, 90, channels}));

@@ -77,8 +77,8 @@ void BlendFloatsDown(const ResizeAxis& axis, Interpolation interpolation,
   }
 }
 
-void SampleFloats(const ResizePlan& plan, const std::byte* channel,
-                  const StridedImage& source, float* out) {
+void SampleFloats(const ResizePlan& plan, const StridedImage& source,
+                  int64_t channel, float* out) {
   const int64_t width = plan.columns.window.count;
   std::vector<Between> columns(width);
   std::vector<float> shares(width), upper(2 * width), lower(2 * width);
@@ -86,11 +86,19 @@ void SampleFloats(const ResizePlan& plan, const std::byte* channel,
     shares[x] = (columns[x] = NeighboursOf(plan.columns, x)).share;
   // A row is gathered as each result's left neighbour, and then its right one.
   const auto gather = [&](int64_t y, std::vector<float>& to) {
-    const std::byte* const row = channel + y * source.row_stride;
+    const std::byte* const row =
+        source.data + channel * source.channel_stride + y * source.row_stride;
+    const auto read = [&](int64_t x, float& value) {
+      const std::byte* const at = row + x * source.column_stride;
+      if (plan.levels == nullptr) {
+        std::memcpy(&value, at, sizeof value);
+      } else {
+        value = plan.levels[256 * channel + static_cast<uint8_t>(*at)];
+      }
+    };
     for (int64_t x = 0; x < width; ++x) {
-      std::memcpy(&to[x], row + columns[x].first * source.column_stride, 4);
-      std::memcpy(&to[width + x],
-                  row + columns[x].second * source.column_stride, 4);
+      read(columns[x].first, to[x]);
+      read(columns[x].second, to[width + x]);
     }
   };
   const bool weighs_corners =

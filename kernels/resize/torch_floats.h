@@ -16,8 +16,8 @@ void BlendFloatsDown(const ResizeAxis& axis, Interpolation interpolation,
                      const float* in, int64_t count, float* out);
 
 // The bilinear resize of one channel without antialiasing, which has no passes.
-void SampleFloats(const ResizePlan& plan, const std::byte* channel,
-                  const StridedImage& source, float* out);
+void SampleFloats(const ResizePlan& plan, const StridedImage& source,
+                  int64_t channel, float* out);
 
 }  // namespace headrace::internal
 

@@ -259,8 +259,12 @@ void Colors(Trial& trial) {
     uint8_t* const result = out.mutable_values<uint8_t>().data();
     ToGrayscale(image, result);
     trial.Add(out);
-    for (const auto adjust :
-         {AdjustBrightness, AdjustContrast, AdjustSaturation, AdjustHue}) {
+    for (const uint8_t base : {uint8_t{0}, MeanLuma(image)}) {
+      ScaleAbout(base, image, static_cast<double>(trial.Between(0, 199)) / 100,
+                 result);
+      trial.Add(out);
+    }
+    for (const auto adjust : {AdjustSaturation, AdjustHue}) {
       adjust(image,
              static_cast<double>(trial.Between(0, 199)) /
                  (adjust == AdjustHue ? 400 : 100),

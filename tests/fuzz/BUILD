@@ -102,6 +102,7 @@ headrace_library(
     srcs = ["image_fuzz.cc"],
     deps = [
         ":fuzz_target",
+        "//core:threads",
         "//datasets/batch:sample_fields",
         "//datasets/codecs/image",
         "//datasets/codecs/image:decoders",

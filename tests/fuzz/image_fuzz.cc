@@ -1,4 +1,5 @@
 #include "absl/log/absl_check.h"
+#include "headrace/core/threads.h"
 #include "headrace/datasets/batch/sample_fields.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
 #include "headrace/datasets/codecs/image/image.h"
@@ -55,6 +56,33 @@ void ReadAsMask(std::string_view input, int64_t max_pixels) {
   ReadAllOfField(**MakeFieldDataset({{"mask", masks}}), 0).IgnoreError();
 }
 
+// Only large images are shared out, so this shares a small one by force.
+void CheckSharedRead(std::string_view input, int64_t max_pixels) {
+  const ImageOptions options = {.exif_orientation = false,
+                                .max_pixels = max_pixels};
+  const EncodedImage image = *OpenImage(input, options);
+  const int64_t height = image.spec.height(), width = image.spec.width();
+  Scratch scratch;
+  const auto bands =
+      image.pixels->OpenBands({0, 0, height, width}, scratch).value_or(nullptr);
+  if (bands == nullptr || !bands->can_share()) return;
+  const int threads = NumThreads();
+  ABSL_CHECK_OK(SetNumThreads(3));
+  const internal::ThreadShare share(std::min<int64_t>(height, 3));
+  ABSL_CHECK_OK(SetNumThreads(threads));
+  bands->Prepare(share, share.Start(share.parts() - 1, height));
+  std::string rgb(height * width * 3 + internal::BandSink::kSpareBytes, '\0');
+  for (int64_t part = 0; part < share.parts(); ++part) {
+    const int64_t first = share.Start(part, height),
+                  count = share.Start(part + 1, height) - first;
+    if (!bands->Read(first, count, *scratch.Allocate(bands->WorkBytes()),
+                     {reinterpret_cast<uint8_t*>(&rgb[first * width * 3]),
+                      count, [](int64_t) {}}))
+      return;
+  }
+  ABSL_CHECK(rgb.starts_with(AsText(DecodeImage(input, options).value())));
+}
+
 }  // namespace
 
 // A region must have the outcome and the bytes of the whole image, and a JPEG
@@ -65,6 +93,7 @@ bool Run(std::string_view input) {
   const absl::StatusOr<EncodedImage> image = OpenImage(input, options);
   if (!image.ok()) return false;
   ReadAsMask(input, options.max_pixels);
+  CheckSharedRead(input, options.max_pixels);
   for (const Color color : {Color::kGray, Color::kRgba, Color::kUnchanged})
     DecodeImage(input, {.exif_orientation = true,
                         .max_pixels = options.max_pixels,
@@ -106,6 +135,7 @@ std::vector<std::string> Seeds() {
           scene,
           {.quality = 20, .across = 2, .down = 2, .restart_interval = 1}),
       test::EncodeJpeg(scene, {.quality = 20, .across = 2}),
+      test::EncodeJpeg(test::Scene(96, 128), {.quality = 10}),
       test::EncodeJpeg(test::Scene(9, 9, 4), {.progressive = true}),
       test::EncodeJpeg(
           scene, {.quality = 60, .across = 2, .down = 2, .progressive = true}),

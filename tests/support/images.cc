@@ -94,6 +94,12 @@ Tensor DecodeWithLibjpeg(std::string_view file, int scale) {
   return hwc;
 }
 
+std::string ExifWith(int orientation) {
+  using std::string_literals::operator""s;
+  return "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
+         static_cast<char>(orientation) + "\0\0\0\0\0\0"s;
+}
+
 std::string EncodePpm(const Tensor& hwc) {
   return absl::StrCat(
       "P6 ", hwc.shape()[1], " ", hwc.shape()[0], " 255\n",

@@ -27,6 +27,9 @@ struct JpegSettings {
   std::string app1;
 };
 
+// An APP1 segment with this orientation.
+std::string ExifWith(int orientation);
+
 // `hwc` is contiguous: grey, RGB, or CMYK with inverted inks.
 std::string EncodeJpeg(const Tensor& hwc, const JpegSettings& settings = {});
 

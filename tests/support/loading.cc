@@ -27,7 +27,8 @@ class Fake final : public Dataset {
 
   absl::StatusOr<Fetched> Fetch(int64_t index) const override {
     if (options_.on_read) ABSL_RETURN_IF_ERROR(options_.on_read(index));
-    return Fetched{{Make<int64_t>({}, {index})}};
+    return Fetched{{Make<int64_t>({}, {index}),
+                    Make<uint8_t>({1}, {0}).View({options_.file_bytes}, {0})}};
   }
 
   absl::Status Read(int64_t index, SampleSlot& slot) const override {

@@ -18,6 +18,7 @@ struct FakeOptions {
   std::function<absl::Status(int64_t index)> on_read;
   bool fetches = false;
   std::function<int64_t(int64_t index)> width;  // 20 if empty.
+  int64_t file_bytes = 0;  // What each fetch claims to hold.
 };
 
 // Noise images of [3,6,width] that are made on demand, so `size` may be huge.

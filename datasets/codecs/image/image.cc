@@ -92,6 +92,17 @@ class UprightImage final : public DeferredImage {
                                    upright.spec.byte_size() / region.height);
   }
 
+  absl::StatusOr<std::unique_ptr<internal::Bands>> OpenBands(
+      const Region& region, Scratch& scratch) override {
+    if (color_ != Color::kRgb) return nullptr;
+    absl::StatusOr<std::unique_ptr<internal::Bands>> bands = stored_->OpenBands(
+        orientation_.ToStored(region, stored_->height(), stored_->width()),
+        scratch);
+    if (!bands.ok()) return Named(bands.status(), name_);
+    if (*bands != nullptr) (*bands)->turn = orientation_.turn();
+    return bands;
+  }
+
   int PendingOrientation(ExifReader reader) const override {
     if (is_turned_) return 1;
     return reader == ExifReader::kPillow ? stored_->Orientation()

@@ -90,11 +90,6 @@ std::string Bmp(int width, int height, int bits, int compression,
   return file + tables + data;
 }
 
-std::string Exif(char orientation) {
-  return "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
-         orientation + "\0\0\0\0\0\0"s;
-}
-
 std::vector<std::string> OneFileOfEachKind() {
   const Tensor scene = Scene(40, 48);
   return {EncodeJpeg(scene),
@@ -129,7 +124,8 @@ TEST(Image, CyanCmykJpegIsCyan) {
 }
 
 TEST(Image, OrientationAppliesOnRequest) {
-  const std::string file = EncodeJpeg(Scene(8, 16), {.app1 = Exif(6)});
+  const std::string file =
+      EncodeJpeg(Scene(8, 16), {.app1 = test::ExifWith(6)});
   const Tensor stored = Must(DecodeImage(file));
   ASSERT_EQ(stored.shape(), Shape({8, 16, 3}));
   const Tensor clockwise =
@@ -143,7 +139,7 @@ TEST(Image, OrientationAppliesOnRequest) {
   EXPECT_TRUE(
       SameBits(Must(DecodeImage(xmp, {.exif_orientation = true})), clockwise));
   const std::string damaged =
-      EncodeJpeg(Scene(8, 16), {.app1 = Exif(6).substr(0, 20)});
+      EncodeJpeg(Scene(8, 16), {.app1 = test::ExifWith(6).substr(0, 20)});
   EXPECT_TRUE(
       SameBits(Must(DecodeImage(damaged, {.exif_orientation = true})), stored));
 }
@@ -164,8 +160,9 @@ TEST(Image, RegionsEqualTheWholeDecode) {
     }
   }
   for (char code = 0; code <= 9; ++code)
-    ExpectRegionsAgree(EncodeJpeg(scene, {.across = 2, .app1 = Exif(code)}), 10,
-                       {.exif_orientation = true});
+    ExpectRegionsAgree(
+        EncodeJpeg(scene, {.across = 2, .app1 = test::ExifWith(code)}), 10,
+        {.exif_orientation = true});
   for (const std::string& file : OneFileOfEachKind())
     ExpectRegionsAgree(file, 10);
 }

@@ -2,12 +2,16 @@
 // kinds have faster paths to the same bytes.
 
 #include <algorithm>
+#include <atomic>
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 // These need <cstdio>, and each other in this order.
 // clang-format off
@@ -15,9 +19,6 @@
 #include <jerror.h>
 // clang-format on
 
-#include <functional>
-#include <memory>
-#include <utility>
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/baseline.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/progressive.h"
@@ -48,6 +49,30 @@ void CmykToRgb(uint8_t* row, int64_t width) {
 void GreyToRgb(uint8_t* row, int64_t width) {
   for (int64_t x = width; x-- > 0;)
     row[3 * x] = row[3 * x + 1] = row[3 * x + 2] = row[x];
+}
+
+// The whole region as packed RGB, or null if the data is unusual.
+absl::StatusOr<uint8_t*> ReadAll(Bands& bands, const Region& region,
+                                 Scratch& scratch) {
+  const ThreadShare share(
+      bands.can_share() ? PartsFor(region.height, region.width) : 1);
+  const int64_t row_bytes = 3 * region.width, work_bytes = bands.WorkBytes();
+  ABSL_ASSIGN_OR_RETURN(std::byte* const work,
+                        scratch.Allocate(share.parts() * work_bytes));
+  ABSL_ASSIGN_OR_RETURN(uint8_t* const rgb,
+                        AllocatePixels(scratch, region.height * row_bytes +
+                                                    BandSink::kSpareBytes));
+  if (share.parts() > 1)
+    bands.Prepare(share, share.Start(share.parts() - 1, region.height));
+  std::atomic<bool> is_usual = true;
+  share.Run([&](int64_t part) {
+    const int64_t first = share.Start(part, region.height),
+                  count = share.Start(part + 1, region.height) - first;
+    if (!bands.Read(first, count, work + part * work_bytes,
+                    {rgb + first * row_bytes, count, [](int64_t) {}}))
+      is_usual = false;
+  });
+  return is_usual ? rgb : nullptr;
 }
 
 class JpegDecoder final : public ImageDecoder {
@@ -120,8 +145,7 @@ class JpegDecoder final : public ImageDecoder {
   }
 
   void UseEntryPoints(EntryPointStore& store, int64_t index) override {
-    entry_points_ = &store;
-    index_ = index;
+    entry_points_ = {&store, index, file_};
   }
 
   void Reduce(int64_t side) override {
@@ -136,12 +160,19 @@ class JpegDecoder final : public ImageDecoder {
 
   absl::StatusOr<SampleView> Decode(const Region& region,
                                     Scratch& scratch) override {
-    const std::string_view scan =
-        file_.substr(file_.size() - source_.bytes_in_buffer);
-    ABSL_ASSIGN_OR_RETURN(const std::optional<SampleView> fast,
-                          DecodeFast(scan, region, scratch));
-    if (fast) return *fast;
+    // Bands that were opened before have failed, or this would not be called.
+    if (!has_opened_bands_) {
+      ABSL_ASSIGN_OR_RETURN(const auto bands, OpenBands(region, scratch));
+      if (bands != nullptr) {
+        ABSL_ASSIGN_OR_RETURN(const uint8_t* const rgb,
+                              ReadAll(*bands, region, scratch));
+        if (rgb != nullptr)
+          return RgbView(rgb, 3 * region.width,
+                         {0, 0, region.height, region.width});
+      }
+    }
 
+    const std::string_view scan = unread();
     ABSL_RETURN_IF_ERROR(
         Call([this] { return jpeg_start_decompress(&info_); }));
     if (info_.output_height != height_ || info_.output_width != width_)
@@ -178,6 +209,20 @@ class JpegDecoder final : public ImageDecoder {
                     region.height, region.width});
   }
 
+  absl::StatusOr<std::unique_ptr<Bands>> OpenBands(const Region& region,
+                                                   Scratch& scratch) override {
+    has_opened_bands_ = true;
+    const std::optional<JpegFrame> jpeg = Frame();
+    if (!jpeg) return nullptr;
+    if (info_.progressive_mode) {
+      if (info_.restart_interval != 0) return nullptr;
+      return OpenProgressive(*jpeg, file_, region, scratch);
+    }
+    const std::optional<BaselineScan> scan = OnlyScan(unread());
+    if (!scan) return nullptr;
+    return OpenBaseline(*jpeg, *scan, region, entry_points_, scratch);
+  }
+
   SampleSpec StoredSpec() const override {
     return BytesOf(info_.num_components);
   }
@@ -201,8 +246,7 @@ class JpegDecoder final : public ImageDecoder {
     if (!jpeg || LeastBytes() > std::ssize(file_)) return false;
     if (info_.progressive_mode)
       return info_.restart_interval == 0 && FindScans(*jpeg, file_);
-    const std::string_view data =
-        file_.substr(file_.size() - source_.bytes_in_buffer);
+    const std::string_view data = unread();
     const std::optional<BaselineScan> scan = OnlyScan(data);
     return scan && scan->HasSoundCodes(jpeg->channel_count) &&
            IsLastAndWhole(data);
@@ -303,25 +347,8 @@ class JpegDecoder final : public ImageDecoder {
     return scan;
   }
 
-  absl::StatusOr<std::optional<SampleView>> DecodeFast(std::string_view data,
-                                                       const Region& region,
-                                                       Scratch& scratch) {
-    const std::optional<JpegFrame> jpeg = Frame();
-    if (!jpeg) return std::nullopt;
-    if (info_.progressive_mode) {
-      if (info_.restart_interval != 0) return std::nullopt;
-      return DecodeProgressive(*jpeg, file_, region, scratch);
-    }
-    const std::optional<BaselineScan> scan = OnlyScan(data);
-    if (!scan || (info_.restart_interval != 0 && !IsLastAndWhole(data)))
-      return std::nullopt;
-    if (entry_points_ == nullptr || (region.top == 0 && region.width == width_))
-      return DecodeBaseline(*jpeg, *scan, region, nullptr, scratch);
-    std::unique_ptr<EntryPoints> entries = entry_points_->Take(
-        index_, file_, jpeg->UnitsAcross() * jpeg->UnitsDown());
-    auto view = DecodeBaseline(*jpeg, *scan, region, entries.get(), scratch);
-    entry_points_->Put(index_, std::move(entries));
-    return view;
+  std::string_view unread() const {
+    return file_.substr(file_.size() - source_.bytes_in_buffer);
   }
 
   // Narrows `part`, the pixels to read, to little more than `region`.
@@ -345,8 +372,8 @@ class JpegDecoder final : public ImageDecoder {
   jpeg_source_mgr source_ = {};
   std::jmp_buf on_error_;
   bool keeps_inks_ = false;
-  EntryPointStore* entry_points_ = nullptr;
-  int64_t index_ = 0;
+  EntryPointSlot entry_points_;
+  bool has_opened_bands_ = false;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#include "headrace/datasets/codecs/bands.h"
 #include "headrace/datasets/codecs/sample_view.h"
 
 namespace headrace::internal {
@@ -23,6 +24,9 @@ class Orientation {
         columns_reversed_(code == 2 || code == 3 || code == 7 || code == 8) {}
 
   bool transposed() const { return transposed_; }
+  Bands::Turn turn() const {
+    return {transposed_, rows_reversed_, columns_reversed_};
+  }
 
   // Where `upright` is in a stored image of this size.
   Region ToStored(const Region& upright, int64_t height, int64_t width) const;

@@ -6,11 +6,14 @@ headrace_library(
     hdrs = ["plane.h"],
     visibility = ["//datasets:from_transforms"],
     deps = [
+        ":resizing",
         "//core:status",
         "//core:stopwatch",
         "//core:tensor",
+        "//core:threads",
         "//datasets/codecs:sample_view",
         "//kernels/cast:elements",
+        "//kernels/color:chain",
         "//kernels/crop",
         "//kernels/fused:fused_pass",
         "//kernels/resize:interpolation",
@@ -94,5 +97,19 @@ headrace_library(
         ":plane",
         "//core:params",
         "//core:tensor",
+    ],
+)
+
+headrace_library(
+    name = "resizing",
+    srcs = ["resizing.cc"],
+    hdrs = ["resizing.h"],
+    deps = [
+        "//core:status",
+        "//core:tensor",
+        "//core:threads",
+        "//datasets/codecs:sample_view",
+        "//kernels/resize:plan",
+        "//kernels/transpose:copy",
     ],
 )

@@ -79,11 +79,10 @@ absl::Status Canvas::FlipVertically() {
 
 absl::Status Canvas::Transpose() {
   ABSL_RETURN_IF_ERROR(RequireImage());
-  ABSL_ASSIGN_OR_RETURN(SampleView view, Pixels());
-  const int columns = view.spec.rank - 1;
-  std::swap(view.spec.dims[columns - 1], view.spec.dims[columns]);
-  std::swap(view.strides[columns - 1], view.strides[columns]);
-  return Replace(view);
+  SampleSpec result = spec();
+  std::swap(result.dims[result.rank - 2], result.dims[result.rank - 1]);
+  ABSL_RETURN_IF_ERROR(CheckKernel(result));
+  return image_->Transpose();
 }
 
 absl::Status Canvas::Resize(int64_t height, int64_t width,

@@ -78,6 +78,12 @@ class Canvas {
     return image_->Fill(region, values);
   }
 
+  // For a uint8 image of 1 or 3 channels. A chain of changes crosses the image
+  // once, and a later crop narrows what they change.
+  absl::Status Recolor(ColorChange change) {
+    return image_->Recolor(std::move(change));
+  }
+
   absl::Status ToRgb() { return image_->ToRgb(); }
   void Flatten() { image_->Flatten(); }
 
@@ -127,6 +133,9 @@ class Canvas {
   // a view's `data` is null.
   bool has_pixels() const { return image_->has_pixels(); }
   absl::StatusOr<SampleView> Pixels() { return image_->Pixels(); }
+  absl::StatusOr<SampleView> ContiguousPixels() {
+    return image_->ContiguousPixels();
+  }
   Scratch& scratch() { return image_->scratch(); }
   absl::Status Replace(const SampleView& view);
 

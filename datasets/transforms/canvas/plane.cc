@@ -4,7 +4,11 @@
 #include <cmath>
 
 #include <cstring>
+#include <numeric>
+#include "absl/cleanup/cleanup.h"
 #include "headrace/core/stopwatch.h"
+#include "headrace/core/threads.h"
+#include "headrace/datasets/transforms/canvas/resizing.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/fused/fused_pass.h"
 #include "headrace/kernels/resize/plan.h"
@@ -46,6 +50,7 @@ absl::Status ConvertFill(absl::Span<const double> fill, DType dtype,
 absl::Status Plane::Start(const Source& source) {
   const SampleView& view = source.view;
   deferred_ = source.deferred;
+  transposes_deferred_ = false;
   scratch_ = source.scratch;
   loaded_ = view_ = view;
   output_dtype_ = source.output_dtype;
@@ -94,6 +99,7 @@ absl::Status Plane::Adopt() {
   bytes_to_copy_ = 0;
   kernel_ = nullptr;
   resize_.reset();
+  changes_.clear();
   values_.in = values_.out = spec_.dtype;
   values_.computes = false;
   values_.multiplier = values_.divisor = 1;
@@ -213,6 +219,32 @@ absl::Status Plane::FlipVertically() {
   return absl::OkStatus();
 }
 
+absl::Status Plane::Transpose() {
+  if (deferred_ == nullptr || resize_ || padded_) {
+    ABSL_ASSIGN_OR_RETURN(SampleView view, Pixels());
+    const int columns = view.spec.rank - 1;
+    std::swap(view.spec.dims[columns - 1], view.spec.dims[columns]);
+    std::swap(view.strides[columns - 1], view.strides[columns]);
+    return Replace(view);
+  }
+  transposes_deferred_ = !transposes_deferred_;
+  std::swap(source_.dims[1], source_.dims[2]);
+  view_.spec = source_;
+  region_ = {region_.left, region_.top, region_.width, region_.height};
+  std::swap(flip_rows_, flip_columns_);
+  return SetSize(width(), height());
+}
+
+absl::Status Plane::Recolor(ColorChange change) {
+  if (!is_image_ || spec_.dtype != DType::kUInt8 ||
+      (channels() != 1 && channels() != 3))
+    return InvalidArgument("needs a uint8 image of 1 or 3 channels");
+  if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
+  only_recorded_ = false;
+  if (has_pixels_ && spec_.size() > 0) changes_.push_back(std::move(change));
+  return absl::OkStatus();
+}
+
 absl::Status Plane::Resize(int64_t height, int64_t width, ResizeFilter filter) {
   if (!is_image_) return NotAnImage();
   if (!filter.is_torch()) filter.alpha = AlphaOr(filter.alpha);
@@ -237,11 +269,19 @@ absl::Status Plane::RecordResize(int64_t height, int64_t width,
   before_resize_ = original_size();
   if (height == window_.height && width == window_.width)
     return absl::OkStatus();
-  if (padded_ || !values_.is_identity()) ABSL_RETURN_IF_ERROR(Flush());
-  if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
+  // Bytes that stand for floats stay bytes, in a quarter of the memory.
+  const float* levels = nullptr;
+  if (has_pixels_ && !padded_ && !is_mask && values_.in == DType::kUInt8 &&
+      values_.out == DType::kFloat32) {
+    ABSL_ASSIGN_OR_RETURN(levels, Levels());
+  } else if (padded_ || !values_.is_identity()) {
+    ABSL_RETURN_IF_ERROR(Flush());
+  }
+  if (resize_ || !changes_.empty())
+    ABSL_RETURN_IF_ERROR(SourceImage().status());
 
-  const PendingResize resize = {view_,      region_, flip_columns_,
-                                flip_rows_, filter,  is_mask};
+  const PendingResize resize = {view_,  region_, flip_columns_, flip_rows_,
+                                filter, is_mask, levels};
   ABSL_RETURN_IF_ERROR(SetSize(height, width));
   view_ = {spec_};
   ABSL_RETURN_IF_ERROR(Adopt());
@@ -249,26 +289,39 @@ absl::Status Plane::RecordResize(int64_t height, int64_t width,
   return absl::OkStatus();
 }
 
+// What the pending map makes of each byte, in each channel.
+absl::StatusOr<const float*> Plane::Levels() {
+  std::array<uint8_t, 256> ramp;
+  std::iota(ramp.begin(), ramp.end(), 0);
+  ABSL_ASSIGN_OR_RETURN(std::byte* const levels,
+                        scratch().Allocate(channels() * 256 * sizeof(float)));
+  RunFusedPass({reinterpret_cast<std::byte*>(ramp.data()), 1, channels(), 1,
+                256, 0, 256, 1},
+               {.height = 1, .width = 256}, FindKernel(), {.data = levels});
+  return reinterpret_cast<const float*>(levels);
+}
+
 // Computes only `region_` of the resized image, from the smallest part of the
 // input that this needs.
 absl::Status Plane::RunResize() {
   PendingResize input = *std::exchange(resize_, std::nullopt);
   const Region& whole = input.region;
-  // A mask goes one plane at a time, with the bytes of an element as channels.
   const int size = SizeOf(source_.dtype);
   const ResizePlan plan = {
       input.is_mask ? size : channels(),
       {whole.height, source_.height(), {region_.top, region_.height}},
       {whole.width, source_.width(), {region_.left, region_.width}},
       input.filter,
-      input.is_mask ? DType::kUInt8 : source_.dtype};
+      input.is_mask ? DType::kUInt8 : source_.dtype,
+      input.levels};
   const SampleSpec made = SampleSpec::Image(source_.dtype, channels(),
                                             region_.height, region_.width);
 
-  // Make the resize's input the source for a moment, so that SourceImage()
-  // decodes just that part.
+  // Make the resize's input the source for a moment, so that just that part
+  // is decoded.
   const Interval rows = plan.SourceRows(), columns = plan.SourceColumns();
   view_ = input.view;
+  source_ = view_.spec;
   region_ = {
       whole.top + (input.flip_rows ? whole.height - rows.first - rows.count
                                    : rows.first),
@@ -278,24 +331,44 @@ absl::Status Plane::RunResize() {
       rows.count, columns.count};
   std::swap(flip_columns_, input.flip_columns);
   std::swap(flip_rows_, input.flip_rows);
-  ABSL_ASSIGN_OR_RETURN(const StridedImage image, SourceImage());
+  ABSL_ASSIGN_OR_RETURN(std::byte * out, scratch().Allocate(made.byte_size()));
+  bool is_done = false;
+  if (deferred_ != nullptr && !input.is_mask && plan.TakesBands()) {
+    ABSL_ASSIGN_OR_RETURN(is_done, ResizeWhileDecoding(plan, out));
+  }
+  if (!is_done) {
+    ABSL_ASSIGN_OR_RETURN(const StridedImage image, DecodedImage());
+    ABSL_RETURN_IF_ERROR((input.is_mask ? ResizeElements : ResizePixels)(
+        plan, image, scratch(), out));
+  }
   flip_columns_ = input.flip_columns;
   flip_rows_ = input.flip_rows;
-
-  ABSL_ASSIGN_OR_RETURN(std::byte * work,
-                        scratch().Allocate(plan.ScratchBytes()));
-  ABSL_ASSIGN_OR_RETURN(std::byte * out, scratch().Allocate(made.byte_size()));
-  if (!input.is_mask) plan.Run(image, work, out, /*channels_last=*/false);
-  for (int64_t c = 0; input.is_mask && c < made.channels(); ++c) {
-    plan.Run({image.data + c * image.channel_stride, 1, size, image.height,
-              image.width, 1, image.row_stride, image.column_stride},
-             work, out + c * made.height() * made.width() * size,
-             /*channels_last=*/true);
-  }
-  source_ = made;
-  view_ = SampleView::RowMajor(made, out);
-  region_ = {0, 0, made.height(), made.width()};
+  SetSource(made, out);
   return absl::OkStatus();
+}
+
+// Gives false if the image has to be decoded first.
+absl::StatusOr<bool> Plane::ResizeWhileDecoding(const ResizePlan& plan,
+                                                std::byte* out) {
+  const Stopwatch stopwatch;
+  const absl::Cleanup count = [&] { decode_seconds_ += stopwatch.Seconds(); };
+  ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<Bands> bands,
+                        deferred_->OpenBands(DeferredRegion(), scratch()));
+  if (bands == nullptr) return false;
+  Bands::Turn turn = bands->turn;
+  turn.transposed ^= transposes_deferred_;
+  turn.rows_reversed ^= turn.transposed ? flip_columns_ : flip_rows_;
+  turn.columns_reversed ^= turn.transposed ? flip_rows_ : flip_columns_;
+  ABSL_ASSIGN_OR_RETURN(const bool is_done,
+                        ResizeBands(plan, *bands, turn, scratch(), out));
+  if (is_done) deferred_ = nullptr;
+  return is_done;
+}
+
+void Plane::SetSource(const SampleSpec& spec, const std::byte* planes) {
+  source_ = spec;
+  view_ = SampleView::RowMajor(spec, planes);
+  region_ = {0, 0, spec.height(), spec.width()};
 }
 
 absl::Status Plane::Warp(WarpPlan plan, absl::Span<const double> fill) {
@@ -458,15 +531,42 @@ void Plane::Request(DType dtype) {
   requested_ = counts ? std::optional(dtype) : std::nullopt;
 }
 
-// The flipped region, decoded if it has not been.
+// The flipped region, with its resize and its changes of colour done.
 absl::StatusOr<StridedImage> Plane::SourceImage() {
   if (resize_) ABSL_RETURN_IF_ERROR(RunResize());
+  if (changes_.empty()) return DecodedImage();
+  ABSL_ASSIGN_OR_RETURN(const StridedImage image, DecodedImage());
+  const SampleSpec made = SampleSpec::Image(DType::kUInt8, image.channels,
+                                            image.height, image.width);
+  ABSL_ASSIGN_OR_RETURN(std::byte* const out,
+                        scratch().Allocate(made.byte_size()));
+  ABSL_ASSIGN_OR_RETURN(std::byte* const work,
+                        scratch().Allocate(ColorWorkBytes(image)));
+  ChangeColors(changes_, image, work, reinterpret_cast<uint8_t*>(out));
+  changes_.clear();
+  flip_columns_ = flip_rows_ = false;
+  SetSource(made, out);
+  return DecodedImage();
+}
+
+Region Plane::DeferredRegion() const {
+  return transposes_deferred_
+             ? Region{region_.left, region_.top, region_.width, region_.height}
+             : region_;
+}
+
+// The flipped region, decoded if it has not been.
+absl::StatusOr<StridedImage> Plane::DecodedImage() {
   if (deferred_ != nullptr && has_pixels_) {
     const Stopwatch stopwatch;
     const absl::StatusOr<SampleView> decoded =
-        std::exchange(deferred_, nullptr)->Decode(region_, scratch());
+        std::exchange(deferred_, nullptr)->Decode(DeferredRegion(), scratch());
     decode_seconds_ += stopwatch.Seconds();
     ABSL_ASSIGN_OR_RETURN(view_, decoded);
+    if (transposes_deferred_) {
+      std::swap(view_.spec.dims[1], view_.spec.dims[2]);
+      std::swap(view_.strides[1], view_.strides[2]);
+    }
     source_ = view_.spec;
     region_.top = region_.left = 0;
   }
@@ -494,23 +594,35 @@ const ValueKernel& Plane::FindKernel() {
   return *kernels_.emplace(kernels_.begin(), values_);
 }
 
+absl::StatusOr<LastPass> Plane::Prepare() {
+  const absl::StatusOr<StridedImage> image = SourceImage();
+  if (!image.ok()) return image.status();
+  if (kernel_ == nullptr) kernel_ = &FindKernel();
+  return LastPass{*image, window_, kernel_};
+}
+
 absl::Status Plane::Write(const PassOutput& out) {
   const absl::StatusOr<StridedImage> image = SourceImage();
   if (!image.ok()) return image.status();
   if (kernel_ == nullptr) kernel_ = &FindKernel();
-  RunFusedPass(*image, window_, *kernel_, out);
+  const int64_t most = PartsFor(height(), width());
+  if (most <= 1) {
+    RunFusedPass(*image, window_, *kernel_, out);
+    return absl::OkStatus();
+  }
+  const LastPass pass = {*image, window_, kernel_};
+  const int64_t row_bytes =
+      width() * SizeOf(values_.out) * (out.channels_last ? channels() : 1);
+  const ThreadShare share(most);
+  share.Run([&](int64_t part) {
+    const int64_t top = share.Start(part, height());
+    pass.Run({top, 0, share.Start(part + 1, height()) - top, width()},
+             {.data = out.data + top * row_bytes,
+              .channels_last = out.channels_last,
+              .stream = out.stream,
+              .plane_rows = share.parts() > 1 ? height() : 0});
+  });
   return absl::OkStatus();
-}
-
-absl::Status Plane::WritePart(const Region& part, const PassOutput& out) {
-  const Window whole = window_;
-  window_.top += part.top;
-  window_.left += part.left;
-  window_.height = part.height;
-  window_.width = part.width;
-  absl::Status status = Write(out);
-  window_ = whole;
-  return status;
 }
 
 // Does the pending work now, and makes its result the source.

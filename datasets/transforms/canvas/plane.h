@@ -13,6 +13,7 @@
 #include "headrace/core/status.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/codecs/deferred_image.h"
+#include "headrace/kernels/color/chain.h"
 #include "headrace/kernels/crop/crop.h"
 #include "headrace/kernels/fused/fused_pass.h"
 #include "headrace/kernels/fused/value_map.h"
@@ -20,6 +21,8 @@
 #include "headrace/kernels/warp/warp.h"
 
 namespace headrace {
+
+struct ResizePlan;
 
 namespace internal {
 
@@ -42,6 +45,20 @@ struct StagedPlane {
   SampleSpec spec;
   Tensor pixels;  // [C,H,W], of `values.in`.
   ValueMap values;
+};
+
+// The last pass over a sample, which any number of threads may make parts of.
+struct LastPass {
+  void Run(const Region& part, const PassOutput& out) const {
+    RunFusedPass(image,
+                 {window.top + part.top, window.left + part.left, part.height,
+                  part.width, window.border, window.fill},
+                 *values, out);
+  }
+
+  StridedImage image;
+  Window window;
+  const ValueKernel* values;
 };
 
 // One array of a sample, and the work that is pending on it. Its methods record
@@ -102,6 +119,8 @@ class Plane {
                    absl::Span<const double> fill);
   absl::Status FlipHorizontally();
   absl::Status FlipVertically();
+  absl::Status Transpose();
+  absl::Status Recolor(ColorChange change);
   absl::Status Resize(int64_t height, int64_t width, ResizeFilter filter);
 
   // Picks the pixels that a nearest Resize() would, for any dtype.
@@ -149,8 +168,8 @@ class Plane {
     return before_resize_.value_or(std::array{height(), width()});
   }
 
-  // Does the pending work for one region inside the image.
-  absl::Status WritePart(const Region& part, const PassOutput& out);
+  // Does the pending work that comes before that pass.
+  absl::StatusOr<LastPass> Prepare();
 
   absl::Status Decode() {
     return deferred_ == nullptr ? absl::OkStatus() : SourceImage().status();
@@ -184,6 +203,7 @@ class Plane {
     bool flip_columns, flip_rows;
     ResizeFilter filter;
     bool is_mask;
+    const float* levels;  // As in ResizePlan.
   };
 
   absl::Status NotAnImage() const;
@@ -193,7 +213,13 @@ class Plane {
   absl::StatusOr<StridedImage> SourceImage();
   absl::Status RecordResize(int64_t height, int64_t width,
                             const ResizeFilter& filter, bool is_mask);
+  absl::StatusOr<const float*> Levels();
   absl::Status RunResize();
+  absl::StatusOr<bool> ResizeWhileDecoding(const ResizePlan& plan,
+                                           std::byte* out);
+  Region DeferredRegion() const;
+  absl::StatusOr<StridedImage> DecodedImage();
+  void SetSource(const SampleSpec& spec, const std::byte* planes);
   const ValueKernel& FindKernel();
   absl::Status Write(const PassOutput& out);
   absl::Status Flush();
@@ -201,15 +227,18 @@ class Plane {
 
   SampleView view_;
   DeferredImage* deferred_ = nullptr;  // Null once it has been decoded.
+  bool transposes_deferred_ = false;
   Scratch* scratch_ = nullptr;
 
-  // The pending work, in order: a resize, a region of the source, flips, a
-  // window that may reach outside the flipped region, and a map of values.
+  // The pending work, in order: a resize, a region of the source, flips,
+  // changes of colour, a window that may reach outside the flipped region, and
+  // a map of values.
   std::optional<PendingResize> resize_;
   SampleSpec source_;  // Always of rank 3.
   Region region_;
   bool flip_columns_ = false;
   bool flip_rows_ = false;
+  std::vector<ColorChange> changes_;
   bool padded_ = false;  // If not, the window is the whole region.
   Window window_;
   std::vector<std::byte> fill_;

@@ -14,21 +14,9 @@
 namespace headrace::steps {
 namespace {
 
-// `write(image, out)` fills `channels` planes.
-template <class Write>
-absl::Status Recolour(Canvas& canvas, int64_t channels, const Write& write) {
-  ABSL_RETURN_IF_ERROR(RequireColours(canvas));
-  const SampleSpec result =
-      channels == canvas.channels()
-          ? canvas.spec()
-          : SampleSpec::Image(DType::kUInt8, channels, canvas.height(),
-                              canvas.width());
-  return canvas.Rewrite(result, [&](const SampleView& in, std::byte* out) {
-    write(ColorPlanes{reinterpret_cast<const uint8_t*>(in.data),
-                      canvas.channels(), canvas.height() * canvas.width()},
-          reinterpret_cast<uint8_t*>(out));
-    return absl::OkStatus();
-  });
+ColorPlanes PlanesOf(const Canvas& canvas, const SampleView& pixels) {
+  return {reinterpret_cast<const uint8_t*>(pixels.data), canvas.channels(),
+          canvas.height() * canvas.width()};
 }
 
 // torchvision weighs the colours of a tensor in float32, and rounds down. Its
@@ -83,19 +71,27 @@ struct Grayscale {
     // The classic class leaves a tensor of one channel as it is.
     if (luma == Luma::kClassic && canvas.channels() == 1)
       return absl::OkStatus();
-    return Recolour(canvas, num_output_channels,
-                    [this](const ColorPlanes& image, uint8_t* out) {
-                      if (image.channels == 3 && luma == Luma::kClassic) {
-                        ToTensorGrayscale<float>(image.data, image.pixels, out);
-                      } else if (image.channels == 3 && luma == Luma::kV2) {
-                        ToTensorGrayscale<double>(image.data, image.pixels,
-                                                  out);
-                      } else {
-                        ToGrayscale(image, out);
-                      }
-                      for (int64_t c = 1; c < num_output_channels; ++c)
-                        std::copy_n(out, image.pixels, out + c * image.pixels);
-                    });
+    ABSL_RETURN_IF_ERROR(RequireColours(canvas));
+    const auto write = [*this](const ColorPlanes& image, uint8_t* out) {
+      if (image.channels == 3 && luma == Luma::kClassic) {
+        ToTensorGrayscale<float>(image.data, image.pixels, out);
+      } else if (image.channels == 3 && luma == Luma::kV2) {
+        ToTensorGrayscale<double>(image.data, image.pixels, out);
+      } else {
+        ToGrayscale(image, out);
+      }
+      for (int64_t c = 1; c < num_output_channels; ++c)
+        std::copy_n(out, image.pixels, out + c * image.pixels);
+    };
+    if (num_output_channels == canvas.channels())
+      return canvas.Recolor({write});
+    return canvas.Rewrite(SampleSpec::Image(DType::kUInt8, num_output_channels,
+                                            canvas.height(), canvas.width()),
+                          [&](const SampleView& in, std::byte* out) {
+                            write(PlanesOf(canvas, in),
+                                  reinterpret_cast<uint8_t*>(out));
+                            return absl::OkStatus();
+                          });
   }
 };
 
@@ -123,14 +119,37 @@ struct Adjustment {
   double factor = 0;
 
   absl::Status Apply(Canvas& canvas) const {
-    return Recolour(canvas, canvas.channels(),
-                    [this](const ColorPlanes& image, uint8_t* out) {
-                      kAdjust(image, factor, out);
-                    });
+    ABSL_RETURN_IF_ERROR(RequireColours(canvas));
+    return canvas.Recolor(
+        {[by = factor](const ColorPlanes& image, uint8_t* out) {
+          kAdjust(image, by, out);
+        }});
   }
 };
 
-struct Brightness : Adjustment<AdjustBrightness> {
+// Scales about black, or about the mean luma.
+template <bool kAboutMean>
+struct Scaling {
+  static constexpr bool kMovesPixels = false;
+
+  double factor = 0;
+
+  absl::Status Apply(Canvas& canvas) const {
+    ABSL_RETURN_IF_ERROR(RequireColours(canvas));
+    uint8_t base = 0;
+    if (kAboutMean && canvas.has_pixels() && canvas.spec().size() > 0) {
+      ABSL_ASSIGN_OR_RETURN(const SampleView pixels, canvas.ContiguousPixels());
+      base = MeanLuma(PlanesOf(canvas, pixels));
+    }
+    return canvas.Recolor(
+        {[base, by = factor](const ColorPlanes& image, uint8_t* out) {
+           ScaleAbout(base, image, by, out);
+         },
+         /*is_lookup=*/true});
+  }
+};
+
+struct Brightness : Scaling<false> {
   static constexpr AsciiText kName = "adjust_brightness";
   static constexpr AsciiText kSummary = "Scales the values of a uint8 image.";
 
@@ -141,7 +160,7 @@ struct Brightness : Adjustment<AdjustBrightness> {
   }
 };
 
-struct Contrast : Adjustment<AdjustContrast> {
+struct Contrast : Scaling<true> {
   static constexpr AsciiText kName = "adjust_contrast";
   static constexpr AsciiText kSummary =
       "Scales a uint8 image about its mean luma.";

@@ -26,11 +26,21 @@ absl::Status MapChannels(Canvas& canvas, const Map& map) {
       });
 }
 
+// `map(in, count, out)` treats all values alike, and each alone.
+template <class Map>
+absl::Status MapValues(Canvas& canvas, const Map& map) {
+  ABSL_RETURN_IF_ERROR(RequireColours(canvas));
+  return canvas.Recolor({[map](const ColorPlanes& image, uint8_t* out) {
+                           map(image.data, image.channels * image.pixels, out);
+                         },
+                         /*is_lookup=*/true});
+}
+
 absl::Status ByThreshold(Canvas& canvas, const ThresholdMap& map) {
-  return MapChannels(canvas,
-                     [&map](const uint8_t* in, int64_t count, uint8_t* out) {
-                       MapByThreshold(map, in, count, out);
-                     });
+  return MapValues(canvas,
+                   [map](const uint8_t* in, int64_t count, uint8_t* out) {
+                     MapByThreshold(map, in, count, out);
+                   });
 }
 
 struct Invert {
@@ -139,10 +149,10 @@ struct Gamma {
 
   absl::Status Apply(Canvas& canvas) const {
     const ByteTable table = GammaTable(gamma, gain);
-    return MapChannels(
-        canvas, [&table](const uint8_t* in, int64_t count, uint8_t* out) {
-          MapBytes(table, in, count, out);
-        });
+    return MapValues(canvas,
+                     [table](const uint8_t* in, int64_t count, uint8_t* out) {
+                       MapBytes(table, in, count, out);
+                     });
   }
 };
 

@@ -69,25 +69,36 @@ class FirstEpochs:
         return iter(self._make())
 
 
-def saved_anew(run: Run, name: str, count: int, size: tuple[int, int] | None) -> Path:
-    """Some of the photos at 4:2:0. Enlarged ones get a camera's noise, and so its size of file."""
+def side_by_side(run: Run, size: tuple[int, int], first: int = 0) -> Any:
+    """A sheet of photos, so that a large image has real detail."""
+    files = sorted(run.source("photos").glob("*/*.jpg"))
+    photos = itertools.islice(itertools.cycle(files), first, None)
+    sheet = Image.new("RGB", (run.size(size[0]), run.size(size[1])))
+    for corner in itertools.product(range(0, sheet.width, 500), range(0, sheet.height, 375)):
+        sheet.paste(Image.open(next(photos)).resize((500, 375)), corner)
+    return sheet
 
+
+def subsampled_folder(run: Run) -> Path:
     def write(folder: Path) -> None:
         (folder / "all").mkdir(parents=True)
-        saved: dict[bytes, Path] = {}
-        for number, file in enumerate(sorted(photo_folder(run).glob("*/*"))[:count]):
-            target = folder / f"all/{number:05}.jpg"
-            if (first := saved.setdefault(file.read_bytes(), target)) != target:
-                shutil.copyfile(first, target)
-                continue
-            image = Image.open(file).convert("RGB")
-            if size and not run.quick:
-                image = Image.blend(
-                    image.resize(size), Image.effect_noise(size, 50).convert("RGB"), 0.08
-                )
-            image.save(target, quality=90, subsampling="4:2:0")
+        for file in sorted(photo_folder(run).glob("*/*"))[: FILES // 2]:
+            Image.open(file).convert("RGB").save(folder / "all" / file.name, quality=90)
 
-    return run.file(name, write)
+    return run.file("subsampled", write)
+
+
+def large_folder(run: Run) -> Path:
+    def write(folder: Path) -> None:
+        (folder / "all").mkdir(parents=True)
+        for number in range(2 * BATCH):
+            file = folder / f"all/{number}.jpg"
+            if number < 8:
+                side_by_side(run, (4000, 3000), 64 * number).save(file, quality=90)
+            else:
+                shutil.copyfile(file.with_stem(str(number % 8)), file)
+
+    return run.file("large", write)
 
 
 def in_training(folder: Path) -> Contenders:
@@ -117,7 +128,7 @@ ALIKE = dict.fromkeys(["DALI", "TurboLoader", "mlx-data", "Albumentations", V2, 
 @workload(
     LOADERS,
     "Photos, training: random resized crop 224, flip, normalise, batch 64",
-    {"DALI": 5, V2: 2.5},
+    {(FIRST, "DALI"): 4.6, "DALI": 5.5},
     ALIKE,
 )
 def photos_training(run: Run) -> Contenders:
@@ -126,18 +137,18 @@ def photos_training(run: Run) -> Contenders:
 
 @workload(LOADERS, "Photos, training, at 4:2:0", {"DALI": 5}, ALIKE)
 def photos_420(run: Run) -> Contenders:
-    return in_training(saved_anew(run, "subsampled", FILES // 2, None))
+    return in_training(subsampled_folder(run))
 
 
-@workload(LOADERS, "Photos, training, of 12 megapixels", {FASTEST: 1}, ALIKE)
+@workload(LOADERS, "Photos, training, of 12 megapixels", {(FIRST, "DALI"): 1.8}, ALIKE)
 def photos_large(run: Run) -> Contenders:
-    return in_training(saved_anew(run, "large", 2 * BATCH, (4000, 3000)))
+    return in_training(large_folder(run))
 
 
 @workload(
     LOADERS,
     "Photos, evaluation: resize 256, centre crop 224, normalise, batch 64",
-    {"DALI": 2, V2: 2.5},
+    {FASTEST: 2.5},
     tolerance={"DALI": 0.02, V2: 0.02},
 )
 def photos_evaluation(run: Run) -> Contenders:

@@ -11,7 +11,17 @@ import numpy as np
 
 from devtools.bench.libraries import Image, hr, pillow, timm, torch, torchvision
 from devtools.bench.photo_peers import BATCH, MEAN, STD, THREADS
-from devtools.bench.workload import LOADERS, STEPS, Contenders, Epochs, Run, copy_of, workload
+from devtools.bench.workload import (
+    FASTEST,
+    LOADERS,
+    OPERATORS,
+    STEPS,
+    Contenders,
+    Epochs,
+    Run,
+    copy_of,
+    workload,
+)
 from devtools.bench.workloads.photos import PIL, V2, photo_folder
 
 
@@ -31,7 +41,7 @@ def loader(module: str, folder: Path, make_transform: Callable[[], Any]) -> Epoc
 @workload(
     LOADERS,
     "timm's recipe, by the one import: bicubic crop 224, rand-m9-mstd0.5-inc1, erasing 0.25",
-    {"timm": 5},
+    {"timm": 7},
     tolerance={"timm": 0.25},
 )
 def recipe_timm(run: Run) -> Contenders:
@@ -102,7 +112,7 @@ class _TwoViews:
 @workload(
     LOADERS,
     "SimCLR: two views of crop 224, flip, jitter, grey and a blur of 23 taps",
-    {PIL: 10, V2: 10},
+    {FASTEST: 20},
     tolerance={PIL: 0.2, V2: 0.2},
 )
 def recipe_simclr(run: Run) -> Contenders:
@@ -172,6 +182,22 @@ def _step(text: str, run: Run) -> Contenders:
         "Pillow": lambda: _STEPS[text](image()),
         "floor: plain copy": copy_of(planes),
     }
+
+
+@workload(OPERATORS, "five colour steps on 12 megapixels", {"Pillow": 3})
+def color_chain(run: Run) -> Contenders:
+    pixels = run.random(np.uint8, 3000, 4000, 3)
+    image = functools.cache(lambda: Image.fromarray(pixels))
+    text = (
+        "adjust_brightness(1.2) | adjust_saturation(0.7) | solarize(200) | posterize(6) | invert()"
+    )
+
+    def theirs() -> Any:
+        enhance, ops = pillow.ImageEnhance, pillow.ImageOps
+        changed = enhance.Color(enhance.Brightness(image()).enhance(1.2)).enhance(0.7)
+        return ops.invert(ops.posterize(ops.solarize(changed, 200), 6))
+
+    return {"headrace": lambda: hr.Transform(text)(pixels).transpose(1, 2, 0), "Pillow": theirs}
 
 
 for _text in _STEPS:

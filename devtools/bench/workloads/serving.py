@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from devtools.bench.libraries import Image, hr, torch, torchvision, transformers
-from devtools.bench.workload import FASTEST, OPERATORS, Contenders, Run, workload
+from devtools.bench.libraries import Image, cv2, hr, torch, torchvision, transformers
+from devtools.bench.workload import FASTEST, OPERATORS, OURS, TWO_THREADS, Contenders, Run, workload
+from devtools.bench.workloads.photos import side_by_side
 
 
 @workload(OPERATORS, "CLIP's preprocessing of 50 photos, one by one from JPEG bytes", {FASTEST: 3})
@@ -46,6 +47,38 @@ def serve_clip(run: Run) -> Contenders:
     }
 
 
+def _sheet(run: Run, size: tuple[int, int]) -> bytes:
+    name = f"sheet{size[0]}.jpg"
+    return run.file(name, lambda path: side_by_side(run, size).save(path, quality=90)).read_bytes()
+
+
+@workload(
+    OPERATORS,
+    "a JPEG of 12 megapixels, shrunk to 896",
+    {FASTEST: 3, (TWO_THREADS, OURS): 1.6},
+    tolerance={"OpenCV": 255},  # It has another filter.
+)
+def shrink_large(run: Run) -> Contenders:
+    file, size = bytearray(_sheet(run, (4000, 3000))), (896, 1194)
+    text = f"resize(size={size}, interpolation=bicubic, arithmetic=torch)"
+
+    def with_torchvision() -> Any:
+        pixels = torchvision.io.decode_jpeg(torch.frombuffer(file, dtype=torch.uint8))
+        return torch.nn.functional.interpolate(pixels[None], size, mode="bicubic", antialias=True)[
+            0
+        ]
+
+    def with_opencv() -> Any:
+        pixels = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR_RGB)
+        return cv2.resize(pixels, size[::-1], interpolation=cv2.INTER_AREA).transpose(2, 0, 1)
+
+    return {
+        "headrace": lambda: hr.Transform(text)(file),
+        "torchvision": with_torchvision,
+        "OpenCV": with_opencv,
+    }
+
+
 _MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "qwen": ("Qwen2VL", {}),
     "siglip2": ("Siglip2", {}),
@@ -63,16 +96,8 @@ def _process(model: str, size: tuple[int, int], run: Run) -> Contenders:
         config = {"image_processor_type": f"{_MODELS[model][0]}ImageProcessor", **_MODELS[model][1]}
         (folder / "preprocessor_config.json").write_text(json.dumps(config))
 
-    def write_photo(path: Path) -> None:
-        """Photos side by side, so that a large one has real detail."""
-        photos = itertools.cycle(sorted(run.source("photos").glob("*/*.jpg")))
-        sheet = Image.new("RGB", (run.size(size[0]), run.size(size[1])))
-        for corner in itertools.product(range(0, sheet.width, 500), range(0, sheet.height, 375)):
-            sheet.paste(Image.open(next(photos)).resize((500, 375)), corner)
-        sheet.save(path, quality=90)
-
     folder = run.file(model, write_config)
-    file = run.file(f"sheet{size[0]}.jpg", write_photo).read_bytes()
+    file = _sheet(run, size)
     ours = functools.cache(lambda: hr.Transform.from_pretrained(folder))
     theirs = functools.cache(lambda: transformers.AutoImageProcessor.from_pretrained(folder))
     return {
@@ -108,9 +133,11 @@ for _name, _before, _after, _mode in (
     ("up", (375, 500), (800, 1066), "bilinear"),
     ("medium", (1080, 1440), (224, 298), "bicubic"),
     ("huge", (3000, 4000), (224, 298), "bicubic"),
+    ("extreme", (3000, 4000), (12, 16), "bicubic"),
 ):
     _title = f"resize uint8 {[*_before, 3]} to {list(_after)}, {_mode}, as PyTorch".replace(
         ", 3]", ",3]"
     )
-    _register = workload(OPERATORS, _title, {"PyTorch": 2}, name=f"resize_torch_{_name}")
+    _lead = 1 if _name == "extreme" else 2
+    _register = workload(OPERATORS, _title, {"PyTorch": _lead}, name=f"resize_torch_{_name}")
     _register(functools.partial(_resize, _before, _after, _mode))

@@ -35,16 +35,17 @@ void BindSettings(nb::module_& module) {
       "Sets it to float16, bfloat16, float32 or float64. Existing datasets "
       "keep theirs.");
 
-  module.def(
-      "get_num_threads", NumThreads,
-      "The most threads that one operator uses, and a loader's default.");
+  module.def("get_num_threads", NumThreads,
+             "The most threads that one operator uses. HEADRACE_THREADS or "
+             "OMP_NUM_THREADS sets its default.");
   module.def(
       "set_num_threads",
       [](nb::handle threads) {
         Check(SetNumThreads(ToParam<int>(threads, "threads")));
       },
       nb::arg("threads").none(),
-      "Sets that number, for the whole process. No result depends on it.");
+      "Sets that number and a loader's default, for the whole process. No "
+      "result depends on it.");
 
   module.def(
       "available_simd_targets",

@@ -33,16 +33,15 @@ headrace_library(
     hdrs = ["baseline.h"],
     visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
-        ":entropy_rows",
         ":entry_points",
         ":huffman",
         ":planes",
+        ":unit_reader",
     ],
 )
 
 headrace_library(
     name = "bits",
-    srcs = ["bits.cc"],
     hdrs = ["bits.h"],
     deps = [":huffman"],
 )
@@ -96,6 +95,35 @@ headrace_library(
     visibility = ["//datasets/codecs/image:__pkg__"],
     deps = [
         ":planes",
+        ":scan_data",
         ":scans",
+    ],
+)
+
+headrace_library(
+    name = "scan_data",
+    srcs = ["scan_data.cc"],
+    hdrs = ["scan_data.h"],
+    deps = [
+        ":bits",
+        ":stuffing_rows",
+    ],
+)
+
+headrace_simd_library(
+    name = "stuffing_rows",
+    src = "stuffing_rows.cc",
+    hdrs = ["stuffing_rows.h"],
+)
+
+headrace_library(
+    name = "unit_reader",
+    srcs = ["unit_reader.cc"],
+    hdrs = ["unit_reader.h"],
+    deps = [
+        ":entropy_rows",
+        ":entry_points",
+        ":scan_data",
+        "//core:threads",
     ],
 )

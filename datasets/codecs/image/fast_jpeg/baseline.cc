@@ -2,80 +2,17 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
+#include <vector>
 
-#include "headrace/datasets/codecs/image/fast_jpeg/entropy_rows.h"
+#include "headrace/datasets/codecs/image/fast_jpeg/unit_reader.h"
 
 namespace headrace::internal {
 namespace {
 
 // Units are read a few at a time, so that their coefficients stay in the L1
-// cache beside the tables. Must be even.
+// cache beside the tables. Must be a multiple of 4.
 constexpr int64_t kUnitsAtOnce = 8;
-
-// Moves forward through a scan's units. Each method returns false if the data
-// is unusual.
-class UnitReader {
- public:
-  // `buffer` has room for the scan and kOverrunBytes.
-  UnitReader(const BaselineScan& scan, const UnitLayout& layout,
-             EntryPoints& entries, uint8_t* buffer)
-      : layout_(layout),
-        entries_(entries),
-        interval_(scan.restart_interval > 0 ? scan.restart_interval
-                                            : INT64_MAX),
-        unread_(scan.data),
-        buffer_(buffer) {}
-
-  // Reads the coefficients of `count` units, starting at unit `first`.
-  bool Read(int64_t first, int64_t count, int16_t* coefficients) {
-    for (int64_t done = 0; done < count;) {
-      const int64_t unit = first + done,
-                    part = std::min(count - done, interval_ - unit % interval_);
-      UnitLayout rest = layout_;
-      for (UnitLayout::Block& block : rest.blocks)
-        block.offset += done * block.step;
-      if (!SkipTo(unit) ||
-          !ReadUnits(rest, cursor_, unit, part, coefficients, entries_))
-        return false;
-      next_unit_ = unit + part;
-      done += part;
-    }
-    return true;
-  }
-
- private:
-  bool SkipTo(int64_t unit) {
-    while (opened_ <= unit / interval_) {
-      if (!OpenInterval()) return false;
-    }
-    if (unit == next_unit_) return true;
-    const int64_t near = entries_.Jump(cursor_, next_unit_, unit);
-    return ReadUnits(layout_, cursor_, near, unit - near, nullptr, entries_);
-  }
-
-  bool OpenInterval() {
-    if (opened_ > 0) {
-      const char marker[] = {'\xff',
-                             static_cast<char>(0xd0 + (opened_ - 1) % 8)};
-      if (!unread_.starts_with(std::string_view(marker, 2))) return false;
-      unread_.remove_prefix(2);
-    }
-    const std::optional<BitCursor> cursor = Unstuff(unread_, buffer_);
-    cursor_ = cursor.value_or(BitCursor());
-    next_unit_ = opened_++ * interval_;
-    return cursor.has_value() &&
-           (interval_ != INT64_MAX || unread_.starts_with("\xff\xd9"));
-  }
-
-  const UnitLayout& layout_;
-  EntryPoints& entries_;
-  const int64_t interval_;
-  std::string_view unread_;
-  uint8_t* const buffer_;
-  BitCursor cursor_;
-  int64_t opened_ = 0;
-  int64_t next_unit_ = 0;
-};
 
 // Builds channel `c`'s table, or leaves that of the channel before if it has
 // the same codes, as is common.
@@ -114,29 +51,97 @@ absl::StatusOr<UnitLayout> LayoutOf(const JpegFrame& jpeg,
   return layout;
 }
 
-bool FillPlanes(const JpegFrame& jpeg, UnitReader reader,
-                const Planes& planes) {
-  alignas(64) std::array<int16_t, 6 * kUnitsAtOnce * kBlockStride>
-      coefficients = {};
-  const Region& units = planes.units();
-  for (int64_t row = 0; row < units.height; ++row) {
-    const int64_t first = (units.top + row) * jpeg.UnitsAcross() + units.left;
-    for (int64_t column = 0; column < units.width; column += kUnitsAtOnce) {
-      const int64_t count = std::min(kUnitsAtOnce, units.width - column);
-      if (!reader.Read(first + column, count, coefficients.data()))
-        return false;
-      for (int c = 0; c < jpeg.channel_count; ++c) {
-        const int across = jpeg.BlocksAcross(c), down = jpeg.BlocksDown(c);
+class BaselineBands final : public Bands {
+ public:
+  BaselineBands(const JpegFrame& jpeg, UnitScan scan, const Region& region,
+                const EntryPointSlot& slot)
+      : jpeg_(jpeg), scan_(std::move(scan)), region_(region), slot_(slot) {
+    if (slot.store != nullptr && (region.top > 0 || region.width < jpeg.width))
+      entries_ = slot.store->Take(slot.index, slot.file, units());
+  }
+  BaselineBands(const BaselineBands&) = delete;
+  BaselineBands& operator=(const BaselineBands&) = delete;
+  ~BaselineBands() override {
+    if (entries_ != nullptr) slot_.store->Put(slot_.index, std::move(entries_));
+  }
+
+  bool can_share() const override { return true; }
+
+  void Prepare(const ThreadShare& share, int64_t last_start) override {
+    is_shared_ = true;
+    const int64_t unit = FirstUnit(Planes(jpeg_, Rows(last_start, 1)), 0);
+    BitCursor cursor = {.end = scan_.data.bits()};
+    if (scan_.interval < units() ||
+        known().Jump(cursor, 0, unit) >= unit - jpeg_.UnitsAcross())
+      return;
+    // Where that unit lies is a guess. A reader skips whatever it falls short
+    // by.
+    places_ = FindPlaces(scan_, scan_.data.bits() / units() * unit, share);
+  }
+
+  int64_t WorkBytes() const override {
+    return ScanData::kBufferBytes + Planes(jpeg_, region_).WorkBytes();
+  }
+
+  bool Read(int64_t first, int64_t count, std::byte* work,
+            const BandSink& sink) override {
+    Planes planes(jpeg_, Rows(first, count));
+    EntryPoints unnoted;
+    UnitReader reader(scan_, reinterpret_cast<uint8_t*>(work), known(),
+                      entries_ == nullptr || is_shared_ ? unnoted : *entries_);
+    const auto after = std::ranges::upper_bound(places_, FirstUnit(planes, 0),
+                                                {}, &UnitPlace::unit);
+    if (after != places_.begin()) reader.MoveTo(*std::prev(after));
+    alignas(64) std::array<int16_t, 6 * kUnitsAtOnce * kBlockStride>
+        coefficients = {};
+    return planes.Run(
+        work + ScanData::kBufferBytes,
+        [&](int64_t row) {
+          return FillRow(reader, planes, row, coefficients.data());
+        },
+        sink);
+  }
+
+ private:
+  int64_t units() const { return jpeg_.UnitsAcross() * jpeg_.UnitsDown(); }
+  const EntryPoints& known() const {
+    return entries_ == nullptr ? none_ : *entries_;
+  }
+  Region Rows(int64_t first, int64_t count) const {
+    return {region_.top + first, region_.left, count, region_.width};
+  }
+  int64_t FirstUnit(const Planes& planes, int64_t row) const {
+    return (planes.units().top + row) * jpeg_.UnitsAcross() +
+           planes.units().left;
+  }
+
+  bool FillRow(UnitReader& reader, const Planes& planes, int64_t row,
+               int16_t* coefficients) const {
+    const int64_t first = FirstUnit(planes, row), width = planes.units().width;
+    for (int64_t column = 0; column < width; column += kUnitsAtOnce) {
+      const int64_t count = std::min(kUnitsAtOnce, width - column);
+      if (!reader.Read(first + column, count, coefficients)) return false;
+      for (int c = 0; c < jpeg_.channel_count; ++c) {
+        const int across = jpeg_.BlocksAcross(c), down = jpeg_.BlocksDown(c);
         for (int y = 0; y < down; ++y) {
           if (!planes.Fill(c, row * down + y, column * across, count * across,
-                           &coefficients[BlockRow(jpeg, c, y)]))
+                           coefficients + BlockRow(jpeg_, c, y)))
             return false;
         }
       }
     }
+    return true;
   }
-  return true;
-}
+
+  const JpegFrame jpeg_;
+  const UnitScan scan_;
+  const Region region_;
+  const EntryPointSlot slot_;
+  const EntryPoints none_;
+  std::unique_ptr<EntryPoints> entries_;
+  bool is_shared_ = false;
+  std::vector<UnitPlace> places_;
+};
 
 }  // namespace
 
@@ -148,23 +153,21 @@ bool BaselineScan::HasSoundCodes(int channels) const {
   return true;
 }
 
-absl::StatusOr<std::optional<SampleView>> DecodeBaseline(
-    const JpegFrame& jpeg, const BaselineScan& scan, const Region& region,
-    EntryPoints* entries, Scratch& scratch) {
-  if (!scan.HasSoundCodes(jpeg.channel_count)) return std::nullopt;
-  Planes planes(jpeg, region);
-  ABSL_RETURN_IF_ERROR(planes.Allocate(scratch));
+absl::StatusOr<std::unique_ptr<Bands>> OpenBaseline(const JpegFrame& jpeg,
+                                                    const BaselineScan& scan,
+                                                    const Region& region,
+                                                    const EntryPointSlot& slot,
+                                                    Scratch& scratch) {
+  if (!scan.HasSoundCodes(jpeg.channel_count)) return nullptr;
+  const bool has_restarts = scan.restart_interval > 0;
+  std::optional<ScanData> data = ScanData::Parse(scan.data, has_restarts);
+  if (!data || !data->ends_image()) return nullptr;
   ABSL_ASSIGN_OR_RETURN(const UnitLayout layout, LayoutOf(jpeg, scan, scratch));
-  uint8_t* unstuffed = nullptr;
-  ABSL_RETURN_IF_ERROR(
-      AllocateArray(scratch, std::ssize(scan.data) + kOverrunBytes, unstuffed));
-  EntryPoints none;
-  if (!FillPlanes(jpeg,
-                  UnitReader(scan, layout, entries != nullptr ? *entries : none,
-                             unstuffed),
-                  planes))
-    return std::nullopt;
-  return planes.ToRgb(scratch);
+  return std::make_unique<BaselineBands>(
+      jpeg,
+      UnitScan{*std::move(data), layout,
+               has_restarts ? scan.restart_interval : INT64_MAX},
+      region, slot);
 }
 
 }  // namespace headrace::internal

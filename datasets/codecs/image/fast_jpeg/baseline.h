@@ -7,7 +7,7 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "headrace/datasets/codecs/image/fast_jpeg/entry_points.h"
@@ -21,16 +21,23 @@ struct BaselineScan {
 
   std::array<HuffmanCodes, 3> dc, ac;
   int64_t restart_interval = 0;
-  // The bytes after the scan's header. With restarts, the caller has checked
-  // that the image ends with them.
-  std::string_view data;
+  std::string_view data;  // The bytes after the scan's header.
 };
 
-// The region as packed RGB rows, or nothing if the data is unusual. `entries`
-// may be null.
-absl::StatusOr<std::optional<SampleView>> DecodeBaseline(
-    const JpegFrame& jpeg, const BaselineScan& scan, const Region& region,
-    EntryPoints* entries, Scratch& scratch);
+// Where the entry points of a dataset's file are kept, if anywhere.
+struct EntryPointSlot {
+  EntryPointStore* store = nullptr;
+  int64_t index = 0;
+  std::string_view file;
+};
+
+// Gives null if the scan is unusual. The result uses `scratch` and the bytes
+// that the arguments point to.
+absl::StatusOr<std::unique_ptr<Bands>> OpenBaseline(const JpegFrame& jpeg,
+                                                    const BaselineScan& scan,
+                                                    const Region& region,
+                                                    const EntryPointSlot& slot,
+                                                    Scratch& scratch);
 
 }  // namespace headrace::internal
 

@@ -8,8 +8,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <optional>
-#include <string_view>
 
 #include "headrace/datasets/codecs/image/fast_jpeg/huffman.h"
 
@@ -23,18 +21,17 @@ inline constexpr int64_t kBlockStride = 72;
 // overrun it by.
 inline constexpr int64_t kOverrunBytes = 320;
 
-// The data of a scan or of a restart interval, without stuffed bytes.
+// A place in a scan, whose bits are counted without stuffed bytes and restart
+// markers.
 struct BitCursor {
+  // The bytes from bit `base` on. A unit that starts before `limit` is whole
+  // there, if it ends by `end`.
   const uint8_t* data = nullptr;
-  uint64_t position = 0;  // In bits.
-  uint64_t end = 0;
+  uint64_t base = 0, limit = 0;
+  uint64_t position = 0;
+  uint64_t end = 0;                 // Of the scan, or of a restart interval.
   std::array<uint32_t, 3> dc = {};  // Each channel's last DC value.
 };
-
-// Copies `unread` up to its next marker, without the zero that is stuffed after
-// each 0xff, and moves it there. `buffer` has room for it and kOverrunBytes.
-// Gives nothing if the data is unusual.
-std::optional<BitCursor> Unstuff(std::string_view& unread, uint8_t* buffer);
 
 // The row-major position of each zigzag index. An index above 63 maps to the
 // padding after the block.

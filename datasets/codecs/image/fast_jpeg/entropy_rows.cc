@@ -67,37 +67,40 @@ HWY_INLINE bool ReadBlock(const SymbolTable& dc_table, const PairTable& table,
 }
 
 template <bool kKeep>
-HWY_NOINLINE bool ReadAll(const UnitLayout& layout, BitCursor& cursor,
-                          int64_t first, int64_t units, int16_t* coefficients,
-                          EntryPoints& entries) {
+HWY_NOINLINE int64_t ReadAll(const UnitLayout& layout, BitCursor& cursor,
+                             int64_t first, int64_t units,
+                             int16_t* coefficients, EntryPoints& entries) {
   const uint8_t* const data = cursor.data;
-  uint64_t position = cursor.position;
+  const uint64_t end = cursor.end - cursor.base,
+                 limit = cursor.limit - cursor.base;
+  uint64_t position = cursor.position - cursor.base;
   int64_t entry = first / entries.spacing(),
           before_entry = (entry + 1) * entries.spacing() - first;
-  for (int64_t unit = 0; unit < units; ++unit) {
+  int64_t unit = 0;
+  for (; unit < units && position < limit; ++unit) {
     for (int i = 0; i < layout.count; ++i) {
       const UnitLayout::Block& block = layout.blocks[i];
       int16_t* out =
           kKeep ? coefficients + block.offset + unit * block.step : nullptr;
       if (HWY_UNLIKELY(!ReadBlock<kKeep>(*block.dc, *block.ac, data, position,
                                          cursor.dc[block.channel], out) ||
-                       position > cursor.end))
-        return false;
+                       position > end))
+        return 0;
     }
     if (unit + 1 == before_entry) {
-      entries.Note(entry++, position, cursor.dc);
+      entries.Note(entry++, cursor.base + position, cursor.dc);
       before_entry += entries.spacing();
     }
   }
-  cursor.position = position;
-  return true;
+  cursor.position = cursor.base + position;
+  return unit;
 }
 
 }  // namespace
 
-bool ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first,
-                     int64_t units, int16_t* coefficients,
-                     EntryPoints& entries) {
+int64_t ReadOrSkipUnits(const UnitLayout& layout, BitCursor& cursor,
+                        int64_t first, int64_t units, int16_t* coefficients,
+                        EntryPoints& entries) {
   return (coefficients != nullptr ? ReadAll<true>
                                   : ReadAll<false>)(layout, cursor, first,
                                                     units, coefficients,
@@ -112,9 +115,9 @@ namespace headrace {
 
 HWY_EXPORT(ReadOrSkipUnits);
 
-bool internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor,
-                         int64_t first, int64_t units, int16_t* coefficients,
-                         EntryPoints& entries) {
+int64_t internal::ReadUnits(const UnitLayout& layout, BitCursor& cursor,
+                            int64_t first, int64_t units, int16_t* coefficients,
+                            EntryPoints& entries) {
   return HEADRACE_DISPATCH(ReadOrSkipUnits)(layout, cursor, first, units,
                                             coefficients, entries);
 }

@@ -27,11 +27,12 @@ struct UnitLayout {
   int count = 0;
 };
 
-// Reads `units` units from `first` on into zeroed `coefficients`, or skips them
-// if that is null. Notes the entry points that it comes to. Returns false if
-// the data is corrupt or runs out.
-bool ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first,
-               int64_t units, int16_t* coefficients, EntryPoints& entries);
+// Reads up to `units` units from `first` on into zeroed `coefficients`, or
+// skips them if that is null. It stops early at the cursor's limit, and notes
+// the entry points that it comes to. Returns how many it has read, or 0 if the
+// data is corrupt or runs out.
+int64_t ReadUnits(const UnitLayout& layout, BitCursor& cursor, int64_t first,
+                  int64_t units, int16_t* coefficients, EntryPoints& entries);
 
 }  // namespace headrace::internal
 

@@ -35,7 +35,8 @@ int64_t EntryPoints::Jump(BitCursor& cursor, int64_t from, int64_t to) const {
   for (int64_t i = to / spacing_; i * spacing_ > from; --i) {
     const Point point = points_[i - 1];
     // Another file may have the same checksum.
-    if (point.position == 0 || point.position > cursor.end) continue;
+    if (point.position <= cursor.position || point.position > cursor.end)
+      continue;
     cursor.position = point.position;
     cursor.dc = {point.dc[0], point.dc[1], point.dc[2]};
     return i * spacing_;

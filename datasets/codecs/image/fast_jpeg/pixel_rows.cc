@@ -121,9 +121,11 @@ HWY_FLATTEN bool InverseDct(int16_t* HWY_RESTRICT blocks, int64_t count,
     const auto take = [&](int64_t row) HWY_ATTR {
       const Words step = hn::BitCast(
           kI16, hn::LoadDup128(BlockTag<uint16_t>(), steps + row * 8));
-      return hn::Mul(
-          LoadBlocks(kI16, blocks + row * 8, blocks + kBlockStride + row * 8),
-          step);
+      return hn::Mul(LoadBlocks(kI16,
+                                [&](int64_t b) HWY_ATTR {
+                                  return blocks + b * kBlockStride + row * 8;
+                                }),
+                     step);
     };
     Words v0 = take(0), v1 = take(1), v2 = take(2), v3 = take(3), v4 = take(4),
           v5 = take(5), v6 = take(6), v7 = take(7);
@@ -238,7 +240,9 @@ HWY_FLATTEN void ToRgb(const uint8_t* luma, const uint8_t* cb,
                        const uint8_t* cr, int64_t count,
                        uint8_t* HWY_RESTRICT rgb) {
   const Bytes zero = hn::Zero(kU8);
-  for (int64_t x = 0; x < count; x += int64_t{kBlocks} * 16) {
+  constexpr int64_t kLanes = int64_t{kBlocks} * 16;
+  for (int64_t next = 0; next < count; next += kLanes) {
+    const int64_t x = std::clamp<int64_t>(count - kLanes, 0, next);
     const Bytes y = hn::LoadU(kU8, luma + x);
     if (cb == nullptr) {
       hn::StoreInterleaved3(y, y, y, kU8, rgb + 3 * x);

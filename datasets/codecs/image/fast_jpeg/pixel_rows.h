@@ -1,6 +1,6 @@
 // From coefficients to RGB, in the integer arithmetic of libjpeg's defaults.
-// Each loop works in whole vectors, so it may read and write up to 32 pixels,
-// or one block, past `count`.
+// Each loop works in whole vectors, so it may read and write up to 64 pixels,
+// or three blocks, past `count`. to_rgb does so only if `count` is under 64.
 
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PIXEL_ROWS_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PIXEL_ROWS_H_

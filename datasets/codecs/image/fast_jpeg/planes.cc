@@ -1,6 +1,7 @@
 #include "headrace/datasets/codecs/image/fast_jpeg/planes.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace headrace::internal {
 
@@ -20,9 +21,6 @@ Planes::Planes(const JpegFrame& jpeg, const Region& region)
         units_.height);
   cover(region.left, region.width, jpeg.width, jpeg.across, units_.left,
         units_.width);
-}
-
-absl::Status Planes::Allocate(Scratch& scratch) {
   for (int c = 0; c < jpeg_.channel_count; ++c) {
     ChannelRows& plane = planes_[c];
     // At a reduced scale, 4:2:0 chroma decodes to larger blocks and needs no
@@ -30,14 +28,14 @@ absl::Status Planes::Allocate(Scratch& scratch) {
     plane.block_size = c > 0 && jpeg_.down == 2
                            ? std::min(2 * jpeg_.block_size, 8)
                            : jpeg_.block_size;
-    plane.stride = units_.width * jpeg_.BlocksAcross(c) * plane.block_size +
-                   2 * kRowMargin;
-    ABSL_RETURN_IF_ERROR(AllocateArray(
-        scratch,
-        units_.height * jpeg_.BlocksDown(c) * plane.block_size * plane.stride,
-        plane.samples));
+    plane.rows = 2 * int64_t{jpeg_.BlocksDown(c)} * plane.block_size;
+    plane.stride =
+        ((units_.width * jpeg_.BlocksAcross(c) * plane.block_size + 63) & ~63) +
+        2 * kRowMargin;
+    // Each chroma plane comes after a row for its upsampled samples.
+    plane.offset = work_bytes_ + (c > 0 ? planes_[0].stride : 0);
+    work_bytes_ = plane.offset + plane.rows * plane.stride;
   }
-  return absl::OkStatus();
 }
 
 bool Planes::Fill(int channel, int64_t row, int64_t column, int64_t count,
@@ -45,50 +43,54 @@ bool Planes::Fill(int channel, int64_t row, int64_t column, int64_t count,
   const ChannelRows& plane = planes_[channel];
   return loops_.inverse_dct(
       plane.block_size, blocks, count, jpeg_.steps[channel],
-      plane.Row(row * plane.block_size) + column * plane.block_size,
+      Row(plane, row * plane.block_size) + column * plane.block_size,
       plane.stride);
 }
 
-absl::StatusOr<SampleView> Planes::ToRgb(Scratch& scratch) const {
-  uint8_t *rgb = nullptr, *chroma_rows = nullptr;
-  ABSL_RETURN_IF_ERROR(AllocateArray(
-      scratch, (region_.height * region_.width + kRowMargin) * 3, rgb));
-  ABSL_RETURN_IF_ERROR(
-      AllocateArray(scratch, 2 * planes_[0].stride, chroma_rows));
-  const int64_t top = region_.top - units_.top * jpeg_.block_size * jpeg_.down,
+bool Planes::Run(std::byte* work, absl::FunctionRef<bool(int64_t)> fill,
+                 const BandSink& sink) {
+  work_ = reinterpret_cast<uint8_t*>(work);
+  const int64_t unit_height = int64_t{jpeg_.block_size} * jpeg_.down,
                 left = region_.left -
                        units_.left * jpeg_.block_size * jpeg_.across;
-  for (int64_t y = 0; y < region_.height; ++y) {
-    const auto chroma = [&](int c) {
-      return jpeg_.channel_count == 1
-                 ? nullptr
-                 : ChromaRow(planes_[c], top + y,
-                             chroma_rows + (c - 1) * planes_[0].stride) +
-                       left;
-    };
-    loops_.to_rgb(planes_[0].Row(top + y) + left, chroma(1), chroma(2),
-                  region_.width, rgb + y * region_.width * 3);
+  int64_t y = region_.top - units_.top * unit_height, held = 0;
+  const int64_t end = y + region_.height;
+  for (int64_t row = 0; row < units_.height; ++row) {
+    if (!fill(row)) return false;
+    // A unit's last row may need chroma from the next.
+    const int64_t ready =
+        row + 1 == units_.height
+            ? end
+            : std::min(end, (row + 1) * unit_height - (jpeg_.down - 1));
+    for (; y < ready; ++y) {
+      const auto chroma = [&](int c) {
+        return jpeg_.channel_count == 1 ? nullptr : ChromaRow(c, y) + left;
+      };
+      loops_.to_rgb(Row(planes_[0], y) + left, chroma(1), chroma(2),
+                    region_.width, sink.rows + held * region_.width * 3);
+      if (++held == sink.height || y + 1 == end)
+        sink.take(std::exchange(held, 0));
+    }
   }
-  return SampleView::Interleaved(
-      SampleSpec::Image(DType::kUInt8, 3, region_.height, region_.width), rgb,
-      region_.width * 3);
+  return true;
 }
 
 // Row `y` of the decoded units, at full size. At the image's edges the last
 // sample repeats.
-const uint8_t* Planes::ChromaRow(const ChannelRows& plane, int64_t y,
-                                 uint8_t* buffer) const {
-  if (plane.block_size == jpeg_.block_size * jpeg_.across) return plane.Row(y);
+const uint8_t* Planes::ChromaRow(int channel, int64_t y) const {
+  const ChannelRows& plane = planes_[channel];
+  uint8_t* const buffer = work_ + plane.offset - planes_[0].stride;
+  if (plane.block_size == jpeg_.block_size * jpeg_.across) return Row(plane, y);
   const int64_t columns =
       std::min(units_.width * plane.block_size,
                (jpeg_.width + 1) / 2 - units_.left * plane.block_size);
   // At 1/8 scale libjpeg repeats samples and does not filter.
   if (plane.block_size == 1) {
-    for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = plane.Row(y)[x / 2];
+    for (int64_t x = 0; x < 2 * columns; ++x) buffer[x] = Row(plane, y)[x / 2];
     return buffer;
   }
   const auto extended = [&](int64_t index) {
-    uint8_t* row = plane.Row(index);
+    uint8_t* row = Row(plane, index);
     row[-1] = row[0];
     row[columns] = row[columns - 1];
     return row;

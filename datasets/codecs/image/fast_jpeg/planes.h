@@ -13,6 +13,7 @@
 #include <array>
 #include <cstdint>
 
+#include "headrace/datasets/codecs/bands.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/pixel_rows.h"
 #include "headrace/datasets/codecs/sample_view.h"
 #include "headrace/datasets/codecs/scratch.h"
@@ -43,44 +44,54 @@ struct JpegFrame {
       {};  // The quantisation tables: 8 by 8, row-major.
 };
 
+// The samples of a region, two rows of units at a time.
 class Planes {
  public:
+  // Fill() zeroes up to so many blocks after those that it takes.
+  static constexpr int64_t kSpareBlocks = 3;
+
   Planes(const JpegFrame& jpeg, const Region& region);
 
   // The units that the region needs.
   const Region& units() const { return units_; }
 
-  absl::Status Allocate(Scratch& scratch);
+  int64_t WorkBytes() const { return work_bytes_; }
+
+  // Calls `fill(row)` for each row of units(), which must Fill() all its
+  // blocks, and gives the sink the rows of the region that then can be made.
+  bool Run(std::byte* work, absl::FunctionRef<bool(int64_t)> fill,
+           const BandSink& sink);
 
   // Takes `count` of a channel's blocks, from a row and a column within
-  // units(), and zeroes them and one more. Returns false if they are unusual.
+  // units(), and zeroes them. Returns false if they are unusual.
   bool Fill(int channel, int64_t row, int64_t column, int64_t count,
             int16_t* blocks) const;
-
-  // The region as packed RGB rows, once every block is filled.
-  absl::StatusOr<SampleView> ToRgb(Scratch& scratch) const;
 
  private:
   // Spare bytes on each side of a row, for the loops that work in whole
   // vectors.
-  static constexpr int64_t kRowMargin = 32;
+  static constexpr int64_t kRowMargin = 64;
 
   struct ChannelRows {
-    uint8_t* Row(int64_t y) const { return samples + y * stride + kRowMargin; }
-
     int block_size = 8;
+    int64_t rows = 0;  // A power of two.
     int64_t stride = 0;
-    uint8_t* samples = nullptr;
+    int64_t offset = 0;
   };
 
-  const uint8_t* ChromaRow(const ChannelRows& plane, int64_t y,
-                           uint8_t* buffer) const;
+  uint8_t* Row(const ChannelRows& plane, int64_t y) const {
+    return work_ + plane.offset + (y & (plane.rows - 1)) * plane.stride +
+           kRowMargin;
+  }
+  const uint8_t* ChromaRow(int channel, int64_t y) const;
 
   const JpegFrame& jpeg_;
   const Region region_;
   const PixelLoops loops_ = GetPixelLoops();
   Region units_;
   std::array<ChannelRows, 3> planes_;
+  int64_t work_bytes_ = 0;
+  uint8_t* work_ = nullptr;
 };
 
 template <class T>

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <vector>
 
+#include "headrace/datasets/codecs/image/fast_jpeg/scan_data.h"
 #include "headrace/datasets/codecs/image/fast_jpeg/scans.h"
 
 namespace headrace::internal {
@@ -23,8 +25,8 @@ struct Blocks {
         kept.top + kept.height);
     ABSL_RETURN_IF_ERROR(AllocateArray(scratch, rows * columns, nonzero));
     std::fill_n(nonzero, rows * columns, 0);
-    // Each row has the spare block that Planes::Fill touches.
-    const int64_t count = kept.height * (kept.width + 1) * kBlockStride;
+    const int64_t count =
+        kept.height * (kept.width + Planes::kSpareBlocks) * kBlockStride;
     ABSL_RETURN_IF_ERROR(AllocateArray(scratch, count, coefficients));
     std::fill_n(coefficients, count, 0);
     return absl::OkStatus();
@@ -35,7 +37,9 @@ struct Blocks {
     if (y < kept.top || x < kept.left || x >= kept.left + kept.width)
       return nullptr;
     return coefficients +
-           ((y - kept.top) * (kept.width + 1) + x - kept.left) * kBlockStride;
+           ((y - kept.top) * (kept.width + Planes::kSpareBlocks) + x -
+            kept.left) *
+               kBlockStride;
   }
 
   Region kept;
@@ -98,16 +102,53 @@ bool ReadDc(const JpegFrame& jpeg, const ProgressiveScan& scan,
   return true;
 }
 
+class ProgressiveBands final : public Bands {
+ public:
+  ProgressiveBands(const JpegFrame& jpeg, const Region& region,
+                   const std::array<Blocks, 3>& channels)
+      : jpeg_(jpeg), region_(region), channels_(channels) {}
+
+  int64_t WorkBytes() const override {
+    return Planes(jpeg_, region_).WorkBytes();
+  }
+
+  // Reading zeroes the coefficients, so it happens once.
+  bool Read(int64_t first, int64_t count, std::byte* work,
+            const BandSink& sink) override {
+    Planes planes(jpeg_,
+                  {region_.top + first, region_.left, count, region_.width});
+    const auto fill = [&](int64_t row) {
+      for (int c = 0; c < jpeg_.channel_count; ++c) {
+        const Blocks& blocks = channels_[c];
+        const int64_t down = jpeg_.BlocksDown(c);
+        for (int64_t y = row * down; y < (row + 1) * down; ++y) {
+          if (!planes.Fill(
+                  c, y, 0, blocks.kept.width,
+                  blocks.At(planes.units().top * down + y, blocks.kept.left)))
+            return false;
+        }
+      }
+      return true;
+    };
+    return planes.Run(work, fill, sink);
+  }
+
+ private:
+  const JpegFrame jpeg_;
+  const Region region_;
+  const std::array<Blocks, 3> channels_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::optional<SampleView>> DecodeProgressive(
-    const JpegFrame& jpeg, std::string_view file, const Region& region,
-    Scratch& scratch) {
+absl::StatusOr<std::unique_ptr<Bands>> OpenProgressive(const JpegFrame& jpeg,
+                                                       std::string_view file,
+                                                       const Region& region,
+                                                       Scratch& scratch) {
   const std::optional<std::vector<ProgressiveScan>> scans =
       FindScans(jpeg, file);
-  if (!scans) return std::nullopt;
-  Planes planes(jpeg, region);
-  const Region& units = planes.units();
+  if (!scans) return nullptr;
+  const Region units = Planes(jpeg, region).units();
   std::array<Blocks, 3> channels;
   for (int c = 0; c < jpeg.channel_count; ++c)
     ABSL_RETURN_IF_ERROR(channels[c].Allocate(jpeg, c, units, scratch));
@@ -115,24 +156,16 @@ absl::StatusOr<std::optional<SampleView>> DecodeProgressive(
   ABSL_RETURN_IF_ERROR(
       AllocateArray(scratch, std::ssize(file) + kOverrunBytes, unstuffed));
   for (const ProgressiveScan& scan : *scans) {
-    std::string_view data = scan.data;
-    const std::optional<BitCursor> cursor = Unstuff(data, unstuffed);
-    if (!cursor ||
-        !(scan.band.first == 0
-              ? ReadDc(jpeg, scan, *cursor, channels, units.top + units.height)
-              : ReadAc(scan, *cursor, channels[scan.channels[0]])))
-      return std::nullopt;
+    const std::optional<ScanData> data =
+        ScanData::Parse(scan.data, /*has_restarts=*/false);
+    if (!data) return nullptr;
+    const BitCursor cursor = data->LoadAll(unstuffed);
+    if (!(scan.band.first == 0
+              ? ReadDc(jpeg, scan, cursor, channels, units.top + units.height)
+              : ReadAc(scan, cursor, channels[scan.channels[0]])))
+      return nullptr;
   }
-  ABSL_RETURN_IF_ERROR(planes.Allocate(scratch));
-  for (int c = 0; c < jpeg.channel_count; ++c) {
-    const Region& kept = channels[c].kept;
-    for (int64_t y = 0; y < kept.height; ++y) {
-      if (!planes.Fill(c, y, 0, kept.width,
-                       channels[c].At(kept.top + y, kept.left)))
-        return std::nullopt;
-    }
-  }
-  return planes.ToRgb(scratch);
+  return std::make_unique<ProgressiveBands>(jpeg, region, channels);
 }
 
 }  // namespace headrace::internal

@@ -4,18 +4,19 @@
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PROGRESSIVE_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_FAST_JPEG_PROGRESSIVE_H_
 
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "headrace/datasets/codecs/image/fast_jpeg/planes.h"
 
 namespace headrace::internal {
 
-// The region as packed RGB rows, or nothing if the file is unusual. It must
+// Reads every scan, into `scratch`. Gives null if the file is unusual. It must
 // have no restart interval.
-absl::StatusOr<std::optional<SampleView>> DecodeProgressive(
-    const JpegFrame& jpeg, std::string_view file, const Region& region,
-    Scratch& scratch);
+absl::StatusOr<std::unique_ptr<Bands>> OpenProgressive(const JpegFrame& jpeg,
+                                                       std::string_view file,
+                                                       const Region& region,
+                                                       Scratch& scratch);
 
 }  // namespace headrace::internal
 
