@@ -74,7 +74,6 @@ headrace_library(
     deps = [
         ":sample_plan",
         "//core:stopwatch",
-        "//core:threads",
         "//datasets:dataset",
         "//datasets/transforms/canvas",
         "//datasets/transforms/canvas:emitter",

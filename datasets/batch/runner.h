@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "headrace/core/threads.h"
 #include "headrace/datasets/batch/sample_plan.h"
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/transforms/canvas/emitter.h"
@@ -66,7 +65,7 @@ class Runner {
 };
 
 // Lends the calling thread's runner, which keeps its scratch and its kernels
-// from call to call. Work stays on that thread for as long as the loan lasts.
+// from call to call.
 class LentRunner {
  public:
   LentRunner();
@@ -76,7 +75,6 @@ class LentRunner {
   Runner* operator->() const { return runner_.get(); }
 
  private:
-  const SerialScope serial_;
   std::unique_ptr<Runner> runner_;
 };
 

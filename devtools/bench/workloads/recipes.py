@@ -189,7 +189,8 @@ def color_chain(run: Run) -> Contenders:
     pixels = run.random(np.uint8, 3000, 4000, 3)
     image = functools.cache(lambda: Image.fromarray(pixels))
     text = (
-        "adjust_brightness(1.2) | adjust_saturation(0.7) | solarize(200) | posterize(6) | invert()"
+        "adjust_brightness(brightness_factor=1.2) | adjust_saturation(saturation_factor=0.7) | "
+        "solarize(threshold=200) | posterize(bits=6) | invert()"
     )
 
     def theirs() -> Any:

@@ -59,11 +59,12 @@ def _sheet(run: Run, size: tuple[int, int]) -> bytes:
     tolerance={"OpenCV": 255},  # It has another filter.
 )
 def shrink_large(run: Run) -> Contenders:
-    file, size = bytearray(_sheet(run, (4000, 3000))), (896, 1194)
+    file, size = _sheet(run, (4000, 3000)), (896, 1194)
+    writable = bytearray(file)
     text = f"resize(size={size}, interpolation=bicubic, arithmetic=torch)"
 
     def with_torchvision() -> Any:
-        pixels = torchvision.io.decode_jpeg(torch.frombuffer(file, dtype=torch.uint8))
+        pixels = torchvision.io.decode_jpeg(torch.frombuffer(writable, dtype=torch.uint8))
         return torch.nn.functional.interpolate(pixels[None], size, mode="bicubic", antialias=True)[
             0
         ]
