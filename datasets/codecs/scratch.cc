@@ -12,15 +12,18 @@ absl::StatusOr<std::byte*> Scratch::Allocate(int64_t bytes) {
         absl::StrCat("cannot allocate ", bytes, " bytes"));
   }
   const int64_t padded = (bytes + 2 * kStep - 1) / kStep * kStep;
-  if (padded > capacity_ - used_) {
-    // Room for all that this sample has asked for, so that the next one fits.
-    const int64_t capacity =
-        std::max(used_ + padded, capacity_ + capacity_ / 2);
-    ABSL_ASSIGN_OR_RETURN(Buffer larger, AllocateBuffer(capacity));
-    outgrown_.push_back(std::exchange(block_, std::move(larger)));
-    capacity_ = capacity;
+  for (Block& block : blocks_) {
+    if (padded <= block.size - block.used)
+      return block.memory.get() +
+             std::exchange(block.used, block.used + padded);
   }
-  return block_.get() + std::exchange(used_, used_ + padded);
+  // Spare room lets a larger sample, or some small pieces, use the block too.
+  const int64_t size =
+      std::max(padded + padded / 4, std::min<int64_t>(capacity_, 1 << 20));
+  ABSL_ASSIGN_OR_RETURN(Buffer memory, AllocateBuffer(size));
+  capacity_ += size;
+  return blocks_.emplace_back(Block{std::move(memory), size, padded})
+      .memory.get();
 }
 
 }  // namespace headrace

@@ -20,18 +20,22 @@ class Scratch {
   absl::StatusOr<std::byte*> Allocate(int64_t bytes);
 
   void Reset() {
-    used_ = 0;
-    outgrown_.clear();
-    if (capacity_ > kMostKept) *this = {};
+    // Blocks that samples of other sizes have left are dropped.
+    if (capacity_ > kMostKept || blocks_.size() > kMostBlocks) *this = {};
+    for (Block& block : blocks_) block.used = 0;
   }
 
  private:
   static constexpr int64_t kMostKept = 64 << 20;
+  static constexpr size_t kMostBlocks = 32;
 
-  Buffer block_;
-  int64_t capacity_ = 0;
-  int64_t used_ = 0;
-  std::vector<Buffer> outgrown_;
+  struct Block {
+    Buffer memory;
+    int64_t size, used;
+  };
+
+  std::vector<Block> blocks_;
+  int64_t capacity_ = 0;  // Of them all.
 };
 
 }  // namespace headrace

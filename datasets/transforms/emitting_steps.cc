@@ -212,6 +212,24 @@ struct WholeImage : Emitting {
   }
 };
 
+// Makes lines that are `stride` apart contiguous, and returns their end. Lines
+// are short, so a call of memcpy would cost more than the copy.
+std::byte* CopyLines(const std::byte* in, int64_t stride, int64_t lines,
+                     int64_t bytes, std::byte* out) {
+  constexpr int64_t kChunk = 16;
+  for (; lines > 0; --lines, in += stride, out += bytes) {
+    if (bytes < kChunk) {
+      std::memcpy(out, in, bytes);
+      continue;
+    }
+    for (int64_t at = 0; at < bytes; at += kChunk) {
+      const int64_t from = std::min(at, bytes - kChunk);
+      std::memcpy(out + from, in + from, kChunk);
+    }
+  }
+  return out;
+}
+
 struct Patches : Emitting {
   static constexpr AsciiText kName = "patches";
   static constexpr AsciiText kSummary =
@@ -283,29 +301,42 @@ struct Patches : Emitting {
                      const Emission& emission,
                      const Tensor& place) const override {
     ABSL_RETURN_IF_ERROR(image.Cast(emission.dtype));
-    const int64_t plane = size * size * place.element_size(),
-                  blocks = emission.columns / merge;
     ABSL_ASSIGN_OR_RETURN(const LastPass pass, image.Prepare());
-    const auto write = [&](int64_t i) {
-      const int64_t block = i / (merge * merge), within = i % (merge * merge),
-                    row = block / blocks * merge + within / merge,
-                    column = block % blocks * merge + within % merge;
-      std::byte* const out = place.mutable_data() + i * place.strides()[0];
-      pass.Run({row * size, column * size, size, size},
-               {.data = out,
-                .channels_last = channels_last,
-                .plane_rows = repeat * size});
-      for (int64_t c = 0; repeat > 1 && c < pass.image.channels; ++c) {
-        std::byte* const first = out + c * repeat * plane;
-        for (int64_t frame = 1; frame < repeat; ++frame)
-          std::memcpy(first + frame * plane, first, plane);
+    // A patch's rows are too short for the pass, which therefore makes a strip
+    // of patches in the cache.
+    constexpr int64_t kStripPixels = 256;
+    const int64_t planes = channels_last ? 1 : image.channels(),
+                  line =
+                      size * place.element_size() * image.channels() / planes,
+                  together = std::max<int64_t>(kStripPixels / size, 1),
+                  strip_bytes = planes * size * together * line;
+    const ThreadShare share(PartsFor(image.height(), image.width()));
+    ABSL_ASSIGN_OR_RETURN(
+        std::byte* const strips,
+        image.scratch().Allocate(share.parts() * strip_bytes));
+    const auto write = [&](int64_t row, int64_t first, std::byte* strip) {
+      const int64_t count = std::min(together, emission.columns - first);
+      pass.Run({row * size, first * size, size, count * size},
+               {.data = strip, .channels_last = channels_last});
+      for (int64_t column = first; column < first + count; ++column) {
+        const int64_t block =
+            row / merge * (emission.columns / merge) + column / merge;
+        std::byte* out =
+            place.mutable_data() +
+            ((block * merge + row % merge) * merge + column % merge) *
+                place.strides()[0];
+        for (int64_t plane = 0; plane < planes * repeat; ++plane)
+          out = CopyLines(
+              strip + (plane / repeat * size * count + column - first) * line,
+              count * line, size, line, out);
       }
     };
-    const ThreadShare share(PartsFor(image.height(), image.width()));
     share.Run([&](int64_t part) {
-      const int64_t end = share.Start(part + 1, emission.count);
-      for (int64_t i = share.Start(part, emission.count); i < end; ++i)
-        write(i);
+      const int64_t end = share.Start(part + 1, emission.rows);
+      for (int64_t row = share.Start(part, emission.rows); row < end; ++row) {
+        for (int64_t first = 0; first < emission.columns; first += together)
+          write(row, first, strips + part * strip_bytes);
+      }
     });
     ZeroFrom(place, emission.count);
     return absl::OkStatus();

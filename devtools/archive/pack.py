@@ -1,4 +1,4 @@
-"""Packs the relocatable archive for CMake's find_package. Run by `./dev package`.
+"""Packs the relocatable archive for CMake and pkg-config. Run by `./dev package`.
 
 Standard input lists the object files and the public headers, one to a line.
 """
@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from devtools.wheel import builder_paths, licenses
+from devtools.wheel import builder_paths, licenses, private_runtime, private_symbols
 from devtools.wheel.version import VERSION
 
 _HERE = Path(__file__).parent
@@ -50,7 +50,33 @@ def _copy_libraries(names: list[str], prefix: Path, lib: Path) -> set[Path]:
     return originals
 
 
-def _stage(files: list[str], cli: Path, prefix: Path, top: Path) -> None:
+def _patch(file: Path, *arguments: str) -> None:
+    subprocess.run(["patchelf", *arguments, file], check=True)
+
+
+def _stage_c(built: Path, prefix: Path, top: Path) -> set[Path]:
+    """libheadrace.so gets copies of its libraries whose files and symbols have private names."""
+    library, folder = top / "lib/libheadrace.so", top / "lib/headrace-c"
+    tools = f"{prefix}/bin/x86_64-conda-linux-gnu-"
+    subprocess.run([f"{tools}strip", built, "-o", library], check=True)
+    originals = _copy_libraries(_needed(library), prefix, folder)
+    names = {path.name: f"headrace-{path.name}" for path in sorted(folder.iterdir())}
+    for old, new in names.items():
+        _patch((folder / old).rename(folder / new), "--set-soname", new)
+    private = sorted(folder.iterdir())
+    for file in (*private, library):
+        _patch(file, *(word for pair in names.items() for word in ("--replace-needed", *pair)))
+    private_runtime.supply_conversions([*private, library], folder, tools)
+    runtime = prefix / "lib/libstdc++.so.6"
+    private.append(private_runtime.bundle_libstdcxx(runtime, private, library, tools))
+    private_symbols.rename(private, library)
+    _patch(library, "--force-rpath", "--set-rpath", "$ORIGIN/headrace-c")
+    builder_paths.erase([*private, library], [prefix])
+    _copy(_ROOT / "tools/c/headrace.h", top / "include/headrace-c/headrace.h")
+    return originals | {runtime.resolve()}
+
+
+def _stage(files: list[str], cli: Path, shared: Path, prefix: Path, top: Path) -> None:
     for header in (name for name in files if name.endswith(".h")):
         _copy_header(header, top / "include/headrace")
     shutil.copytree(prefix / "include/absl", top / "include/absl")
@@ -66,23 +92,24 @@ def _stage(files: list[str], cli: Path, prefix: Path, top: Path) -> None:
 
     _copy(cli, top / "bin/headrace")
     (top / "bin/headrace").chmod(0o755)
-    relocate = ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/headrace"]
-    subprocess.run([*relocate, top / "bin/headrace"], check=True)
+    _patch(top / "bin/headrace", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/headrace")
+    originals |= _stage_c(shared, prefix, top)
 
     libraries = "\n  ".join(name for name in linked if (bundled / name).exists())
-    (top / "lib/cmake/headrace").mkdir(parents=True)
-    for template in _HERE.glob("*.cmake"):
-        text = template.read_text().replace("@LIBRARIES@", libraries).replace("@VERSION@", VERSION)
-        (top / "lib/cmake/headrace" / template.name).write_text(text)
+    for pattern, folder in (("*.cmake", "lib/cmake/headrace"), ("*.pc", "lib/pkgconfig")):
+        (top / folder).mkdir(parents=True)
+        for template in _HERE.glob(pattern):
+            text = template.read_text().replace("@LIBRARIES@", libraries)
+            (top / folder / template.name).write_text(text.replace("@VERSION@", VERSION))
     _copy(_ROOT / "LICENSE", top / "share/headrace/LICENSE")
     licenses.copy([prefix], originals, top / "share/headrace/licenses")
 
 
-def pack(files: list[str], cli: Path, prefix: Path, out: Path) -> Path:
+def pack(files: list[str], cli: Path, shared: Path, prefix: Path, out: Path) -> Path:
     name = f"headrace-{VERSION}-linux-x86_64"
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as scratch:
-        _stage(files, cli, prefix, Path(scratch, name))
+        _stage(files, cli, shared, prefix, Path(scratch, name))
         packed = Path(scratch, f"{name}.tar.gz")
         with tarfile.open(packed, "w:gz", compresslevel=6) as archive:
             archive.add(Path(scratch, name), name)
@@ -92,6 +119,7 @@ def pack(files: list[str], cli: Path, prefix: Path, out: Path) -> Path:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", type=Path, required=True, help="the built command")
+    parser.add_argument("--shared", type=Path, required=True, help="the built C library")
     parser.add_argument("--prefix", type=Path, required=True, help="the pinned libraries")
     parser.add_argument("--out", type=Path, required=True)
     print(pack(sys.stdin.read().split(), **vars(parser.parse_args())))

@@ -15,7 +15,7 @@ on_files() {
   files_matching "$pattern" | xargs --no-run-if-empty --delimiter='\n' "$@"
 }
 
-cpp_files='\.(cc|h)$'
+cpp_files='\.(c|cc|cpp|h)$'
 bazel_files='(^|/)(BUILD|WORKSPACE|MODULE\.bazel)$|\.bzl$'
 python_files='\.pyi?$'
 shell_files='\.sh$|^dev$|^\.ci/(run|full)$'

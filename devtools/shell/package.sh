@@ -30,18 +30,19 @@ check_wheel() {
     "$root/devtools/wheel/wheel_test.py" "${@:3}"
 }
 
-# Packs the CLI and every public library into the folder OUT, and prints the archive's path.
+# Packs the CLI, the C library and every public library into the folder OUT, and prints the archive's path.
 pack_archive() (
   cd "$root" || exit
   local public='kind(cc_library, attr(visibility, "//visibility:public", //...))' libraries
   mapfile -t libraries < <(bazel query --noshow_progress "kind(cc_library, deps($public)) intersect //...")
   build_quietly --output_groups=compilation_outputs "${libraries[@]}"
-  build_quietly //tools/cli:headrace
+  build_quietly //tools/cli:headrace //tools/c:libheadrace.so
   {
     bazel cquery --noshow_progress --output=files --output_groups=compilation_outputs "set(${libraries[*]})"
     bazel query --noshow_progress "labels(hdrs, $public)" | sed 's|^//||; s|:|/|'
   } | PATH=$(prefix_of wheel)/bin:$(prefix_of libs)/bin:$PATH PYTHONPATH=$root python -BPs -m devtools.archive.pack \
-    --cli bazel-bin/tools/cli/headrace --prefix "$(prefix_of libs)" --out "$1"
+    --cli bazel-bin/tools/cli/headrace --shared bazel-bin/tools/c/libheadrace.so \
+    --prefix "$(prefix_of libs)" --out "$1"
 )
 
 # Writes one part of the set into the folder OUT, and prints its path.

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# usage: tests/consumer/run.sh [cmake] [workspace] [bzlmod] [modules]
+# usage: tests/consumer/run.sh [cmake] [c] [workspace] [bzlmod] [modules]
 #
 # Builds each project outside the checkout, and compares what its programs print
 # with the .txt files here. `modules` resolves and analyses the Bzlmod project, and
-# compiles nothing. The Bazel projects fetch the last commit.
+# compiles nothing. `c` compares C and Rust with transformers, and needs the packages
+# that .ci/full installs. The Bazel projects fetch the last commit.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -16,7 +17,7 @@ source "$root/devtools/shell/bazel.sh"
 # shellcheck source=tests/consumer/registry.sh
 source "$here/registry.sh"
 
-(($# > 0)) || set -- cmake workspace bzlmod
+(($# > 0)) || set -- cmake c workspace bzlmod
 
 # A user's program from each release must still build, and print what it printed then.
 mapfile -t released < <(compgen -G "${HEADRACE_TEST_DATA:-$root/../shared/data}/../released/*/program.cc")
@@ -36,7 +37,7 @@ enter() {
   cp -r "$here/$1" "$work"
   cd "$work/$1"
   sed -i "s|\"URL\"|\"file://$root\"|; s|\"COMMIT\"|\"$(git -C "$root" rev-parse HEAD)\"|" ./*
-  cp "$here"/*.cc .
+  cp "$here"/*.cc "$root"/tools/examples/serve.{c,rs} .
   cp "$here/consumer.BUILD" BUILD
 }
 
@@ -74,12 +75,16 @@ build_with_bazel() {
   check_programs bazel-bin
 }
 
-# The system's compiler, and no pinned prefix.
-try_cmake() {
+unpack_archive() {
   local archive
   archive=$("$root/dev" package --only archive --out "$work")
-  mkdir "$work/unpacked"
+  mkdir -p "$work/unpacked"
   tar -xzf "$archive" -C "$work/unpacked" --strip-components=1
+}
+
+# The system's compiler, and no pinned prefix.
+try_cmake() {
+  unpack_archive
   enter cmake
   local program release
   for program in "${released[@]}"; do
@@ -94,9 +99,38 @@ try_cmake() {
     (cd "${program%/*}" && env -i "$work/cmake/build/release_${PWD##*/}" | diff expected_cc.txt -)
   done
   env -i "$work/unpacked/bin/headrace" inspect "fashion_mnist:$root/tools/examples/fashion_mnist_excerpt"
-  if ldd "$work/unpacked/bin/headrace" build/loading | grep -F "$(prefix_of libs)"; then
+  if ldd "$work/unpacked/bin/headrace" build/{loading,serve} | grep -F "$(prefix_of libs)"; then
     die "the archive still needs the pinned prefix"
   fi
+  if nm -D --defined-only "$work/unpacked/lib/libheadrace.so" | grep -v ' headrace_'; then
+    die "libheadrace.so exports names that are not its own"
+  fi
+
+  # Installed programs need neither the build folder nor the archive.
+  echo '{"image_processor_type": "CLIPImageProcessor"}' >preprocessor_config.json
+  "$work/unpacked/bin/headrace" process . "$root/docs/preview.png" --out .
+  env -i PATH=/usr/bin:/bin cmake --install build --prefix "$work/installed" >/dev/null
+  rm -r build "$work/unpacked"
+  check_programs "$work/installed/bin"
+  env -i "$work/installed/bin/serve" . "$root/docs/preview.png" |
+    cmp - <(tail -c $((3 * 224 * 224 * 4)) pixel_values.npy)
+}
+
+try_c() {
+  need peers
+  unpack_archive
+  enter c
+  local flags family program
+  read -ra flags < <(PKG_CONFIG_PATH=$work/unpacked/lib/pkgconfig pkg-config --cflags --libs headrace)
+  env -i PATH=/usr/bin:/bin cc -std=c99 -Wall -Wextra -Wpedantic -Werror serve.c "${flags[@]}" -o from_c
+  env -i PATH=/usr/bin:/bin c++ -std=c++17 neighbours.cpp "${flags[@]}" -labsl_strings -ljpeg -ltbb -o neighbours
+  rustc --edition 2021 -D warnings serve.rs -C link-args="${flags[*]}" -o from_rust
+  for family in Qwen2VL Siglip2 Mllama; do
+    "$(prefix_of peers)/bin/python" -I expected.py "$family" "$family" "$root/docs/preview.png" >expected.bin
+    for program in from_c from_rust neighbours; do
+      env -i "./$program" "$family" "$family/photo.jpg" | cmp - expected.bin
+    done
+  done
 }
 
 # The consumer's flags must not change headrace's bits.
@@ -118,6 +152,9 @@ try_modules() {
   make_registry
   enter bzlmod
   own_bazel build --noshow_progress --nobuild "${registry_flags[@]}" :all
+  own_bazel cquery --noshow_progress "${registry_flags[@]}" 'filter(":libwebp$", deps(:photos))' --output=starlark \
+    --starlark:expr='build_options(target)["//command_line_option:compilation_mode"]' | grep -x opt ||
+    die "a consumer's codecs are not optimised by default"
   # The stand-in must refuse what the real registry refuses.
   sed -i '/^single_version_override/,/^)/d' MODULE.bazel
   { own_bazel build --nobuild "${registry_flags[@]}" :all 2>&1 || true; } | grep 'abseil-cpp.*compatibility level' >/dev/null ||
@@ -125,7 +162,7 @@ try_modules() {
 }
 
 for project in "$@"; do
-  [[ $project == @(cmake|workspace|bzlmod|modules) ]] || die "unknown project $project"
+  [[ $project == @(cmake|c|workspace|bzlmod|modules) ]] || die "unknown project $project"
   start=$SECONDS
   "try_$project"
   say "$project passed in $((SECONDS - start)) s"

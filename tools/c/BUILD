@@ -1,7 +1,5 @@
 load("//devtools/build_defs:cc.bzl", "headrace_binary", "headrace_library", "headrace_test")
 
-exports_files(["headrace.h"])
-
 headrace_library(
     name = "c",
     srcs = ["headrace.cc"],

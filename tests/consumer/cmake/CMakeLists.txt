@@ -1,9 +1,14 @@
 cmake_minimum_required(VERSION 3.16)
-project(consumer CXX)
+project(consumer C CXX)
 
-find_package(headrace 0.1 REQUIRED)
+find_package(headrace 0.3 REQUIRED)
 
 foreach(name pad_only operators loading photos)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE headrace::headrace)
 endforeach()
+headrace_install(headrace::headrace pad_only operators loading photos)
+
+add_executable(serve serve.c)
+target_link_libraries(serve PRIVATE headrace::c)
+headrace_install(headrace::c serve)
