@@ -1,9 +1,9 @@
 """Runs the manual's examples, and follows its links.
 
 A page's `python` blocks are one program, and its `sh` blocks one script. Both run in a scratch
-folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `cpp` or
-`starlark` block is an excerpt of a file that CI builds. A `console` block needs the network or a
-build of its own, and is not run. The generated operator pages have a test of their own.
+folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `c`, `cpp`,
+`cmake` or `starlark` block is an excerpt of a file that CI builds. A `console` block needs the
+network or a build, and is not run. The generated operator pages have a test of their own.
 """
 
 import os
@@ -70,6 +70,16 @@ def test_cpp_is_compiled_somewhere(page):
     assert_excerpts(page, "cpp", [*sources, Path("datasets/transforms/nested_steps.cc")])
 
 
+@pages_with("c")
+def test_c_is_from_the_example(page):
+    assert_excerpts(page, "c", [Path("tools/examples/serve.c")])
+
+
+@pages_with("cmake")
+def test_cmake_is_from_a_consumer(page):
+    assert_excerpts(page, "cmake", Path("tests/consumer").rglob("CMakeLists.txt"))
+
+
 @pages_with("starlark")
 def test_starlark_is_from_a_consumer(page):
     assert_excerpts(page, "starlark", Path("tests/consumer").rglob("*"))
@@ -78,7 +88,7 @@ def test_starlark_is_from_a_consumer(page):
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_no_example_escapes_under_another_language(page):
     languages = re.findall(r"^```(.*)\n(?s:.*?)^```", page.read_text(), re.MULTILINE)
-    checked, shown = {"python", "sh", "cpp", "starlark"}, {"cmake", "console", "diff", "text"}
+    checked, shown = {"python", "sh", "c", "cpp", "cmake", "starlark"}, {"console", "diff", "text"}
     assert set(languages) <= checked | shown
 
 

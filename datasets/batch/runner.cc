@@ -53,8 +53,9 @@ absl::Status Runner::Measure(const RunOptions& options) {
   emit_options_ = {plan_->emitted_dtype, options.is_alone};
   absl::StatusOr<Emission> emission =
       plan_->emitter()->Measure(*samples_[0].images[0], emit_options_);
-  if (emission.ok()) emission_ = *std::move(emission);
-  return plan_->emitting_step->Named(emission.status());
+  if (!emission.ok()) return plan_->emitting_step->Named(emission.status());
+  emission_ = *std::move(emission);
+  return absl::OkStatus();
 }
 
 absl::Status Runner::Emit(const Tensor& place) {

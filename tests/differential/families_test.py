@@ -186,7 +186,7 @@ def test_other_options(name, photos, tmp_path):
     if name == "Siglip2":  # The next test has the library's result without a resize.
         common = [options for options in common if options.get("do_resize", True)]
     for options in own + common:
-        options = options | {"apply_ocr": False} if name.startswith("LayoutLM") else options  # noqa: PLW2901
+        options = options | {"apply_ocr": False} if name.startswith("LayoutLM") else options
         try:
             transform, processor = pair(name, tmp_path, **options)
         except ValueError as error:

@@ -18,15 +18,20 @@ from PIL import Image
 FASHION = "/usr/share/datasets/fashion-mnist"
 
 
-def run(*arguments):
-    return subprocess.check_output([sys.executable, *map(str, arguments)], text=True)
+def run(framework, *arguments):
+    prefix = os.environ["HEADRACE_PADDLE_PREFIX"] if framework == "paddle" else sys.prefix
+    command = [f"{prefix}/bin/python", *map(str, arguments)]
+    return subprocess.check_output(command, text=True, timeout=200)
 
 
 @pytest.mark.parametrize("framework", ["jax", "paddle"])
-def test_training_counts_no_padded_row(framework):
-    printed = run(f"tools/examples/train_{framework}.py", FASHION)
+def test_training_counts_no_padded_row(framework, monkeypatch):
+    # This rank's last step is all padding, in training and in the test.
+    monkeypatch.setenv("RANK", "2")
+    monkeypatch.setenv("WORLD_SIZE", "3")
+    printed = run(framework, f"tools/examples/train_{framework}.py", FASHION)
     right, total = map(int, re.search(r"(\d+) of (\d+) right", printed).groups())
-    assert total == 10_000 and right > 7_500
+    assert total == 26 * 128 and right > 0.75 * total
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_images_are_not_copied(framework, address):
         f"batch = next(iter(batches({FASHION!r}, True)))\n"
         f"print({address} == batch.data.ctypes.data)"
     )
-    assert run("-c", program).split()[-1] == "True"
+    assert run(framework, "-c", program).split()[-1] == "True"
 
 
 def test_ray_predicts_what_transformers_does(tmp_path):
@@ -59,7 +64,8 @@ def test_ray_predicts_what_transformers_does(tmp_path):
     table = pyarrow.table({"id": range(len(files)), "image": files})
     pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
 
-    run("tools/examples/ray_inference.py", *(tmp_path / n for n in ("model", "in.parquet", "out")))
+    paths = [tmp_path / name for name in ("model", "in.parquet", "out")]
+    run("ray", "tools/examples/ray_inference.py", *paths)
 
     images = [Image.open(io.BytesIO(file)).convert("RGB") for file in files]
     expected = model(**processor(images, return_tensors="pt")).logits.argmax(1).tolist()
@@ -74,4 +80,4 @@ def test_a_ray_task_gets_its_share_of_the_cpus():
         "task = ray.remote(lambda: hr.get_num_threads())\n"
         "print(ray.get(task.remote()))"
     )
-    assert hr.get_num_threads() > 1 and run("-c", program).split()[-1] == "1"
+    assert hr.get_num_threads() > 1 and run("ray", "-c", program).split()[-1] == "1"

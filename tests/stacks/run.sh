@@ -11,7 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 source "$root/devtools/shell/prefixes.sh"
 cd "$root"
 
-./dev bazel build --noshow_progress //tools/python:site
+./dev bazel build --noshow_progress --show_result=0 //tools/python:site
 export PYTHONPATH=$root/bazel-bin/tools/python/site:$root PYTHONNOUSERSITE=1 PYTHONDONTWRITEBYTECODE=1
 export HEADRACE_TEST_DATA=${HEADRACE_TEST_DATA:-$root/../shared/data} HF_HUB_OFFLINE=1
 pytest=(-m pytest -q -p no:cacheprovider -p tests.support.conftest --noconftest --import-mode=importlib)
@@ -19,11 +19,16 @@ pytest=(-m pytest -q -p no:cacheprovider -p tests.support.conftest --noconftest 
 # Ray asks a cloud's metadata address, so it gets a network with nothing but the loopback.
 offline() {
   need frameworks
-  unshare --map-root-user --net bash -c 'ip link set lo up && exec "$@"' - "$(prefix_of frameworks)/bin/python" "$@"
+  # pip's pyarrow would load the system's libstdc++, which is too old for this PyTorch.
+  LD_PRELOAD=$(prefix_of frameworks)/lib/libstdc++.so.6 unshare --map-root-user --net \
+    bash -c 'ip link set lo up && exec "$@"' - "$(prefix_of frameworks)/bin/python" "$@"
 }
 
 case ${1:-} in
-  frameworks) offline "${pytest[@]}" tests/stacks/frameworks_test.py "${@:2}" ;;
+  frameworks)
+    need paddle
+    HEADRACE_PADDLE_PREFIX=$(prefix_of paddle) offline "${pytest[@]}" tests/stacks/frameworks_test.py "${@:2}"
+    ;;
   ray-bench) offline -m devtools.bench.ray_job "$HEADRACE_TEST_DATA/photos" ;;
   newest)
     need peers pillow13

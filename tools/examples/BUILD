@@ -61,6 +61,7 @@ exports_files([
 filegroup(
     name = "sources",
     srcs = glob([
+        "*.c",
         "*.cc",
         "fashion_mnist_excerpt/*",
     ]),

@@ -1,6 +1,9 @@
 """Trains a linear classifier of Fashion-MNIST in JAX.
 
 python train_jax.py /usr/share/datasets/fashion-mnist
+
+Under a launcher each process gets its share, and `valid` marks the padding of the last step.
+Averaging their gradients is left out.
 """
 
 import sys
@@ -13,8 +16,7 @@ import jax.numpy as jnp
 
 def batches(folder: str, train: bool) -> Any:
     dataset = hr.datasets.FashionMNIST(folder, mode="train" if train else "test")
-    # A padded last batch has the shape of the others, so nothing is compiled twice.
-    return hr.Loader(dataset, "to_tensor()", batch_size=128, shuffle=train, last_batch="pad")
+    return hr.Loader(dataset, "to_tensor()", batch_size=128, shuffle=train, from_environment=True)
 
 
 def on_device(batch: Any) -> Any:
@@ -28,7 +30,7 @@ def scores(weights: Any, images: Any) -> Any:
 
 def loss(weights: Any, images: Any, labels: Any, valid: Any) -> Any:
     each = -jax.nn.log_softmax(scores(weights, images))[jnp.arange(len(labels)), labels]
-    return jnp.mean(each, where=valid)
+    return jnp.mean(each * valid)
 
 
 def main(folder: str, epochs: int = 5) -> None:

@@ -1,6 +1,9 @@
 """Trains a linear classifier of Fashion-MNIST in Paddle.
 
 python train_paddle.py /usr/share/datasets/fashion-mnist
+
+Under a launcher each process gets its share, and `valid` marks the padding of the last step.
+Averaging their gradients is left out.
 """
 
 import sys
@@ -12,7 +15,7 @@ import paddle
 
 def batches(folder: str, train: bool) -> Any:
     dataset = hr.datasets.FashionMNIST(folder, mode="train" if train else "test")
-    return hr.Loader(dataset, "to_tensor()", batch_size=128, shuffle=train, last_batch="pad")
+    return hr.Loader(dataset, "to_tensor()", batch_size=128, shuffle=train, from_environment=True)
 
 
 def as_tensors(batch: Any) -> Any:
@@ -26,12 +29,13 @@ def main(folder: str, epochs: int = 5) -> None:
     train = batches(folder, train=True)
     for _ in range(epochs):
         for images, labels, valid in map(as_tensors, train):
-            paddle.nn.functional.cross_entropy(model(images)[valid], labels[valid]).backward()
+            each = paddle.nn.functional.cross_entropy(model(images), labels, reduction="none")
+            (each * valid.astype(each.dtype)).mean().backward()
             optimizer.step()
             optimizer.clear_grad()
     right = total = 0
     for images, labels, valid in map(as_tensors, batches(folder, train=False)):
-        right += int((model(images).argmax(1) == labels)[valid].sum())
+        right += int(((model(images).argmax(1) == labels) & valid).sum())
         total += int(valid.sum())
     print(f"{right} of {total} right")
 

@@ -217,10 +217,11 @@ absl::StatusOr<DatasetPtr> OpenNpy(const std::string& path,
         (unsigned_path.filename() == "data.npy" && may_be_beside)) {
       absl::StatusOr<StoredFile> labels =
           StoredFile::At(beside, options.remote);
-      if (labels.ok())
+      if (labels.ok()) {
         archive.Add(options.labels.value_or("labels"), *std::move(labels));
-      if (options.labels || !absl::IsNotFound(labels.status()))
-        ABSL_RETURN_IF_ERROR(labels.status());
+      } else if (options.labels || !absl::IsNotFound(labels.status())) {
+        return labels.status();
+      }
     }
     return std::move(archive).Open();
   }

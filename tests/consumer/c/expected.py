@@ -5,6 +5,7 @@ Writes a model's folder and in it a large JPEG, and prints the bytes of transfor
 
 import sys
 
+import numpy
 import transformers
 from PIL import Image
 
@@ -14,4 +15,4 @@ processor.save_pretrained(folder)
 Image.open(photo).convert("RGB").resize((1500, 1100)).save(f"{folder}/photo.jpg")
 tensors = processor(Image.open(f"{folder}/photo.jpg"), return_tensors="pt")
 for tensor in tensors.values():
-    sys.stdout.buffer.write(tensor.contiguous().numpy().tobytes())
+    sys.stdout.buffer.write(numpy.asarray(tensor).tobytes())
