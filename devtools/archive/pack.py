@@ -71,7 +71,7 @@ def _stage_c(built: Path, prefix: Path, top: Path) -> set[Path]:
     private.append(private_runtime.bundle_libstdcxx(runtime, private, library, tools))
     private_symbols.rename(private, library)
     _patch(library, "--force-rpath", "--set-rpath", "$ORIGIN/headrace-c")
-    builder_paths.erase([*private, library], [prefix])
+    builder_paths.erase([*folder.iterdir(), library], [prefix])
     _copy(_ROOT / "tools/c/headrace.h", top / "include/headrace-c/headrace.h")
     return originals | {runtime.resolve()}
 

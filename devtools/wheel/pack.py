@@ -86,7 +86,7 @@ def pack(
         private_runtime.supply_conversions([*bundled, module], tree / "headrace.libs", tools)
         bundled.append(private_runtime.bundle_libstdcxx(runtime, bundled, module, tools))
         private_symbols.rename(bundled, module)
-        builder_paths.erase([*bundled, module], prefixes)
+        builder_paths.erase([*tree.glob("headrace.libs/*"), module], prefixes)
         licenses.copy(prefixes, bundled, _only(tree, "*.dist-info") / "licenses")
         (work / "final").mkdir()
         _run(*wheel, "pack", tree, "--dest-dir", work / "final")
