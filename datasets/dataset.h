@@ -4,11 +4,9 @@
 //   class Greys : public Dataset {
 //    public:
 //     Greys()
-//         : Dataset({.kind = "greys",
-//                    .size = 100,
-//                    .fields = {{"image", Role::kImage, DType::kUInt8,
-//                    {1,4,4}},
-//                               {"label", Role::kArray, DType::kInt64}}}) {}
+//         : Dataset({.kind = "greys", .size = 100, .fields = {
+//               {"image", Role::kImage, DType::kUInt8, {1, 4, 4}},
+//               {"label", Role::kArray, DType::kInt64}}}) {}
 //     absl::Status Read(int64_t index, SampleSlot& slot) const override {
 //       ABSL_ASSIGN_OR_RETURN(std::byte* pixels,
 //                             slot.Allocate({DType::kUInt8, 3, {1, 4, 4}}));

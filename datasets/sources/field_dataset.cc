@@ -172,8 +172,8 @@ absl::StatusOr<DatasetPtr> MakeFieldDataset(std::vector<NamedSource> fields,
   ABSL_RETURN_IF_ERROR(SettleLabels(fields, std::ssize(info.classes)));
   if (info.kind.empty()) info.kind = "fields";
   info.size = fields[0].source->size();
-  info.sample_shape = {
-      0};  // Saved states hold this for a dataset without images.
+  // Saved states hold this for a dataset without images.
+  info.sample_shape = {0};
   info.fields.clear();
   std::vector<FieldSourcePtr> sources;
   for (auto& [name, source] : fields) {

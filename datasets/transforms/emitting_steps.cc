@@ -21,7 +21,7 @@ namespace {
 
 // Steps that a tile goes through. None draws, so that sizes can be known first.
 struct TileSteps {
-  std::vector<std::shared_ptr<const Step>> steps;
+  internal::HeldList steps;
 };
 
 }  // namespace
@@ -31,26 +31,16 @@ struct ParamTraits<TileSteps> {
   static std::string TypeName() { return "list[step]"; }
 
   static absl::StatusOr<TileSteps> FromValue(const Value& value) {
-    TileSteps held;
-    ABSL_RETURN_IF_ERROR(
-        internal::ForEachItem(value, [&](const Value& item) -> absl::Status {
-          const auto* call = item.get<Call>();
-          if (call == nullptr)
-            return internal::WrongType("a step, such as to_tensor()", item);
-          ABSL_ASSIGN_OR_RETURN(auto step, internal::MakeStep(*call));
-          if (step->kind() != StepKind::kPlain || step->hides_spec())
-            return InvalidArgument(step->name(), " is not a plain step in C++");
-          held.steps.push_back(std::move(step));
-          return absl::OkStatus();
-        }));
-    return held;
+    ABSL_ASSIGN_OR_RETURN(internal::HeldList steps, internal::ParseHeld(value));
+    for (const auto& step : steps) {
+      if (step->kind() != StepKind::kPlain || step->hides_spec())
+        return InvalidArgument(step->name(), " is not a plain step in C++");
+    }
+    return TileSteps{std::move(steps)};
   }
 
   static Value ToValue(const TileSteps& field) {
-    Value::List calls;
-    for (const auto& step : field.steps)
-      calls.emplace_back(Call{std::string(step->name()), step->ToArgs()});
-    return calls;
+    return internal::PrintHeld(field.steps);
   }
 };
 

@@ -36,29 +36,44 @@ struct ParamTraits<HeldSteps> {
   static absl::StatusOr<HeldSteps> FromValue(const Value& value) {
     HeldSteps steps;
     std::map<std::string, uint64_t> counts;
-    ABSL_RETURN_IF_ERROR(
-        internal::ForEachItem(value, [&](const Value& item) -> absl::Status {
-          const auto* call = item.get<Call>();
-          if (call == nullptr)
-            return internal::WrongType("a step, such as invert()", item);
-          ABSL_ASSIGN_OR_RETURN(auto step, internal::MakeStep(*call));
-          steps.list.push_back(
-              {std::move(step),
-               Digest().Add(call->name).Add(counts[call->name]++).value()});
-          return absl::OkStatus();
-        }));
+    ABSL_ASSIGN_OR_RETURN(const internal::HeldList list,
+                          internal::ParseHeld(value));
+    for (const auto& step : list) {
+      const std::string name(step->name());
+      steps.list.push_back(
+          {step, Digest().Add(name).Add(counts[name]++).value()});
+    }
     return steps;
   }
 
   static Value ToValue(const HeldSteps& field) {
-    Value::List calls;
-    for (const auto& [step, key] : field.list)
-      calls.emplace_back(Call{std::string(step->name()), step->ToArgs()});
-    return calls;
+    internal::HeldList list;
+    for (const auto& held : field.list) list.push_back(held.step);
+    return internal::PrintHeld(list);
   }
 };
 
 namespace internal {
+
+absl::StatusOr<HeldList> ParseHeld(const Value& value) {
+  HeldList steps;
+  ABSL_RETURN_IF_ERROR(
+      ForEachItem(value, [&](const Value& item) -> absl::Status {
+        const auto* call = item.get<Call>();
+        if (call == nullptr) return WrongType("a step, such as invert()", item);
+        ABSL_ASSIGN_OR_RETURN(steps.emplace_back(), MakeStep(*call));
+        return absl::OkStatus();
+      }));
+  return steps;
+}
+
+Value PrintHeld(const HeldList& steps) {
+  Value::List calls;
+  for (const auto& step : steps)
+    calls.emplace_back(Call{std::string(step->name()), step->ToArgs()});
+  return calls;
+}
+
 namespace {
 
 // A way to choose among held steps calls this with the position of each to run.

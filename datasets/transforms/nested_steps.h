@@ -11,6 +11,11 @@ namespace headrace::internal {
 // Looks the call up in Steps(). An error starts with its name.
 absl::StatusOr<std::shared_ptr<const Step>> MakeStep(const Call& call);
 
+// A parameter that is a list of steps, from and to its value.
+using HeldList = std::vector<std::shared_ptr<const Step>>;
+absl::StatusOr<HeldList> ParseHeld(const Value& value);
+Value PrintHeld(const HeldList& steps);
+
 // The steps that hold steps.
 std::vector<StepType> NestingSteps();
 

@@ -8,13 +8,14 @@
 // What a plain step does follows from its parameters and the canvas alone, so a
 // loader may reuse what it recorded. A random step draws, then calls
 // canvas.Apply() with plain steps. Any step may add `absl::Status Check()
-// const`, which runs once, when the text is parsed.
+// const`, which runs once, when the text is parsed. Steps that hold steps or
+// make a model's inputs are built in: see nested_steps.h.
 //
 // A step serves fields of every role, unless it declares otherwise. A loader
 // then refuses it at once:
 //
-//   // It moves pixels with a kernel of its own (see Canvas::Rewrite), so it
-//   serves only images. static constexpr bool kMovesPixels = true;
+//   // It moves pixels through Canvas::Rewrite, so it serves only images.
+//   static constexpr bool kMovesPixels = true;
 //
 //   // It has any other limit or need.
 //   absl::Status Serves(absl::Span<const FieldInfo> fields) const;

@@ -79,15 +79,24 @@ constexpr auto EnumNames(Arithmetic) {
        {Arithmetic::kTorch, "torch"}});
 }
 
+// What changes the last bits of PyTorch's resize of floats without
+// antialiasing.
+struct TorchVariant {
+  // It then adds an image of three channels in another order.
+  bool has_one_thread = false;
+  // Some builds find a result's place in the source with a fused multiply-add.
+  bool fuses_places = false;
+
+  bool operator==(const TorchVariant&) const = default;
+};
+
 // All that decides a resize's bits, but for the sizes.
 struct ResizeFilter {
   Interpolation interpolation = Interpolation::kBilinear;
   std::optional<bool> alpha;
   std::optional<Arithmetic> arithmetic;
-  // Only PyTorch can do without antialiasing. It then adds a float image of
-  // three channels in another order if it has just one thread.
-  bool antialiases = true;
-  bool has_one_thread = false;
+  bool antialiases = true;  // Only PyTorch can do without.
+  TorchVariant variant;
 
   bool is_nearest() const {
     return interpolation == Interpolation::kNearest ||

@@ -33,11 +33,12 @@ struct Between {
   float share;
 };
 
-Between NeighboursOf(const ResizeAxis& axis, int64_t i) {
+Between NeighboursOf(const ResizeAxis& axis, int64_t i, bool is_fused) {
   const int64_t result = axis.window.first + i;
   if (axis.from == axis.to) return {result, result, 0};
+  const float scale = ScaleOf(axis), centre = static_cast<float>(result) + 0.5F;
   const float position = std::max(
-      std::fma(ScaleOf(axis), static_cast<float>(result) + 0.5F, -0.5F), 0.0F);
+      is_fused ? std::fma(scale, centre, -0.5F) : scale * centre - 0.5F, 0.0F);
   const int64_t first = std::min(static_cast<int64_t>(position), axis.from - 1);
   return {first, std::min(first + 1, axis.from - 1),
           std::min(position - static_cast<float>(first), 1.0F)};
@@ -80,10 +81,14 @@ void BlendFloatsDown(const ResizeAxis& axis, Interpolation interpolation,
 void SampleFloats(const ResizePlan& plan, const StridedImage& source,
                   int64_t channel, float* out) {
   const int64_t width = plan.columns.window.count;
+  const TorchVariant& variant = plan.filter.variant;
+  const bool weighs_corners = !plan.axis_filter().is_large ||
+                              (variant.has_one_thread && plan.channels == 3),
+             is_fused = weighs_corners || variant.fuses_places;
   std::vector<Between> columns(width);
   std::vector<float> shares(width), upper(2 * width), lower(2 * width);
   for (int64_t x = 0; x < width; ++x)
-    shares[x] = (columns[x] = NeighboursOf(plan.columns, x)).share;
+    shares[x] = (columns[x] = NeighboursOf(plan.columns, x, is_fused)).share;
   // A row is gathered as each result's left neighbour, and then its right one.
   const auto gather = [&](int64_t y, std::vector<float>& to) {
     const std::byte* const row =
@@ -101,12 +106,9 @@ void SampleFloats(const ResizePlan& plan, const StridedImage& source,
       read(columns[x].second, to[width + x]);
     }
   };
-  const bool weighs_corners =
-      !plan.axis_filter().is_large ||
-      (plan.filter.has_one_thread && plan.channels == 3);
   Between held = {-1, -1, 0};
   for (int64_t y = 0; y < plan.rows.window.count; ++y, out += width) {
-    const Between rows = NeighboursOf(plan.rows, y);
+    const Between rows = NeighboursOf(plan.rows, y, is_fused);
     if (rows.first != held.first && rows.first == held.second) {
       std::swap(upper, lower);
       std::swap(held.first, held.second);

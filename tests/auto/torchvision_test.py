@@ -112,9 +112,11 @@ def test_the_default_dtype_is_obeyed(photos):
 def test_tracers_and_compilers_see_torchvisions_own_code():
     first, other, step = torch.rand(3, 8, 9), torch.rand(3, 8, 9), T.Normalize(MEAN, STD)
     compiled = torch.compile(v2.Normalize(MEAN, STD), backend="eager", fullgraph=True)
-    scripted = torch.jit.script(step), torch.jit.script(v2.functional.normalize_image)
-    for made in (scripted[0], torch.jit.trace(step, first), compiled):
-        assert torch.equal(made(other), step(other))
-    assert torch.equal(scripted[1](other, MEAN, STD), step(other))
+    assert torch.equal(compiled(other), step(other))
     mapped = torch.vmap(lambda image: v2.functional.normalize(image, MEAN, STD))(other[None])
     assert torch.equal(mapped[0], step(other))
+    if hasattr(torch.jit, "script"):  # Newer PyTorch has no TorchScript.
+        scripted = torch.jit.script(step), torch.jit.script(v2.functional.normalize_image)
+        for made in (scripted[0], torch.jit.trace(step, first)):
+            assert torch.equal(made(other), step(other))
+        assert torch.equal(scripted[1](other, MEAN, STD), step(other))

@@ -11,15 +11,12 @@ load("//devtools/build_defs:python.bzl", "headrace_pytest")
     "percentile_test",
 ]]
 
-headrace_pytest(name = "pillow_test")
-
-headrace_pytest(name = "arithmetic_test")
-
 headrace_pytest(
     name = "pretrained_test",
     srcs = [
         "pretrained_test.py",
         "processors.py",
+        "steps.py",
     ],
 )
 
@@ -29,7 +26,10 @@ headrace_pytest(
     data = ["//docs:serving.md"],
 )
 
-exports_files(["processors.py"])
+exports_files([
+    "processors.py",
+    "steps.py",
+])
 
 [headrace_pytest(
     name = name,
@@ -39,14 +39,15 @@ exports_files(["processors.py"])
     ],
     data = ["//docs:recipes.md"] if name == "translation_test" else [],
 ) for name in [
+    "arithmetic_test",
+    "deep_test",
     "fields_test",
+    "pillow_test",
     "recipes_test",
     "torchvision_test",
     "translation_test",
 ]]
 
 headrace_pytest(name = "coco_test")
-
-headrace_pytest(name = "deep_test")
 
 headrace_pytest(name = "formats_test")

@@ -10,6 +10,7 @@ import torch
 from torchvision import transforms, tv_tensors
 from torchvision.transforms import v2
 
+from tests.differential.steps import PILLOW
 from tests.support.python import assert_same_bits, run_python
 
 CASES = 3000 if os.environ.get("HEADRACE_DIFFERENTIAL") == "full" else 150
@@ -74,7 +75,7 @@ def test_v2_on_tensors_is_translated_exactly_and_fuses_with_crops(filter):
 
 
 def test_the_translator_writes_the_arithmetic_and_other_text_has_none():
-    assert "arithmetic='pillow12'" in str(hr.Transform(v2.Resize(8)))
+    assert f"arithmetic='{PILLOW}'" in str(hr.Transform(v2.Resize(8)))
     assert "arithmetic='torch'" in str(hr.Transform(v2.Compose([v2.ToImage(), v2.Resize(8)])))
     with pytest.raises(hr.ArgumentError, match="other bits than its kernel for tensors"):
         hr.Transform.from_torchvision(transforms.Resize(8), input="tensor")

@@ -9,6 +9,7 @@ import tifffile
 import torchvision.transforms.functional as tv
 from PIL import Image
 
+from tests.differential.steps import PILLOW
 from tests.support.python import assert_same_bits
 
 MODES = {"rgb": "RGB", "gray": "L", "rgba": "RGBA"}
@@ -120,9 +121,10 @@ def test_resize(simd_target, dtype, name):
             Image.fromarray(band).resize(size[::-1], Image.Resampling[name.upper()])
             for band in pixels.transpose(2, 0, 1)
         ]
-        assert_same_bits(hr.resize(pixels, size, name), np.dstack(bands), (pixels.shape, size))
+        ours = hr.resize(pixels, size, name, arithmetic=PILLOW)
+        assert_same_bits(ours, np.dstack(bands), (pixels.shape, size))
         step = hr.Transform(
-            f"resize(size={size}, interpolation='{name}') | "
+            f"resize(size={size}, interpolation='{name}', arithmetic={PILLOW}) | "
             f"crop(top={size[0] // 2}, left={size[1] // 3}, height=1, width=1)"
         )
         assert_same_bits(

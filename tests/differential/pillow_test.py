@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageEnhance, ImageOps
 
+from tests.differential.steps import PILLOW
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -146,7 +147,7 @@ def test_resize(simd_target, name):
     for case, (h, w, height, width) in enumerate([*cases, (404, 4, 50, 9), (400, 4, 50, 9)]):
         pixels = noise(h, w, *[(), (2,), (3,), (4,)][case % 4], seed=case)
         expected = Image.fromarray(pixels).resize((width, height), Image.Resampling[name.upper()])
-        ours = hr.resize(pixels, (height, width), name, alpha=case % 2 == 1)
+        ours = hr.resize(pixels, (height, width), name, alpha=case % 2 == 1, arithmetic=PILLOW)
         assert_same_bits(ours, expected, (h, w, height, width))
 
 

@@ -235,7 +235,8 @@ def test_timms_test_size(keys, use_test_size, tmp_path):
     ours = hr.Transform.from_pretrained(tmp_path, use_test_size=use_test_size)
     assert_same(ours, timm.data.create_transform(**resolved), FILES)
     arguments = "recipe", tmp_path, f"--use-test-size={use_test_size}"
-    assert run_python("from headrace.__main__ import main; exit(main())", *arguments) == f"{ours}\n"
+    printed = run_python("from headrace.__main__ import main; exit(main())", *arguments)
+    assert printed == f"{ours}\n".replace("pillow13", "pillow12")  # The CLI knows of no Pillow.
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 from transformers import AutoImageProcessor
 
+from tests.differential.steps import PILLOW
 from tests.support.python import assert_same_bits
 
 
@@ -32,7 +33,7 @@ def assert_same(transform: hr.Transform, theirs: Any, files: list[bytes]) -> Non
 
 
 def assert_same_as_transformers(model: str | Path, files: list[bytes]) -> None:
-    backends: dict[str, Any] = {"torchvision": None, "pil": "pillow12"}
+    backends: dict[str, Any] = {"torchvision": None, "pil": PILLOW}
     for backend, arithmetic in backends.items():
         processor = AutoImageProcessor.from_pretrained(model, backend=backend)
         assert_same(

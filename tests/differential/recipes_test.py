@@ -14,7 +14,7 @@ from timm.data.mixup import mixup_target
 from torchvision import transforms
 from torchvision.transforms import autoaugment, functional
 
-from tests.differential.steps import assert_same_distribution, expected
+from tests.differential.steps import PILLOW, as_installed, assert_same_distribution, expected
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -104,13 +104,17 @@ def test_perspective(filter, simd_target):
     ],
 )
 def test_values(text, simd_target):
+    if text == "posterize(bits=0)" and PILLOW != "pillow12":
+        pytest.skip("this Pillow refuses it")
     compare(text, 15)
 
 
 @pytest.mark.parametrize("taps", [1, 3, [5, 9], 23])
 def test_gaussian_blur_is_within_a_level(taps):
     transform = hr.Transform(
-        f"resize(size=[30,45]) | random_gaussian_blur(kernel_size={taps}, sigma=[0.1,5])"
+        as_installed(
+            f"resize(size=[30,45]) | random_gaussian_blur(kernel_size={taps}, sigma=[0.1,5])"
+        )
     )
     for index, pixels, image in images(30):
         key = {"index": index, "channels_first": False}

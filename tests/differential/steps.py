@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from typing import Any
 
 import headrace as hr
@@ -10,6 +11,9 @@ import torch
 from PIL import Image, ImageFilter
 from torchvision.transforms import InterpolationMode, functional, v2
 
+# Text without an arithmetic means Pillow 12's, so a comparison with a later one names that.
+PILLOW: Any = f"pillow{Image.__version__.partition('.')[0]}"
+
 Step = tuple[str, dict[str, Any]]
 
 _NAMED_OTHERWISE = {
@@ -17,6 +21,12 @@ _NAMED_OTHERWISE = {
     "vertical_flip": "vflip",
     "grayscale": "to_grayscale",
 }
+
+
+def as_installed(text: str) -> str:
+    """`text`, with resizes that have the arithmetic of the installed Pillow."""
+    named = rf"\g<0>arithmetic={PILLOW}, "
+    return text if PILLOW == "pillow12" else re.sub(r"resize(d_crop)?\(", named, text)
 
 
 def plain_steps(text: str) -> list[Step]:
@@ -39,6 +49,8 @@ def apply_step(image: Any, step: Step) -> Any:
         fill = np.array(arguments["fill"], int).tolist()
         arguments["fill"] = tuple(fill) if isinstance(fill, list) else fill
     arguments.pop("alpha", None)
+    if arguments.get("arithmetic") == PILLOW:
+        del arguments["arithmetic"]
     if name == "center_crop":
         return functional.center_crop(image, arguments["size"])
     if name == "erase":

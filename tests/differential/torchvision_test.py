@@ -12,7 +12,7 @@ from PIL import Image
 from torchvision import transforms
 from torchvision.transforms import v2
 
-from tests.differential.steps import assert_same_distribution, expected
+from tests.differential.steps import as_installed, assert_same_distribution, expected
 from tests.support.python import assert_same_bits
 
 FULL = os.environ.get("HEADRACE_DIFFERENTIAL") == "full"
@@ -42,7 +42,7 @@ EVALUATION = f"resize(size=256) | center_crop(size=224) | {NORMALISE}"
     ],
 )
 def test_bits(text):
-    transform, random = hr.Transform(text), np.random.default_rng(0)
+    transform, random = hr.Transform(as_installed(text)), np.random.default_rng(0)
     for index in range(600 if FULL else 30):
         shape = (*random.integers(12, 60, 2), *([3] if index % 4 else []))
         pixels = random.integers(0, 256, shape, np.uint8)
@@ -52,6 +52,7 @@ def test_bits(text):
 
 @pytest.mark.parametrize("text", [TRAINING, EVALUATION])
 def test_a_loader_over_real_photos(data_path, tmp_path, text):
+    text = as_installed(text)
     theirs = torchvision.datasets.ImageFolder(data_path("photos"))
     ours = hr.datasets.ImageFolder(data_path("photos"), cache_bytes=5 << 20, cache_folder=tmp_path)
     assert (ours.classes, ours.labels.tolist()) == (theirs.classes, theirs.targets)

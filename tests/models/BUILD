@@ -18,6 +18,7 @@ headrace_pytest(
     size = "large",
     data = [
         "//tests/differential:processors.py",
+        "//tests/differential:steps.py",
         "//tools/examples:serve",
     ],
     tags = TAGS,

@@ -33,6 +33,7 @@ headrace_test(
     srcs = ["c_test.cc"],
     deps = [
         ":c",
+        "//core:version",
         "//datasets/storage:file",
         "//datasets/transforms:preprocess",
         "//datasets/transforms/presets:pretrained",

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gmock/gmock.h"
+#include "headrace/core/version.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/transforms/presets/pretrained.h"
 #include "headrace/datasets/transforms/process.h"
@@ -112,6 +113,8 @@ TEST_F(CTest, MeasuresAndThenFillsTheCallersMemory) {
   EXPECT_EQ(headrace_result_tensor(result_, 0)->data, &memory[2]);
   EXPECT_TRUE(memory == "xx" + Expected(0, DType::kBFloat16));
 }
+
+TEST(CVersion, IsTheLibrarys) { EXPECT_EQ(headrace_version(), kVersion); }
 
 TEST_F(CTest, ShapesFollowOverridesAndText) {
   headrace_transform *small = nullptr, *parsed = nullptr;

@@ -15,7 +15,7 @@ namespace headrace::presets {
 struct Backend {
   Arithmetic arithmetic = Arithmetic::kTorch;
   bool drops_alpha = false;
-  bool has_one_thread = false;
+  TorchVariant variant;
 };
 
 // `model_type` is that of config.json, or empty. It tells the class if the

@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<Call>> StepsOf(Config config,
   return presets::TransformersSteps(
       std::move(config), model_type,
       {options.arithmetic.value_or(Arithmetic::kTorch), options.drops_alpha,
-       options.torch_has_one_thread},
+       options.torch},
       *overrides);
 }
 

@@ -20,9 +20,7 @@ struct PretrainedOptions {
   // Whether the transformers in use is older than 5.21, and so drops the alpha
   // of an image that later ones lay over white.
   bool drops_alpha = false;
-  // Whether the PyTorch in use has one thread, which changes the last bits of a
-  // resize of floats without antialiasing.
-  bool torch_has_one_thread = false;
+  TorchVariant torch;  // That of the PyTorch in use.
   std::optional<std::string> overrides;
 
   void Declare(ParamList& list) {

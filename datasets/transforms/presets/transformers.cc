@@ -313,7 +313,7 @@ absl::StatusOr<std::vector<Call>> TransformersSteps(
     config.TakeValue("min_pixels");
     config.TakeValue("max_pixels");
   }
-  Translation t = {overrides, backend.arithmetic, backend.has_one_thread};
+  Translation t = {overrides, backend.arithmetic, backend.variant};
   if (!t.is_torch() && !processor->has_pil_backend())
     return InvalidArgument("only the default backend of ", processor->name,
                            " is implemented; leave out arithmetic");

@@ -63,8 +63,10 @@ Args Translation::WithFilter(Args args) {
   if (!antialiases && has_floats && filter == Interpolation::kBicubic)
     Fail("resample: bicubic is not implemented for this family");
   if (!antialiases) args.emplace_back("antialias", false);
-  if (!antialiases && has_floats && has_one_thread)
+  if (!antialiases && has_floats && variant.has_one_thread)
     args.emplace_back("one_thread", true);
+  if (!antialiases && has_floats && variant.fuses_places)
+    args.emplace_back("fused_places", true);
   return args;
 }
 

@@ -68,7 +68,7 @@ struct Translation {
 
   Config config;
   Arithmetic arithmetic = Arithmetic::kTorch;
-  bool has_one_thread = false;
+  TorchVariant variant;
   std::vector<std::string> read;
 
   bool converts = false, antialiases = true, has_floats = false;

@@ -1,4 +1,4 @@
-// The built-in steps, with torchvision's parameters. Each family is defined in
+// The built-in steps. Each family is defined in
 // the file of its name in this folder.
 
 #ifndef HEADRACE_DATASETS_TRANSFORMS_STEPS_FAMILIES_H_

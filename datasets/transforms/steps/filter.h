@@ -11,7 +11,7 @@ namespace headrace::steps {
 // The parameters that every step which resizes has.
 struct Filter : ResizeFilter {
   std::optional<bool> antialias = true;
-  std::optional<bool> one_thread;
+  std::optional<bool> one_thread, fused_places;
 
   void Declare(ParamList& list) {
     // Text that means the same is spelt the same.
@@ -24,17 +24,25 @@ struct Filter : ResizeFilter {
   }
 
   // For the steps that a model's floats go through.
-  void DeclareThreads(ParamList& list) {
+  void DeclareVariant(ParamList& list) {
     list.Optional("one_thread", one_thread,
                   "Without antialias, add floats as PyTorch does when it has "
                   "one thread. None means False.")
         .KeywordOnly()
         .OmittedIfNone();
+    list.Optional("fused_places", fused_places,
+                  "Without antialias, place floats as a PyTorch does that was "
+                  "built with fused multiply-adds there. None means False.")
+        .KeywordOnly()
+        .OmittedIfNone();
   }
 
   ResizeFilter Whole() const {
-    return {interpolation, alpha, arithmetic, antialias != false,
-            one_thread == true};
+    return {interpolation,
+            alpha,
+            arithmetic,
+            antialias != false,
+            {one_thread == true, fused_places == true}};
   }
 
   absl::Status Check() const { return Whole().Check(); }

@@ -62,7 +62,7 @@ struct ResizeKeepRatio {
         .Between(1, 1024)
         .KeywordOnly()
         .OmittedIfNone();
-    filter.DeclareThreads(list);
+    filter.DeclareVariant(list);
   }
 
   absl::Status Check() const {

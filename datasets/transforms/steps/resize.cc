@@ -33,7 +33,7 @@ struct Resize {
                   "A limit on the longer side, which may make the shorter one "
                   "less than size. With size=None it is the longer side.")
         .Between(1, kLongest);
-    filter.DeclareThreads(list);
+    filter.DeclareVariant(list);
   }
 
   absl::Status Check() const {

@@ -158,7 +158,7 @@ PretrainedOptions ToPretrainedOptions(const nb::dict& keywords,
   auto options = ToParams<PretrainedOptions>(keywords, "from_pretrained");
   options.pillow = ToParam<Arithmetic>(installed[0], "pillow");
   options.drops_alpha = nb::cast<bool>(installed[1]);
-  options.torch_has_one_thread = nb::cast<bool>(installed[2]);
+  options.torch = {nb::cast<bool>(installed[2]), nb::cast<bool>(installed[3])};
   return options;
 }
 

@@ -1,9 +1,13 @@
 """A model's configs, wherever they are, and the library that would read them."""
 
+import functools
 import importlib.metadata
 import os
 import re
 import sys
+from typing import Any
+
+import numpy as np
 
 from headrace._images import pillow_arithmetic
 from headrace._types import PathLike
@@ -27,12 +31,21 @@ def folder_of(model: PathLike, revision: str | None = None) -> PathLike:
     return str(hub.snapshot_download(name, revision=revision, allow_patterns=_CONFIGS))
 
 
-def installed() -> tuple[str, bool, bool]:
+def installed() -> tuple[str, bool, bool, bool]:
     """What else decides the bits here: Pillow's arithmetic, transformers' way with alpha, and
-    whether PyTorch has one thread."""
+    whether PyTorch has one thread and fuses places."""
     torch = sys.modules.get("torch")
-    has_one_thread = torch is not None and torch.get_num_threads() == 1
-    return pillow_arithmetic(), transformers_drops_alpha(), has_one_thread
+    variant = (torch.get_num_threads() == 1, _fuses_places(torch)) if torch else (False, False)
+    return pillow_arithmetic(), transformers_drops_alpha(), *variant
+
+
+@functools.cache
+def _fuses_places(torch: Any) -> bool:
+    """This depends on its compiler. A ramp from 0 to 1 is resized into the places themselves."""
+    ramp = torch.tensor([[[[0, 1]]]], dtype=torch.float32, device="cpu")
+    places = torch.nn.functional.interpolate(ramp, (1, 201), mode="bilinear").numpy().ravel()
+    unfused = np.float32(2) / np.float32(201) * np.arange(0.5, 201, dtype=np.float32) - 0.5
+    return not np.array_equal(places[60:140], unfused[60:140])
 
 
 def transformers_drops_alpha() -> bool:
