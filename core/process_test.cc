@@ -105,6 +105,13 @@ TEST(Threads, ObeyTheEnvironment) {
   }
 }
 
+TEST(Threads, AForkedWorkerSharesNoJobOut) {
+  const Variables variables("HEADRACE_THREADS=4");
+  ASSERT_EQ(LoaderThreads(), 4);
+  EXPECT_EQ(ThreadShare(9).parts(), 4);
+  EXPECT_EXIT(_exit(ThreadShare(9).parts()), testing::ExitedWithCode(1), "");
+}
+
 TEST(CpuQuota, IsTheLeastOfAGroupAndThoseAboveIt) {
   const std::filesystem::path root = test::ScratchFolder(),
                               groups = root / "sys/fs/cgroup";

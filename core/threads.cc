@@ -9,7 +9,9 @@
 
 #include <unistd.h>
 #include <climits>
+#include <fstream>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <utility>
 #include "absl/cleanup/cleanup.h"
@@ -109,6 +111,19 @@ int ShareOfHost() {
       kMaxThreads);
 }
 
+// A forked process is nearly always one of several workers, which keep the CPUs
+// busy. The kernel knows, even if this library was loaded after the fork.
+bool IsForked() {
+  constexpr uint32_t kForkedWithoutExec = 0x40;
+  std::string line, skipped;
+  std::getline(std::ifstream("/proc/self/stat"), line, '\0');
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  for (int i = 0; i < 6; ++i) fields >> skipped;
+  uint32_t flags = 0;
+  fields >> flags;
+  return (flags & kForkedWithoutExec) != 0;
+}
+
 // OpenMP allows a list, whose first number is for the outermost loops.
 std::optional<int> ThreadsIn(const char* variable) {
   const std::string text = internal::FromEnvironment({variable});
@@ -176,7 +191,7 @@ internal::ThreadShare::ThreadShare(int64_t most)
     : is_counted_(most > 1 && !in_loop) {
   if (most <= 1) return;
   const int64_t jobs = is_counted_ ? ++backlog : backlog.load();
-  if (serial || !WorkersUsable()) return;
+  if (serial || !WorkersUsable() || (chosen_threads == 0 && IsForked())) return;
   parts_ = static_cast<int>(
       std::clamp<int64_t>(NumThreads() / std::max<int64_t>(jobs, 1), 1, most));
 }

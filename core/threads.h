@@ -56,7 +56,8 @@ int LoaderThreads();
 // all threads, and a busy server or the start of a batch gets one each.
 class ThreadShare {
  public:
-  // `most` is how many parts the job is worth. A SerialScope allows one.
+  // `most` is how many parts the job is worth. A SerialScope allows one, and so
+  // does a forked process in which SetNumThreads() has not been called.
   explicit ThreadShare(int64_t most);
   ~ThreadShare();
   ThreadShare(const ThreadShare&) = delete;

@@ -13,13 +13,15 @@ bool IsList(Fact fact) {
          fact == Fact::kColumnList;
 }
 
+bool FollowsPixels(Fact fact) {
+  return fact == Fact::kPixelMask || fact == Fact::kPatchMask ||
+         fact == Fact::kPositions;
+}
+
 Join JoinOf(Fact fact, Join pixels) {
   if (IsList(fact) || fact == Fact::kTileMask || fact == Fact::kGridId)
     return Join::kStackGroups;
-  const bool follows_pixels = fact == Fact::kPixelMask ||
-                              fact == Fact::kPatchMask ||
-                              fact == Fact::kPositions;
-  return follows_pixels ? pixels : Join::kStack;
+  return FollowsPixels(fact) ? pixels : Join::kStack;
 }
 
 // The numbers of a fact that is not a mask or a table.
@@ -234,8 +236,13 @@ absl::StatusOr<std::vector<Tensor>> InputJoiner::AllocateInput(
 
 absl::Status InputJoiner::Allocate(absl::Span<std::byte> pixel_memory) {
   ABSL_ASSIGN_OR_RETURN(places_, AllocateInput(0, pixel_memory));
+  return WriteFacts(/*only_small=*/false);
+}
+
+absl::Status InputJoiner::WriteFacts(bool only_small) {
   for (size_t input = 1; input < inputs_.size(); ++input) {
     const Fact fact = emitter_->outputs().keys[input - 1].second;
+    if (only_small && FollowsPixels(fact)) continue;
     ABSL_ASSIGN_OR_RETURN(const std::vector<Tensor> places,
                           AllocateInput(input));
     const Tensor& all = inputs_[input].tensor;

@@ -16,7 +16,8 @@ struct ModelInput {
   std::string name;
   DType dtype = DType::kInt64;
   Shape shape;
-  Tensor tensor;  // It is empty if only shapes were asked for.
+  // If only shapes were asked for, it is empty but for counts, sizes and grids.
+  Tensor tensor;
   // If the library gives a list for each group, their lengths. Zeros follow
   // them in the tensor.
   std::vector<int64_t> lengths;
@@ -38,6 +39,9 @@ class InputJoiner {
   // These go in `pixel_memory`, unless its data is null.
   absl::Status Allocate(absl::Span<std::byte> pixel_memory = {});
 
+  // Makes only the tensors that do not grow with an image.
+  absl::Status WriteCounts() { return WriteFacts(/*only_small=*/true); }
+
   // Where this image's pixels go, after Allocate().
   const Tensor& PlaceOf(int64_t image) const { return places_[image]; }
 
@@ -50,6 +54,7 @@ class InputJoiner {
     std::vector<Shape> shapes;
   };
 
+  absl::Status WriteFacts(bool only_small);
   absl::Status Add(std::string name, DType dtype, Parts parts);
   absl::StatusOr<std::vector<Tensor>> AllocateInput(
       size_t input, absl::Span<std::byte> memory = {});

@@ -1,5 +1,6 @@
 #include "headrace/datasets/loader/loader_plan.h"
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -46,10 +47,14 @@ absl::StatusOr<LoaderPlan> LoaderPlan::Create(DatasetPtr dataset,
   ABSL_ASSIGN_OR_RETURN(SamplePlan plan, MakePlan(dataset->info(), options));
   ABSL_ASSIGN_OR_RETURN(Order order, Order::Create(*dataset, options));
   constexpr int kFileReadsInFlight = 32;
+  // A network needs more in flight: this allows 1 GB/s at 250 ms a request.
+  const double bytes_ahead = options.read_threads        ? INFINITY
+                             : dataset->info().is_remote ? 256 << 20
+                                                         : 32 << 20;
   options.read_threads = options.read_threads.value_or(
       dataset->info().is_remote ? kRequestsInFlight : kFileReadsInFlight);
   return LoaderPlan{std::move(dataset), std::move(plan), std::move(options),
-                    std::move(order)};
+                    std::move(order), bytes_ahead};
 }
 
 }  // namespace headrace::internal

@@ -17,6 +17,8 @@ struct LoaderPlan {
   SamplePlan samples;
   LoaderOptions options;
   Order order;
+  // About how many bytes of files are fetched ahead, or are being fetched.
+  double bytes_ahead;
 };
 
 }  // namespace headrace::internal

@@ -253,7 +253,7 @@ TEST(Loader, FetchesFewLargeFilesAtOnce) {
   Loader loader = Must(Loader::Create(
       FakeDataset(kCount,
                   {.on_read = slow, .fetches = true, .file_bytes = 16 << 20}),
-      {.batch_size = 50, .threads = 2, .read_threads = 32}));
+      {.batch_size = 50, .threads = 2}));
   EXPECT_EQ(ValidIndices(Pass(loader)).size(), size_t{kCount});
   // Two for each thread are fetched ahead, and each may fetch one itself.
   EXPECT_LE(most_in_flight, 2 * 2 + 2);

@@ -29,11 +29,6 @@ constexpr double kSlowFetchSeconds = 150e-6;
 // The time that a copy from the page cache takes is not spent waiting.
 constexpr double kSecondsPerByte = 0.5e-9;
 
-// The files that readers are fetching or have fetched ahead take about so much
-// memory, unless that is fewer than two for each thread. It allows 1 GB/s at 30
-// ms a request.
-constexpr double kBytesAhead = 32 << 20;
-
 // So many fetches may start before the size of any is known.
 constexpr int64_t kFirstFetches = 16;
 
@@ -164,7 +159,8 @@ bool Pipeline::HasRoomToFetch() const {
   return ahead < 2 * int64_t{threads_} ||
          (bytes_per_fetch_ == 0
               ? ahead < kFirstFetches
-              : static_cast<double>(ahead) * bytes_per_fetch_ < kBytesAhead);
+              : static_cast<double>(ahead) * bytes_per_fetch_ <
+                    plan_.bytes_ahead);
 }
 
 int64_t Pipeline::RowsPerClaim() const {

@@ -263,7 +263,10 @@ class RemoteStorage final : public Storage {
     response = reply.response;
     // In mid-run a server may be restarting, or a name service busy.
     if (absl::IsAborted(sent) || absl::IsDeadlineExceeded(sent))
-      return absl::UnavailableError(sent.message());
+      return absl::UnavailableError(absl::StrCat(
+          sent.message(), call.name.starts_with("s3://")
+                              ? " at " + Printable(SplitUrl(request.url).host)
+                              : ""));
     ABSL_RETURN_IF_ERROR(sent);
     const int status = response.status;
     if (reply.IsUnchanged()) return Piece{.version = std::string(call.known)};

@@ -117,6 +117,20 @@ TEST(Threads, JudgeADamagedFileAsOneThreadDoes) {
   EXPECT_GT(refused, 0);
 }
 
+TEST(BytesForFloats, GiveTheResizeOfTheFloats) {
+  const Tensor scene = test::Scene(1030, 1100);
+  const std::string to_floats =
+      "to_tensor() | normalize(mean=[0.1,0.2,0.3], std=0.7)";
+  const Tensor chw = Must(OnThreads(1, to_floats, scene)),
+               floats = chw.View({1030, 1100, 3}, {4400, 4, 1030 * 4400});
+  for (const std::string resize :
+       {"resize(size=50)", "resize(size=50, arithmetic=torch)",
+        "resize(size=90, arithmetic=torch, antialias=False)"})
+    ASSERT_TRUE(SameBits(Must(OnThreads(1, to_floats + " | " + resize, scene)),
+                         Must(OnThreads(1, resize, floats))))
+        << resize;
+}
+
 TEST(ColorChains, GiveTheStepsOneByOne) {
   const std::vector<std::string> steps = {
       "adjust_brightness(brightness_factor=1.2)",

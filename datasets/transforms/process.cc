@@ -149,7 +149,10 @@ class Processing {
         InputJoiner joiner,
         InputJoiner::Create(*plan_.emitter(), std::move(emissions),
                             std::move(groups)));
-    if (how.only_shapes) return std::move(joiner).Take();
+    if (how.only_shapes) {
+      ABSL_RETURN_IF_ERROR(joiner.WriteCounts());
+      return std::move(joiner).Take();
+    }
     ABSL_RETURN_IF_ERROR(joiner.Allocate(how.pixel_memory));
     ABSL_RETURN_IF_ERROR(
         ForEach(good, [&](int64_t i, int64_t at) -> absl::Status {
@@ -206,6 +209,7 @@ absl::StatusOr<ModelInputs> ProcessShapes(const Transform& transform,
   ABSL_ASSIGN_OR_RETURN(
       InputJoiner joiner,
       InputJoiner::Create(*plan.emitter(), {runner->emission()}, {1}));
+  ABSL_RETURN_IF_ERROR(joiner.WriteCounts());
   return ModelInputs{std::move(joiner).Take(), {absl::OkStatus()}};
 }
 

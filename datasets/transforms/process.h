@@ -17,7 +17,7 @@ struct ProcessOptions {
   std::vector<int64_t> groups;
   // Whether an input that fails is left out. If not, it fails the call.
   bool tolerate_failures = false;
-  // Whether to read only the inputs' headers, and give shapes without tensors.
+  // Whether to read only the inputs' headers, and give no pixels or masks.
   bool only_shapes = false;
   // Unless its data is null, pixel_values is written at the start of this.
   absl::Span<std::byte> pixel_memory;
@@ -42,7 +42,7 @@ absl::StatusOr<ModelInputs> Process(const Transform& transform,
                                     const ProcessOptions& how = {});
 
 // The outputs of Process() for one upright RGB image of this size, with their
-// shapes and dtypes, and no tensors.
+// shapes and dtypes, and no pixels or masks.
 absl::StatusOr<ModelInputs> ProcessShapes(const Transform& transform,
                                           int64_t height, int64_t width);
 

@@ -37,13 +37,7 @@ struct Lookup {
     if (table.size() != sizeof(ByteTable) * tables.size())
       return InvalidArgument("the table does not have 256 bytes a channel");
     std::memcpy(tables.data(), table.data(), table.size());
-    return canvas.Recolor({[tables](const ColorPlanes& image, uint8_t* out) {
-                             for (int64_t c = 0; c < image.channels; ++c)
-                               MapBytes(tables[c],
-                                        image.data + c * image.pixels,
-                                        image.pixels, out + c * image.pixels);
-                           },
-                           /*is_lookup=*/true});
+    return canvas.Recolor(ByTables(std::move(tables)));
   }
 };
 

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "headrace/kernels/color/byte_table.h"
-
 namespace headrace {
 namespace {
 
@@ -40,11 +38,7 @@ ColorChange AsTable(absl::Span<const ColorChange> lookups, int64_t channels) {
     return reinterpret_cast<uint8_t*>(planes.data());
   };
   Apply(lookups, {bytes(ramp), channels, 256}, bytes(spare), bytes(tables));
-  return {[tables](const ColorPlanes& image, uint8_t* out) {
-    for (int64_t c = 0; c < image.channels; ++c)
-      MapBytes(tables[c], image.data + c * image.pixels, image.pixels,
-               out + c * image.pixels);
-  }};
+  return ByTables({tables.begin(), tables.end()});
 }
 
 // A table costs about as much as three changes that compute.
@@ -64,6 +58,15 @@ Changes Folded(const Changes& changes, int64_t channels) {
 }
 
 }  // namespace
+
+ColorChange ByTables(std::vector<ByteTable> tables) {
+  return {[tables = std::move(tables)](const ColorPlanes& image, uint8_t* out) {
+            for (int64_t c = 0; c < image.channels; ++c)
+              MapBytes(tables[c], image.data + c * image.pixels, image.pixels,
+                       out + c * image.pixels);
+          },
+          /*is_lookup=*/true};
+}
 
 int64_t ColorWorkBytes(const StridedImage& image) {
   return 2 * image.channels * BandRows(image) * image.width;

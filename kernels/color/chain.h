@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "headrace/kernels/color/byte_table.h"
 #include "headrace/kernels/color/color.h"
 #include "headrace/kernels/crop/crop.h"
 
@@ -17,6 +18,9 @@ struct ColorChange {
   // Each channel's value depends on that value alone.
   bool is_lookup = false;
 };
+
+// Looks each channel up in a table of its own.
+ColorChange ByTables(std::vector<ByteTable> tables);
 
 // Makes the changes in order, a band at a time, so that a large image crosses
 // memory once. Writes contiguous planes. `image` has 1 or 3 channels of bytes.

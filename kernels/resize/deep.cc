@@ -49,7 +49,6 @@ struct Layout {
     const int64_t size = SizeOf(plan.dtype);
     strip = std::min(from[1 - first],
                      std::max<int64_t>((1 << 19) / from[first], 128));
-    bytes = parts.Take<std::byte>(plan.levels ? from[first] * strip : 0);
     in = parts.Take<std::byte>(from[first] * strip * size);
     blended = parts.Take<std::byte>(to[first] * std::max(strip, to[1 - first]) *
                                     size);
@@ -63,12 +62,19 @@ struct Layout {
   const int first;  // The axis of the first pass.
   Parts parts;
   int64_t strip;
-  std::byte *bytes, *in, *blended, *between, *planes, *taps;
+  std::byte *in, *blended, *between, *planes, *taps;
 };
 
 void Copy(const std::byte* from, DType dtype, Dims shape, Dims strides,
           std::byte* to) {
   CopyToRowMajor(Tensor::Wrap(from, dtype, shape, strides).value(), to);
+}
+
+void LookUp(const float* levels, const std::byte* in, int64_t stride,
+            int64_t count, float* out) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i)
+    out[i] = levels[static_cast<uint8_t>(in[i * stride])];
 }
 
 void ResizeChannel(const ResizePlan& plan, const Layout& at,
@@ -81,16 +87,16 @@ void ResizeChannel(const ResizePlan& plan, const Layout& at,
   const int64_t size = SizeOf(plan.dtype), made = axes[first].window.count;
   for (int64_t start = 0; start < shape[second]; start += at.strip) {
     const int64_t count = std::min(at.strip, shape[second] - start);
-    Copy(
-        source.data + channel * source.channel_stride + start * strides[second],
-        plan.levels ? DType::kUInt8 : plan.dtype, {shape[first], count},
-        {strides[first], strides[second]}, plan.levels ? at.bytes : at.in);
-    if (plan.levels != nullptr) {
-      std::transform(at.bytes, at.bytes + shape[first] * count,
-                     reinterpret_cast<float*>(at.in),
-                     [levels = plan.levels + 256 * channel](std::byte value) {
-                       return levels[static_cast<uint8_t>(value)];
-                     });
+    const std::byte* const from =
+        source.data + channel * source.channel_stride + start * strides[second];
+    if (plan.levels == nullptr) {
+      Copy(from, plan.dtype, {shape[first], count},
+           {strides[first], strides[second]}, at.in);
+    } else {
+      for (int64_t i = 0; i < shape[first]; ++i)
+        LookUp(plan.levels + 256 * channel, from + i * strides[first],
+               strides[second], count,
+               reinterpret_cast<float*>(at.in) + i * count);
     }
     BlendDown(plan, axes[first], at.in, count, at.taps, at.blended);
     Copy(at.blended, plan.dtype, {count, made}, {size, count * size},

@@ -127,6 +127,10 @@ TEST_F(CTest, ShapesFollowOverridesAndText) {
   ASSERT_EQ(headrace_shapes(parsed, 1000, 1000, &result_), nullptr);
   EXPECT_THAT(SidesOf(headrace_result_tensor(result_, 0)),
               ElementsAre(64, 1176));
+  EXPECT_THAT(
+      absl::MakeSpan(
+          static_cast<int64_t*>(headrace_result_tensor(result_, 1)->data), 3),
+      ElementsAre(1, 8, 8));
   headrace_transform_free(small);
   headrace_transform_free(parsed);
 }

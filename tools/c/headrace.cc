@@ -95,7 +95,7 @@ uint8_t CodeOf(DType dtype) {
   return kCodes[static_cast<int>(kDTypes[static_cast<int>(dtype)].kind)];
 }
 
-NewResult Own(absl::StatusOr<ModelInputs> inputs, bool has_data) {
+NewResult Own(absl::StatusOr<ModelInputs> inputs) {
   if (!inputs.ok()) return inputs.status();
   auto result = std::make_unique<headrace_result>();
   result->outputs = std::move(inputs->outputs);
@@ -103,7 +103,8 @@ NewResult Own(absl::StatusOr<ModelInputs> inputs, bool has_data) {
   for (const ModelInput& output : result->outputs) {
     result->strides.push_back(RowMajorStrides(output.shape, 1));
     result->tensors.push_back(
-        {.data = has_data ? output.tensor.mutable_data() : nullptr,
+        {.data =
+             output.tensor.size() > 0 ? output.tensor.mutable_data() : nullptr,
          .device_type = 1,
          .ndim = static_cast<int32_t>(output.shape.size()),
          .dtype_code = CodeOf(output.dtype),
@@ -151,7 +152,7 @@ NewResult Run(const headrace_transform* transform, const headrace_image* images,
       .only_shapes = only_shapes,
       .pixel_memory = {static_cast<std::byte*>(given.pixels),
                        given.pixels_size}};
-  return Own(Process(transform->transform, inputs, options, how), !only_shapes);
+  return Own(Process(transform->transform, inputs, options, how));
 }
 
 }  // namespace
@@ -238,8 +239,7 @@ headrace_error* headrace_shapes(const headrace_transform* transform,
                                 headrace_result** out) {
   return MakeInto(out, [&]() -> NewResult {
     if (transform == nullptr) return InvalidArgument("transform is null");
-    return Own(ProcessShapes(transform->transform, height, width),
-               /*has_data=*/false);
+    return Own(ProcessShapes(transform->transform, height, width));
   });
 }
 

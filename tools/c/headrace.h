@@ -47,7 +47,7 @@ headrace_error* headrace_transform_parse(const char* text,
                                          headrace_transform** out);
 
 /* From the configs in a model's folder. `overrides` is null, or a JSON object
- * whose keys replace the config's, such as {"max_pixels": 1003520}.
+ * whose keys replace the config's, such as {"do_normalize": false}.
  * `arithmetic` is null for the library's default, or "torch", "pillow12" or
  * "pillow13". */
 headrace_error* headrace_transform_from_pretrained(const char* folder,
@@ -73,12 +73,14 @@ typedef struct headrace_options {
   /* The caller's memory for pixel_values, which is aligned for its dtype. */
   void* pixels;
   size_t pixels_size;
-  /* How many images, in turn, belong together, as those of a conversation. */
+  /* How many images, in turn, belong together, as those of a conversation.
+   * Null makes them one group, in a family that has groups. */
   const int64_t* groups;
   size_t group_count;
   /* A file that claims more pixels is refused. The default is 178,956,970. */
   int64_t max_pixels;
-  /* If set, an image that fails is left out, and does not fail the call. */
+  /* If set, an image that fails is left out, and does not fail the call. A
+   * group that it leaves empty keeps its row. */
   int64_t tolerate_failures;
   uint64_t reserved[4];
 } headrace_options;
@@ -95,7 +97,7 @@ enum {
 /* Contiguous and row-major. It has the layout and the codes of DLPack's
  * DLTensor, so it can be copied into one. */
 typedef struct headrace_tensor {
-  void* data;          /* Null if only shapes were asked for. */
+  void* data;          /* Null if it was only measured, or is empty. */
   int32_t device_type; /* 1, the CPU. */
   int32_t device_id;
   int32_t ndim;
@@ -120,13 +122,14 @@ headrace_error* headrace_process(const headrace_transform* transform,
                                  const headrace_options* options,
                                  headrace_result** out);
 
-/* The same without data, from the files' headers alone. */
+/* The same from the files' headers alone. Counts, sizes and grids have their
+ * data, but pixels and masks do not. A damaged file may still fail later. */
 headrace_error* headrace_measure(const headrace_transform* transform,
                                  const headrace_image* images, size_t count,
                                  const headrace_options* options,
                                  headrace_result** out);
 
-/* The same without data, for one upright RGB image of this size. */
+/* As headrace_measure, for one upright RGB image of this size. */
 headrace_error* headrace_shapes(const headrace_transform* transform,
                                 int64_t height, int64_t width,
                                 headrace_result** out);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -154,6 +155,48 @@ class Texts final : public FieldSource {
   const Cells cells_;
 };
 
+// Words, as their positions among the classes.
+class Classes final : public FieldSource {
+ public:
+  static absl::StatusOr<FieldSourcePtr> Create(
+      Cells cells, const std::vector<std::string>& classes) {
+    std::map<std::string_view, int64_t> numbers;
+    for (int64_t i = 0; i < std::ssize(classes); ++i)
+      numbers.emplace(classes[i], i);
+    ABSL_ASSIGN_OR_RETURN(
+        Tensor labels, Tensor::Allocate(DType::kInt64, {cells.table->size()}));
+    for (int64_t i = 0; i < labels.size(); ++i) {
+      const absl::StatusOr<std::string_view> word =
+          cells.Bytes(i, cells.column);
+      const auto found = word.ok() ? numbers.find(*word) : numbers.end();
+      if (word.ok() && found == numbers.end())
+        return InvalidArgument(Quoted(*word), ", in row ", i,
+                               ", is not among classes");
+      labels.mutable_values<int64_t>()[i] = word.ok() ? found->second : -1;
+    }
+    const FieldInfo info = {.role = Role::kArray, .dtype = DType::kInt64};
+    return std::make_shared<Classes>(info, std::move(cells), std::move(labels));
+  }
+
+  Classes(const FieldInfo& info, Cells cells, Tensor labels)
+      : FieldSource(info, labels.size()),
+        cells_(std::move(cells)),
+        labels_(std::move(labels)) {}
+
+  absl::Status Read(int64_t index, const Tensor& /*file*/,
+                    SampleSlot& slot) const override {
+    slot.SetInteger(labels_.values<int64_t>()[index]);
+    return cells_.Named(cells_.Find(index).status(), index);
+  }
+
+  uint64_t Fingerprint() const override { return cells_.Fingerprint(); }
+  const Tensor* stacked() const override { return &labels_; }
+
+ private:
+  const Cells cells_;
+  const Tensor labels_;
+};
+
 class Arrays final : public FieldSource {
  public:
   // `labels` has every row, if the column is the dataset's labels.
@@ -296,6 +339,9 @@ absl::StatusOr<FieldSourcePtr> SourceOf(std::shared_ptr<const Table> table,
   }
   if (is_text != (like.role == Role::kText))
     return InvalidArgument("its type cannot have the role ", NameOf(like.role));
+  if (is_text && column.rank() == 0 && column.name() == "label" &&
+      options.classes && !options.classes->empty())
+    return Classes::Create(std::move(cells), *options.classes);
   if (is_text)
     return std::make_shared<Texts>(
         FieldInfo{.role = Role::kText, .shape = Shape(column.rank(), kVaries)},

@@ -269,10 +269,13 @@ absl::Status Plane::RecordResize(int64_t height, int64_t width,
   before_resize_ = original_size();
   if (height == window_.height && width == window_.width)
     return absl::OkStatus();
-  // Bytes that stand for floats stay bytes, in a quarter of the memory.
+  // A large image of bytes that stand for floats stays bytes, in a quarter of
+  // the memory. A small one is converted faster as a whole.
+  constexpr int64_t kLargePixels = 1 << 20;
   const float* levels = nullptr;
   if (has_pixels_ && !padded_ && !is_mask && values_.in == DType::kUInt8 &&
-      values_.out == DType::kFloat32) {
+      values_.out == DType::kFloat32 &&
+      window_.height * window_.width > kLargePixels) {
     ABSL_ASSIGN_OR_RETURN(levels, Levels());
   } else if (padded_ || !values_.is_identity()) {
     ABSL_RETURN_IF_ERROR(Flush());

@@ -35,6 +35,7 @@ headrace_library(
         "//core:value_parser",
         "//datasets/codecs/text:encoding",
         "//datasets/storage:file",
+        "//datasets/storage:path",
         "//datasets/transforms:transform",
         "//kernels/resize:interpolation",
     ],

@@ -1,5 +1,6 @@
 #include "headrace/datasets/transforms/presets/pretrained.h"
 
+#include <filesystem>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "headrace/datasets/codecs/text/encoding.h"
 #include "headrace/datasets/storage/bytes.h"
 #include "headrace/datasets/storage/file.h"
+#include "headrace/datasets/storage/path.h"
 #include "headrace/datasets/transforms/presets/libraries.h"
 #include "headrace/datasets/transforms/presets/processors.h"
 
@@ -85,6 +87,11 @@ absl::StatusOr<Transform> TransformFromPretrained(
     path = folder + "/preprocessor_config.json";
     ABSL_ASSIGN_OR_RETURN(config, ReadConfig(path));
   }
+  if (std::error_code unused;
+      !config && !std::filesystem::is_directory(ExpandHome(folder), unused))
+    return absl::NotFoundError(
+        absl::StrCat(Printable(folder),
+                     ": there is no such folder, to hold a model's configs"));
   if (!config) {
     return absl::NotFoundError(absl::StrCat(
         Printable(folder),

@@ -279,7 +279,8 @@ absl::Status CheckTheRest(const Translation& t, const Processor& processor,
     const bool is_known = std::ranges::any_of(defaults.left(), is_named);
     const bool is_limit = key == "min_pixels" || key == "max_pixels";
     if (overrides.left().contains(key) && (!is_known || is_limit))
-      return InvalidArgument(Quoted(key), " is no option of ", processor.name);
+      return InvalidArgument("the override ", Quoted(key), " is no option of ",
+                             processor.name);
     const bool is_off = value.is_none() ||
                         (value.get<bool>() != nullptr && !*value.get<bool>());
     const bool is_usual =

@@ -257,3 +257,14 @@ def test_what_export_writes_is_read_back(tmp_path, data_path, annotations):
         ]
     first = export(source, tmp_path / "a", *flags)
     assert len(first) >= 2 and export(tmp_path / "a", tmp_path / "b") == first
+
+
+def test_words_become_labels_under_classes():
+    table = pa.table({"x": [1.0, 2.0, 3.0], "label": ["dog", "cat", None]})
+    numbered = hr.datasets.Arrow(table, classes=["cat", "dog"])
+    assert numbered.labels.tolist() == [1, 0, -1] and numbered[0]["label"] == 1
+    with pytest.raises(hr.DataError, match="sample 2"):
+        numbered[2]
+    with pytest.raises(ValueError, match="'dog', in row 0, is not among classes"):
+        hr.datasets.Arrow(table, classes=["cat"])
+    assert hr.datasets.Arrow(table)[0]["label"] == "dog"

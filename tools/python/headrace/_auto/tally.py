@@ -192,9 +192,12 @@ def report() -> str:
         if key[0] == "line"
     ]
     lines += [f"        {key[1]}" for key, _ in by_time if key[0] == "left"]
+    if not any(count for count, _ in rows.values()):
+        return "headrace.auto: it has seen no work of Pillow's"
+    checked = ", and equal to Pillow's" if "--verify" in switch.flags else ""
     return "\n".join(
         [
-            f"headrace.auto: {seconds / total:.0%} of the time in Pillow or here was native",
+            f"headrace.auto: {seconds / total:.0%} of the time in Pillow or here was native{checked}",
             f"Natively, in {seconds:.2f} s: {', '.join(steps) or 'nothing'}",
             f"Not natively:{'' if lines else ' nothing'}",
             *lines,
