@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <vector>
 
-#include <optional>
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 

@@ -13,9 +13,9 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "headrace/core/enum_names.h"
 #include "headrace/core/status.h"
 #include "headrace/core/value.h"

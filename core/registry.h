@@ -1,6 +1,7 @@
 #ifndef HEADRACE_CORE_REGISTRY_H_
 #define HEADRACE_CORE_REGISTRY_H_
 
+#include <forward_list>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -9,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <forward_list>
 #include "absl/strings/str_join.h"
 #include "headrace/core/fork.h"
 #include "headrace/core/status.h"

@@ -1,19 +1,20 @@
 #include "headrace/core/threads.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <condition_variable>
 #include <exception>
+#include <fstream>
 #include <memory>
 #include <mutex>
-
-#include <unistd.h>
-#include <climits>
-#include <fstream>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <utility>
+
 #include "absl/cleanup/cleanup.h"
 #include "absl/numeric/int128.h"
 #include "absl/strings/numbers.h"

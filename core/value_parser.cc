@@ -2,8 +2,8 @@
 
 #include <charconv>
 #include <optional>
-
 #include <utility>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"

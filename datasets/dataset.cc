@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <utility>
+
 #include "absl/functional/function_ref.h"
 #include "headrace/core/digest.h"
 

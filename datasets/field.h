@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "absl/types/span.h"
 #include "headrace/core/enum_names.h"
 #include "headrace/core/param_traits.h"

@@ -1,9 +1,9 @@
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <map>
 #include <mutex>
 
-#include <algorithm>
-#include <cstdint>
 #include "headrace/datasets/batch/field_builder.h"
 #include "headrace/kernels/simd/memory.h"
 

@@ -8,8 +8,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-
 #include <optional>
+
 #include "headrace/core/tensor.h"
 
 namespace headrace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <exception>
 #include <new>
+#include <numeric>
 #include <utility>
 
-#include <numeric>
 #include "headrace/core/interpreter_time.h"
 #include "headrace/core/stopwatch.h"
 

@@ -1,8 +1,8 @@
 #include <atomic>
-#include <stdexcept>
-
 #include <cstring>
 #include <memory>
+#include <stdexcept>
+
 #include "gmock/gmock.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/tests/support/loading.h"

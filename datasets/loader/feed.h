@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-
 #include <utility>
+
 #include "headrace/core/stopwatch.h"
 #include "headrace/datasets/loader/pipeline.h"
 #include "headrace/datasets/loader/stats.h"

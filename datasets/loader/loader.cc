@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 #include <utility>
-
 #include <vector>
+
 #include "headrace/datasets/loader/feed.h"
 #include "headrace/datasets/loader/state.h"
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
@@ -10,7 +11,6 @@
 #include <fstream>
 #include <thread>
 
-#include <atomic>
 #include "absl/strings/str_format.h"
 #include "benchmark/benchmark.h"
 #include "headrace/core/arena.h"

@@ -1,6 +1,7 @@
 #ifndef HEADRACE_DATASETS_LOADER_PIPELINE_H_
 #define HEADRACE_DATASETS_LOADER_PIPELINE_H_
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -10,7 +11,6 @@
 #include <thread>
 #include <vector>
 
-#include <atomic>
 #include "headrace/datasets/loader/batch_builder.h"
 
 namespace headrace::internal {

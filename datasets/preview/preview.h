@@ -2,8 +2,8 @@
 #define HEADRACE_DATASETS_PREVIEW_PREVIEW_H_
 
 #include <string>
-
 #include <vector>
+
 #include "absl/types/span.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/field.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-
 #include <map>
+
 #include "absl/strings/str_format.h"
 #include "headrace/kernels/cast/elements.h"
 #include "headrace/kernels/color/byte_table.h"

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-
 #include <utility>
+
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/sources/mask_options.h"
 

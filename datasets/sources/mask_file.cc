@@ -1,9 +1,9 @@
 #include "headrace/datasets/sources/mask_file.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
-#include <algorithm>
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/orientation.h"
 #include "headrace/datasets/storage/bytes.h"

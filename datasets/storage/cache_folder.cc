@@ -1,6 +1,7 @@
 #include "headrace/datasets/storage/cache_folder.h"
 
 #include <filesystem>
+
 #include "headrace/core/environment.h"
 #include "headrace/datasets/storage/path.h"
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <system_error>
 #include <utility>
+
 #include "headrace/core/digest.h"
 #include "headrace/core/interrupt.h"
 #include "headrace/datasets/storage/path.h"

@@ -4,13 +4,13 @@
 #ifndef HEADRACE_DATASETS_STORAGE_FILE_H_
 #define HEADRACE_DATASETS_STORAGE_FILE_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include <cstddef>
-#include <functional>
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/storage/bytes.h"
 

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/file.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
@@ -12,7 +14,6 @@
 #include <system_error>
 #include <utility>
 
-#include <sys/file.h>
 #include "headrace/core/interrupt.h"
 #include "headrace/datasets/storage/file.h"
 #include "headrace/datasets/storage/path.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-
 #include <vector>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"

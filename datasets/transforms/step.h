@@ -32,14 +32,14 @@
 #ifndef HEADRACE_DATASETS_TRANSFORMS_STEP_H_
 #define HEADRACE_DATASETS_TRANSFORMS_STEP_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <functional>
-#include <type_traits>
 #include "absl/container/inlined_vector.h"
 #include "headrace/core/params.h"
 #include "headrace/core/random.h"

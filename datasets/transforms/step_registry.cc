@@ -1,7 +1,7 @@
-#include <vector>
-
 #include <algorithm>
 #include <string_view>
+#include <vector>
+
 #include "datasets/transforms/nested_steps.h"
 #include "headrace/core/fork.h"
 #include "headrace/datasets/transforms/steps/families.h"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 
-#include <cfloat>
 #include "absl/types/span.h"
 #include "headrace/core/value.h"
 #include "headrace/kernels/percentile/keys.h"

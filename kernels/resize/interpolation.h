@@ -3,11 +3,11 @@
 
 #include <array>
 #include <cstdint>
-
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "headrace/core/enum_names.h"
 #include "headrace/core/params.h"
 

@@ -11,9 +11,9 @@
 #define HEADRACE_KERNELS_RESIZE_RESIZE_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "headrace/core/operator.h"
 #include "headrace/core/params.h"
 #include "headrace/core/tensor.h"

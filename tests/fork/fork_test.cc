@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <thread>
 
-#include <chrono>
 #include "absl/strings/str_cat.h"
 #include "headrace/datasets/loader/loader.h"
 #include "headrace/datasets/readers/source.h"

@@ -1,4 +1,5 @@
 #include <set>
+
 #include "headrace/datasets/codecs/pickle/pickle.h"
 #include "headrace/tests/fuzz/fuzz_target.h"
 #include "headrace/tests/fuzz/helpers.h"

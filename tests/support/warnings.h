@@ -2,9 +2,9 @@
 #define HEADRACE_TESTS_SUPPORT_WARNINGS_H_
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "headrace/core/warning.h"
 
 namespace headrace::test {

@@ -1,6 +1,6 @@
+#include <algorithm>
 #include <limits>
 
-#include <algorithm>
 #include "headrace/datasets/transforms/canvas/box.h"
 #include "headrace/tools/cli/commands.h"
 #include "headrace/tools/cli/stream.h"

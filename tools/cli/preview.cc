@@ -1,9 +1,9 @@
 #include "headrace/datasets/preview/preview.h"
 
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "headrace/datasets/codecs/image/png_writer.h"
 #include "headrace/datasets/storage/output_file.h"
 #include "headrace/tools/cli/commands.h"

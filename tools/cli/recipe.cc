@@ -1,4 +1,5 @@
 #include <string>
+
 #include "absl/strings/str_join.h"
 #include "headrace/datasets/transforms/presets/pretrained.h"
 #include "headrace/tools/cli/commands.h"

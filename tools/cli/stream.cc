@@ -1,10 +1,10 @@
 #include "headrace/tools/cli/stream.h"
 
 #include <algorithm>
+#include <chrono>
 #include <string>
 #include <utility>
 
-#include <chrono>
 #include "headrace/core/interrupt.h"
 #include "headrace/core/threads.h"
 #include "headrace/datasets/readers/source.h"

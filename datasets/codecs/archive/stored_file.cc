@@ -1,9 +1,9 @@
 #include "headrace/datasets/codecs/archive/stored_file.h"
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 #include <vector>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "headrace/datasets/codecs/archive/gzip.h"

@@ -1,12 +1,13 @@
 #include "headrace/datasets/codecs/archive/tar.h"
 
+#include <libdeflate.h>
+
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
 
-#include <libdeflate.h>
-#include <cstdint>
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"

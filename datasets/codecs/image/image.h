@@ -10,13 +10,13 @@
 #ifndef HEADRACE_DATASETS_CODECS_IMAGE_IMAGE_H_
 #define HEADRACE_DATASETS_CODECS_IMAGE_IMAGE_H_
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include <array>
 #include "headrace/core/params.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/codecs/deferred_image.h"

@@ -3,16 +3,16 @@
 
 #include <png.h>
 
+#include <algorithm>
+#include <bit>
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include <algorithm>
-#include <bit>
-#include <optional>
 #include "headrace/datasets/codecs/byte_order.h"
 #include "headrace/datasets/codecs/image/decoder.h"
 #include "headrace/datasets/codecs/image/fast_png/fast_png.h"

@@ -12,13 +12,13 @@
 #define HEADRACE_DATASETS_READERS_FIELDS_FIELDS_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <functional>
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/sources/file_list.h"
 #include "headrace/datasets/sources/mask_options.h"

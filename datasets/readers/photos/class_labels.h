@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "absl/status/statusor.h"
 #include "headrace/core/status.h"
 

@@ -6,13 +6,13 @@
 
 #include <sys/types.h>
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <memory>
-#include <string_view>
 #include "absl/functional/function_ref.h"
 #include "headrace/core/status.h"
 #include "headrace/datasets/storage/name_list.h"

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
-#include <string_view>
-#include <utility>
-
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
+
 #include "headrace/core/digest.h"
 #include "headrace/datasets/readers/fields/fields.h"
 #include "headrace/datasets/readers/photos/class_labels.h"

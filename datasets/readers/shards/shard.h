@@ -1,16 +1,16 @@
 #ifndef HEADRACE_DATASETS_READERS_SHARDS_SHARD_H_
 #define HEADRACE_DATASETS_READERS_SHARDS_SHARD_H_
 
-#include <cstdint>
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
+
 #include "absl/types/span.h"
 #include "headrace/core/tensor.h"
 #include "headrace/datasets/readers/shards/shard_file.h"

@@ -2,12 +2,12 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
-#include <utility>
-
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
 #include "absl/strings/strip.h"
 #include "headrace/core/digest.h"
 #include "headrace/core/threads.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <cstring>
 #include <numeric>
+
 #include "absl/cleanup/cleanup.h"
 #include "headrace/core/stopwatch.h"
 #include "headrace/core/threads.h"

@@ -1,14 +1,14 @@
 #ifndef HEADRACE_DATASETS_TRANSFORMS_CANVAS_PLANE_H_
 #define HEADRACE_DATASETS_TRANSFORMS_CANVAS_PLANE_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include <array>
-#include <cstring>
 #include "absl/types/span.h"
 #include "headrace/core/status.h"
 #include "headrace/core/tensor.h"

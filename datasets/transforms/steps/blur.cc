@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/plain.h"
 #include "headrace/datasets/transforms/steps/random_box.h"

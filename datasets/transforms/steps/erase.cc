@@ -1,10 +1,10 @@
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"
 #include "headrace/kernels/cast/elements.h"

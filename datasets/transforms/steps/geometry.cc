@@ -1,9 +1,9 @@
 #include "headrace/datasets/transforms/steps/geometry.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
-#include <array>
 #include "headrace/datasets/transforms/canvas/annotations.h"
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/random_box.h"

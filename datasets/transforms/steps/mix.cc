@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -6,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include <array>
 #include "headrace/core/buffer_pool.h"
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/kernels/cast/cast.h"

@@ -1,10 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include <array>
 #include "headrace/datasets/transforms/steps/families.h"
 #include "headrace/datasets/transforms/steps/filter.h"
 #include "headrace/datasets/transforms/steps/geometry.h"

@@ -5,6 +5,7 @@
 #define HEADRACE_TOOLS_PYTHON_BINDINGS_BINDINGS_H_
 
 #include <optional>
+
 #include "headrace/datasets/dataset.h"
 #include "headrace/datasets/transforms/transform.h"
 #include "nanobind/nanobind.h"

@@ -1,7 +1,8 @@
-#include "headrace/tools/python/bindings/errors.h"
 #include <memory>
 #include <string>
+
 #include "absl/strings/cord.h"
+#include "headrace/tools/python/bindings/errors.h"
 #include "headrace/tools/python/bindings/gil.h"
 
 namespace headrace::python {

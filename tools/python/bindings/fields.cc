@@ -1,12 +1,12 @@
 #include "headrace/datasets/readers/fields/fields.h"
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <functional>
 #include "headrace/datasets/batch/sample_fields.h"
 #include "headrace/datasets/labels.h"
 #include "headrace/datasets/sources/roles.h"

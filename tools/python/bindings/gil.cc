@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <pthread.h>
+
 #include <atomic>
 #include <utility>
+
 #include "headrace/core/interpreter_time.h"
 
 namespace headrace::python {

@@ -1,9 +1,9 @@
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <optional>
-#include <utility>
 #include "headrace/datasets/codecs/image/external_decoder.h"
 #include "headrace/datasets/codecs/image/image.h"
 #include "headrace/datasets/readers/fields/fields.h"

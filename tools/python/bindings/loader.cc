@@ -1,5 +1,6 @@
 #include "headrace/datasets/loader/loader.h"
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -7,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include <array>
 #include "headrace/core/fork.h"
 #include "headrace/core/launcher.h"
 #include "headrace/tools/python/bindings/batches.h"

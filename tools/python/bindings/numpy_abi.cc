@@ -1,5 +1,6 @@
-#include "headrace/tools/python/bindings/numpy_abi.h"
 #include <string_view>
+
+#include "headrace/tools/python/bindings/numpy_abi.h"
 
 namespace headrace::python::numpy {
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "headrace/datasets/transforms/preprocess.h"
 #include "headrace/datasets/transforms/presets/pretrained.h"
 #include "headrace/datasets/transforms/process.h"
