@@ -1,9 +1,9 @@
 """Runs the manual's examples, and follows its links.
 
 A page's `python` blocks are one program, and its `sh` blocks one script. Both run in a scratch
-folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `c`, `cpp`,
-`cmake` or `starlark` block is an excerpt of a file that CI builds. A `console` block needs the
-network or a build, and is not run. The generated operator pages have a test of their own.
+folder that holds `data`, the real test files, and `fashion`, the Fashion-MNIST excerpt. A `c`,
+`cpp`, `cmake` or `starlark` block is an excerpt of a file that CI builds. A `console` block needs
+the network or a build, and is not run. The generated operator pages have a test of their own.
 """
 
 import os

@@ -194,10 +194,10 @@ def report() -> str:
     lines += [f"        {key[1]}" for key, _ in by_time if key[0] == "left"]
     if not any(count for count, _ in rows.values()):
         return "headrace.auto: it has seen no work of Pillow's"
-    checked = ", and equal to Pillow's" if "--verify" in switch.flags else ""
+    outcome = "native, and equal to Pillow's" if "--verify" in switch.flags else "native"
     return "\n".join(
         [
-            f"headrace.auto: {seconds / total:.0%} of the time in Pillow or here was native{checked}",
+            f"headrace.auto: {seconds / total:.0%} of the time in Pillow or here was {outcome}",
             f"Natively, in {seconds:.2f} s: {', '.join(steps) or 'nothing'}",
             f"Not natively:{'' if lines else ' nothing'}",
             *lines,
