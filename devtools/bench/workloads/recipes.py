@@ -31,6 +31,7 @@ def loader(module: str, folder: Path, make_transform: Callable[[], Any]) -> Epoc
     transform = make_transform()  # Its imports come before memory is counted.
 
     def make() -> Any:
+        torch.manual_seed(0)  # Persistent workers draw their seeds only once.
         dataset = torchvision.datasets.ImageFolder(folder, transform)
         kind = importlib.import_module(module).DataLoader
         return kind(dataset, BATCH, shuffle=True, num_workers=THREADS, persistent_workers=True)
