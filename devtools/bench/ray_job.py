@@ -3,7 +3,6 @@
 tests/stacks/run.sh runs it, in a network of its own.
 """
 
-import importlib
 import io
 import itertools
 import statistics
@@ -13,9 +12,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+import headrace as hr
 import numpy as np
-
-from devtools.bench.libraries import Image, hr, transformers
+import pyarrow.parquet
+import ray
+import transformers
+from PIL import Image
 
 _FILES, _ROWS_IN_FILE, _TURNS = 16, 512, 3
 
@@ -36,12 +38,11 @@ def _with_transformers(table: Any, model: str) -> dict[str, Any]:
 
 
 def main(photos: Path, work: Path) -> None:
-    ray, arrow, parquet = map(importlib.import_module, ["ray", "pyarrow", "pyarrow.parquet"])
     files = itertools.cycle([path.read_bytes() for path in sorted(photos.glob("*/*.jpg"))])
     (work / "rows").mkdir()
     for number in range(_FILES):
-        table = arrow.table({"image": list(itertools.islice(files, _ROWS_IN_FILE))})
-        parquet.write_table(table, work / f"rows/{number}.parquet", compression="none")
+        table = pyarrow.table({"image": list(itertools.islice(files, _ROWS_IN_FILE))})
+        pyarrow.parquet.write_table(table, work / f"rows/{number}.parquet", compression="none")
     transformers.CLIPImageProcessor().save_pretrained(work)
     ray.init(logging_level="error")
     ray.data.DataContext.get_current().enable_progress_bars = False

@@ -138,17 +138,21 @@ def test_runs_beside_pytorch_with_an_old_libstdcxx(venv, tmp_path):
 def test_passes_the_python_tests(venv, beside_peers, tmp_path):
     """Where there are no peers, those tests that need no heavy one."""
     tests, python = (
-        [ROOT / "tools/python/tests", ROOT / "tests/storage", ROOT / "tests/differential"],
+        [
+            ROOT / f
+            for f in ("tools/python/tests", "tests/auto", "tests/storage", "tests/differential")
+        ],
         sys.executable,
     )
     if not IS_STABLE:
-        light = "pillow<13", "pytest", "webdataset"
+        light = "pillow<13", "pyarrow", "pytest", "webdataset"
         run(venv / "bin/pip", "install", "--target", tmp_path, *light, cwd=tmp_path)
         heavy = re.compile(
             r"^\s*(import|from) (torch|pandas|polars|ml_dtypes|datasets|transformers|timm)",
             re.MULTILINE,
         )
-        tests = [file for file in tests[0].glob("*_test.py") if not heavy.search(file.read_text())]
+        files = [file for folder in tests[:2] for file in folder.glob("*_test.py")]
+        tests = [file for file in files if not heavy.search(file.read_text())]
         python = venv / "bin/python"
     kept = {name: value for name, value in os.environ.items() if name.startswith("HEADRACE")}
     arguments = [

@@ -226,6 +226,8 @@ def files(data_path):
 def output(version, launcher, rounds, files):
     env = dict(os.environ)
     if version == 13:
+        if sys.version_info[:2] != (3, 12):
+            pytest.skip("the pinned Pillow 13 is for Python 3.12")
         (site,) = Path(env["HEADRACE_PILLOW13_PREFIX"]).glob("lib/python3.12/site-packages")
         env["PYTHONPATH"] = f"{site}:{env['PYTHONPATH']}"
     command = [sys.executable, *launcher, __file__, str(rounds), *files]
