@@ -109,11 +109,13 @@ absl::Status Collator::JoinEmitted(const KeptRows& kept) {
   }
   for (ModelInput& input : std::move(joiner).Take()) {
     const bool is_pixels = !std::exchange(batch_.has_model_inputs, true);
-    (is_pixels ? batch_.fields[*plan_.primary]
-               : batch_.fields.emplace_back()) = {
-        {std::move(input.name), is_pixels ? Role::kImage : Role::kArray,
-         input.dtype},
-        std::move(input.tensor)};
+    BatchField& field = is_pixels ? batch_.fields[*plan_.primary]
+                                  : batch_.fields.emplace_back();
+    field = BatchField();
+    field.info.name = std::move(input.name);
+    field.info.role = is_pixels ? Role::kImage : Role::kArray;
+    field.info.dtype = input.dtype;
+    field.values = std::move(input.tensor);
   }
   return absl::OkStatus();
 }
