@@ -13,6 +13,10 @@ bool IsList(Fact fact) {
          fact == Fact::kColumnList;
 }
 
+bool Concatenates(Join join) {
+  return join == Join::kConcatenate || join == Join::kConcatenateGroups;
+}
+
 bool FollowsPixels(Fact fact) {
   return fact == Fact::kPixelMask || fact == Fact::kPatchMask ||
          fact == Fact::kPositions;
@@ -65,13 +69,6 @@ Shape ShapeOf(Fact fact, const Emission& image) {
   return count == 1 ? Shape() : Shape{count};
 }
 
-// One entry of the first axis, without that axis.
-Tensor At(const Tensor& tensor, int64_t index) {
-  return tensor.View({tensor.shape().begin() + 1, tensor.shape().end()},
-                     {tensor.strides().begin() + 1, tensor.strides().end()},
-                     index * tensor.strides()[0]);
-}
-
 Tensor Corner(Tensor tensor, const Shape& shape) {
   for (int axis = 0; axis < tensor.rank(); ++axis)
     tensor = tensor.Slice(axis, 0, shape[axis]);
@@ -86,7 +83,7 @@ T* DataOf(const Tensor& place) {
 void WritePixelMask(const Tensor& place, const Emission& image) {
   if (place.rank() > 2) {
     for (int64_t tile = 0; tile < place.shape()[0]; ++tile)
-      WritePixelMask(At(place, tile), tile < image.count ? image : Emission());
+      WritePixelMask(place.Row(tile), tile < image.count ? image : Emission());
     return;
   }
   for (int64_t y = 0; y < place.shape()[0]; ++y) {
@@ -183,7 +180,7 @@ absl::Status InputJoiner::Add(std::string name, DType dtype, Parts parts) {
       shape[axis] = std::max(shape[axis], own[axis]);
     }
   }
-  if (join == Join::kConcatenate || join == Join::kConcatenateGroups) {
+  if (Concatenates(join)) {
     const std::vector<int64_t> whole = {std::ssize(parts.shapes)};
     auto own = parts.shapes.begin();
     for (const int64_t count : join == Join::kConcatenate ? whole : groups_) {
@@ -196,8 +193,7 @@ absl::Status InputJoiner::Add(std::string name, DType dtype, Parts parts) {
                                     ? std::ranges::max(groups_)
                                     : std::ssize(parts.shapes));
   }
-  if (join == Join::kConcatenateGroups || join == Join::kStackGroups)
-    shape.insert(shape.begin(), std::ssize(groups_));
+  if (IsGrouped(join)) shape.insert(shape.begin(), std::ssize(groups_));
   inputs_.push_back({std::move(name), dtype, std::move(shape)});
   parts_.push_back(std::move(parts));
   return absl::OkStatus();
@@ -209,20 +205,17 @@ absl::StatusOr<std::vector<Tensor>> InputJoiner::AllocateInput(
   const auto& [join, shapes] = parts_[input];
   Tensor& all = inputs_[input].tensor;
   ABSL_ASSIGN_OR_RETURN(all, TensorFor(inputs_[input], memory));
-  const bool is_grouped =
-                 join == Join::kConcatenateGroups || join == Join::kStackGroups,
-             concatenates =
-                 join == Join::kConcatenate || join == Join::kConcatenateGroups;
+  const bool is_grouped = IsGrouped(join), concatenates = Concatenates(join);
   std::vector<Tensor> places;
   int64_t covered = 0;
   for (size_t group = 0; group < (is_grouped ? groups_.size() : 1); ++group) {
     const Tensor whole =
-        is_grouped ? At(all, static_cast<int64_t>(group)) : all;
+        is_grouped ? all.Row(static_cast<int64_t>(group)) : all;
     const int64_t count = is_grouped ? groups_[group] : std::ssize(shapes);
     for (int64_t i = 0, first = 0; i < count; ++i) {
       const Shape& shape = shapes[places.size()];
       places.push_back(concatenates ? whole.Slice(0, first, shape[0])
-                                    : Corner(At(whole, i), shape));
+                                    : Corner(whole.Row(i), shape));
       if (concatenates) first += shape[0];
       covered += places.back().size();
       if (emitter_->cuts() && !places.back().is_contiguous())

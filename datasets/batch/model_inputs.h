@@ -25,6 +25,11 @@ struct ModelInput {
 
 namespace internal {
 
+// Whether the first axis of the joined tensor is that of the groups.
+constexpr bool IsGrouped(Join join) {
+  return join == Join::kConcatenateGroups || join == Join::kStackGroups;
+}
+
 // Lays the emissions of some images out as one batch. The first input is
 // pixel_values.
 class InputJoiner {

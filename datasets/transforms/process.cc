@@ -44,8 +44,7 @@ absl::StatusOr<SamplePlan> EmittingPlan(const Transform& transform,
 // The group of each input.
 absl::StatusOr<std::vector<size_t>> GroupsOf(std::vector<int64_t>& groups,
                                              int64_t inputs, Join join) {
-  const bool is_grouped =
-      join == Join::kConcatenateGroups || join == Join::kStackGroups;
+  const bool is_grouped = IsGrouped(join);
   if (groups.empty())
     groups.assign(is_grouped ? 1 : inputs, is_grouped ? inputs : 1);
   // The other joins have no place for a group without images.
@@ -142,9 +141,7 @@ class Processing {
       emissions.push_back(emissions_[i]);
       ++groups[group_of_[i]];
     }
-    const Join join = plan_.emitter()->outputs().join;
-    if (join != Join::kConcatenateGroups && join != Join::kStackGroups)
-      std::erase(groups, 0);
+    if (!IsGrouped(plan_.emitter()->outputs().join)) std::erase(groups, 0);
     ABSL_ASSIGN_OR_RETURN(
         InputJoiner joiner,
         InputJoiner::Create(*plan_.emitter(), std::move(emissions),

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 from devtools.wheel import builder_paths, licenses, private_runtime, private_symbols
+from devtools.wheel.private_runtime import patch
 from devtools.wheel.version import VERSION
 
 _HERE = Path(__file__).parent
@@ -50,10 +51,6 @@ def _copy_libraries(names: list[str], prefix: Path, lib: Path) -> set[Path]:
     return originals
 
 
-def _patch(file: Path, *arguments: str) -> None:
-    subprocess.run(["patchelf", *arguments, file], check=True)
-
-
 def _stage_c(built: Path, prefix: Path, top: Path) -> set[Path]:
     """libheadrace.so gets copies of its libraries whose files and symbols have private names."""
     library, folder = top / "lib/libheadrace.so", top / "lib/headrace-c"
@@ -62,15 +59,15 @@ def _stage_c(built: Path, prefix: Path, top: Path) -> set[Path]:
     originals = _copy_libraries(_needed(library), prefix, folder)
     names = {path.name: f"headrace-{path.name}" for path in sorted(folder.iterdir())}
     for old, new in names.items():
-        _patch((folder / old).rename(folder / new), "--set-soname", new)
+        patch((folder / old).rename(folder / new), "--set-soname", new)
     private = sorted(folder.iterdir())
     for file in (*private, library):
-        _patch(file, *(word for pair in names.items() for word in ("--replace-needed", *pair)))
+        patch(file, *(word for pair in names.items() for word in ("--replace-needed", *pair)))
     private_runtime.supply_conversions([*private, library], folder, tools)
     runtime = prefix / "lib/libstdc++.so.6"
     private.append(private_runtime.bundle_libstdcxx(runtime, private, library, tools))
     private_symbols.rename(private, library)
-    _patch(library, "--force-rpath", "--set-rpath", "$ORIGIN/headrace-c")
+    patch(library, "--force-rpath", "--set-rpath", "$ORIGIN/headrace-c")
     builder_paths.erase([*folder.iterdir(), library], [prefix])
     _copy(_ROOT / "tools/c/headrace.h", top / "include/headrace-c/headrace.h")
     return originals | {runtime.resolve()}
@@ -92,7 +89,7 @@ def _stage(files: list[str], cli: Path, shared: Path, prefix: Path, top: Path) -
 
     _copy(cli, top / "bin/headrace")
     (top / "bin/headrace").chmod(0o755)
-    _patch(top / "bin/headrace", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/headrace")
+    patch(top / "bin/headrace", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/headrace")
     originals |= _stage_c(shared, prefix, top)
 
     libraries = "\n  ".join(name for name in linked if (bundled / name).exists())

@@ -24,7 +24,7 @@ _CONVERSIONS = [
 ]
 
 
-def _patch(file: Path, *arguments: str | Path) -> None:
+def patch(file: Path, *arguments: str | Path) -> None:
     subprocess.run(["patchelf", *arguments, file], check=True)
 
 
@@ -61,11 +61,11 @@ def supply_conversions(users: Sequence[Path], folder: Path, tools: str) -> None:
         source = f"{wide} headrace{symbol}({narrow} value) {{ return value; }}"
         build = [f"{tools}gcc", "-xc", "-", "-shared", "-fPIC", "-static-libgcc", "-s"]
         subprocess.run([*build, "-o", str(library)], input=source, text=True, check=True)
-        _patch(library, "--remove-rpath")
-        _patch(user, "--clear-symbol-version", symbol, "--add-needed", library.name)
+        patch(library, "--remove-rpath")
+        patch(user, "--clear-symbol-version", symbol, "--add-needed", library.name)
         with tempfile.NamedTemporaryFile("w") as table:
             print(symbol, f"headrace{symbol}", file=table, flush=True)
-            _patch(user, "--rename-dynamic-symbols", table.name)
+            patch(user, "--rename-dynamic-symbols", table.name)
         _lower_libgcc_version(user, version)
 
 
@@ -73,10 +73,10 @@ def bundle_libstdcxx(source: Path, bundled: Sequence[Path], module: Path, tools:
     """Puts it beside `bundled`, for those and `module`."""
     copy = bundled[0].with_name(LIBSTDCXX)
     subprocess.run([f"{tools}strip", source, "-o", copy], check=True)
-    _patch(copy, "--set-soname", LIBSTDCXX)
+    patch(copy, "--set-soname", LIBSTDCXX)
     for file in (copy, *bundled):
-        _patch(file, "--force-rpath", "--set-rpath", "$ORIGIN")
+        patch(file, "--force-rpath", "--set-rpath", "$ORIGIN")
     for file in (copy, *bundled, module):
-        _patch(file, "--replace-needed", "libstdc++.so.6", LIBSTDCXX)
+        patch(file, "--replace-needed", "libstdc++.so.6", LIBSTDCXX)
         _rename_versions(file)
     return copy

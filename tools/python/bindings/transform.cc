@@ -152,7 +152,7 @@ nb::dict ShapesOf(const Transform& self, nb::handle height, nb::handle width) {
 }
 
 // `installed` has the arithmetic of Pillow, whether transformers drops alpha,
-// and whether PyTorch has one thread.
+// and the two members of PyTorch's TorchVariant.
 PretrainedOptions ToPretrainedOptions(const nb::dict& keywords,
                                       const nb::tuple& installed) {
   auto options = ToParams<PretrainedOptions>(keywords, "from_pretrained");
